@@ -1,0 +1,169 @@
+"""Refit softlink/_decide/coefficients.json on the benchmark tasks and their harder versions.
+
+    python benchmarks/refit.py
+
+accuracy.py calls `fit` too, to leave each family of tasks out in turn.
+"""
+
+import json
+import warnings
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import tasks
+from scenarios import scenarios
+from scipy.sparse import coo_array
+
+from softlink._decide import model
+from softlink._decide.evidence import SIGNALS
+from softlink._decide.rivals import sigmoid
+from softlink._engine.options import Options
+from softlink._engine.side import Runner
+from softlink._engine.tables import NO_PAIRS, Tables
+
+TARGET = Path(model.__file__).with_name("coefficients.json")
+RIDGE = 2e-3
+# More likeness must never count against a pair.
+NOT_NEGATIVE = {*SIGNALS[:5], "score", "column agreement", "below usual likeness"}
+# A group of n tasks counts as n ** this many tasks, for two tables and for one.
+GROUP_POWER = {False: 0.65, True: 0.35}
+
+
+@dataclass
+class Example:
+    """The candidates of one scenario, the truth about each, and a weighted sample of them."""
+
+    family: str
+    scenario: str
+    contest: model.Contest
+    truth: np.ndarray
+    weight: float
+    sample: np.ndarray
+    chances: np.ndarray
+
+    def features(self, terms, at):
+        return {name: np.broadcast_to(values, len(self.truth))[at] for name, values in terms}
+
+
+def true_shares(task, tables, i, j):
+    """For each pair of records, the share of its pairs of rows that are true."""
+    left, right = tables.left, tables.right
+    if task.right is None:
+        members = coo_array((np.ones(left.rows), (left.groups, task.truth))).tocsr()
+        hits = members[i].multiply(members[j]).sum(axis=1)
+    else:
+        pairs = left.groups[task.truth[0]], right.groups[task.truth[1]]
+        hits = coo_array((np.ones(len(pairs[0])), pairs), (left.size, right.size)).tocsr()[i, j]
+    return hits / (left.copies[i] * right.copies[j])
+
+
+def examples(data, **options):
+    every = list(tasks.load(data))
+    sizes = Counter(task.group for task in every)
+    for whole in every:
+        for scenario, weight, task in scenarios(whole):
+            settings = Options(on=task.on, progress=False, **options)
+            runner = Runner(settings.work())
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                tables = Tables([task.left], None if task.right is None else [task.right], settings, NO_PAIRS, runner)
+            i, j = tables.candidates(runner)
+            if not len(i):
+                continue
+            contest = model.Contest.learning(tables.evidence(i, j, runner, chance=True), None)
+            truth = true_shares(task, tables, i.copy(), j.copy())
+            weight *= sizes[task.group] ** (GROUP_POWER[tables.within] - 1)
+            weight /= max(truth.sum(), 0.15 * min(contest.evidence.sizes), 3)
+
+            # Hopeless pairs are many and teach little, so few of them are kept, each with more weight.
+            likeness, graph = contest.evidence.likeness, contest.graph
+            close = (likeness - graph.best(likeness)[graph.ends]).min(axis=0) > -0.1
+            chances = np.where((truth > 0) | close, 1, 0.03 + 0.3 * likeness**2)
+            chances = np.minimum(1, chances * (3000 if sizes[task.group] > 1 else 8000) / chances.sum())
+            sample = np.flatnonzero(np.random.default_rng(0).random(len(i)) < chances)
+            yield Example(task.family, scenario, contest, truth, weight, sample, chances[sample])
+
+
+def newton(derivatives, names):
+    """Minimise a convex loss with a ridge, keeping `NOT_NEGATIVE` coefficients so."""
+    values, bounded = np.zeros(len(names)), np.isin(names, list(NOT_NEGATIVE))
+    for _ in range(100):
+        gradient, hessian = derivatives(values)
+        gradient, hessian = gradient + RIDGE * values, hessian + RIDGE * np.eye(len(names))
+        free = ~(bounded & (values <= 0) & (gradient > 0))
+        step = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
+        values[free] -= step / max(1, np.abs(step).max() / 3)
+        values[bounded] = np.maximum(values[bounded], 0)
+        if np.abs(step).max() < 1e-3:
+            break
+    return {name: value for name, value in zip(names, values.round(2).tolist(), strict=True) if value}
+
+
+def stacked(tables):
+    names = list(tables[0])
+    return names, np.column_stack([np.concatenate([table[name] for table in tables]) for name in names]).astype(float)
+
+
+def fit_strength(examples):
+    """A conditional logit: from each record's candidates, pick its one true partner."""
+    tables, choices, picked, weights = [], [], [], []
+    for example in examples:
+        evidence, true = example.contest.evidence, example.truth > 0
+        records = max(evidence.j, evidence.i, key=lambda side: (np.bincount(side, true) == 1).sum())
+        if evidence.sizes[0] < evidence.sizes[1] and np.bincount(evidence.i, true).max() == 1:
+            records = evidence.i
+        single = np.flatnonzero(np.bincount(records, true) == 1)
+        at = np.flatnonzero(np.isin(records, single[:1000]))
+        tables.append(example.features(example.contest.evidence_terms(), at))
+        choices.append(np.searchsorted(single, records[at]) + 1000 * len(choices))
+        picked.append(true[at])
+        weights.append(np.full(len(at), example.weight * max(1, len(single) / 1000)))
+    names, features = stacked(tables)
+    choices, picked, weights = map(np.concatenate, (choices, picked, weights))
+
+    def derivatives(values):
+        odds = np.exp(features @ values)
+        chance = odds / np.bincount(choices, odds)[choices]
+        centred = features - np.column_stack([np.bincount(choices, chance * column) for column in features.T])[choices]
+        return centred.T @ (weights * (chance - picked)), (centred.T * (weights * chance)) @ centred
+
+    return newton(derivatives, names)
+
+
+def fit_logistic(examples, terms):
+    names, features = stacked([example.features(terms(example.contest), example.sample) for example in examples])
+    truth = np.concatenate([example.truth[example.sample] for example in examples])
+    weights = np.concatenate([example.weight / example.chances for example in examples])
+
+    def derivatives(values):
+        chance = sigmoid(features @ values)
+        return features.T @ (weights * (chance - truth)), (features.T * (weights * chance * (1 - chance))) @ features
+
+    return newton(derivatives, names)
+
+
+def fit(examples):
+    """Return the content of coefficients.json."""
+    two = [example for example in examples if not example.contest.evidence.within]
+    one = [example for example in examples if example.contest.evidence.within]
+    strength = fit_strength([example for example in two if example.scenario in ("whole", "1:m")])
+    for example in examples:
+        example.contest.rank(strength)
+
+    def fit_kind(examples):
+        first = fit_logistic(examples, lambda contest: contest.first_terms(contest.tilt))
+
+        def final_terms(contest):
+            guess = contest.guess(first, contest.tilt)
+            return contest.final_terms(guess, contest.profile(guess))
+
+        return {"strength": strength, "first": first, "final": fit_logistic(examples, final_terms)}
+
+    return {"two tables": fit_kind(two), "one table": fit_kind(one)}
+
+
+if __name__ == "__main__":
+    coefficients = fit(list(examples(tasks.arguments(__doc__).parse_args().data)))
+    TARGET.write_text(json.dumps(coefficients, indent=2) + "\n")
+    print(f"Wrote {TARGET.name}")

@@ -1,0 +1,97 @@
+"""The labelled benchmark tasks, read from a data folder that is not part of the project."""
+
+import argparse
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+_FAMILIES = {
+    "names/restaurants": "restaurants",
+    "fodors_zagats": "restaurants",
+    "febrl3": "febrl",
+    "febrl4": "febrl",
+}
+
+
+def arguments(description):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path, default=DATA, help="the folder with tasks.json")
+    return parser
+
+
+@dataclass(frozen=True)
+class Task:
+    """Two tables with their true pairs of positions, or one table with the true cluster of each row."""
+
+    name: str
+    left: pd.DataFrame
+    right: pd.DataFrame | None
+    truth: np.ndarray
+
+    @property
+    def group(self):
+        return self.name.split("/")[0]
+
+    @property
+    def family(self):
+        """Tasks that hold the same records, or come from one source, are left out together."""
+        return _FAMILIES.get(self.name, self.group)
+
+    @property
+    def on(self):
+        return list(self.left.columns)
+
+    @property
+    def pairs(self):
+        return pd.MultiIndex.from_arrays(self.truth)
+
+    def keeping(self, left, right=None):
+        """The same task on some of its rows, given as masks."""
+        if self.right is None:
+            return replace(self, left=self.left[left].reset_index(drop=True), truth=self.truth[left])
+        i, j = self.truth[:, left[self.truth[0]] & right[self.truth[1]]]
+        tables = self.left[left].reset_index(drop=True), self.right[right].reset_index(drop=True)
+        return Task(self.name, *tables, np.array([np.cumsum(left)[i] - 1, np.cumsum(right)[j] - 1]))
+
+
+def shuffled(path, seed):
+    """Return a table's ids and the rest of it; the order of rows would leak the truth."""
+    table = pd.read_csv(path, dtype={"id": str}).sample(frac=1, random_state=seed).reset_index(drop=True)
+    return pd.Index(table.pop("id")), table
+
+
+def load(data, *wanted):
+    """Yield the named tasks or groups, or all of them."""
+    for name, spec in json.loads((data / "tasks.json").read_text()).items():
+        if wanted and not {name, name.split("/")[0]} & set(wanted):
+            continue
+        folder, on = data / name, spec["on"]
+        if spec["kind"] == "dedupe":
+            ids, table = shuffled(folder / "records.csv", 0)
+            clusters = pd.read_csv(folder / "clusters.csv", dtype=str).set_index("id")["cluster"]
+            yield Task(name, table[on], None, pd.factorize(clusters[ids])[0])
+        else:
+            (left_ids, left), (right_ids, right) = (
+                shuffled(folder / "left.csv", 0),
+                shuffled(folder / "right.csv", 1),
+            )
+            pairs = pd.read_csv(folder / "matches.csv", dtype=str).drop_duplicates()
+            truth = np.array([left_ids.get_indexer(pairs["left_id"]), right_ids.get_indexer(pairs["right_id"])])
+            yield Task(name, left[on], right[spec.get("right_on", on)].set_axis(on, axis=1), truth)
+
+
+def print_table(table):
+    """Print a DataFrame as Markdown."""
+    rows = [[table.index.name or "", *map(str, table.columns)], ["---"] * (table.shape[1] + 1)]
+    for label, *values in table.itertuples():
+        rows.append(
+            [
+                str(label),
+                *("" if pd.isna(v) else f"{v:.3f}" if isinstance(v, float) else str(v) for v in values),
+            ]
+        )
+    print("\n".join(f"| {' | '.join(row)} |" for row in rows), end="\n\n", flush=True)

@@ -1,0 +1,21 @@
+import importlib.util
+import os
+import sys
+
+import pytest
+from hypothesis import settings
+
+os.environ["MPLBACKEND"] = "Agg"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+# Without its extra, a module cannot even be imported for its doctests.
+EXTRAS = {"recordlinkage": "recordlinkage.py", "matplotlib": "plot.py", "dask": "dask.py"}
+collect_ignore = [f"softlink/{file}" for extra, file in EXTRAS.items() if not importlib.util.find_spec(extra)]
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")

@@ -1,0 +1,37 @@
+"""Record linkage for pandas. Importing it gives DataFrame and Series the `.softcard` accessor.
+
+Examples
+--------
+>>> import pandas as pd
+>>> left = pd.DataFrame({"name": ["Oak Mill Bakery"]})
+>>> right = pd.DataFrame({"name": ["Zinc Quay Marine", "Bakery, Oak Mill"]})
+>>> left.softcard.match(right, on="name").index.tolist()
+[(0, 1)]
+"""
+
+import importlib as _importlib
+import sys as _sys
+
+from . import measures, metrics
+from ._edges import accessor as _accessor  # noqa: F401
+from ._edges.explanation import Explanation
+from ._edges.linker import Linker
+from ._engine.features import similarity
+from .measures import SoftCardinality, soft_cardinality
+from .metrics import evaluate
+
+__version__ = "0.1.0"
+__all__ = [
+    "Explanation",
+    "Linker",
+    "SoftCardinality",
+    "evaluate",
+    "measures",
+    "metrics",
+    "similarity",
+    "soft_cardinality",
+]
+
+# Dask is slow to import, so its tables get the accessor here only if it is in use already.
+if hasattr(_sys.modules.get("dask.dataframe"), "DataFrame"):
+    _importlib.import_module(".dask", __name__)

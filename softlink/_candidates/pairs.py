@@ -1,0 +1,99 @@
+"""Pairs of positions: all of them, those within blocks, and the limit on their number.
+
+Within one table a pair is (later, earlier), as in recordlinkage.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._runtime.arrays import Array, distinct, group_by, owners, ranges, starts_of
+
+MAX_PAIRS = 50_000_000
+
+Pairs: TypeAlias = tuple[Array, Array]
+
+
+def check_pair_count(count: int, cause: str, cure: str) -> None:
+    """Refuse to build more than `MAX_PAIRS` pairs."""
+    if count > MAX_PAIRS:
+        raise ValueError(f"{cause} gives {count:,} pairs; the limit is {MAX_PAIRS:,}. {cure}")
+
+
+def all_pairs(left: int, right: int | None) -> Pairs:
+    """Pair every position with every one on the right, or with every earlier one."""
+    rows = np.arange(left, dtype=np.int32)
+    if right is None:
+        return np.repeat(rows, rows), ranges(np.zeros_like(rows), rows).astype(np.int32)
+    return np.repeat(rows, right), np.tile(np.arange(right, dtype=np.int32), left)
+
+
+def _block_members(left: Array, right: Array | None) -> tuple[Array, Array, Array]:
+    """Return the right positions grouped by block, and where and how many each left position's partners are."""
+    codes, blocks = pd.factorize(left if right is None else np.concatenate([left, right]))
+    starts, order = group_by(codes if right is None else codes[len(left) :], len(blocks))
+    firsts = starts[codes[: len(left)]]
+    if right is None:
+        lengths = np.empty(len(left), np.int64)
+        lengths[order] = np.arange(len(left))
+        lengths -= firsts
+    else:
+        lengths = np.diff(starts)[codes[: len(left)]]
+    return order, firsts, np.where(left == 0, 0, lengths)
+
+
+def check_blocks(left: Array, right: Array | None) -> None:
+    """Count the pairs within blocks, and refuse too many."""
+    cure = "Add candidates='search' to search within the blocks, or block on more columns."
+    check_pair_count(int(_block_members(left, right)[2].sum()), "block_on", cure)
+
+
+def block_pairs(left: Array, right: Array | None) -> Pairs:
+    """Pair the positions whose block hashes are equal. Block 0 is a missing value, and pairs with nothing."""
+    order, firsts, lengths = _block_members(left, right)
+    return owners(lengths), order[ranges(firsts, lengths)]
+
+
+def distinct_pairs(i: Array, j: Array, within: bool) -> Pairs:
+    """Sort pairs and drop repeats; within one table, also mirror pairs and a position paired with itself."""
+    if within:
+        i, j = np.maximum(i, j)[i != j], np.minimum(i, j)[i != j]
+    keys = distinct(pair_keys(i, j))
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
+def pair_keys(i: Array, j: Array) -> Array:
+    """Return one integer for each pair, in the pairs' own order of sorting."""
+    keys = i.astype(np.int64)
+    keys <<= 32
+    keys |= j
+    return keys
+
+
+def expand(
+    pairs: Pairs, left: Array, right: Array | None, cause: str, cure: str, most: int | None = None
+) -> tuple[Array, Array, Array]:
+    """Turn pairs of records into pairs of rows, given the record of each row.
+
+    Return the rows and the record pair that each comes from. `most` keeps only so many copies of
+    each right record. Within one table, a record paired with itself gives the pairs of its copies.
+    """
+    i, j = pairs
+    sides = [left] if right is None else [left, right]
+    grouped = [group_by(groups, int(groups.max(initial=-1)) + 1) for groups in sides]
+    (a_starts, a_rows), (b_starts, b_rows) = grouped[0], grouped[-1]
+    heights, widths = np.diff(a_starts)[i], np.diff(b_starts)[j]
+    if most is not None:
+        widths = np.minimum(widths, most)
+    own = (i == j) & (right is None)
+    check_pair_count(int(np.where(own, widths * (2 * heights - widths - 1) // 2, heights * widths).sum()), cause, cure)
+
+    source = owners(heights)
+    copy = np.arange(len(source)) - starts_of(heights)[source]
+    lengths = np.where(own[source], np.minimum(copy, widths[source]), widths[source])
+    a = np.repeat(a_rows[a_starts[i][source] + copy], lengths)
+    b = b_rows[ranges(b_starts[j][source], lengths)]
+    if right is None:
+        a, b = np.maximum(a, b), np.minimum(a, b)
+    return a, b, np.repeat(source, lengths)

@@ -1,0 +1,124 @@
+"""The one place that knows dtypes and missing values."""
+
+import datetime as dt
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._runtime.arrays import Array, intern
+
+MAX_CELL_CHARACTERS = 100_000
+
+Reader: TypeAlias = Literal["auto"] | Callable[[pd.Series], Any] | None
+
+
+@dataclass(frozen=True)
+class Column:
+    """Row `r` holds `values[codes[r]]`. A missing value is the empty string."""
+
+    codes: Array
+    values: list[str]
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> "Column":
+        """Apply `rewrite` once to each distinct value."""
+        codes, values = intern(map(rewrite, self.values))
+        return Column(codes[self.codes], values)
+
+    def take(self, rows: Array) -> "Column":
+        """Keep these rows, and only the values that they hold."""
+        codes, used = pd.factorize(self.codes[rows])
+        return Column(codes.astype(np.int32), list(map(self.values.__getitem__, used.tolist())))
+
+    @property
+    def counts(self) -> Array:
+        """The number of rows that hold each value."""
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def texts(self) -> list[str]:
+        """Return the value of each row."""
+        return list(map(self.values.__getitem__, self.codes.tolist()))
+
+
+def check_reader(reader: object) -> None:
+    """Refuse anything but "auto", None or a function."""
+    if not (reader is None or callable(reader) or (isinstance(reader, str) and reader == "auto")):
+        raise ValueError(f"reader={reader!r} must be 'auto', None, or a function from a Series to strings.")
+
+
+def read_cells(series: pd.Series, reader: Reader = None) -> Column:
+    """Write each cell as text, the same whatever the dtype."""
+    if callable(reader):
+        series = _through(reader, series)
+    try:
+        codes, cells = _distinct_cells(series)
+        column = Column(codes, cells)
+        if set(map(type, cells)) != {str}:
+            column = column.rewritten(_as_text)
+    except (TypeError, NotImplementedError):
+        _refuse_non_text(series)
+        raise
+    if max(map(len, column.values), default=0) > MAX_CELL_CHARACTERS:
+        _refuse_long(series, column)
+    return column
+
+
+def _through(reader: Callable[[pd.Series], Any], series: pd.Series) -> pd.Series:
+    cells = list(reader(series.copy()))
+    if len(cells) != len(series):
+        raise ValueError(f"reader returned {len(cells)} values for the {len(series)} rows of {series.name!r}.")
+    return pd.Series(cells, index=series.index, name=series.name, dtype=object)
+
+
+def _distinct_cells(series: pd.Series) -> tuple[Array, list[Any]]:
+    if series.dtype == object or getattr(series.dtype, "storage", None) == "python":
+        return intern(series.to_numpy(object))
+    codes, cells = pd.factorize(series, use_na_sentinel=False)
+    # A float32 keeps its short spelling only as a NumPy scalar.
+    narrow = cells.dtype.kind == "f" and cells.dtype.itemsize < 8
+    return codes.astype(np.int32), list(cells.to_numpy(np.float32, na_value=np.nan)) if narrow else cells.tolist()
+
+
+def _as_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return str(cell)
+    if not _is_single(cell):
+        raise TypeError(type(cell).__name__)
+    if pd.isna(cell):
+        return ""
+    if isinstance(cell, float | np.floating):
+        # Ids become floats in a column with gaps: 60302.0 is 60302.
+        return np.format_float_positional(cell, precision=None if cell % 1 == 0 else 12, trim="-")
+    if isinstance(cell, Decimal):
+        return format(cell.normalize(), "f")
+    if isinstance(cell, dt.datetime | np.datetime64):
+        return str(pd.Timestamp(cell).tz_localize(None)).removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def _is_single(cell: Any) -> bool:
+    if isinstance(cell, bytes | bytearray | memoryview):
+        return False
+    return isinstance(cell, Hashable) and not pd.api.types.is_list_like(cell)
+
+
+def _refuse_non_text(series: pd.Series) -> None:
+    for label, cell in series.items():
+        if not _is_single(cell):
+            cure = "Decode it with .str.decode()" if isinstance(cell, bytes) else "Join or explode it"
+            raise TypeError(
+                f"Column {series.name!r} holds a {type(cell).__name__} in row {label!r}; "
+                f"only text, numbers and dates can be compared. {cure} first."
+            ) from None
+
+
+def _refuse_long(series: pd.Series, column: Column) -> None:
+    lengths = np.array(list(map(len, column.values)))[column.codes]
+    row = int(lengths.argmax())
+    raise ValueError(
+        f"Column {series.name!r} holds {lengths[row]:,} characters in row {series.index.tolist()[row]!r}; "
+        f"the limit is {MAX_CELL_CHARACTERS:,}. Shorten it with .str.slice(0, {MAX_CELL_CHARACTERS}) first."
+    )

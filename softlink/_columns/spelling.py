@@ -1,0 +1,175 @@
+"""One spelling for each number, date and phone number, however it was typed."""
+
+import re
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import pandas as pd
+from dateutil import parser
+
+from .cells import Column, Reader, read_cells
+
+Kind: TypeAlias = Literal["text", "digits", "amount"]
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEAR = r"[12]\d{3}"
+_CLOCK = r"(?:[ T](?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?P<fraction>\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
+_MONEY = r"(?:[$€£¥₹]|usd|eur|gbp)"
+_YEAR_FIRST = rf"(?P<year>{_YEAR})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
+_YEAR_LAST = rf"(?P<one>[0-3]?\d)[-/.](?P<two>[0-3]?\d)[-/.](?P<late_year>{_YEAR}|\d\d)"
+_WORDED = rf"(?P<worded>(?:{_DAY}[-. ]+{_MONTH}|{_MONTH}[- ]+{_DAY}),?[- ]+{_YEAR})"
+_DATE = rf"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED}){_CLOCK}"
+_FIGURES = r"(?P<number>\d{1,3}(?:[,. '’]\d{3})+(?:[.,]\d+)?|\d*[.,]\d+|\d+)"
+_NUMBER = rf"(?P<sign>[-−])?(?P<unit>{_MONEY} ?)?(?P<late_sign>-)?{_FIGURES}(?P<late_unit> ?{_MONEY})?"
+_PHONE = r"(?P<phone>[-+(). /]*(?:\d[-(). /]*){7,20})"
+_FORM = re.compile(f"{_DATE}|{_NUMBER}|{_PHONE}", re.IGNORECASE | re.ASCII)
+_LONGEST_FORM = 40
+_SEPARATORS = re.compile(r"\D")
+
+
+def _form(text: str) -> re.Match[str] | None:
+    text = text.strip()
+    if len(text) > _LONGEST_FORM:
+        return None
+    return _FORM.fullmatch(text if text.isascii() else unicodedata.normalize("NFKC", text))
+
+
+def survey(column: Column, reader: Reader) -> Counter[str]:
+    """Count the rows that show each clue to a column's spelling. Counts of partitions add up."""
+    clues: Counter[str] = Counter()
+    if reader != "auto":
+        return clues
+    for text, rows in zip(column.values, column.counts.tolist(), strict=True):
+        if form := _form(text):
+            for clue in ("numeric", *_clues(form)):
+                clues[clue] += rows
+        elif any(map(str.isalnum, text)):
+            clues["text"] += rows
+    return clues
+
+
+def _clues(form: re.Match[str]) -> Iterable[str]:
+    if form["one"]:
+        one, two = int(form["one"]), int(form["two"])
+        if one != two:
+            yield "day first" if one > 12 >= two else "month first" if two > 12 >= one else "either order"
+        if len(form["late_year"]) == 2:
+            yield "short year"
+    elif number := form["number"]:
+        mark = _decimal_mark(number)
+        yield {",": "decimal comma", ".": "decimal point", "": "no mark", "?": "either mark"}[mark]
+        if mark == "?" and "," in number:
+            yield "unclear comma"
+        decimals = number.rpartition(mark.replace("?", "."))[2] if mark else ""
+        if (decimals != number and decimals.strip("0")) or form["unit"] or form["late_unit"] or form["sign"]:
+            yield "amount"
+
+
+def _decimal_mark(number: str) -> str:
+    """Return the decimal mark that this number implies, "" for none, or "?" for the likes of 1,234."""
+    marks = _SEPARATORS.findall(number)
+    if not marks or marks[-1] not in ",." or marks.count(marks[-1]) > 1:
+        return ""
+    whole, _, decimals = number.rpartition(marks[-1])
+    grouped = len(marks) == 1 and len(decimals) == 3 and 1 <= len(whole) <= 3 and whole[0] != "0"
+    return "?" if grouped else str(marks[-1])
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How one column writes its values."""
+
+    kind: Kind | None = "text"  # None for a column with no values.
+    day_first: bool | None = None
+    decimal_comma: bool = False
+    numeric: bool = False  # Whether any cell has to be rewritten.
+
+    @classmethod
+    def infer(cls, clues: Counter[str], name: Hashable) -> "Spelling":
+        """Settle what the survey shows, and warn of what it leaves open."""
+        kind: Kind | None = "text" if clues["text"] else None
+        # A few words such as "unknown" do not make a numeric column text.
+        if clues["numeric"] > 3 * clues["text"]:
+            kind = "amount" if 10 * clues["amount"] > clues["numeric"] else "digits"
+        days, months = clues["day first"], clues["month first"]
+        day_first = True if days > 9 * months else False if months > 9 * days else None
+        spelling = cls(kind, day_first, clues["decimal comma"] > clues["decimal point"], clues["numeric"] > 0)
+        if kind != "text":
+            for doubt in spelling._doubts(clues):
+                warnings.warn(f"Column {name!r} {doubt}", UserWarning, stacklevel=2)
+        return spelling
+
+    def _doubts(self, clues: Counter[str]) -> Iterable[str]:
+        cure = "They are compared as written; convert them with pandas.to_datetime(..., format=...) first."
+        if self.day_first is None and clues["either order"]:
+            yield f"has ambiguous dates such as 01/02/2024, where day or month could come first. {cure}"
+        elif 2 * clues["short year"] > clues["numeric"]:
+            yield f"has dates with two-digit years, whose century is ambiguous. {cure}"
+        if clues["unclear comma"] and not (clues["decimal comma"] or clues["decimal point"]):
+            yield (
+                "has ambiguous numbers such as 1,234, which are read as thousands. "
+                "Settle it with thousands= or decimal= in pandas.read_csv."
+            )
+
+    def apply(self, column: Column) -> Column:
+        """Standardise a column that is spelled this way."""
+        return column.rewritten(self._rewrite) if self.numeric else column
+
+    def _rewrite(self, text: str) -> str:
+        """Return a number as 1234.5, a date as 19710624 and a phone number as its digits."""
+        form = _form(text)
+        if form is None:
+            return text
+        if form["phone"]:
+            return _SEPARATORS.sub("", form["phone"]).lstrip("0") or "0"
+        if form["number"]:
+            return ("-" if form["sign"] or form["late_sign"] else "") + self._number(form["number"])
+        try:
+            date = self._date(form)
+            return date + _clock(form) if date else text
+        except ValueError:  # Such as "31 June 1971".
+            return text
+
+    def _number(self, number: str) -> str:
+        mark = _decimal_mark(number)
+        if mark == "?":
+            mark = "," if self.decimal_comma else "."
+        whole, _, decimals = number.partition(mark or "none")
+        return f"{_SEPARATORS.sub('', whole).lstrip('0') or 0}.{decimals}".rstrip("0").rstrip(".")
+
+    def _date(self, form: re.Match[str]) -> str | None:
+        if form["year"]:
+            return f"{form['year']}{form['month']:0>2}{form['day']:0>2}"
+        if form["worded"]:
+            return f"{parser.parse(form['worded']):%Y%m%d}"
+        one, two = int(form["one"]), int(form["two"])
+        day_first = one > two if max(one, two) > 12 or one == two else self.day_first
+        if day_first is None or len(form["late_year"]) == 2:
+            return None
+        day, month = (one, two) if day_first else (two, one)
+        return f"{form['late_year']}{month:02}{day:02}"
+
+
+def _clock(form: re.Match[str]) -> str:
+    if not form["clock"]:
+        return ""
+    clock = f" {parser.parse(form['clock']):%H%M%S}{(form['fraction'] or '').rstrip('0').rstrip('.')}"
+    return "" if clock == " 000000" else clock
+
+
+def common_kind(spellings: Iterable[Spelling]) -> Kind:
+    """Return the kind in which two paired columns can both be read."""
+    kinds = {spelling.kind for spelling in spellings}
+    return "text" if "text" in kinds else "amount" if "amount" in kinds else "digits" if any(kinds) else "text"
+
+
+def read_column(series: pd.Series, reader: Reader = "auto") -> tuple[Column, Spelling]:
+    """Read a whole column and, with the default reader, standardise its spelling."""
+    column = read_cells(series, reader)
+    spelling = Spelling.infer(survey(column, reader), series.name)
+    return spelling.apply(column), spelling

@@ -1,0 +1,1 @@
+"""Stage 5: evidence becomes probabilities, then links or clusters."""

@@ -1,0 +1,163 @@
+"""The probability of each candidate: a logistic model of its evidence, its rivals and the tables.
+
+1. Pairs that are alike and far ahead of their rivals teach what each column is worth.
+2. The evidence adds up to a *strength*, by which a pair has a margin over its rivals.
+3. A first guess at the probabilities shows what kind of tables these are: their `Profile`.
+4. The final log odds add terms for that profile.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import resources
+from typing import TypeAlias
+
+import numpy as np
+
+from .._runtime.arrays import Array
+from .agreement import Agreement
+from .evidence import SIGNALS, Evidence, neighbours
+from .rivals import Graph, sigmoid
+
+Terms: TypeAlias = Iterator[tuple[str, Array | float]]
+Coefficients: TypeAlias = dict[str, dict[str, float]]
+
+# Even a record with no other candidate has a rival of this strength: being unmatched.
+_NO_PARTNER = 2.0
+
+
+@cache
+def shipped() -> dict[str, Coefficients]:
+    """Return the coefficients for two tables and for one. benchmarks/refit.py writes them."""
+    return dict(json.loads(resources.files(__package__).joinpath("coefficients.json").read_text("utf-8")))
+
+
+def weighted_sum(terms: Terms, coefficients: dict[str, float], size: int) -> Array:
+    """Add up the terms that have a coefficient."""
+    total = np.zeros(size, np.float32)
+    for name, values in terms:
+        if name in coefficients:
+            total += np.float32(coefficients[name]) * values
+    return total
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What the tables are like, as far as a first guess at their links shows."""
+
+    tilt: float  # From -1 to 1, as the right table is far smaller or far larger than the left.
+    level: float  # The likeness of a typical link.
+    rates: tuple[float, float]  # The share of records that have a partner, on each side.
+    sharing: tuple[float, float]  # How usual it is, from 0 to 1, for such a record to have several.
+
+
+def _share(part: Array, whole: Array, imagined: float) -> float:
+    return float((part.sum(dtype=float) + imagined) / (whole.sum(dtype=float) + 2))
+
+
+class Contest:
+    """The candidates of one run, and the terms of the model for each."""
+
+    def __init__(self, evidence: Evidence, graph: Graph, agreement: Agreement) -> None:
+        self.evidence, self.graph, self.agreement = evidence, graph, agreement
+        self.size = len(evidence.i)
+        self.tilt = float(np.tanh(np.log((evidence.sizes[1] + 1) / (evidence.sizes[0] + 1))))
+
+    @classmethod
+    def learning(cls, evidence: Evidence, weights: Array | None) -> "Contest":
+        """Learn what the columns are worth from the clearest pairs."""
+        graph, likeness = Graph(evidence), evidence.likeness
+        belief = np.zeros(len(likeness))
+        if len(evidence.similarities) > 1:
+            best, second = graph.two_best(likeness)
+            rival = np.where(likeness == best[graph.ends], second[graph.ends], best[graph.ends]).max(axis=0)
+            lead = np.clip(likeness - rival, -0.2, 0.2)
+            if evidence.within:  # A rival is often a third copy, so to lead it is not asked.
+                belief = sigmoid(36 * likeness + 30 * np.minimum(lead, 0) - 17)
+            else:
+                belief = sigmoid(24 * likeness + 75 * lead - 15)
+        return cls(evidence, graph, Agreement.learn(evidence, belief, weights))
+
+    @cached_property
+    def score(self) -> Array:
+        """The weighted mean similarity of the columns."""
+        return self.agreement.score(self.evidence.similarities)
+
+    @cached_property
+    def column_odds(self) -> Array:
+        """The log odds from all columns, against one partner somewhere in the other table."""
+        columns = range(len(self.evidence.similarities))
+        odds = sum(self.agreement.log_odds(self.evidence, at) for at in columns)
+        return np.asarray(odds - np.log(max(self.evidence.sizes) + 1))
+
+    def evidence_terms(self) -> Terms:
+        """Yield what the two records say by themselves."""
+        yield from zip(SIGNALS, self.evidence.signals, strict=True)
+        yield "score", np.clip(np.nan_to_num(self.score), 0, 1)
+        several = len(self.evidence.similarities) > 1
+        yield "several columns", float(several)
+        # Columns are seldom independent, so their sum overstates; asinh tames it.
+        yield "column agreement", np.arcsinh(self.column_odds / 3) if several else 0.0
+
+    def rank(self, coefficients: dict[str, float], floor: Array | float = 0.0) -> None:
+        """Work out each pair's margins. `floor` is the mass of rivals that are not among these candidates."""
+        self.strength = strength = weighted_sum(self.evidence_terms(), coefficients, self.size)
+        floor = floor + np.exp(_NO_PARTNER)
+        self.plain = self.graph.margins(strength, strength, floor)
+        # A rival that has a better partner elsewhere is hardly a rival.
+        self.margins = np.arcsinh(self.graph.margins(strength, strength - np.logaddexp(0, -self.plain[::-1]), floor))
+
+    def first_terms(self, tilt: float) -> Terms:
+        """Yield the terms that need no profile."""
+        yield "constant", 1.0
+        yield from self.evidence_terms()
+        yield "weaker margin", self.margins.min(axis=0)
+        yield "stronger margin", self.margins.max(axis=0)
+        yield "plain margin", np.arcsinh(self.plain.max(axis=0))
+        # The larger table offers more rivals, so to beat them means more.
+        yield "margin in larger table", (self.margins[0] - self.margins[1]) * tilt
+        if self.evidence.within:
+            near = self.graph.near
+            crowd = self.graph.total(self.evidence.likeness * near) / np.maximum(
+                self.graph.total(near), neighbours(True)
+            )
+            yield "crowding", crowd[self.graph.ends].mean(axis=0)
+
+    def guess(self, coefficients: dict[str, float], tilt: float) -> Array:
+        """Return the first guess at each pair's probability."""
+        return sigmoid(weighted_sum(self.first_terms(tilt), coefficients, self.size))
+
+    def profile(self, guess: Array) -> Profile:
+        """Sum up the tables from a first guess. Imagined pairs keep tiny tables near the usual."""
+        graph, likeness = self.graph, self.evidence.likeness
+        guess = guess * graph.near
+        sure = guess.astype(np.float64) ** 2
+        level = float((sure @ likeness + 1.6) / (sure.sum() + 2))
+        if self.evidence.within:
+            best, second = graph.two_best(guess)
+            matched = best
+        else:
+            matched = np.minimum(graph.total(guess), 1)
+            # A record has several partners if several good records each clearly prefer it.
+            best, second = graph.two_best(sigmoid(2 * self.plain[::-1] - 4) * sigmoid(10 * (likeness - level) + 2))
+        left, right = (_share(matched[side], np.ones_like(matched[side]), 1) for side in graph.sides)
+        mine, theirs = (_share(second[side], best[side], 0.1) ** 0.5 for side in graph.sides)
+        return Profile(self.tilt, level, (left, right), (mine, theirs))
+
+    def final_terms(self, guess: Array, profile: Profile) -> Terms:
+        """Yield every term of the final log odds."""
+        yield from self.first_terms(profile.tilt)
+        yield "higher match rate", max(profile.rates)
+        yield "lower match rate", min(profile.rates)
+        yield "usual likeness", profile.level
+        yield "below usual likeness", np.minimum(self.evidence.likeness - profile.level, 0)
+        yield "sharing", sum(profile.sharing)
+        yield "margin where sharing", np.array(profile.sharing, np.float32) @ self.margins
+        yield "margin where matched", np.array(profile.rates, np.float32) @ np.arcsinh(self.plain)
+        if self.evidence.within:
+            weights = guess * (guess > 0.02) * self.graph.near
+            common = self.graph.common_neighbours(weights)
+            fewer = (self.graph.total(weights)[self.graph.ends] - weights).min(axis=0)
+            yield "common neighbours", common / (fewer + 0.5)
+            yield "separate neighbours", np.log1p(np.maximum(fewer - common, 0))

@@ -1,0 +1,1 @@
+"""Where users meet the engine: thin, with no logic of their own."""

@@ -1,0 +1,99 @@
+"""Flat and ragged arrays.
+
+A ragged array is a flat one with `starts`: row `r` is `flat[starts[r]:starts[r + 1]]`.
+Positions and ids are int32, `starts` are int64.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .kernel import kernel
+
+Array: TypeAlias = NDArray[Any]
+
+
+def starts_of(lengths: Array | Sequence[int]) -> Array:
+    """Turn row lengths into row starts."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def owners(lengths: Array) -> Array:
+    """Return the row of each flat entry."""
+    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+
+def ranges(firsts: Array, lengths: Array) -> Array:
+    """Concatenate `arange(first, first + length)` for each first and length."""
+    starts = starts_of(lengths)
+    flat: Array = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)
+    return flat
+
+
+def row_sums(values: Array, lengths: Array) -> Array:
+    """Sum each row of a ragged array."""
+    return np.bincount(owners(lengths), values, len(lengths)).astype(np.float64, copy=False)
+
+
+def joined(parts: Iterable[ArrayLike], dtype: type) -> Array:
+    """Concatenate any number of arrays, none included."""
+    return np.concatenate([np.empty(0, dtype), *parts], dtype=dtype, casting="unsafe")
+
+
+def distinct(values: Array) -> Array:
+    """Return the sorted distinct values; for integers several times faster than `np.unique`."""
+    values = np.sort(values)
+    kept: Array = values[run_heads(values)]
+    return kept
+
+
+def run_heads(values: Array) -> Array:
+    """Mark each entry that differs from the one before it."""
+    heads = np.ones(len(values), bool)
+    heads[1:] = values[1:] != values[:-1]
+    return heads
+
+
+def ranks_within(groups: Array) -> Array:
+    """Number the entries of each run of equal `groups` from 0."""
+    places = np.arange(len(groups))
+    ranks: Array = places - np.maximum.accumulate(np.where(run_heads(groups), places, 0))
+    return ranks
+
+
+def locate(known: Array, wanted: Array) -> Array:
+    """Return the position of each wanted value in sorted `known`, or -1."""
+    if not len(known):
+        return np.full(len(wanted), -1, np.int32)
+    at = np.minimum(np.searchsorted(known, wanted), len(known) - 1)
+    return np.where(known[at] == wanted, at, -1).astype(np.int32)
+
+
+def intern(items: Iterable[Any]) -> tuple[Array, list[Any]]:
+    """Number the distinct items in order of first appearance.
+
+    `pandas.factorize` would do, but it cuts strings at a NUL character.
+    """
+    numbers: defaultdict[Any, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, items), np.int32), list(numbers)
+
+
+def group_by(codes: Array, size: int) -> tuple[Array, Array]:
+    """Return `starts` and the positions of `codes`, grouped by code in linear time."""
+    starts = starts_of(np.bincount(codes, minlength=size))
+    order = np.empty(len(codes), np.int32)
+    _place(codes.astype(np.int32, copy=False), cursor=starts.copy(), order=order)
+    return starts, order
+
+
+@kernel
+def _place(codes: Array, cursor: Array, order: Array) -> None:
+    for at in range(len(codes)):
+        order[cursor[codes[at]]] = at
+        cursor[codes[at]] += 1

@@ -1,0 +1,69 @@
+"""Run short chunks of work in threads, with a progress bar when it takes long."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from .arrays import Array
+from .checks import check_flag, check_integer
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# Elementary steps in one chunk: hundredths of a second, so that Ctrl-C never waits long.
+CHUNK_COST = 2_000_000
+_QUIET_SECONDS = 3.0
+
+
+def spans(costs: Array) -> list[slice]:
+    """Cut a run of items into slices of about `CHUNK_COST` each."""
+    if not len(costs):
+        return []
+    spent = np.cumsum(costs, dtype=np.int64)
+    cuts = np.searchsorted(spent, np.arange(CHUNK_COST, spent[-1], CHUNK_COST))
+    return [slice(*ends) for ends in pairwise(sorted({0, *cuts.tolist(), len(costs)}))]
+
+
+def even_spans(count: int, cost: int) -> list[slice]:
+    """Cut `count` items that each cost the same."""
+    step = max(1, CHUNK_COST // max(cost, 1))
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+class Work:
+    """The threads and the progress bar of one call."""
+
+    def __init__(self, n_jobs: int | None = 1, progress: bool | None = False) -> None:
+        if n_jobs is None or n_jobs == -1:
+            n_jobs = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.threads = check_integer("n_jobs", n_jobs or 0, "None or -1 uses every core")
+        if progress is not None:
+            check_flag("progress", progress)
+        delay = {True: 0.0, False: np.inf, None: _QUIET_SECONDS}[progress]
+        self._show_from = time.monotonic() + delay
+
+    def map(self, task: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> list[Result]:
+        """Apply `task` to each job, keeping their order."""
+        if self.threads == 1 or len(jobs) < 2:
+            return self._collect(map(task, jobs), len(jobs), label)
+        # A pool lives for one call only, so a forked child inherits no dead threads.
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            return self._collect(pool.map(task, jobs), len(jobs), label)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _collect(self, results: Iterator[Result], total: int, label: str) -> list[Result]:
+        done: list[Result] = []
+        while len(done) < total and time.monotonic() < self._show_from:
+            done.append(next(results))
+        if len(done) < total:
+            from tqdm import tqdm
+
+            done.extend(tqdm(results, desc=label, initial=len(done), total=total, unit="chunk", leave=False))
+        return done

@@ -1,0 +1,41 @@
+"""Measures by name, and the default for each kind of column."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .._columns import Kind
+from .._runtime.checks import check_choice
+from .._text import Tokenizer
+from ._affinities import Magnitude
+from ._baselines import SoftTfIdf, WholeString
+from ._measure import Measure
+from ._soft import SoftCardinality
+from ._tfidf import TfIdf
+
+NAMED: dict[str, Callable[[], Measure]] = {
+    "sc1": lambda: SoftCardinality(p=1, weights=None),
+    "sc2": lambda: SoftCardinality(p=2, weights=None),
+    "sc3": SoftCardinality,
+    "bigrams": WholeString,
+    "cosine": lambda: TfIdf(tf="binary", weights=None),
+    "tfidf": TfIdf,
+    "soft_tfidf": SoftTfIdf,
+    "levenshtein": lambda: WholeString("levenshtein"),
+    "jaro_winkler": lambda: WholeString("jaro_winkler"),
+    "digits": lambda: WholeString("osa"),
+    "amount": lambda: WholeString(Magnitude(), Tokenizer(split=keep_figures)),
+}
+
+
+def keep_figures(text: str) -> list[str]:
+    """Keep a number whole, sign and decimal point included. A cell with no digit is missing."""
+    return [text.strip()] if any(map(str.isdigit, text)) else []
+
+
+def as_measure(measure: Any, kind: Kind = "text") -> Measure:
+    """Resolve a `measure` argument; None is the default for this kind of column."""
+    if isinstance(measure, Measure):
+        return measure
+    if measure is None:
+        measure = "sc3" if kind == "text" else kind
+    return NAMED[check_choice("measure", measure, NAMED)]()

@@ -1,0 +1,133 @@
+"""Soft cardinality as a measure between texts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._runtime.arrays import Array, joined, locate, row_sums
+from .._runtime.checks import check_number
+from .._runtime.work import Work
+from .._text import Bags, Frequencies, Sets, gram_sets
+from ._affinities import QGrams, as_affinity
+from ._coefficients import Tversky, check_coefficient, resemblance
+from ._kernels import gram_cross_sums, shared_mass
+from ._measure import Encoded, Measure, as_tokenizer, in_chunks, pair_spans
+from ._token_pairs import AffinityTable
+from ._weights import as_weights
+
+CrossSums = Callable[[Array, Array], tuple[Array, Array]]
+
+
+@dataclass(frozen=True)
+class SoftSets(Encoded):
+    """`own` is each token's summed affinity within its text, and `weights` its part of the text's size."""
+
+    own: Array
+    grams: Sets | None
+
+    def sizes_with(self, other: "SoftSets", i: Array, j: Array, *cross: Array) -> tuple[Array, Array, Array]:
+        """Return |A|, |B| and |A∩B|, given each token's summed affinity with the other text."""
+        shared = shared_mass(self.bags.starts, self.weights, self.own, i, cross[0])
+        shared += shared_mass(other.bags.starts, other.weights, other.own, j, cross[1])
+        mine, theirs = self.sizes[i], other.sizes[j]
+        # With unequal weights the intersection can outgrow the smaller set.
+        return mine, theirs, np.minimum(shared, np.minimum(mine, theirs))
+
+
+@dataclass(init=False)
+class SoftCardinality(Measure):
+    """Compare texts as sets in which similar tokens partly coincide. The defaults are the paper's SC3.
+
+    Parameters
+    ----------
+    p : float, default 2
+        Affinities are raised to this power: the higher, the less a near miss counts.
+    affinity : str, callable, dict, affinity or list of these, default "bigrams"
+        How alike two tokens are: "bigrams", "trigrams", "jaro_winkler", "levenshtein", "osa", "exact",
+        a function of two tokens, a dict of aliases, `QGrams`, `Aliases` or `Vectors`. Of a list,
+        the highest counts.
+    weights : "idf", Idf, dict or None, default "idf"
+        How much each token counts. Tokens that a dict does not list count 1.
+    coefficient : str or Tversky, default "cosine"
+        "cosine", "jaccard", "dice", or "overlap" (also spelled "containment").
+    tokenizer : Tokenizer or callable, optional
+        A function gets the normalised text and returns its tokens.
+
+    Examples
+    --------
+    >>> import softlink
+    >>> dice = SoftCardinality(p=1, weights=None, coefficient="dice")
+    >>> round(softlink.similarity("Oak Mills", "Mill, Oak", measure=dice), 2)
+    0.9
+    """
+
+    p: float
+    affinity: Any
+    weights: Any
+    coefficient: str | Tversky
+    tokenizer: Any
+
+    def __init__(
+        self,
+        p: float = 2,
+        affinity: Any = "bigrams",
+        weights: Any = "idf",
+        coefficient: str | Tversky = "cosine",
+        tokenizer: Callable[[str], Any] | None = None,
+    ) -> None:
+        check_coefficient(coefficient)
+        self.p = check_number("p", p)
+        self.affinity = as_affinity(affinity)
+        self.weights = as_weights(weights)
+        self.coefficient = coefficient
+        self.tokenizer = as_tokenizer(tokenizer)
+
+    def _synonyms(self) -> dict[str, str]:
+        return dict(self.affinity._synonyms())
+
+    def _encode(self, bags: Bags, frequencies: Frequencies, work: Work) -> SoftSets:
+        grams = gram_sets(bags.tokens, self.affinity.q) if isinstance(self.affinity, QGrams) else None
+        rows = np.arange(len(bags.lengths), dtype=np.int32)
+        sums = self._cross_sums(bags, grams, bags, grams, rows, rows, work)
+        chunks = work.map(lambda s: sums(rows[s], rows[s])[0], pair_spans(bags, bags, rows, rows), "preparing")
+        own = joined(chunks, np.float64)
+        weights = self._weigh(bags, frequencies) / own
+        return SoftSets(bags, weights, row_sums(weights, bags.lengths), own, grams)
+
+    def _cross_sums(
+        self, left: Bags, mine: Sets | None, right: Bags, theirs: Sets | None, i: Array, j: Array, work: Work
+    ) -> CrossSums:
+        """Return a function that sums, for each token of a chunk, its affinities ** p with the other row."""
+        if mine is not None and theirs is not None:
+            translation = locate(theirs.keys, mine.keys)
+            return lambda a, b: gram_cross_sums(left, mine, translation, right, theirs, self.p, a, b)
+        table = AffinityTable(self.affinity, left, right, i, j, work)
+
+        def sums(a: Array, b: Array) -> tuple[Array, Array]:
+            met = table.meetings(a, b)
+            powers = np.where(met.values > 0, met.values**self.p, 0)
+            return (
+                np.bincount(met.left, powers, left.lengths[a].sum()).astype(np.float64),
+                np.bincount(met.right, powers, right.lengths[b].sum()).astype(np.float64),
+            )
+
+        return sums
+
+    def _crossing(self, left: SoftSets, right: SoftSets, i: Array, j: Array, work: Work) -> CrossSums:
+        return self._cross_sums(left.bags, left.grams, right.bags, right.grams, i, j, work)
+
+    def _sizes(self, left: SoftSets, right: SoftSets, i: Array, j: Array, work: Work) -> Array:
+        """Return the rows |A|, |B| and |A∩B|; NaN where either text has no tokens."""
+        sums = self._crossing(left, right, i, j, work)
+
+        def sizes(a: Array, b: Array) -> Array:
+            both = (left.bags.lengths[a] > 0) & (right.bags.lengths[b] > 0)
+            return np.where(both, left.sizes_with(right, a, b, *sums(a, b)), np.nan)
+
+        return in_chunks(sizes, left.bags, right.bags, i, j, work, np.empty((3, len(i))))
+
+    def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Callable[[Array, Array], Array]:
+        sums = self._crossing(left, right, i, j, work)
+        return lambda a, b: resemblance(self.coefficient, *left.sizes_with(right, a, b, *sums(a, b)))

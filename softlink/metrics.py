@@ -1,0 +1,170 @@
+"""How good links and rankings are, given the truth."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ._runtime.arrays import Array, run_heads
+from ._runtime.checks import check_type
+
+__all__ = ["best_f1", "evaluate", "interpolated_average_precision", "precision_recall"]
+
+
+def _is_clustering(value: Any) -> bool:
+    return isinstance(value, pd.Series) and not (value.index.nlevels == 2 and _is_marks(value))
+
+
+def _is_marks(series: pd.Series) -> bool:
+    return bool(pd.api.types.is_bool_dtype(series))
+
+
+def _pairs(argument: str, value: Any) -> pd.MultiIndex:
+    """Return distinct pairs, from any of the forms in which they are held."""
+    if isinstance(value, pd.Series) and _is_marks(value):
+        value = value[value.fillna(False)]
+    if isinstance(value, pd.DataFrame) and value.index.nlevels == 1 and value.shape[1] == 2:
+        value = pd.MultiIndex.from_frame(value)
+    if isinstance(value, list | set | frozenset) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in value):
+        value = pd.MultiIndex.from_tuples(list(value), names=[None, None])
+    index = value.index if isinstance(value, pd.DataFrame | pd.Series) else value
+    if not isinstance(index, pd.MultiIndex) or index.nlevels != 2:
+        raise TypeError(f"{argument} must be pairs: a MultiIndex of two levels, a table on one, or a list of tuples.")
+    return index.unique()
+
+
+def _pairs_within(*clusterings: Any) -> int:
+    sizes = pd.DataFrame(dict(enumerate(clusterings))).value_counts().to_numpy()
+    return int((sizes * (sizes - 1) // 2).sum())
+
+
+def _counts(links: Any, truth: Any, unordered: bool) -> tuple[int, int, int]:
+    """Return the numbers of right, of found and of true pairs."""
+    if _is_clustering(links) and _is_clustering(truth):
+        if not links.index.equals(truth.index):
+            if not (truth.index.is_unique and len(links) == len(truth) and links.index.isin(truth.index).all()):
+                raise ValueError("links and truth are clusterings of different rows. Give them the same index.")
+            truth = truth.reindex(links.index)
+        found, true = links.to_numpy(), truth.to_numpy()
+        return _pairs_within(found, true), _pairs_within(found), _pairs_within(true)
+    if _is_clustering(links) or _is_clustering(truth):
+        flipped = _is_clustering(links)
+        clusters, pairs = (links, _pairs("truth", truth)) if flipped else (truth, _pairs("links", links))
+        distinct = {frozenset(pair) for pair in pairs if pair[0] != pair[1]}
+        of = clusters.dropna().to_dict()
+        hits = sum(a in of and b in of and of[a] == of[b] for a, b in distinct)
+        within = _pairs_within(clusters.to_numpy())
+        return (hits, within, len(distinct)) if flipped else (hits, len(distinct), within)
+    key = frozenset if unordered else tuple
+    mine, theirs = set(map(key, _pairs("links", links))), set(map(key, _pairs("truth", truth)))
+    return len(mine & theirs), len(mine), len(theirs)
+
+
+def evaluate(links: Any, truth: Any, *, unordered: bool = False) -> pd.Series:
+    """Return the precision, recall and F1 of links or clusters, counted in pairs.
+
+    Parameters
+    ----------
+    links, truth : pairs or clusters
+        Pairs are a MultiIndex, a DataFrame or boolean Series on one, a DataFrame of two columns, or a
+        list of tuples. Clusters are a Series of cluster ids, as from `dedupe`.
+    unordered : bool, default False
+        Count (a, b) and (b, a) as one pair, as for pairs within one table.
+
+    Returns
+    -------
+    Series
+        `precision`, `recall` and `f1`. Where there is nothing to divide by, 0.
+
+    Examples
+    --------
+    >>> evaluate([(0, 0), (1, 2)], [(0, 0)]).round(2).to_dict()
+    {'precision': 0.5, 'recall': 1.0, 'f1': 0.67}
+    """
+    hits, found, true = _counts(links, truth, unordered)
+    return pd.Series(
+        {"precision": hits / (found or 1), "recall": hits / (true or 1), "f1": 2 * hits / (found + true or 1)}
+    )
+
+
+def precision_recall(scores: pd.Series, truth: Any) -> pd.DataFrame:
+    """Return precision and recall at every threshold. Pairs with tied scores are taken together.
+
+    Parameters
+    ----------
+    scores : Series
+        On a MultiIndex of pairs. NaN counts as the lowest score.
+    truth : pairs
+        As for `evaluate`. True pairs that have no score are never found.
+
+    Returns
+    -------
+    DataFrame
+        `precision` and `recall` by threshold, highest first.
+
+    Examples
+    --------
+    >>> scores = pd.Series({(0, 0): 0.9, (0, 1): 0.5, (1, 1): 0.5})
+    >>> precision_recall(scores, [(0, 0), (1, 1)]).round(2).to_numpy().tolist()
+    [[1.0, 0.5], [0.67, 1.0]]
+    """
+    check_type("scores", scores, pd.Series, "a Series on a MultiIndex of pairs")
+    check_type("scores' index", scores.index, pd.MultiIndex, "a MultiIndex of pairs")
+    true = _pairs("truth", truth)
+    if not len(true):
+        raise ValueError("truth has no pairs, so recall is undefined. Pass at least one.")
+    values = scores.to_numpy(float, na_value=-np.inf)
+    order = np.argsort(-values)
+    ends = np.flatnonzero(run_heads(values[order][::-1])[::-1])
+    hits = np.cumsum(scores.index.isin(true)[order])[ends]
+    return pd.DataFrame(
+        {"precision": hits / (ends + 1), "recall": hits / len(true)},
+        pd.Index(values[order][ends], name="threshold"),
+    )
+
+
+def _curve(scores: pd.Series, truth: Any) -> tuple[Array, Array]:
+    precision, recall = precision_recall(scores, truth).to_numpy().T
+    return precision, recall
+
+
+def interpolated_average_precision(scores: pd.Series, truth: Any) -> float:
+    """Return the standard 11-point IAP: the mean best precision at a recall of at least 0, 0.1, ..., 1.
+
+    Parameters
+    ----------
+    scores, truth
+        As for `precision_recall`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> interpolated_average_precision(pd.Series({(0, 0): 0.5, (0, 1): 0.5}), [(0, 0)])
+    0.5
+    """
+    precision, recall = _curve(scores, truth)
+    return float(np.mean([precision[recall >= tenths / 10].max(initial=0) for tenths in range(11)]))
+
+
+def best_f1(scores: pd.Series, truth: Any) -> float:
+    """Return the F1 at the best threshold.
+
+    Parameters
+    ----------
+    scores, truth
+        As for `precision_recall`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> best_f1(pd.Series({(0, 0): 0.9, (0, 1): 0.5}), [(0, 0)])
+    1.0
+    """
+    precision, recall = _curve(scores, truth)
+    return float((2 * precision * recall / np.maximum(precision + recall, 1e-300)).max(initial=0))
