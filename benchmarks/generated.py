@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-_ONSETS = "b br c ch cl d dr f g gr h j k l m n p pr qu r s sh st t th tr v w y z".split() + [""]
+_ONSETS = [*"b br c ch cl d dr f g gr h j k l m n p pr qu r s sh st t th tr v w y z".split(), ""]
 _VOWELS = "a e i o u a e i o ai ea ee ie ou y".split()
 _CODAS = "n r l s t m d ck ng rt nd ll ss".split() + [""] * 8
 _ENDINGS = "inc llc ltd corp co group holdings partners trust".split()
@@ -20,7 +20,7 @@ def _vocabulary(size, rng):
     return np.array(list(words)[:size], dtype=object)
 
 
-def _typo(name, rng):
+def typo(name, rng):
     at, letter = rng.integers(len(name) - 1), _LETTERS[rng.integers(26)]
     changed = [letter + name[at + 1], name[at + 1], letter + name[at : at + 2], name[at + 1] + name[at]]
     return name[:at] + changed[rng.integers(4)] + name[at + 2 :]
@@ -50,8 +50,8 @@ def tables(rows, seed=0):
     left, right = names(rows, seed), []
     for name, swap, twice in zip(left, rng.random(rows) < 0.1, rng.random(rows) < 0.2, strict=True):
         first, second, *rest = name.split()
-        name = _typo(" ".join([second, first, *rest]) if swap else name, rng)
-        right.append(_typo(name, rng) if twice else name)
+        name = typo(" ".join([second, first, *rest]) if swap else name, rng)
+        right.append(typo(name, rng) if twice else name)
     order = rng.permutation(rows)
     return (
         pd.DataFrame({"name": left}),

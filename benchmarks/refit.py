@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import tasks
 from scenarios import scenarios
 from scipy.sparse import coo_array
@@ -24,9 +25,9 @@ from softlink._engine.side import Runner
 from softlink._engine.tables import NO_PAIRS, Tables
 
 TARGET = Path(model.__file__).with_name("coefficients.json")
-RIDGE = 2e-3
-# More likeness must never count against a pair.
-NOT_NEGATIVE = {*SIGNALS[:5], "score", "column agreement", "below usual likeness"}
+RIDGE = 5e-3
+# Likeness must never count against a pair, nor a clash for it.
+SIGNS = {name: -1 if "clash" in name else 1 for name in (*SIGNALS, "score", "column agreement", "below usual likeness")}
 # A group of n tasks counts as n ** this many tasks, for two tables and for one.
 GROUP_POWER = {False: 0.65, True: 0.35}
 
@@ -86,23 +87,23 @@ def examples(data, **options):
 
 
 def newton(derivatives, names):
-    """Minimise a convex loss with a ridge, keeping `NOT_NEGATIVE` coefficients so."""
-    values, bounded = np.zeros(len(names)), np.isin(names, list(NOT_NEGATIVE))
+    """Minimise a convex loss with a ridge, keeping the `SIGNS`."""
+    values, signs = np.zeros(len(names)), np.array([SIGNS.get(name, 0) for name in names])
     for _ in range(100):
         gradient, hessian = derivatives(values)
         gradient, hessian = gradient + RIDGE * values, hessian + RIDGE * np.eye(len(names))
-        free = ~(bounded & (values <= 0) & (gradient > 0))
+        free = (values != 0) | (signs * gradient <= 0)
         step = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
         values[free] -= step / max(1, np.abs(step).max() / 3)
-        values[bounded] = np.maximum(values[bounded], 0)
+        values[signs * values < 0] = 0
         if np.abs(step).max() < 1e-3:
             break
     return {name: value for name, value in zip(names, values.round(2).tolist(), strict=True) if value}
 
 
 def stacked(tables):
-    names = list(tables[0])
-    return names, np.column_stack([np.concatenate([table[name] for table in tables]) for name in names]).astype(float)
+    table = pd.concat(map(pd.DataFrame, tables)).fillna(0)
+    return list(table), table.to_numpy(float)
 
 
 def fit_strength(examples):
@@ -145,13 +146,11 @@ def fit_logistic(examples, terms):
 
 def fit(examples):
     """Return the content of coefficients.json."""
-    two = [example for example in examples if not example.contest.evidence.within]
-    one = [example for example in examples if example.contest.evidence.within]
-    strength = fit_strength([example for example in two if example.scenario in ("whole", "1:m")])
+    strength = fit_strength([e for e in examples if not e.contest.evidence.within and e.scenario in ("whole", "1:m")])
     for example in examples:
         example.contest.rank(strength)
 
-    def fit_kind(examples):
+    def fit_setting(examples):
         first = fit_logistic(examples, lambda contest: contest.first_terms(contest.tilt))
 
         def final_terms(contest):
@@ -160,7 +159,11 @@ def fit(examples):
 
         return {"strength": strength, "first": first, "final": fit_logistic(examples, final_terms)}
 
-    return {"two tables": fit_kind(two), "one table": fit_kind(one)}
+    settings = {}
+    for example in examples:
+        evidence = example.contest.evidence
+        settings.setdefault(model.setting(evidence.within, evidence.several_columns), []).append(example)
+    return {name: fit_setting(settings[name]) for name in sorted(settings, reverse=True)}
 
 
 if __name__ == "__main__":

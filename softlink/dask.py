@@ -96,7 +96,7 @@ class _Job:
             self.metas, self.parts = (metas[0], metas[-1]), (parts[0], parts[-1])
             hints = self._hints(labels, right is None)
             prepared = Tables(parts[0], None if right is None else parts[1], options, hints.labelled, runner)
-            self.run = Run(prepared, hints, Model.shipped(within=right is None), runner)
+            self.run = Run(prepared, hints, Model.shipped(right is None, len(options.columns[0])), runner)
         self.starts = prepared.left.row_starts, prepared.right.row_starts
 
     def _partitions(self, table: Any) -> list[Any]:
@@ -138,8 +138,9 @@ def _assemble(build: Any, rows: Links, left: list[Any], right: list[Any], meta: 
 
 def _no_links(*gaps: bool) -> Links:
     """Return rows that give a result its dtypes: none, or one with a gap on either side."""
-    rows = [np.full(any(gaps), -1 if gap else 0) for gap in gaps]
-    return Links(rows[0], rows[1], np.zeros(any(gaps)), np.zeros(any(gaps)))
+    count = int(any(gaps))
+    i, j = (np.full(count, -1 if gap else 0) for gap in gaps)
+    return Links(i, j, np.zeros(count), np.zeros(count))
 
 
 class DaskAccessor:

@@ -16,7 +16,8 @@ try:
     from matplotlib.ticker import MaxNLocator
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        'softlink.plot needs the plot extra. Run pip install matplotlib, or pip install ".[plot]" in a clone of softlink.',
+        "softlink.plot needs the plot extra. Run pip install matplotlib, "
+        'or pip install ".[plot]" in a clone of softlink.',
         name=error.name,
     ) from error
 

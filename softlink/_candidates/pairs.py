@@ -72,28 +72,35 @@ def pair_keys(i: Array, j: Array) -> Array:
 
 
 def expand(
-    pairs: Pairs, left: Array, right: Array | None, cause: str, cure: str, most: int | None = None
+    pairs: Pairs,
+    left: Array,
+    right: Array | None,
+    most: tuple[int | None, int | None] = (None, None),
+    zipped: Array | bool = False,
 ) -> tuple[Array, Array, Array]:
     """Turn pairs of records into pairs of rows, given the record of each row.
 
-    Return the rows and the record pair that each comes from. `most` keeps only so many copies of
-    each right record. Within one table, a record paired with itself gives the pairs of its copies.
+    Return the rows and the record pair that each comes from. `most` keeps only so many copies of a
+    left and of a right record, and the `zipped` pairs set each copy against one other. Within one
+    table, a record paired with itself gives the pairs of its copies.
     """
     i, j = pairs
-    sides = [left] if right is None else [left, right]
-    grouped = [group_by(groups, int(groups.max(initial=-1)) + 1) for groups in sides]
+    grouped = [group_by(groups, 0) for groups in (left, right) if groups is not None]
     (a_starts, a_rows), (b_starts, b_rows) = grouped[0], grouped[-1]
-    heights, widths = np.diff(a_starts)[i], np.diff(b_starts)[j]
-    if most is not None:
-        widths = np.minimum(widths, most)
-    own = (i == j) & (right is None)
-    check_pair_count(int(np.where(own, widths * (2 * heights - widths - 1) // 2, heights * widths).sum()), cause, cure)
+    heights, widths = np.diff(a_starts)[i].clip(0, most[0]), np.diff(b_starts)[j].clip(0, most[1])
+    own, zipped = (i == j) & (right is None), np.broadcast_to(zipped, len(i))
+    heights, widths = np.where(zipped, np.minimum(heights, widths), heights), np.where(zipped, 1, widths)
+    check_pair_count(
+        int(np.where(own, widths * (2 * heights - widths - 1) // 2, heights * widths).sum()),
+        "Pairing every copy of the repeated rows (as relationship='m:m' does)",
+        "Use dedupe or drop_duplicates first, or limit the links with top_k or relationship='m:1'.",
+    )
 
     source = owners(heights)
     copy = np.arange(len(source)) - starts_of(heights)[source]
     lengths = np.where(own[source], np.minimum(copy, widths[source]), widths[source])
     a = np.repeat(a_rows[a_starts[i][source] + copy], lengths)
-    b = b_rows[ranges(b_starts[j][source], lengths)]
+    b = b_rows[ranges(b_starts[j][source] + copy * zipped[source], lengths)]
     if right is None:
         a, b = np.maximum(a, b), np.minimum(a, b)
     return a, b, np.repeat(source, lengths)

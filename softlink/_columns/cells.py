@@ -75,7 +75,10 @@ def _through(reader: Callable[[pd.Series], Any], series: pd.Series) -> pd.Series
 
 def _distinct_cells(series: pd.Series) -> tuple[Array, list[Any]]:
     if series.dtype == object or getattr(series.dtype, "storage", None) == "python":
-        return intern(series.to_numpy(object))
+        codes, cells = intern(series.to_numpy(object))
+        # To a dict, True is 1.
+        mixed = not {bool, int}.isdisjoint(map(type, cells))
+        return intern(map(_as_text, series.to_numpy(object))) if mixed else (codes, cells)
     codes, cells = pd.factorize(series, use_na_sentinel=False)
     # A float32 keeps its short spelling only as a NumPy scalar.
     narrow = cells.dtype.kind == "f" and cells.dtype.itemsize < 8

@@ -47,8 +47,8 @@ class Agreement:
 
     @property
     def _log_ratios(self) -> Array:
-        # More similar is never worse.
-        return np.maximum.accumulate(np.log(self.matches / self.chance), axis=1)
+        # Less similar is never better.
+        return np.minimum.accumulate(np.log(self.matches / self.chance)[:, ::-1], axis=1)[:, ::-1]
 
     @property
     def _learned(self) -> Array:

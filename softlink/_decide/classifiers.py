@@ -28,6 +28,12 @@ def _named(classifier: Any, *names: str) -> bool:
     )
 
 
+def _wants_binary(classifier: Any) -> bool:
+    """Whether the classifier needs 0 and 1, and has not been told where to cut."""
+    binary = _named(classifier, "ECMClassifier", "NaiveBayesClassifier") or type(classifier).__name__ == "BernoulliNB"
+    return binary and not getattr(classifier, "kernel", classifier).binarize
+
+
 @dataclass(frozen=True)
 class Trained:
     """A fitted copy of the user's classifier, and where its features are cut if it wants 0 and 1."""
@@ -39,10 +45,12 @@ class Trained:
     def fit(cls, classifier: Any, contest: Contest, guess: Array, known: Known) -> "Trained":
         """Train on the known pairs, or on all candidates if the classifier needs no labels."""
         classifier, features, cuts = copy.deepcopy(classifier), _features(contest), None
-        if _named(classifier, "ECMClassifier", "NaiveBayesClassifier") or type(classifier).__name__ == "BernoulliNB":
-            if getattr(getattr(classifier, "kernel", classifier), "binarize", None) in (None, 0):
-                # Halfway between what likely matches and likely non-matches show.
-                cuts = sum(np.average(features, 0, weights + 1e-9) for weights in (guess, 1 - guess)) / 2
+        # One perfect and one hopeless pair give both classes a member, however few the candidates.
+        features = np.vstack([features, np.ones_like(features[0]), np.zeros_like(features[0])])
+        guess = np.append(guess, [1, 0])
+        if _wants_binary(classifier):
+            # Halfway between what likely matches and likely non-matches show.
+            cuts = np.mean([np.average(features, 0, weights) for weights in (guess, 1 - guess)], axis=0)
         trained = cls(classifier, cuts)
         if _named(classifier, "ECMClassifier", "KMeansClassifier"):
             classifier.fit(trained._table(features))

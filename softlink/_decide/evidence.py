@@ -13,7 +13,9 @@ SIGNALS = (
     "trigram containment",
     "shared rarity",  # How much rare text the records share, against what would single out one row.
     "number clash",  # The share of numbers and codes that differ on both sides.
+    "word clash",  # The share of words that met nothing, in the record with fewer of them.
     "lead clash",  # Whether neither record has the other's first word.
+    "only typos",  # The soft cosine if every word met one and no number clashes, else 0.
 )
 
 
@@ -28,8 +30,14 @@ class Evidence:
     chance: Array  # The similarities of some pairs drawn at random.
     commonness: tuple[Array, Array]  # For each column and record, the share of rows with its rarest token.
     sizes: tuple[int, int]  # Records on each side.
+    filled: tuple[int, int]  # Those of them that are not blank.
     within: bool
     exhaustive: bool  # Whether the pairs are not just each record's nearest.
+
+    @property
+    def several_columns(self) -> bool:
+        """Whether more than one column is compared."""
+        return len(self.similarities) > 1
 
     def signal(self, name: str) -> Array:
         """Return one of `SIGNALS`."""

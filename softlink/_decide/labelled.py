@@ -11,7 +11,8 @@ from .._runtime.arrays import Array
 from .model import Contest, Terms
 from .rivals import sigmoid
 
-_PENALTY = 4.0
+# How far a term's coefficient is expected to move: the model's own terms little, a column's more.
+_LEEWAY, _COLUMN_LEEWAY = 0.25, 1.0
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,13 @@ def learn_correction(terms: Terms, logits: Array, known: Known) -> dict[str, flo
 
     columns = {name: values[known.at] for name, values in terms if isinstance(values, np.ndarray)}
     features = np.column_stack([np.ones(len(known.at)), *columns.values()])
+    names = ["constant", *columns]
+    penalties = np.array([_COLUMN_LEEWAY if name.startswith("column") else _LEEWAY for name in names]) ** -2
 
     def loss(coefficients: Array) -> tuple[float, Array]:
         odds = logits[known.at] + features @ coefficients
-        cost = (np.logaddexp(0, odds) - known.match * odds).sum() + _PENALTY * coefficients @ coefficients / 2
-        return float(cost), features.T @ (sigmoid(odds) - known.match) + _PENALTY * coefficients
+        cost = (np.logaddexp(0, odds) - known.match * odds).sum() + penalties @ coefficients**2 / 2
+        return float(cost), features.T @ (sigmoid(odds) - known.match) + penalties * coefficients
 
     fitted = minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
-    return dict(zip(["constant", *columns], fitted.round(4).tolist(), strict=True))
+    return dict(zip(names, fitted.round(4).tolist(), strict=True))

@@ -62,9 +62,14 @@ def choose(i: Array, j: Array, merit: Array, exclusive: Exclusive, work: Work) -
     return np.sort(order[run_heads(own[order])])
 
 
+def uncontested(i: Array, j: Array) -> Array:
+    """Mark the pairs that share neither end with another."""
+    return np.asarray((np.bincount(i)[i] == 1) & (np.bincount(j)[j] == 1))
+
+
 def _assign(i: Array, j: Array, merit: Array, work: Work) -> Array:
     """Find the one-to-one set of pairs with the highest total merit."""
-    alone = (np.bincount(i)[i] == 1) & (np.bincount(j)[j] == 1)
+    alone = uncontested(i, j)
     contested = np.flatnonzero(~alone)
     if not len(contested):
         return np.arange(len(i))

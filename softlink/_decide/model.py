@@ -29,8 +29,13 @@ _NO_PARTNER = 2.0
 
 @cache
 def shipped() -> dict[str, Coefficients]:
-    """Return the coefficients for two tables and for one. benchmarks/refit.py writes them."""
+    """Return the coefficients of each `setting`. benchmarks/refit.py writes them."""
     return dict(json.loads(resources.files(__package__).joinpath("coefficients.json").read_text("utf-8")))
+
+
+def setting(within: bool, several_columns: bool) -> str:
+    """Name one of the four settings, each of which has its own coefficients."""
+    return f"{'one table' if within else 'two tables'}, {'several columns' if several_columns else 'one column'}"
 
 
 def weighted_sum(terms: Terms, coefficients: dict[str, float], size: int) -> Array:
@@ -50,6 +55,7 @@ class Profile:
     level: float  # The likeness of a typical link.
     rates: tuple[float, float]  # The share of records that have a partner, on each side.
     sharing: tuple[float, float]  # How usual it is, from 0 to 1, for such a record to have several.
+    twins: float  # The same for partners that differ by typos alone.
 
 
 def _share(part: Array, whole: Array, imagined: float) -> float:
@@ -62,14 +68,14 @@ class Contest:
     def __init__(self, evidence: Evidence, graph: Graph, agreement: Agreement) -> None:
         self.evidence, self.graph, self.agreement = evidence, graph, agreement
         self.size = len(evidence.i)
-        self.tilt = float(np.tanh(np.log((evidence.sizes[1] + 1) / (evidence.sizes[0] + 1))))
+        self.tilt = float(np.tanh(np.log((evidence.filled[1] + 1) / (evidence.filled[0] + 1))))
 
     @classmethod
     def learning(cls, evidence: Evidence, weights: Array | None) -> "Contest":
         """Learn what the columns are worth from the clearest pairs."""
         graph, likeness = Graph(evidence), evidence.likeness
         belief = np.zeros(len(likeness))
-        if len(evidence.similarities) > 1:
+        if evidence.several_columns:
             best, second = graph.two_best(likeness)
             rival = np.where(likeness == best[graph.ends], second[graph.ends], best[graph.ends]).max(axis=0)
             lead = np.clip(likeness - rival, -0.2, 0.2)
@@ -89,24 +95,29 @@ class Contest:
         """The log odds from all columns, against one partner somewhere in the other table."""
         columns = range(len(self.evidence.similarities))
         odds = sum(self.agreement.log_odds(self.evidence, at) for at in columns)
-        return np.asarray(odds - np.log(max(self.evidence.sizes) + 1))
+        return np.asarray(odds - np.log(max(self.evidence.filled) + 1))
 
     def evidence_terms(self) -> Terms:
         """Yield what the two records say by themselves."""
         yield from zip(SIGNALS, self.evidence.signals, strict=True)
         yield "score", np.clip(np.nan_to_num(self.score), 0, 1)
-        several = len(self.evidence.similarities) > 1
-        yield "several columns", float(several)
-        # Columns are seldom independent, so their sum overstates; asinh tames it.
-        yield "column agreement", np.arcsinh(self.column_odds / 3) if several else 0.0
+        if self.evidence.several_columns:
+            # Columns are seldom independent, so their sum overstates; asinh tames it.
+            yield "column agreement", np.arcsinh(self.column_odds / 3)
 
-    def rank(self, coefficients: dict[str, float], floor: Array | float = 0.0) -> None:
-        """Work out each pair's margins. `floor` is the mass of rivals that are not among these candidates."""
+    def rank(self, coefficients: dict[str, float], floor: Array | float = 0.0, ruled_out: Array | None = None) -> None:
+        """Work out each pair's margins.
+
+        `floor` is the mass of rivals that are not among these candidates. Those at `ruled_out` rival nobody.
+        """
         self.strength = strength = weighted_sum(self.evidence_terms(), coefficients, self.size)
         floor = floor + np.exp(_NO_PARTNER)
-        self.plain = self.graph.margins(strength, strength, floor)
+        rivals = strength.copy()
+        if ruled_out is not None:
+            rivals[ruled_out] = -np.inf
+        self.plain = self.graph.margins(strength, rivals, floor)
         # A rival that has a better partner elsewhere is hardly a rival.
-        self.margins = np.arcsinh(self.graph.margins(strength, strength - np.logaddexp(0, -self.plain[::-1]), floor))
+        self.margins = np.arcsinh(self.graph.margins(strength, rivals - np.logaddexp(0, -self.plain[::-1]), floor))
 
     def first_terms(self, tilt: float) -> Terms:
         """Yield the terms that need no profile."""
@@ -115,14 +126,12 @@ class Contest:
         yield "weaker margin", self.margins.min(axis=0)
         yield "stronger margin", self.margins.max(axis=0)
         yield "plain margin", np.arcsinh(self.plain.max(axis=0))
-        # The larger table offers more rivals, so to beat them means more.
-        yield "margin in larger table", (self.margins[0] - self.margins[1]) * tilt
         if self.evidence.within:
             near = self.graph.near
-            crowd = self.graph.total(self.evidence.likeness * near) / np.maximum(
-                self.graph.total(near), neighbours(True)
-            )
-            yield "crowding", crowd[self.graph.ends].mean(axis=0)
+            total, count = self.graph.total(self.evidence.likeness * near), self.graph.total(near)
+            yield "crowding", (total / np.maximum(count, neighbours(within=True)))[self.graph.ends].mean(axis=0)
+        else:  # The larger table offers more rivals, so to beat them means more.
+            yield "margin in larger table", (self.margins[0] - self.margins[1]) * tilt
 
     def guess(self, coefficients: dict[str, float], tilt: float) -> Array:
         """Return the first guess at each pair's probability."""
@@ -141,21 +150,27 @@ class Contest:
             matched = np.minimum(graph.total(guess), 1)
             # A record has several partners if several good records each clearly prefer it.
             best, second = graph.two_best(sigmoid(2 * self.plain[::-1] - 4) * sigmoid(10 * (likeness - level) + 2))
-        left, right = (_share(matched[side], np.ones_like(matched[side]), 1) for side in graph.sides)
+        sizes = zip(graph.sides, self.evidence.filled, strict=True)
+        left, right = (_share(matched[side], np.array(size), 1) for side, size in sizes)
         mine, theirs = (_share(second[side], best[side], 0.1) ** 0.5 for side in graph.sides)
-        return Profile(self.tilt, level, (left, right), (mine, theirs))
+        best, second = graph.two_best(self.evidence.signal("only typos"))
+        return Profile(self.tilt, level, (left, right), (mine, theirs), _share(second, best, 0) ** 0.5)
 
     def final_terms(self, guess: Array, profile: Profile) -> Terms:
         """Yield every term of the final log odds."""
         yield from self.first_terms(profile.tilt)
-        yield "higher match rate", max(profile.rates)
-        yield "lower match rate", min(profile.rates)
+        yield "match rate", max(profile.rates)
         yield "usual likeness", profile.level
         yield "below usual likeness", np.minimum(self.evidence.likeness - profile.level, 0)
         yield "sharing", sum(profile.sharing)
         yield "margin where sharing", np.array(profile.sharing, np.float32) @ self.margins
-        yield "margin where matched", np.array(profile.rates, np.float32) @ np.arcsinh(self.plain)
-        if self.evidence.within:
+        if not self.evidence.within:
+            yield "lower match rate", min(profile.rates)
+            yield "twins", profile.twins
+            yield "margin among twins", profile.twins * self.margins.sum(axis=0)
+            yield "only typos among twins", profile.twins * self.evidence.signal("only typos")
+            yield "twin rivals", profile.twins * self.evidence.signal("only typos") * self.margins.sum(axis=0)
+        else:
             weights = guess * (guess > 0.02) * self.graph.near
             common = self.graph.common_neighbours(weights)
             fewer = (self.graph.total(weights)[self.graph.ends] - weights).min(axis=0)

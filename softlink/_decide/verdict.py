@@ -32,9 +32,9 @@ class Model:
     cutoff: float | None = None
 
     @classmethod
-    def shipped(cls, within: bool, agreement: Agreement | None = None) -> "Model":
+    def shipped(cls, within: bool, columns: int, agreement: Agreement | None = None) -> "Model":
         """Return the model before it has seen the tables."""
-        return cls(model.shipped()["one table" if within else "two tables"], agreement)
+        return cls(model.shipped()[model.setting(within, columns > 1)], agreement)
 
 
 class Verdict:
@@ -56,7 +56,7 @@ class Verdict:
             self.contest = contest = Contest(evidence, Graph(evidence), given.agreement)
         self.score = np.nan_to_num(contest.score)
 
-        contest.rank(coefficients["strength"], floor)
+        contest.rank(coefficients["strength"], floor, known.at[~known.match])
         tilt = given.profile.tilt if given.profile else contest.tilt
         self._guess = contest.guess(coefficients["first"], tilt)
         self._profile = given.profile or contest.profile(self._guess)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from html import escape
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -57,7 +57,7 @@ class Explanation(pd.DataFrame):  # type: ignore[misc]
     (['oak', 'mills', 'oak', 'mill'], True)
     """
 
-    _metadata = [
+    _metadata: ClassVar = [
         "pair",
         "score",
         "probability",
@@ -122,8 +122,9 @@ class Explanation(pd.DataFrame):  # type: ignore[misc]
             style = _LEFT_OVER if row.left_over else _MET.format(0.4 * row.affinity**2)
             met = "met nothing" if pd.isna(row.met) else f"met {row.met}: affinity {row.affinity:.2f}"
             share = f"{row.share:.2f}".lstrip("0")
+            tip = f"{_text(met)}, weight {row.weight:.2f}"
             spans.append(
-                f'<span style="{style};white-space:nowrap;line-height:1.9" title="{_text(met)}, weight {row.weight:.2f}">'
+                f'<span style="{style};white-space:nowrap;line-height:1.9" title="{tip}">'
                 f'{_text(row.token)} <small style="opacity:.75">{share}</small></span>'
             )
         return " ".join(spans) + " …" * (len(tokens) > _MOST_TOKENS) or _text(value)
@@ -147,4 +148,5 @@ def _table(headings: list[Any], rows: list[list[str]], figures: range) -> str:
         return "".join(f'<{tag} style="{style}">{cell}</{tag}>' for style, cell in zip(styles, cells, strict=True))
 
     lines = [line("th", list(map(_text, headings))), *(line("td", row) for row in rows)]
-    return f'<table style="border-collapse:collapse;table-layout:auto">{"".join(f"<tr>{one}</tr>" for one in lines)}</table>'
+    body = "".join(f"<tr>{cells}</tr>" for cells in lines)
+    return f'<table style="border-collapse:collapse;table-layout:auto">{body}</table>'

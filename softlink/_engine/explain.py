@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._candidates import distinct_pairs
+from .._candidates import Pairs, distinct_pairs
 from .._decide.reasons import log_odds_parts
 from .._decide.verdict import Verdict
 from .._runtime.arrays import Array
@@ -40,62 +40,55 @@ class Account:
 
 def account(run: Run, left: pd.DataFrame, right: pd.DataFrame, pair: Any) -> Account:
     """Gather the facts about a pair of row labels."""
+    tables, options = run.tables, run.options
+    i, j = _rows(pair, left.index, right.index, tables.within)
+    records = tables.left.groups[[i]], tables.right.groups[[j]]
+    similarities = tables.evidence(*records, run.runner).similarities
+    agreement, present = run.verdict.contest.agreement, ~np.isnan(similarities[:, 0])
+    weights = agreement.weights * present / (agreement.weights @ present or 1)
+
+    ends = (max(i, j), min(i, j)) if tables.within else (i, j)
+    [a], [b] = run.records((np.array([i]), np.array([j])))
+    probability, column_odds, other_odds = _odds(run, a, b)
+    link = run.links.take((run.links.i == ends[0]) & (run.links.j == ends[1]))
+    columns = pd.DataFrame(
+        {
+            "left": pd.Series([series.iloc[i] for series in options.select(left, 0)[0]], dtype=object),
+            "right": pd.Series([series.iloc[j] for series in options.select(right, 1)[0]], dtype=object),
+            "similarity": similarities[:, 0],
+            "weight": weights,
+        }
+    )
+    names = pd.Index([*options.columns[0], *other_odds], tupleize_cols=False, name="part")
+    parts = columns.reindex(range(len(names))).set_axis(names).assign(log_odds=[*column_odds, *other_odds.values()])
+    return Account(
+        pair=(pair[0], pair[1]),
+        score=float(agreement.score(similarities)[0]),
+        probability=float(link.probability[0]) if len(link.i) else probability,
+        cutoff=run.cutoff,
+        lost_at=None if len(link.i) else _lost_at(run, *ends, bool(present.any())),
+        parts=parts,
+        rivals=links_frame(_rivals(run, a, b), left, right, options),
+        **_tokens(run, records, parts.iloc[: len(columns)]),
+    )
+
+
+def _rows(pair: Any, left: pd.Index, right: pd.Index, within: bool) -> tuple[int, int]:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise TypeError(f"pair={pair!r} must be (left label, right label).")
     index = pd.MultiIndex.from_arrays([pd.Index([label], tupleize_cols=False) for label in pair])
-    i, j = positions("pair", index, left.index, right.index)
-    tables, options = run.tables, run.options
-    if tables.within and i[0] == j[0]:
+    [i], [j] = positions("pair", index, left, right)
+    if within and i == j:
         raise ValueError(f"pair={pair!r} names one row twice. Name two different rows.")
-    records = tables.left.groups[i], tables.right.groups[j]
-    similarities = tables.evidence(*records, run.runner).similarities
-    agreement = run.verdict.contest.agreement
-    present = ~np.isnan(similarities[:, 0])
-    weights = agreement.weights * present / (agreement.weights @ present or 1)
+    return i, j
 
-    [a], [b] = run.records((i, j))
-    if tables.within and a == b:  # Copies of one record are never compared.
-        probability, columns, others = float(present.any()), [np.nan] * len(weights), {}
-    else:
-        verdict, at = _judged(run, a, b, np.ones(len(run.verdict.probability), bool))
-        probability, (columns, others) = float(verdict.probability[at]), log_odds_parts(verdict, at)
-    ends = (max(i[0], j[0]), min(i[0], j[0])) if tables.within else (i[0], j[0])
-    links = run.links.take((run.links.i == ends[0]) & (run.links.j == ends[1]))
-    probability = float(links.probability[0]) if len(links.i) else probability
 
-    names = options.columns[0]
-    values = [
-        [series.iloc[rows[0]] for series in options.select(table, side)[0]]
-        for side, (table, rows) in enumerate([(left, i), (right, j)])
-    ]
-    parts = pd.DataFrame(
-        [
-            *zip(*values, similarities[:, 0], weights, columns, strict=True),
-            *((None, None, np.nan, np.nan, odds) for odds in others.values()),
-        ],
-        pd.Index([*names, *others], tupleize_cols=False, name="part"),
-        ["left", "right", "similarity", "weight", "log_odds"],
-        dtype=object,
-    ).astype({"similarity": float, "weight": float, "log_odds": float})
-
-    tokens, affinities = [], {}
-    for at, name in enumerate(names):
-        measure, share = tables.plan.measures[at], weights[at] * similarities[at, 0]
-        if present[at] and isinstance(measure, SoftCardinality):
-            texts = [
-                side.parts[0].column(at, rows) for side, rows in zip((tables.left, tables.right), records, strict=True)
-            ]
-            rows, affinities[name] = _tokens(measure, *texts[0], *texts[1], share)
-            tokens += [(name, *row) for row in rows]
-        elif present[at]:
-            alike = similarities[at, 0]
-            tokens.append((name, "both", str(values[0][at]), str(values[1][at]), alike, 1.0, share, alike < _LEFT_OVER))
-    return Account(
-        (pair[0], pair[1]), float(agreement.score(similarities)[0]), probability, run.cutoff,
-        None if len(links.i) else _lost_at(run, *ends, present.any()),
-        pd.DataFrame(tokens, columns=_TOKEN_COLUMNS), parts,
-        links_frame(_rivals(run, a, b), left, right, options), affinities,
-    )  # fmt: skip
+def _odds(run: Run, a: int, b: int) -> tuple[float, list[float], dict[str, float]]:
+    """Return the probability of a pair of records, and the parts of its log odds."""
+    if run.tables.within and a == b:  # Copies of one record are never judged.
+        return float(run.tables.left.prints[a] != 0), [np.nan] * len(run.tables.plan.measures), {}
+    verdict, at = _judged(run, a, b, np.ones(len(run.verdict.probability), bool))
+    return float(verdict.probability[at]), *log_odds_parts(verdict, at)
 
 
 def _judged(run: Run, a: int, b: int, others: Array) -> tuple[Verdict, int]:
@@ -146,7 +139,24 @@ def _lost_at(run: Run, i: int, j: int, comparable: bool) -> str:
     return "rival" if run.passes(alone.score, alone.probability)[at] else "probability"
 
 
-def _tokens(
+def _tokens(run: Run, records: Pairs, columns: pd.DataFrame) -> dict[str, Any]:
+    """Return the `tokens` and `affinities` of an account."""
+    [left], [right] = run.tables.left.parts, run.tables.right.parts
+    tokens, affinities = [], {}
+    for at, (name, mine, theirs, similarity, weight, _) in enumerate(columns.itertuples()):
+        measure, share = run.tables.plan.measures[at], weight * similarity
+        if np.isnan(similarity):
+            continue
+        if isinstance(measure, SoftCardinality):
+            (a, i), (b, j) = left.column(at, records[0]), right.column(at, records[1])
+            rows, affinities[name] = _meetings(measure, a, i, b, j, share)
+            tokens += [(name, *row) for row in rows]
+        else:
+            tokens.append((name, "both", str(mine), str(theirs), similarity, 1.0, share, similarity < _LEFT_OVER))
+    return {"tokens": pd.DataFrame(tokens, columns=_TOKEN_COLUMNS), "affinities": affinities}
+
+
+def _meetings(
     measure: SoftCardinality, left: SoftSets, i: Array, right: SoftSets, j: Array, total: float
 ) -> tuple[list[tuple[Any, ...]], pd.DataFrame]:
     """Return a row for each token, with shares that add up to `total`, and the table of affinities."""

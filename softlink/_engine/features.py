@@ -42,12 +42,10 @@ class Comparison:
     ) -> None:
         check_reader(reader)
         if spellings is None:
-            columns, spellings = zip(read_column(left, reader), read_column(right, reader), strict=True)
+            read = [read_column(series, reader) for series in (left, right)]
+            columns, spellings = [column for column, _ in read], tuple(spelling for _, spelling in read)
         else:
-            columns = (
-                spellings[0].apply(read_cells(left, reader)),
-                spellings[1].apply(read_cells(right, reader)),
-            )
+            columns = [spellings[0].apply(read_cells(left, reader)), spellings[1].apply(read_cells(right, reader))]
         self._measure, self._work = as_measure(measure, common_kind(spellings)), work
         bags = [self._measure._bags(column.values) for column in columns]
         frequencies = Frequencies.total(self._measure._count(bags[at], columns[at].counts) for at in corpus)
@@ -137,7 +135,7 @@ def searched_pairs(options: Options, left: pd.DataFrame, right: pd.DataFrame | N
         i, j = np.concatenate([i, own]), np.concatenate([j, own])
     usable = tables.usable(i, j)
     groups = tables.left.groups, None if tables.within else tables.right.groups
-    rows = candidates.expand((i[usable], j[usable]), *groups, "Pairing repeated rows", "Drop exact duplicates first.")
+    rows = candidates.expand((i[usable], j[usable]), *groups)
     return candidates.distinct_pairs(rows[0], rows[1], tables.within)
 
 

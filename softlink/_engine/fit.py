@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class Fit:
     ) -> None:
         self.options, self.left, self.right, self.hints = options, left, right, hints
         self.reference = left if right is None else right
-        self.model = model or Model.shipped(within=right is None)
+        self.model = model or Model.shipped(right is None, len(options.columns[0]))
         if model is None:
             self.model = self.run.verdict.model
 
@@ -59,7 +60,7 @@ class Fit:
     def _is(self, table: pd.DataFrame, fitted: pd.DataFrame, side: int) -> bool:
         if table is fitted:
             return True
-        new, old = (sum(self.options.select(one, side), []) for one in (table, fitted))
+        new, old = (chain(*self.options.select(one, side)) for one in (table, fitted))
         return len(table) == len(fitted) and all(a.equals(b) for a, b in zip(new, old, strict=True))
 
     def on(self, left: pd.DataFrame | None, right: pd.DataFrame | None) -> tuple[Run, pd.DataFrame, pd.DataFrame]:
@@ -74,7 +75,7 @@ class Fit:
         runner, hints = Runner(self.options.work()), gather_hints(self.options, left, other)
         model = self.model
         if self.right is None:  # One table teaches its columns, but not how rows from elsewhere link to it.
-            model = replace(Model.shipped(False, model.agreement), trained=model.trained)
+            model = replace(Model.shipped(False, len(self.options.columns[0]), model.agreement), trained=model.trained)
         if not old_right:
             return (
                 Run(Tables([left], [other], self.options, hints.labelled, runner), hints, model, runner),

@@ -38,7 +38,8 @@ def _rows(argument: str, pairs: pd.MultiIndex, level: int, index: pd.Index) -> A
     side, flat, codes = ("left", "right")[level], index.to_flat_index(), pairs.codes[level]
     once = np.flatnonzero(~flat.duplicated(keep=False))
     found = np.append(once, -1)[flat[once].get_indexer(pairs.levels[level])]
-    rows: Array = np.append(found, -1).astype(np.int32)[codes]
+    unlabelled = np.append(once[flat[once].isna()], -1)[0]  # A MultiIndex codes a NaN label as -1.
+    rows: Array = np.append(found, unlabelled).astype(np.int32)[codes]
     if len(rows) and rows.min() < 0:
         label = pairs[[int(rows.argmin())]].get_level_values(level).tolist()[0]
         if label in flat:

@@ -172,7 +172,7 @@ class Records:
     columns: list[Encoded]
     commonness: Array
     words: SoftSets
-    numbers: Array  # 1 for each entry of `words` that has a digit.
+    numbers: Array  # Whether each entry of `words` has a digit.
     search: Searchable
     rows: int  # In both tables.
 
@@ -189,13 +189,8 @@ class Records:
         words = plan.whole._encode(tokens.words, counts.words, work)
         digits = [not token.isalpha() and any(map(str.isdigit, token)) for token in tokens.words.tokens]
         search = Searchable.of(tokens.trigrams, tokens.probes, (counts.trigrams, counts.probes), prints, blocks)
-        numbers = np.array(digits, np.float64)[tokens.words.ids]
+        numbers = np.array(digits, bool)[tokens.words.ids]
         return cls(tokens.codes, columns, commonness, words, numbers, search, counts.words.rows)
-
-    @cached_property
-    def number_counts(self) -> Array:
-        """The number of tokens with a digit in each record."""
-        return row_sums(self.numbers, self.words.bags.lengths)
 
     def column(self, at: int, records: Array) -> tuple[Any, Array]:
         """Return one column, encoded, and where these records' values are in it."""

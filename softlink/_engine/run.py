@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,12 @@ import pandas as pd
 from .._candidates import Pairs, distinct_pairs, expand, pair_keys
 from .._decide.clusters import cluster
 from .._decide.labelled import Known
-from .._decide.links import EXCLUSIVE, Exclusive, choose
+from .._decide.links import EXCLUSIVE, Exclusive, choose, uncontested
 from .._decide.verdict import Model, Verdict
 from .._runtime.arrays import Array, locate, ranks_within
 from .options import RELATIONSHIPS
 from .side import Runner
 from .tables import Tables
-
-_TOO_MANY_COPIES = "Use dedupe or drop_duplicates first, or limit the links with top_k or relationship='m:1'."
 
 
 class Links(NamedTuple):
@@ -42,6 +40,10 @@ class Hints:
     match: Array
 
 
+def _both(some: Pairs, more: Pairs) -> Pairs:
+    return np.concatenate([some[0], more[0]]), np.concatenate([some[1], more[1]])
+
+
 class Run:
     """The verdict on the candidates of two tables, or of one."""
 
@@ -52,8 +54,7 @@ class Run:
         if not (usable := tables.usable(i, j)).all():
             i, j = i[usable], j[usable]
         if len(hints.match):
-            labelled = self.records(hints.labelled)
-            i, j = self._distinct((np.concatenate([i, labelled[0]]), np.concatenate([j, labelled[1]])))
+            i, j = self._distinct(_both((i, j), self.records(hints.labelled)))
         relationship = RELATIONSHIPS[self.options.relationship]
         self.enforced: Exclusive = EXCLUSIVE.get(relationship, (False, False))
         if relationship != "auto":
@@ -109,19 +110,30 @@ class Run:
         accepted[self.verdict.known.at] = self.verdict.known.match
         return accepted
 
-    def rows(self, at: Array, most: int | None = None) -> tuple[Links, Array]:
-        """Turn some of the candidates into pairs of rows, each with the candidate that it comes from."""
+    def rows(self, at: Array, needed_only: bool = False) -> tuple[Links, Array]:
+        """Turn some of the candidates into pairs of rows, each with the candidate that it comes from.
+
+        With `needed_only`, leave out the copies that the relationship or `top_k` would drop anyway.
+        """
         pairs, tables = self.candidates.take(at), self.tables
         if self.hints.given is None:
+            shortcuts = self._shortcuts(pairs) if needed_only else {}
             right = None if tables.within else tables.right.groups
-            cause = "Linking every copy of the repeated rows (relationship 'm:m')"
-            i, j, source = expand(pairs[:2], tables.left.groups, right, cause, _TOO_MANY_COPIES, most)
+            i, j, source = expand(pairs[:2], tables.left.groups, right, **shortcuts)
         else:
-            both = zip(self.hints.given, self.hints.labelled, strict=True)
-            i, j = distinct_pairs(*map(np.concatenate, both), within=tables.within)
+            i, j = self._distinct(_both(self.hints.given, self.hints.labelled))
             source = pd.Index(pair_keys(pairs.i, pairs.j)).get_indexer(pair_keys(*self.records((i, j))))
             i, j, source = i[source >= 0], j[source >= 0], source[source >= 0]
         return Links(i, j, pairs.score[source], self._of_one_copy(pairs)[source]), at[source]
+
+    def _shortcuts(self, pairs: Links) -> dict[str, Any]:
+        if not self.enforced[1]:
+            return {"most": (None, 1 if self.enforced[0] else self.options.top_k)}
+        if self.tables.within:
+            return {}
+        if not self.enforced[0]:
+            return {"most": (1, None)}
+        return {"zipped": uncontested(pairs.i, pairs.j)}
 
     def _of_one_copy(self, pairs: Links) -> Array:
         """Return the probability for one pair of rows: copies split it, where only one can be the partner."""
@@ -134,8 +146,7 @@ class Run:
     def links(self) -> Links:
         """The linked rows, in the order of the left table, best link first."""
         options, known = self.options, self.verdict.known
-        most = None if self.enforced[1] else 1 if self.enforced[0] else options.top_k
-        links, source = self.rows(np.flatnonzero(self._accepted), most)
+        links, source = self.rows(np.flatnonzero(self._accepted), needed_only=True)
         final = np.isin(source, known.at)
         merit = links.probability if options.min_score is None else links.score
 

@@ -3,15 +3,17 @@
 import numpy as np
 
 from .._decide.evidence import SIGNALS
-from .._runtime.arrays import Array, starts_of
+from .._runtime.arrays import Array
+from .._runtime.kernel import kernel
 from .._runtime.work import Work
 from ..measures._coefficients import ratio, resemblance
-from ..measures._kernels import shared_mass
 from ..measures._measure import DECIMALS, pair_spans
 from .records import Plan, Records
 
 # A summed affinity this high means that the other record has the token itself.
 _PRESENT = 0.95
+# One this high means that it has the token with a typo or so.
+_MET = 0.15
 
 
 def compare_records(left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> tuple[Array, Array]:
@@ -26,14 +28,18 @@ def compare_records(left: Records, right: Records, i: Array, j: Array, plan: Pla
         a, b = i[span], j[span]
         a_cross, b_cross = crossing(a, b)
         sizes = left.words.sizes_with(right.words, a, b, a_cross, b_cross)
-        (a_numbers, a_lost), (b_numbers, b_lost) = _numbers(left, a, a_cross), _numbers(right, b, b_cross)
+        mine, theirs = _losses(left, a, a_cross), _losses(right, b, b_cross)
+        numbers, lost_numbers, lost_words, lost_lead = np.minimum(mine, theirs)
+        cosine = resemblance("cosine", *sizes)
         signals[:, span] = (
-            resemblance("cosine", *sizes),
+            cosine,
             resemblance("containment", *sizes),
             *trigrams(a, b),
             np.log1p(sizes[2] / one_row),
-            ratio(np.minimum(a_lost, b_lost), np.minimum(a_numbers, b_numbers)),
-            np.minimum(_lead_lost(left, a, a_cross), _lead_lost(right, b, b_cross)),
+            ratio(lost_numbers, numbers),
+            lost_words,
+            lost_lead,
+            cosine * (mine[2] + theirs[2] + lost_numbers == 0),
         )
         if plan.single:
             both = left.words.bags.lengths[a] * right.words.bags.lengths[b] > 0
@@ -54,15 +60,27 @@ def compare_columns(left: Records, right: Records, i: Array, j: Array, plan: Pla
     return np.array(scores)
 
 
-def _numbers(records: Records, rows: Array, cross: Array) -> tuple[Array, Array]:
-    """Count each row's tokens with a digit, and those of them that the other row lacks."""
-    words = records.words
-    # Against an infinite affinity a token gives up all of its mass, and against none nothing.
-    lost = shared_mass(words.bags.starts, records.numbers, words.own, rows, (cross < _PRESENT) * 1e30)
-    return records.number_counts[rows], lost
+def _losses(records: Records, rows: Array, cross: Array) -> Array:
+    """Return what each row has that the other lacks, given its tokens' summed affinities with the other.
+
+    That is: its tokens with a digit, those of them that are lacking, the share of its size in
+    tokens that met nothing, and how far its first token is lacking.
+    """
+    words, out = records.words, np.zeros((4, len(rows)))
+    _count_losses(words.bags.starts, words.weights, records.numbers, rows, cross, out=out)
+    out[2] = ratio(out[2], words.sizes[rows])
+    return out
 
 
-def _lead_lost(records: Records, rows: Array, cross: Array) -> Array:
-    """Return how far the other row lacks each row's first token, from 0 to 1."""
-    affinity = np.append(cross, 0)[starts_of(records.words.bags.lengths[rows])[:-1]]
-    return np.asarray(np.maximum((1 - affinity) / (1 + affinity), 0))
+@kernel
+def _count_losses(starts: Array, weights: Array, numbers: Array, rows: Array, cross: Array, out: Array) -> None:
+    at = 0
+    for pair in range(len(rows)):
+        first = starts[rows[pair]]
+        for entry in range(first, starts[rows[pair] + 1]):
+            out[0, pair] += numbers[entry]
+            out[1, pair] += numbers[entry] and cross[at] < _PRESENT
+            out[2, pair] += weights[entry] * (cross[at] < _MET)
+            if entry == first:
+                out[3, pair] = max((1 - cross[at]) / (1 + cross[at]), 0)
+            at += 1

@@ -111,18 +111,18 @@ class Tables:
             i, j, signals, similarities, drawn,
             commonness=(self.left.commonness, self.right.commonness),
             sizes=(self.left.size, self.right.size),
+            filled=(np.count_nonzero(self.left.prints), np.count_nonzero(self.right.prints)),
             within=self.within,
             exhaustive=self.options.source != "search",
         )  # fmt: skip
 
     def _chance_pairs(self) -> Pairs:
         """Draw pairs by the order of the records' hashes, which no shuffle or partitioning changes."""
-        count = min(_CHANCE_PAIRS, self.left.size * self.right.size)
-        draws = np.random.default_rng(0).random((2, count))
-        sides = self.left, self.right
-        i, j = (
-            np.argsort(side.prints)[(draw * side.size).astype(int)] for side, draw in zip(sides, draws, strict=True)
+        left, right = (
+            np.argsort(side.prints)[np.count_nonzero(side.prints == 0) :] for side in (self.left, self.right)
         )
+        draws = np.random.default_rng(0).random((2, min(_CHANCE_PAIRS, len(left) * len(right))))
+        i, j = left[(draws[0] * len(left)).astype(int)], right[(draws[1] * len(right)).astype(int)]
         return candidates.distinct_pairs(i, j, self.within)
 
     def _by_partition(

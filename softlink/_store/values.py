@@ -35,6 +35,8 @@ def write_cell(cell: Any) -> Any:
         return ["tuple", list(map(write_cell, cell))]
     if isinstance(cell, pd.Period):
         return ["period", [str(cell), cell.freqstr]]
+    if isinstance(cell, pd.Interval):
+        return ["interval", list(map(write_cell, (cell.left, cell.right, cell.closed)))]
     for tag, (kind, _) in _TAGGED.items():
         if isinstance(cell, kind):
             return [tag, str(cell)]
@@ -48,6 +50,8 @@ def read_cell(data: Any) -> Any:
     tag, content = data
     if tag == "tuple":
         return tuple(map(read_cell, content))
+    if tag == "interval":
+        return pd.Interval(*map(read_cell, content))
     return pd.Period(*content) if tag == "period" else _TAGGED[tag][1](content)
 
 

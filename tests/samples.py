@@ -1,0 +1,53 @@
+"""Small invented tables that the tests share."""
+
+import numpy as np
+import pandas as pd
+
+SYLLABLES = [onset + vowel + coda for onset in "bdfghklmnprstvwz" for vowel in "aeiou" for coda in ("", "n", "r", "l")]
+TRADES = ["Bakery", "Marine", "Books", "Motors", "Foods", "Tiles", "Dental", "Joinery", "Print", "Hotel"]
+
+
+def frame(*names):
+    return pd.DataFrame({"name": pd.Series(names, dtype=object)})
+
+
+def pairs(links):
+    return links.index.tolist()
+
+
+def word(rng):
+    return "".join(rng.choice(SYLLABLES, rng.integers(2, 4))).title()
+
+
+def typo(text, rng):
+    at = rng.integers(1, len(text))
+    return text[:at] + rng.choice(["", "e", "x"]) + text[at + 1 :]
+
+
+def firms(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    towns = [word(rng) for _ in range(8)]
+    return pd.DataFrame(
+        {
+            "name": [f"{word(rng)} {word(rng)} {rng.choice(TRADES)}" for _ in range(rows)],
+            "town": rng.choice(towns, rows).tolist(),
+            "phone": rng.integers(10**8, 10**9, rows),
+        }
+    )
+
+
+def messy(rows=60, seed=0):
+    """Return two tables in which row n is the same firm for the first two thirds, and the true pairs."""
+    rng, both = np.random.default_rng(seed), rows * 2 // 3
+    every = firms(2 * rows - both, seed)
+    left, right = every[:rows], pd.concat([every[:both], every[rows:]], ignore_index=True)
+    right["name"] = [typo(name, rng) for name in right["name"]]
+    right["phone"] = right["phone"].where(rng.random(rows) > 0.2)
+    return left.copy(), right, [(row, row) for row in range(both)]
+
+
+def labelled(left, right, truth):
+    """Label the candidates of every other left row."""
+    index = left.softcard.compare(right, on="name").index
+    index = index[index.get_level_values(0) % 2 == 0]
+    return pd.Series(index.isin(truth), index)

@@ -1,0 +1,108 @@
+"""On a real cluster: two worker processes on loopback."""
+
+import os
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from samples import frame, messy
+
+distributed = pytest.importorskip("distributed", reason="needs the dask extra")
+
+import dask.dataframe as dd  # noqa: E402
+
+import softlink.dask  # noqa: E402
+from softlink._engine.tables import Tables  # noqa: E402
+
+ALL = ["name", "town", "phone"]
+DATA = Path(__file__).parents[2] / "shared" / "data"
+LEFT, RIGHT, TRUTH = messy(120)
+LEFT = pd.concat([LEFT, LEFT[:3]], ignore_index=True)  # Copies in different partitions.
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+        yield client
+
+
+def assert_same(result, expected):
+    # Dask stores text as Arrow strings.
+    plain = (table.astype(object).where(table.notna(), None) for table in (result.compute(), expected))
+    pd.testing.assert_frame_equal(*plain, check_index_type=False, atol=1e-5)
+
+
+@pytest.mark.parametrize("partitions", [1, 3, 8])
+@pytest.mark.parametrize("name", ["febrl4", "dblp_acm"])
+def test_benchmarks_link_as_in_pandas(client, name, partitions):
+    if not (DATA / name).is_dir():
+        pytest.skip("the benchmark data is not beside this checkout")
+    left, right = (pd.read_csv(DATA / name / f"{side}.csv", index_col="id") for side in ("left", "right"))
+    on = [column for column in left if column != "soc_sec_id"]
+    tables = (dd.from_pandas(table, partitions, sort=False) for table in (left, right))
+    found = next(tables).softcard.match(next(tables), on=on).compute()
+    assert set(found.index) == set(left.softcard.match(right, on=on).index)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"block_on": "town", "relationship": "1:1"},
+        {"labels": pd.Series({(0, 0): False, (5, 90): True}), "top_k": 1},
+        {"candidates": pd.MultiIndex.from_tuples(TRUTH[::2]), "measure": "tfidf"},
+    ],
+)
+@pytest.mark.parametrize("right_partitions", [None, 2])
+def test_match(client, options, right_partitions):
+    right = dd.from_pandas(RIGHT, right_partitions) if right_partitions else RIGHT
+    found = dd.from_pandas(LEFT, 3).softcard.match(right, on=ALL, **options)
+    assert_same(found, LEFT.softcard.match(RIGHT, on=ALL, **options))
+
+
+@pytest.mark.parametrize("how", ["inner", "left", "right", "outer"])
+def test_merge_to_parquet(client, tmp_path, how):
+    dd.from_pandas(LEFT, 3).softcard.merge(dd.from_pandas(RIGHT, 2), on=ALL, how=how).to_parquet(tmp_path)
+    found, expected = pd.read_parquet(tmp_path), LEFT.softcard.merge(RIGHT, on=ALL, how=how)
+    if how == "outer":
+        found, expected = (table.sort_values(["name_x", "name_y"]) for table in (found, expected))
+    assert_same(dd.from_pandas(found.reset_index(drop=True), 1), expected.reset_index(drop=True))
+
+
+def test_dedupe_and_empty_partitions(client):
+    both = pd.concat([LEFT, RIGHT], ignore_index=True)
+    table = dd.from_pandas(both, 6)
+    table, both = table[(table.index < 30) | (table.index > 100)], both.drop(range(30, 101))
+    assert 0 in table.map_partitions(len).compute().tolist()
+    pd.testing.assert_series_equal(table.softcard.dedupe(on=ALL).compute(), both.softcard.dedupe(on=ALL))
+    assert_same(table.softcard.match(on="name"), both.softcard.match(on="name"))
+    assert table[table.index < 0].softcard.match(table, on="name").compute().empty
+
+
+def test_a_partition_need_not_show_the_date_order(client):
+    left = dd.from_pandas(frame("24/06/1971", "01/02/2003"), 2)
+    assert left.softcard.match(frame("1971-06-24", "2003-02-01"), on="name").compute()["score"].tolist() == [1, 1]
+
+
+def test_killing_a_worker_loses_nothing(client, monkeypatch):
+    expected, evidence, killed = LEFT.softcard.match(RIGHT, on=ALL), Tables.evidence, []
+
+    def kill_then_compare(*arguments, **options):
+        held = client.has_what()
+        killed.append(client.run(os.getpid)[max(held, key=lambda worker: len(held[worker]))])
+        os.kill(killed[0], signal.SIGKILL)
+        return evidence(*arguments, **options)
+
+    monkeypatch.setattr(Tables, "evidence", kill_then_compare)
+    assert_same(dd.from_pandas(LEFT, 4).softcard.match(RIGHT, on=ALL), expected)
+    assert len(killed) == 1
+    assert killed[0] not in client.run(os.getpid).values()
+
+
+def test_errors_come_before_any_work():
+    with pytest.raises(KeyError, match="on='nmae'"):
+        softlink.dask.DaskAccessor(dd.from_pandas(LEFT, 2)).match(RIGHT, on="nmae")
+    with pytest.raises(TypeError, match="not dask.DataFrame"):
+        LEFT.softcard.match(dd.from_pandas(RIGHT, 2), on="name")

@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import pytest
+from samples import frame
+
+import softlink
+
+# Building any of these would take tens of gigabytes, so under the cap only a refusal gets through.
+CAPPED = """
+import resource
+import pandas as pd, softlink
+table = pd.DataFrame({"name": ["Oak Mill"] * 100_000, "town": "Leeds"})
+table[:2].softcard.match(table[:2], on="name")
+resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+for options in ({"candidates": "all"}, {"block_on": "town"}, {}):
+    for call in (table.softcard.match, table.softcard.compare):
+        for right in (table, None):
+            try:
+                call(right, on="name", **options)
+            except ValueError as error:
+                print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+def test_too_many_pairs_are_refused_before_they_are_built():
+    lines = subprocess.run(
+        [sys.executable, "-c", CAPPED], capture_output=True, text=True, check=True
+    ).stdout.splitlines()
+    assert len(lines) == 12
+    assert all("the limit is 50,000,000" in line for line in lines)
+    assert lines[0].startswith("candidates='all' gives 10,000,000,000 pairs")
+    assert lines[5].startswith("block_on gives 4,999,950,000 pairs")
+    assert "drop_duplicates" in lines[8]
+
+
+def test_the_characters_in_a_cell():
+    assert softlink.similarity("ab" * 50_000, "ab" * 50_000) == 1
+    with pytest.raises(ValueError, match=r"100,001 characters in row 1; the limit is 100,000.*str.slice"):
+        frame("a", "b" * 100_001).softcard.dedupe(on="name")

@@ -1,0 +1,36 @@
+import pandas as pd
+import pytest
+
+from softlink import evaluate
+from softlink.metrics import best_f1, interpolated_average_precision
+
+TRUE = [("a", 1), ("b", 2), ("c", 3), ("d", 4)]
+INDEX = pd.MultiIndex.from_tuples(TRUE)
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [TRUE, set(TRUE), INDEX, INDEX.to_frame(index=False), pd.Series({**dict.fromkeys(TRUE, True), ("a", 2): False})],
+)
+def test_every_form_of_pairs(truth):
+    links = pd.DataFrame({"score": 1.0}, pd.MultiIndex.from_tuples([("a", 1), ("a", 2)]))
+    assert evaluate(links, truth).tolist() == pytest.approx([1 / 2, 1 / 4, 1 / 3])
+    assert evaluate([], truth).tolist() == [0, 0, 0]
+
+
+def test_clusters_and_unordered_pairs():
+    found, true = pd.Series([0, 0, 0, 1]), pd.Series(list("xxyy"))
+    assert evaluate(found, true[::-1]).tolist() == pytest.approx([1 / 3, 1 / 2, 0.4])
+    assert evaluate([(1, 0), (2, 0)], true).tolist() == [0.5, 0.5, 0.5]
+    assert evaluate(found, [(1, 0), (3, 2)]).tolist() == pytest.approx([1 / 3, 1 / 2, 0.4])
+    assert evaluate([(1, 0)], [(0, 1)], unordered=True)["f1"] == 1
+    with pytest.raises(TypeError, match="truth must be pairs"):
+        evaluate(TRUE, "all")
+
+
+def test_ranking_metrics_take_ties_together():
+    scores = pd.Series({("a", 1): 0.9, ("b", 2): 0.5, ("b", 3): 0.5, ("b", 4): 0.5, ("c", 3): 0.2, ("a", 2): None})
+    for order in (scores, scores[::-1]):
+        # Precision is 1 up to recall 0.25, then at best 0.6 up to 0.75; the last pair is never found.
+        assert interpolated_average_precision(order, TRUE) == pytest.approx((3 * 1 + 5 * 0.6) / 11)
+        assert best_f1(order, TRUE) == pytest.approx(2 / 3)
