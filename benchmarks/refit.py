@@ -60,12 +60,12 @@ def true_shares(task, tables, i, j):
     return hits / (left.copies[i] * right.copies[j])
 
 
-def examples(data, **options):
+def examples(data):
     every = list(tasks.load(data))
     sizes = Counter(task.group for task in every)
     for whole in every:
         for scenario, weight, task in scenarios(whole):
-            settings = Options(on=task.on, progress=False, **options)
+            settings = Options(on=task.on, progress=False)
             runner = Runner(settings.work())
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 tables = Tables([task.left], None if task.right is None else [task.right], settings, NO_PAIRS, runner)
@@ -86,18 +86,21 @@ def examples(data, **options):
             yield Example(task.family, scenario, contest, truth, weight, sample, chances[sample])
 
 
-def newton(derivatives, names):
+def newton(loss, derivatives, names):
     """Minimise a convex loss with a ridge, keeping the `SIGNS`."""
     values, signs = np.zeros(len(names)), np.array([SIGNS.get(name, 0) for name in names])
-    for _ in range(100):
+    lowest, gain = loss(values), np.inf
+    while gain > 1e-6:
         gradient, hessian = derivatives(values)
         gradient, hessian = gradient + RIDGE * values, hessian + RIDGE * np.eye(len(names))
-        free = (values != 0) | (signs * gradient <= 0)
-        step = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
-        values[free] -= step / max(1, np.abs(step).max() / 3)
-        values[signs * values < 0] = 0
-        if np.abs(step).max() < 1e-3:
-            break
+        free, step, gain = (values != 0) | (signs * gradient <= 0), np.zeros(len(names)), 0
+        step[free] = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
+        for halvings in range(20):
+            trial = values - step / 2**halvings
+            trial[signs * trial < 0] = 0
+            if (cost := loss(trial) + RIDGE * trial @ trial / 2) < lowest:
+                values, lowest, gain = trial, cost, lowest - cost
+                break
     return {name: value for name, value in zip(names, values.round(2).tolist(), strict=True) if value}
 
 
@@ -123,13 +126,19 @@ def fit_strength(examples):
     names, features = stacked(tables)
     choices, picked, weights = map(np.concatenate, (choices, picked, weights))
 
-    def derivatives(values):
+    def chances(values):
         odds = np.exp(features @ values)
-        chance = odds / np.bincount(choices, odds)[choices]
+        return odds / np.bincount(choices, odds)[choices]
+
+    def loss(values):
+        return -weights[picked] @ np.log(chances(values)[picked])
+
+    def derivatives(values):
+        chance = chances(values)
         centred = features - np.column_stack([np.bincount(choices, chance * column) for column in features.T])[choices]
         return centred.T @ (weights * (chance - picked)), (centred.T * (weights * chance)) @ centred
 
-    return newton(derivatives, names)
+    return newton(loss, derivatives, names)
 
 
 def fit_logistic(examples, terms):
@@ -137,11 +146,15 @@ def fit_logistic(examples, terms):
     truth = np.concatenate([example.truth[example.sample] for example in examples])
     weights = np.concatenate([example.weight / example.chances for example in examples])
 
+    def loss(values):
+        logits = features @ values
+        return weights @ (np.logaddexp(0, logits) - truth * logits)
+
     def derivatives(values):
         chance = sigmoid(features @ values)
         return features.T @ (weights * (chance - truth)), (features.T * (weights * chance * (1 - chance))) @ features
 
-    return newton(derivatives, names)
+    return newton(loss, derivatives, names)
 
 
 def fit(examples):

@@ -72,13 +72,16 @@ def test_merge_to_parquet(client, tmp_path, how):
 
 
 def test_dedupe_and_empty_partitions(client):
+    def without_the_middle(table):
+        return table[(table.index < 30) | (table.index > 100)]
+
     both = pd.concat([LEFT, RIGHT], ignore_index=True)
     table = dd.from_pandas(both, 6)
-    table, both = table[(table.index < 30) | (table.index > 100)], both.drop(range(30, 101))
+    table, both = table.map_partitions(without_the_middle), without_the_middle(both)
     assert 0 in table.map_partitions(len).compute().tolist()
     pd.testing.assert_series_equal(table.softcard.dedupe(on=ALL).compute(), both.softcard.dedupe(on=ALL))
     assert_same(table.softcard.match(on="name"), both.softcard.match(on="name"))
-    assert table[table.index < 0].softcard.match(table, on="name").compute().empty
+    assert table.partitions[1].softcard.match(table, on="name").compute().empty
 
 
 def test_a_partition_need_not_show_the_date_order(client):

@@ -20,7 +20,7 @@ from softlink._text import Bags, count_repeats, text_hashes
 from softlink.measures import QGrams, SoftCardinality, TfIdf
 
 words = st.text("abcn", min_size=1, max_size=7)
-texts = st.lists(words, max_size=12).map(" ".join)
+texts = st.lists(words, max_size=20).map(" ".join)
 tables = st.lists(texts, min_size=1, max_size=5)
 
 
@@ -60,8 +60,9 @@ def test_dot_products(left, right):
     assert all_scores(left, right, TfIdf(coefficient="dot")) == pytest.approx(expected, nan_ok=True)
 
 
-def test_long_tokens_are_not_cut():
-    a, b = "ab" * 2000 + "c", "ab" * 1500 + "xyz"
+@pytest.mark.parametrize("length", [2000, 32_700, 45_000])
+def test_long_tokens_are_not_cut(length):
+    a, b = "ab" * length + "c", "ab" * (length - 10) + "xyz"
     assert softlink.similarity(a, b) == pytest.approx(plain.cosine(a, b))
 
 

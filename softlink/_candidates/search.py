@@ -52,7 +52,7 @@ class Searchable:
     def index(self) -> tuple[Array, Array, Array]:
         """Where each probe key's records start, those records, and each record's scale."""
         starts = starts_of(joined([KeyCounts.of(self.probes).counts, [0]], np.int32))
-        records = np.empty(len(self.probes.ids), np.int32)
+        records = np.zeros(len(self.probes.ids) + 1, np.int32)
         _invert(self.probes.starts, self.probes.ids, cursor=starts.copy(), records=records)
         return starts, records, self.nudges / self.norms
 
@@ -154,7 +154,10 @@ def _nearest(
             spare -= spent[last]
             last += 1
 
+        # Touching the start of each list first lets their cache misses overlap.
         count = 0
+        for at in range(a_starts[row], a_starts[row + 1]):
+            spent[0] += records[keys[u(a_keys[at]), 0]]
         for at in range(a_starts[row], a_starts[row + 1]):
             key = u(a_keys[at])
             if keys[key, 3] == last and keys[key, 2] <= spare:
@@ -187,6 +190,8 @@ def _nearest(
 
         for at in range(a_gram_starts[row], a_gram_starts[row + 1]):
             dense[translation[a_grams[at]]] = weights[a_grams[at]]
+        for at in range(listed):
+            spent[0] += b_grams[b_gram_starts[u(shortlist[at])]] + b_grams[b_gram_starts[u(shortlist[at] + 1)] - 1]
         for at in range(listed):
             other, value = shortlist[at], 1e-9
             for entry in range(b_gram_starts[u(other)], b_gram_starts[u(other + 1)]):

@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from itertools import compress, count
 from typing import Literal, TypeAlias
 
 import pandas as pd
@@ -30,12 +31,11 @@ _NUMBER = rf"(?P<sign>[-−])?(?P<unit>{_MONEY} ?)?(?P<late_sign>-)?{_FIGURES}(?
 _PHONE = r"(?P<phone>[-+(). /]*(?:\d[-(). /]*){7,20})"
 _FORM = re.compile(f"{_DATE}|{_NUMBER}|{_PHONE}", re.IGNORECASE | re.ASCII)
 _LONGEST_FORM = 40
-_SEPARATORS = re.compile(r"\D")
+_DIGIT, _SEPARATORS, _LETTER = re.compile(r"\d"), re.compile(r"\D"), re.compile(r"[^\W_]")
 
 
 def _form(text: str) -> re.Match[str] | None:
-    text = text.strip()
-    if len(text) > _LONGEST_FORM:
+    if not _DIGIT.search(text) or len(text := text.strip()) > _LONGEST_FORM:
         return None
     return _FORM.fullmatch(text if text.isascii() else unicodedata.normalize("NFKC", text))
 
@@ -45,12 +45,12 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
     clues: Counter[str] = Counter()
     if reader != "auto":
         return clues
-    for text, rows in zip(column.values, column.counts.tolist(), strict=True):
-        if form := _form(text):
+    counts = column.counts
+    for at in compress(count(), map(_DIGIT.search, column.values)):
+        if form := _form(column.values[at]):
             for clue in ("numeric", *_clues(form)):
-                clues[clue] += rows
-        elif any(map(str.isalnum, text)):
-            clues["text"] += rows
+                clues[clue] += int(counts[at])
+    clues["text"] = sum(compress(counts.tolist(), map(_LETTER.search, column.values))) - clues["numeric"]
     return clues
 
 

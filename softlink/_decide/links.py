@@ -1,6 +1,6 @@
 """From probabilities to links: the cut-off, and how many partners a row may have."""
 
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -21,14 +21,14 @@ EXCLUSIVE: dict[str, Exclusive] = {
 
 _STRONG = 0.7
 _RARE = 0.015
-_LOWEST_CUTOFF = 0.3
+_LOWEST_CUTOFF = 0.25
 _ASSIGNED_AT_ONCE = 5000
 
 
 def infer_exclusive(graph: Graph, probability: Array) -> Exclusive:
     """Call a side exclusive if hardly any of its records with a strong partner has a second."""
-    best, second = graph.two_best(probability)
-    left, right = (bool((second[s] > _STRONG).sum() <= _RARE * (best[s] > _STRONG).sum()) for s in graph.sides)
+    partners = (np.bincount(ends[probability > _STRONG]) for ends in graph.ends)
+    left, right = (bool((count > 1).sum() <= _RARE * (count > 0).sum()) for count in partners)
     return left, right
 
 
@@ -36,19 +36,23 @@ def shared_out(graph: Graph, probability: Array, exclusive: Exclusive) -> Array:
     """Where a record has one partner at most but probabilities that add up to more, share 1 out by the odds."""
     if not any(exclusive):
         return probability
-    odds, totals = probability / np.maximum(1 - probability, 1e-12), graph.total(probability)
-    all_odds, shared = graph.total(odds), probability.copy()
-    for ends in graph.ends[list(exclusive)]:
-        over = np.flatnonzero(totals[ends] > 1)
-        shared[over] = np.minimum(shared[over], odds[over] / all_odds[ends[over]])
+    crowded, shared = graph.total(probability) > 1, probability.copy()
+    for ends in compress(graph.ends, exclusive):
+        over = np.flatnonzero(crowded[ends])
+        odds = probability[over] / np.maximum(1 - probability[over], 1e-12)
+        shared[over] = np.minimum(shared[over], odds / np.bincount(ends[over], odds)[ends[over]])
     return shared
 
 
 def best_cutoff(probability: Array) -> float:
-    """Return the cut-off with the highest expected F1, which is half that F1 (Lipton et al., 2014)."""
+    """Return a cut-off for the highest F1.
+
+    With exact probabilities that is half of the best F1 that they promise. They promise too much on
+    hard tables, whose missed partners are often no candidates at all, so that F1 is squared first.
+    """
     likely = np.sort(probability[probability >= _LOWEST_CUTOFF])[::-1]
     expected = 2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + probability.sum())
-    return round(max(float(expected.max(initial=0)) / 2, _LOWEST_CUTOFF), 6)
+    return round(max(float(expected.max(initial=0)) ** 2 / 2, _LOWEST_CUTOFF), 6)
 
 
 def choose(i: Array, j: Array, merit: Array, exclusive: Exclusive, work: Work) -> Array:

@@ -100,7 +100,7 @@ class Contest:
     def evidence_terms(self) -> Terms:
         """Yield what the two records say by themselves."""
         yield from zip(SIGNALS, self.evidence.signals, strict=True)
-        yield "score", np.clip(np.nan_to_num(self.score), 0, 1)
+        yield "score", np.fmin(np.fmax(self.score, 0, dtype=np.float32), 1)
         if self.evidence.several_columns:
             # Columns are seldom independent, so their sum overstates; asinh tames it.
             yield "column agreement", np.arcsinh(self.column_odds / 3)
@@ -117,7 +117,7 @@ class Contest:
             rivals[ruled_out] = -np.inf
         self.plain = self.graph.margins(strength, rivals, floor)
         # A rival that has a better partner elsewhere is hardly a rival.
-        self.margins = np.arcsinh(self.graph.margins(strength, rivals - np.logaddexp(0, -self.plain[::-1]), floor))
+        self.margins = np.arcsinh(self.graph.margins(strength, rivals - np.log1p(np.exp(-self.plain[::-1])), floor))
 
     def first_terms(self, tilt: float) -> Terms:
         """Yield the terms that need no profile."""

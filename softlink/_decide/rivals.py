@@ -23,7 +23,7 @@ class Graph:
         self._evidence = evidence
         self.nodes = offset + right
         self.sides = slice(0, left), slice(offset, self.nodes)
-        self.ends = np.stack([evidence.i, evidence.j + offset])
+        self.ends = np.stack([evidence.i, evidence.j + offset], dtype=np.intp)
 
     def total(self, values: Array) -> Array:
         """Sum, at each node, values that are given by edge or by end."""
@@ -40,16 +40,18 @@ class Graph:
     def two_best(self, values: Array) -> tuple[Array, Array]:
         """Return the highest and the second highest value at each node."""
         best = self.best(values)
-        leads = values == best[self.ends]
+        leads = values == best.take(self.ends)
         return best, np.where(self.total(leads) > 1, best, self.best(values * ~leads))
 
     def margins(self, strengths: Array, rivals: Array, floor: Array | float) -> Array:
         """Return, by end, how far each edge's strength is above the soft maximum of its `rivals` there."""
-        masses = np.broadcast_to(np.exp(rivals, dtype=np.float64), self.ends.shape)
+        masses = np.broadcast_to(np.exp(rivals), self.ends.shape)
         totals = self.total(masses) + floor
         margins = np.empty(self.ends.shape, np.float32)
         for end in (0, 1):
-            margins[end] = strengths - np.log(np.maximum(totals[self.ends[end]] - masses[end], 1))
+            others = totals.take(self.ends[end])  # In double precision, or a strong edge would drown the rest.
+            others -= masses[end]
+            margins[end] = strengths - np.log(np.maximum(others, 1, dtype=np.float32))
         return margins
 
     @cached_property

@@ -54,7 +54,8 @@ class Verdict:
             self.contest = contest = Contest.learning(evidence, weights)
         else:
             self.contest = contest = Contest(evidence, Graph(evidence), given.agreement)
-        self.score = np.nan_to_num(contest.score)
+        blank = np.isnan(contest.score)
+        self.score = np.where(blank, 0, contest.score) if blank.any() else contest.score
 
         contest.rank(coefficients["strength"], floor, known.at[~known.match])
         tilt = given.profile.tilt if given.profile else contest.tilt
@@ -72,7 +73,7 @@ class Verdict:
         if classifier is not None and contest.size:
             trained = trained or Trained.fit(classifier, contest, probability, known)
             probability = trained.probability(contest)
-        probability = np.where(np.isnan(contest.score), 0, probability)
+        probability = np.where(blank, 0, probability)
         probability[known.at] = known.match
 
         exclusive = (

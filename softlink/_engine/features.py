@@ -1,7 +1,7 @@
 """Similarities with no decision: of two strings, of aligned rows, of a query, of candidate pairs."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from .._candidates import Pairs
 from .._columns import Reader, Spelling, check_reader, common_kind, read_cells, read_column
 from .._runtime.arrays import Array
 from .._runtime.checks import check_integer, check_type
-from .._runtime.work import Work
+from .._runtime.work import Work, even_spans
 from .._text import Frequencies
 from ..measures._named import as_measure
 from .frames import unused
@@ -19,9 +19,6 @@ from .labels import pair_index, positions
 from .options import Options
 from .side import Runner, Side
 from .tables import NO_PAIRS, Tables, check_size
-
-Rows: TypeAlias = Array | slice
-_ALL = slice(None)
 
 
 class Comparison:
@@ -52,11 +49,21 @@ class Comparison:
         self._codes = [column.codes for column in columns]
         self._encoded = [self._measure._encode(part, frequencies, work) for part in bags]
 
-    def apply(self, method: Callable[..., Array], i: Rows = _ALL, j: Rows = _ALL) -> Array:
+    def apply(self, method: Callable[..., Array], i: Array | None = None, j: Array | None = None) -> Array:
         """Call one of the measure's methods on pairs of rows; by default each with the one beside it."""
-        return method(*self._encoded, self._codes[0][i], self._codes[1][j], self._work)
+        return method(*self._encoded, self._values(0, i), self._values(1, j), self._work)
 
-    def scores(self, i: Rows = _ALL, j: Rows = _ALL) -> Array:
+    def _values(self, side: int, rows: Array | None) -> Array:
+        codes = self._codes[side]
+        if rows is None:
+            return codes
+        values = np.empty(len(rows), np.int32)
+        self._work.map(
+            lambda span: codes.take(rows[span], out=values[span], mode="clip"), even_spans(len(rows), 16), "pairing"
+        )
+        return values
+
+    def scores(self, i: Array | None = None, j: Array | None = None) -> Array:
         """Score pairs of rows."""
         return self.apply(self._measure._score, i, j)
 

@@ -192,6 +192,11 @@ class Records:
         numbers = np.array(digits, bool)[tokens.words.ids]
         return cls(tokens.codes, columns, commonness, words, numbers, search, counts.words.rows)
 
+    def searched(self) -> "Records":
+        """Free the memory of the search keys and their index; only a reference table is searched again."""
+        nothing = Sets(*[np.empty(0)] * 3)
+        return replace(self, search=replace(self.search, probes=nothing, counts=nothing.ids))
+
     def column(self, at: int, records: Array) -> tuple[Any, Array]:
         """Return one column, encoded, and where these records' values are in it."""
         return (self.columns[at], self.codes[at][records]) if self.columns else (self.words, records)

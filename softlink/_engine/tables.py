@@ -81,6 +81,7 @@ class Tables:
         if not (self.within or self._one_way):
             back, forth = self._nearest(self.right, self.left, k, runner)
             i, j = np.concatenate([i, forth]), np.concatenate([j, back])
+            self.left.parts = runner.keep([runner.call(Records.searched, part) for part in self.left.parts])
         return candidates.distinct_pairs(i, j, self.within)
 
     def _nearest(self, query: Side, target: Side, k: int, runner: Runner) -> Pairs:

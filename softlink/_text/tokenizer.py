@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from .._runtime.checks import check_flag, check_integer
@@ -13,8 +14,6 @@ _WORD = rf"({_UNSPACED}+)|([[\p{{L}}\p{{N}}]--{_UNSPACED}][[\p{{L}}\p{{N}}\p{{M}
 
 
 def _words(text: str) -> list[str]:
-    if text.isascii():
-        return text.encode().translate(_ASCII_GAPS).decode().split()
     words = []
     for unspaced, word in pattern(_WORD).findall(text):
         # With no spaces to go by, overlapping pairs of characters stand in for words.
@@ -58,7 +57,13 @@ class Tokenizer:
             if value is not None and not callable(value):
                 raise TypeError(f"{argument}={value!r} must be a function of one string, or None.")
 
+    @cached_property
+    def _usual(self) -> bool:
+        return self == Tokenizer()
+
     def __call__(self, text: str) -> list[str]:
+        if self._usual and text.isascii():  # The same as below, in a third of the time.
+            return text.lower().encode().translate(_ASCII_GAPS).decode().split()
         if not text:
             return []
         if self.normalizer:

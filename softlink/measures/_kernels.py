@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from .._runtime.arrays import Array, run_heads
+from .._runtime.arrays import Array
 from .._runtime.kernel import kernel
 from .._text import Bags, Sets
 
-# Right tokens whose affinities with the current left row are remembered, and the floats they may fill.
-_MEMO_SLOTS, _MEMO_FLOATS = 4096, 1 << 16
+# A 64-bit word counts shared grams for four left tokens at once, 16 bits each; four words make a block.
+MOST_GRAMS, _LANES, _BLOCK = 0xFFFF, 4, 16
+# Right tokens whose affinities with the current block are remembered, and that are summed in one go.
+_MEMO, _BATCH = 4096, 64
 
 
 def dot_products(left: tuple[Array, ...], right: tuple[Array, ...], width: int, i: Array, j: Array) -> Array:
@@ -81,84 +83,111 @@ def gram_cross_sums(
 
     `translation` gives the right id of each left gram.
     """
-    lengths = left.lengths[i]
-    longest = int(lengths.max(initial=1))
-    tokens = left.ids[left.entries(i[run_heads(i)])]
-    grams = (left_grams.starts[tokens + 1] - left_grams.starts[tokens]).sum()  # Room for any one row.
-    a_cross, b_cross = np.zeros(lengths.sum()), np.empty(right.lengths[j].sum())
+    a_cross, b_cross = np.zeros(left.lengths.take(i).sum() + _LANES), np.zeros(right.lengths.take(j).sum())
     _gram_cross_sums(
         left.starts, left.ids, left_grams.starts, left_grams.ids, translation,
         right.starts, right.ids, right_grams.starts, right_grams.ids, i, j, float(p),
-        head=np.zeros(len(right_grams.keys) + 1, np.int32),
-        chain=np.empty((grams + 1, 2), np.int32),
-        sizes=np.empty(longest),
-        tags=np.full(_MEMO_SLOTS, -1, np.int64),
-        memo=np.empty(max(_MEMO_FLOATS, longest + 1)),
+        table=np.zeros((len(right_grams.keys) + 1) * _BLOCK // _LANES, np.uint64),
+        unmet=np.empty(_BATCH + 1, np.int32),
+        inverses=np.zeros(_BLOCK),
+        tags=np.full(_MEMO, -1, np.int64),
+        places=np.zeros(_MEMO, np.int64),
+        cells=np.empty(_BATCH, np.int64),
+        memo=np.empty(_MEMO * (_BLOCK + 1)),
         a_cross=a_cross, b_cross=b_cross,
     )  # fmt: skip
-    return a_cross, b_cross
+    return a_cross[:-_LANES], b_cross
 
 
 @kernel
 def _gram_cross_sums(
     a_starts: Array, a_tokens: Array, a_gram_starts: Array, a_grams: Array, translation: Array,
     b_starts: Array, b_tokens: Array, b_gram_starts: Array, b_grams: Array, i: Array, j: Array, p: float,
-    head: Array, chain: Array, sizes: Array, tags: Array, memo: Array, a_cross: Array, b_cross: Array,
+    table: Array, unmet: Array, inverses: Array, tags: Array, places: Array, cells: Array, memo: Array,
+    a_cross: Array, b_cross: Array,
 ) -> None:  # fmt: skip
     u = np.uint64  # Unsigned indices spare numba's check for negative ones.
-    a_out = b_out = first = n = slots = run = 0
-    for pair in range(len(i)):
-        row = i[pair]
-        if pair == 0 or row != i[pair - 1]:
-            # Index the left row: from each gram, a chain through the tokens that have it.
-            first, n, links = a_starts[row], a_starts[row + 1] - a_starts[row], 0
-            for t in range(n):
-                token = a_tokens[first + t]
-                sizes[t] = a_gram_starts[token + 1] - a_gram_starts[token]
-                for at in range(a_gram_starts[token], a_gram_starts[token + 1]):
-                    gram = translation[a_grams[at]]
-                    links += 1
-                    chain[links, 0], chain[links, 1] = t, head[gram]
-                    head[gram] = links
-            slots, run = len(tags), pair
-            while slots * (n + 1) > len(memo):
-                slots //= 2
+    a_run = b_run = b_out = era = stop = 0
+    while stop < len(i):
+        start, first, n = stop, a_starts[i[stop]], a_starts[i[stop] + 1] - a_starts[i[stop]]
+        while stop < len(i) and i[stop] == i[start]:
+            stop += 1
+        if not n:
+            for pair in range(start, stop):
+                b_out += b_starts[j[pair] + 1] - b_starts[j[pair]]
 
-        for entry in range(b_starts[u(j[pair])], b_starts[u(j[pair] + 1)]):
-            token = b_tokens[u(entry)]
-            slot, tag = token & (slots - 1), (run << 32) + token
-            cell = slot * (n + 1)  # n affinities, then their sum.
-            if tags[u(slot)] != tag:
-                tags[u(slot)] = tag
-                for t in range(n):
-                    memo[u(cell + t)] = 0.0
-                begin, end = b_gram_starts[u(token)], b_gram_starts[u(token + 1)]
-                for at in range(begin, end):
-                    link = head[u(b_grams[u(at)])]
-                    while link:
-                        memo[u(cell + chain[u(link), 0])] += 1.0
-                        link = chain[u(link), 1]
-                total = 0.0
-                for t in range(n):
-                    value = memo[u(cell + t)] / max(sizes[u(t)], end - begin)
-                    if p == 2:
-                        value *= value
-                    elif p != 1 and value > 0:
-                        value **= p
-                    memo[u(cell + t)] = value
-                    total += value
-                memo[u(cell + n)] = total
-            for t in range(n):
-                a_cross[u(a_out + t)] += memo[u(cell + t)]
-            b_cross[u(b_out)] = memo[u(cell + n)]
-            b_out += 1
-        a_out += n
-
-        if pair + 1 == len(i) or row != i[pair + 1]:
-            for t in range(n):
-                token = a_tokens[first + t]
+        for block in range(0, n, _BLOCK):
+            # For each gram, set the lanes of the left tokens that have it.
+            size = min(n - block, _BLOCK)
+            for t in range(size):
+                token = a_tokens[first + block + t]
+                inverses[t] = 1 / (a_gram_starts[token + 1] - a_gram_starts[token])
                 for at in range(a_gram_starts[token], a_gram_starts[token + 1]):
-                    head[translation[a_grams[at]]] = 0
+                    table[4 * translation[a_grams[at]] + t // _LANES] |= u(1) << u(16 * (t % _LANES))
+
+            # A cell of `memo` holds a right token's affinities with the block, in whole words, then their sum.
+            width, used, b_out = (size + _LANES - 1) // _LANES * _LANES, len(memo), b_run
+            for pair in range(start, stop):
+                entry, last = b_starts[u(j[pair])], b_starts[u(j[pair] + 1)]
+                while entry < last:
+                    batch = min(last - entry, _BATCH)
+                    if used + batch * (width + 1) > len(memo):
+                        used, era = 0, era + (1 << 32)  # Forget everything.
+                    # Whether a token is new cannot be predicted, so new ones are listed without a branch.
+                    cell, listed = used, 0
+                    for k in range(batch):
+                        token = b_tokens[u(entry + k)]
+                        slot = u(token & (_MEMO - 1))
+                        new = np.int64(tags[slot] != era + token)
+                        cells[u(k)] = places[slot] = places[slot] + new * (used - places[slot])
+                        tags[slot], unmet[u(listed)] = era + token, token
+                        listed, used = listed + new, used + new * (width + 1)
+
+                    for k in range(listed):
+                        begin, end = b_gram_starts[u(unmet[u(k)])], b_gram_starts[u(unmet[u(k)] + 1)]
+                        c0 = c1 = c2 = c3 = u(0)
+                        for at in range(begin, end):
+                            g = 4 * b_grams[u(at)]
+                            c0, c1 = c0 + table[u(g)], c1 + table[u(g + 1)]
+                            c2, c3 = c2 + table[u(g + 2)], c3 + table[u(g + 3)]
+                        total, inverse = 0.0, 1 / (end - begin)
+                        for t in range(0, width, _LANES):
+                            w = np.int64(c0 & u(0xFFFF)) * min(inverses[u(t)], inverse)
+                            x = np.int64(c0 >> u(16) & u(0xFFFF)) * min(inverses[u(t + 1)], inverse)
+                            y = np.int64(c0 >> u(32) & u(0xFFFF)) * min(inverses[u(t + 2)], inverse)
+                            z = np.int64(c0 >> u(48)) * min(inverses[u(t + 3)], inverse)
+                            c0, c1, c2 = c1, c2, c3
+                            if p == 2:
+                                w, x, y, z = w * w, x * x, y * y, z * z
+                            elif p != 1:
+                                w, x, y, z = w and w**p, x and x**p, y and y**p, z and z**p
+                            memo[u(cell + t)], memo[u(cell + t + 1)] = w, x
+                            memo[u(cell + t + 2)], memo[u(cell + t + 3)] = y, z
+                            total += (w + x) + (y + z)
+                        memo[u(cell + width)] = total
+                        cell += width + 1
+
+                    for k in range(batch):
+                        b_cross[u(b_out + k)] += memo[u(cells[u(k)] + width)]
+                    for t in range(0, width, _LANES):
+                        w = x = y = z = 0.0
+                        for k in range(batch):
+                            at = cells[u(k)] + t
+                            w, x = w + memo[u(at)], x + memo[u(at + 1)]
+                            y, z = y + memo[u(at + 2)], z + memo[u(at + 3)]
+                        # Lanes past the row's end hold 0, so they do the next row no harm.
+                        at = a_run + (pair - start) * n + block + t
+                        a_cross[u(at)] += w
+                        a_cross[u(at + 1)] += x
+                        a_cross[u(at + 2)] += y
+                        a_cross[u(at + 3)] += z
+                    entry, b_out = entry + batch, b_out + batch
+
+            for t in range(size):
+                token = a_tokens[first + block + t]
+                for at in range(a_gram_starts[token], a_gram_starts[token + 1]):
+                    table[4 * translation[a_grams[at]] + t // _LANES] = 0
+        a_run, b_run = a_run + (stop - start) * n, b_out
 
 
 def shared_mass(starts: Array, masses: Array, own: Array, rows: Array, cross: Array) -> Array:

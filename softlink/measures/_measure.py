@@ -111,10 +111,13 @@ class Measure(ABC):
     def _score(self, left: Encoded, right: Encoded, i: Array, j: Array, work: Work) -> Array:
         """Score texts `i` against texts `j`; NaN where either has no tokens."""
         scorer = self._scorer(left, right, i, j, work)
-        blanks = [np.where(side.bags.lengths > 0, 0, np.nan) for side in (left, right)]
+        blanks = [None if side.bags.lengths.all() else side.bags.lengths == 0 for side in (left, right)]
 
         def score(a: Array, b: Array) -> Array:
-            scores: Array = scorer(a, b).round(DECIMALS) + blanks[0][a] + blanks[1][b]
+            scores = scorer(a, b).round(DECIMALS)
+            for blank, rows in zip(blanks, (a, b), strict=True):
+                if blank is not None:
+                    scores[blank.take(rows)] = np.nan
             return scores
 
         return in_chunks(score, left.bags, right.bags, i, j, work, np.empty(len(i)))
@@ -140,7 +143,7 @@ def pair_spans(left: Bags, right: Bags, i: Array, j: Array) -> list[slice]:
     """Cut pairs into chunks by their number of token pairs."""
     worst = int(left.lengths.max(initial=0)) * int(right.lengths.max(initial=0))
     if worst < 1000:
-        return even_spans(len(i), _PAIR_COST + worst // 8)
+        return even_spans(len(i), _PAIR_COST + worst // 2)
     return spans(left.lengths[i].astype(np.int64) * right.lengths[j] + _PAIR_COST)
 
 

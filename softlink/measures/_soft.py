@@ -12,7 +12,7 @@ from .._runtime.work import Work
 from .._text import Bags, Frequencies, Sets, gram_sets
 from ._affinities import QGrams, as_affinity
 from ._coefficients import Tversky, check_coefficient, resemblance
-from ._kernels import gram_cross_sums, shared_mass
+from ._kernels import MOST_GRAMS, gram_cross_sums, shared_mass
 from ._measure import Encoded, Measure, as_tokenizer, in_chunks, pair_spans
 from ._token_pairs import AffinityTable
 from ._weights import as_weights
@@ -31,7 +31,7 @@ class SoftSets(Encoded):
         """Return |A|, |B| and |A∩B|, given each token's summed affinity with the other text."""
         shared = shared_mass(self.bags.starts, self.weights, self.own, i, cross[0])
         shared += shared_mass(other.bags.starts, other.weights, other.own, j, cross[1])
-        mine, theirs = self.sizes[i], other.sizes[j]
+        mine, theirs = self.sizes.take(i), other.sizes.take(j)
         # With unequal weights the intersection can outgrow the smaller set.
         return mine, theirs, np.minimum(shared, np.minimum(mine, theirs))
 
@@ -88,7 +88,8 @@ class SoftCardinality(Measure):
         return dict(self.affinity._synonyms())
 
     def _encode(self, bags: Bags, frequencies: Frequencies, work: Work) -> SoftSets:
-        grams = gram_sets(bags.tokens, self.affinity.q) if isinstance(self.affinity, QGrams) else None
+        compiled = isinstance(self.affinity, QGrams) and max(map(len, bags.tokens), default=0) < MOST_GRAMS
+        grams = gram_sets(bags.tokens, self.affinity.q) if compiled else None
         rows = np.arange(len(bags.lengths), dtype=np.int32)
         sums = self._cross_sums(bags, grams, bags, grams, rows, rows, work)
         chunks = work.map(lambda s: sums(rows[s], rows[s])[0], pair_spans(bags, bags, rows, rows), "preparing")
