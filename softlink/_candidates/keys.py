@@ -86,7 +86,7 @@ class KeyCounts:
         """Count the keys of one table."""
         counts = np.zeros(len(sets.keys), np.int32)
         np.add.at(counts, sets.ids, np.int32(1))  # bincount would first copy the ids to 64 bits.
-        return cls(np.count_nonzero(np.diff(sets.starts)), sets.keys, counts)
+        return cls(int(np.count_nonzero(np.diff(sets.starts))), sets.keys, counts)
 
     @classmethod
     def total(cls, parts: list["KeyCounts"]) -> "KeyCounts":

@@ -5,7 +5,7 @@ A pandas table is a single partition. Nothing here looks beyond its arguments, s
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 
 from .._candidates import KeyCounts, Searchable, probe_sets, trigram_sets
 from .._columns import Column, Kind, Reader, Spelling, read_cells, survey
-from .._runtime.arrays import Array, owners, row_sums
+from .._runtime.arrays import Array, owners
 from .._runtime.work import Work
 from .._text import Bags, Frequencies, Sets, Tokenizer, normalize, text_hashes
 from ..measures._measure import Encoded, Measure

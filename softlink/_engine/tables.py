@@ -112,7 +112,7 @@ class Tables:
             i, j, signals, similarities, drawn,
             commonness=(self.left.commonness, self.right.commonness),
             sizes=(self.left.size, self.right.size),
-            filled=(np.count_nonzero(self.left.prints), np.count_nonzero(self.right.prints)),
+            filled=(int(np.count_nonzero(self.left.prints)), int(np.count_nonzero(self.right.prints))),
             within=self.within,
             exhaustive=self.options.source != "search",
         )  # fmt: skip

@@ -138,7 +138,7 @@ def _gram_cross_sums(
                     for k in range(batch):
                         token = b_tokens[u(entry + k)]
                         slot = u(token & (_MEMO - 1))
-                        new = np.int64(tags[slot] != era + token)
+                        new = tags[slot] != era + token
                         cells[u(k)] = places[slot] = places[slot] + new * (used - places[slot])
                         tags[slot], unmet[u(listed)] = era + token, token
                         listed, used = listed + new, used + new * (width + 1)

@@ -1,0 +1,223 @@
+"""Every speed and memory figure, with its peer timed in the same run. Leave the machine alone meanwhile.
+
+python benchmarks/speed.py [compare] [match] [dedupe] [scale] [start] [reuse] [interrupt]
+"""
+
+import logging
+import multiprocessing
+import os
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import generated
+import numpy as np
+import pandas as pd
+import tasks
+
+import softlink
+
+
+def seconds(*calls, repeat=3):
+    """Return each call's best time. They take turns, so that a noisy moment hits all alike."""
+    times = np.empty((repeat, len(calls)))
+    for turn, at in np.ndindex(times.shape):
+        started = time.perf_counter()
+        calls[at]()
+        times[turn, at] = time.perf_counter() - started
+    return times.min(axis=0)
+
+
+def versus(title, ours, peer, theirs):
+    return title, f"{ours:.3f} s", f"{peer}: {theirs:.3f} s", f"{theirs / ours:.2f}×"
+
+
+def compare(data):
+    for task in tasks.load(data, "names/business", "names/restaurants"):
+        yield from compare_all_pairs(task)
+    [task] = tasks.load(data, "names/animals")
+    call = partial(task.left.softcard.compare, task.right, on="text", measure="sc3", candidates="all")
+    two, one = seconds(partial(call, n_jobs=2), partial(call, n_jobs=1), repeat=15)
+    yield versus("names/animals, two threads", two, "one thread", one)
+
+
+def compare_all_pairs(task):
+    import recordlinkage
+    from rapidfuzz import fuzz, process
+
+    from softlink.recordlinkage import SoftCompare
+
+    left, right = task.left, task.right
+    call = partial(left.softcard.compare, right, on="text", measure="sc3", progress=False)
+    pairs = recordlinkage.index.Full().index(left, right)
+    shuffled = pairs[np.random.default_rng(0).permutation(len(pairs))]
+
+    def cpdist(pairs):
+        texts = left["text"].to_numpy()[pairs.codes[0]], right["text"].to_numpy()[pairs.codes[1]]
+        return partial(process.cpdist, *texts, scorer=fuzz.token_set_ratio, workers=1)
+
+    one, two, mixed, peer, peer_mixed, matrix = seconds(
+        partial(call, candidates="all", n_jobs=1),
+        partial(call, candidates="all", n_jobs=2),
+        partial(call, candidates=shuffled, n_jobs=1),
+        cpdist(pairs),
+        cpdist(shuffled),
+        partial(process.cdist, left["text"], right["text"], scorer=fuzz.token_set_ratio, workers=1),
+        repeat=7,
+    )
+    yield versus(f"{task.name}, {len(pairs):,} pairs, one core", one, "cpdist", peer)
+    yield versus(f"{task.name}, the same", one, "cdist", matrix)
+    yield versus(f"{task.name}, shuffled pairs", mixed, "cpdist", peer_mixed)
+    yield versus(f"{task.name}, two threads", two, "one thread", one)
+    soft, jaro = seconds(
+        lambda: recordlinkage.Compare([SoftCompare("text", "text", corpus=[left, right])]).compute(pairs, left, right),
+        lambda: recordlinkage.Compare().string("text", "text", method="jarowinkler").compute(pairs, left, right),
+        repeat=2,
+    )
+    yield versus(f"{task.name}, in recordlinkage's Compare", soft, "jarowinkler", jaro)
+
+
+def match(data):
+    from string_grouper import match_strings
+
+    table = pd.read_csv(data / "sec_company_names" / "records.csv").dropna()
+    call = partial(table.softcard.match, on="name", progress=False)
+    two, one, peer = seconds(
+        partial(call, n_jobs=2), partial(call, n_jobs=1), partial(match_strings, table["name"], number_of_processes=2)
+    )
+    yield versus("match within 100,000 company names", two, "string_grouper", peer)
+    yield versus("the same, two threads", two, "one thread", one)
+
+
+def splink_clusters(table):
+    """Train, predict and cluster with hand-written comparisons and blocking rules."""
+    import splink
+    from splink import block_on
+    from splink import comparison_library as cl
+
+    logging.disable(logging.WARNING)
+    rules = [("first_name", "surname"), ("surname", "dob"), ("first_name", "dob"), ("postcode_fake", "first_name")]
+    rules += [("postcode_fake", "surname"), ("dob", "birth_place"), ("postcode_fake", "dob")]
+    settings = splink.SettingsCreator(
+        link_type="dedupe_only",
+        blocking_rules_to_generate_predictions=[block_on(*rule) for rule in rules],
+        comparisons=[
+            cl.NameComparison("first_name"),
+            cl.NameComparison("surname"),
+            cl.DateOfBirthComparison("dob", input_is_string=True),
+            cl.PostcodeComparison("postcode_fake"),
+            *(cl.ExactMatch(name).configure(term_frequency_adjustments=True) for name in ("birth_place", "occupation")),
+        ],
+    )
+    linker = splink.Linker(splink.DuckDBAPI().register(table.reset_index(names="unique_id")), settings)
+    linker.training.estimate_probability_two_random_records_match([block_on("first_name", "surname", "dob")], 0.3)
+    linker.training.estimate_u_using_random_sampling(max_pairs=5e6)
+    for rule in (block_on("first_name", "surname"), block_on("dob")):
+        linker.training.estimate_parameters_using_expectation_maximisation(rule)
+    predictions = linker.inference.predict(threshold_match_probability=0.5)
+    clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(predictions, 0.95)
+    return clusters.as_duckdbpyrelation().df().set_index("unique_id")["cluster_id"]
+
+
+def dedupe(data):
+    [task], found = tasks.load(data, "historical_50k"), {}
+    ours, theirs = seconds(
+        lambda: found.update(ours=task.left.softcard.dedupe(on=task.on, n_jobs=2, progress=False)),
+        lambda: found.update(theirs=splink_clusters(task.left)),
+        repeat=2,
+    )
+    f1 = {name: softlink.evaluate(clusters, pd.Series(task.truth))["f1"] for name, clusters in found.items()}
+    yield versus(f"dedupe of historical_50k (F1 {f1['ours']:.3f})", ours, f"Splink (F1 {f1['theirs']:.3f})", theirs)
+
+
+def match_generated(path):
+    left, right, partners = pd.read_pickle(path)
+    left[:100].softcard.match(right[:100], on="name")
+    started = time.perf_counter()
+    linker = softlink.Linker("name", n_jobs=2, progress=False).fit(left, right)
+    links = linker.match()
+    took, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    run = linker._fitted.run  # candidates_ would copy the names of 14 million pairs.
+    i, j = run.records((np.arange(len(left)), partners))
+    recall = np.isin(i.astype(np.int64) << 32 | j, run.candidates.i.astype(np.int64) << 32 | run.candidates.j).mean()
+    return took, peak, recall, softlink.evaluate(links, list(enumerate(partners)))["f1"]
+
+
+def write_generated(rows, path):
+    pd.to_pickle(generated.tables(rows), path)
+
+
+def in_new_process(call, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(call, *arguments).result()
+
+
+def scale(_):
+    first = None
+    for rows in (100_000, 1_000_000):
+        with tempfile.TemporaryDirectory() as folder:
+            in_new_process(write_generated, rows, Path(folder, "tables"))
+            took, peak, recall, f1 = in_new_process(match_generated, Path(folder, "tables"))
+        first = first or took
+        notes = f"peak {peak / 1e9:.2f} GB, candidate recall {recall:.4f}, F1 {f1:.3f}"
+        yield f"match of {rows:,} × {rows:,} generated names", f"{took:.1f} s", notes, f"{took / first:.1f}× the time"
+
+
+STARTING = """
+import time, pandas as pd
+started = time.perf_counter()
+import softlink
+imported = time.perf_counter()
+table = pd.DataFrame({"name": [f"Oak Mill {n}" for n in range(100)]})
+table.softcard.match(table, on="name", progress=False)
+print(imported - started, time.perf_counter() - imported)
+"""
+
+
+def start(_):
+    with tempfile.TemporaryDirectory() as cache:
+        run = partial(
+            subprocess.check_output, [sys.executable, "-c", STARTING], env=os.environ | {"NUMBA_CACHE_DIR": cache}
+        )
+        cold, *warm = (list(map(float, run().split())) for _ in range(6))
+    importing, matching = np.median(warm, axis=0)
+    yield "import softlink, on top of pandas", f"{importing:.3f} s", "", ""
+    yield "first match of 100 rows, kernels cached", f"{matching:.2f} s", "", ""
+    yield "the same, first run after installing", f"{cold[1]:.1f} s", "", ""
+
+
+def reuse(data):
+    table = pd.read_csv(data / "sec_company_names" / "records.csv")
+    linker = softlink.Linker("name", progress=False).fit(table)
+    times = [seconds(partial(linker.match, {"name": name[1:]}), repeat=1)[0] for name in table["name"][::1000]]
+    yield "one new row against 100,000 fitted ones", f"{np.median(times) * 1000:.1f} ms", "median of 100", ""
+
+
+def interrupt(data):
+    table, waits = pd.read_csv(data / "sec_company_names" / "records.csv"), []
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for delay in np.arange(0.2, 4, 0.3):
+        timer, started = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT)), time.perf_counter()
+        timer.start()
+        try:
+            while True:
+                table.softcard.match(table, on="name", progress=False)
+        except KeyboardInterrupt:
+            waits.append(time.perf_counter() - started - delay)
+    yield "Ctrl-C during a match of 100,000 × 100,000", f"{max(waits):.2f} s", f"longest of {len(waits)} waits", ""
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (compare, match, dedupe, scale, start, reuse, interrupt)}
+    parser = tasks.arguments(__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    arguments = parser.parse_args()
+    rows = [row for name in arguments.parts for row in parts[name](arguments.data)]
+    tasks.print_table(pd.DataFrame(rows, columns=["what", "softlink", "beside", "ratio"]).set_index("what"))
