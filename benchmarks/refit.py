@@ -26,8 +26,9 @@ from softlink._engine.tables import NO_PAIRS, Tables
 
 TARGET = Path(model.__file__).with_name("coefficients.json")
 RIDGE = 5e-3
+_OF_LIKENESS = "score", "column agreement", "below usual likeness", "any number clash"
 # Likeness must never count against a pair, nor a clash for it.
-SIGNS = {name: -1 if "clash" in name else 1 for name in (*SIGNALS, "score", "column agreement", "below usual likeness")}
+SIGNS = {name: -1 if "clash" in name else 1 for name in (*SIGNALS, *_OF_LIKENESS)}
 # A group of n tasks counts as n ** this many tasks, for two tables and for one.
 GROUP_POWER = {False: 0.65, True: 0.35}
 

@@ -17,6 +17,19 @@ def scenarios(task):
     rng = np.random.default_rng(1)
     yield from _of_one_table(task, rng) if task.right is None else _of_two_tables(task, rng)
     yield from _with_typos(task, rng)
+    if len(task.on) > 1:
+        for scenario, weight, part in (_of_one_table if task.right is None else _of_two_tables)(_by_name(task), rng):
+            yield f"{scenario}, by name", 0.3 * weight, part
+
+
+def _by_name(task):
+    """Keep one column: the first, joined with the second if it holds single words."""
+    columns = task.on[: 1 if task.left.iloc[:, 0].str.contains(" ").mean() > 0.5 else 2]
+
+    def joined(table):
+        return None if table is None else table[columns].fillna("").agg(" ".join, axis=1).to_frame("name")
+
+    return Task(task.name, joined(task.left), joined(task.right), task.truth)
 
 
 def _of_two_tables(task, rng):
@@ -33,9 +46,10 @@ def _of_two_tables(task, rng):
             ~np.isin(right, paired[lot[paired] > 1 - from_right]),
         )
 
-    yield "whole", 1, task
+    yield "whole", 4 if len(task.on) == 1 else 2, task
     yield "half", 0.25 if len(task.on) > 1 else 0.12, task.keeping(*without(0.25, 0.25))
     yield "few", 0.06, task.keeping(*without(0.47, 0.47))
+    yield "none", 0.06, task.keeping(*without(0.5, 0.5))
     for size in (1, 3, 10, 40):
         kept = rng.choice(paired, size)
         masks = [np.isin(side, kept) | (rng.random(len(side)) < (size + 1) / 2 / len(side)) for side in (left, right)]
@@ -68,8 +82,8 @@ def _of_one_table(task, rng):
         return Task(task.name, *(task.left[side].reset_index(drop=True) for side in (left, right)), truth)
 
     first, coin = ~pd.Series(clusters).duplicated().to_numpy(), rng.random(rows)
-    yield "1:m", 0.4, split(first & (coin < 0.8), ~first & (coin < 5000 / rows))
-    yield "m:m", 0.3, split((clusters < 800) & (coin < 0.5), (clusters < 800) & (coin >= 0.5))
+    yield "1:m", 0.6, split(first & (coin < 0.8), ~first & (coin < 5000 / rows))
+    yield "m:m", 0.4, split((clusters < 800) & (coin < 0.5), (clusters < 800) & (coin >= 0.5))
 
 
 def _retyped(row, rng):

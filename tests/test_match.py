@@ -104,12 +104,15 @@ def test_values_in_the_wrong_column_still_count():
 def test_relationship_is_inferred():
     rng, one = np.random.default_rng(0), firms(80)
     many = pd.concat([one] * 3, ignore_index=True).assign(name=lambda t: [typo(name, rng) for name in t["name"]])
+    others = many[:160].assign(name=[typo(name, rng) for name in one["name"].tolist() * 2])
     for left, right, name, count in [
-        (one, many[:80], "1:1", 80), (many, one, "m:1", 240), (one, many, "1:m", 240), (many, many[:160], "m:m", 480),
+        (one, many[:80], "1:1", 80), (many, one, "m:1", 240), (one, many, "1:m", 240), (many, others, "m:m", 480),
     ]:  # fmt: skip
         links = left.softcard.match(right, on="name")
         assert links.attrs["relationship"] == name
-        assert 0.97 * count <= len(links) <= count
+        assert all(a % 80 == b % 80 for a, b in links.index)
+        # With typos on both sides, a closer copy sometimes crowds a true partner out.
+        assert len(links) >= (0.9 if name == "m:m" else 0.97) * count
 
 
 @pytest.mark.parametrize("seed", range(10))

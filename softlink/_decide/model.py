@@ -54,12 +54,25 @@ class Profile:
     tilt: float  # From -1 to 1, as the right table is far smaller or far larger than the left.
     level: float  # The likeness of a typical link.
     rates: tuple[float, float]  # The share of records that have a partner, on each side.
+    prior: float  # The same for the smaller table, as the rate that makes the guesses likeliest.
     sharing: tuple[float, float]  # How usual it is, from 0 to 1, for such a record to have several.
     twins: float  # The same for partners that differ by typos alone.
 
 
 def _share(part: Array, whole: Array, imagined: float) -> float:
     return float((part.sum(dtype=float) + imagined) / (whole.sum(dtype=float) + 2))
+
+
+def _likeliest_rate(guesses: Array) -> float:
+    """Estimate the share of records with a partner from guesses made at even odds (Saerens et al., 2002).
+
+    Many lukewarm guesses add up to a fair rate, but without some sure ones this rate falls towards 0.
+    """
+    counts = np.bincount(np.rint(guesses * 1000).astype(int), minlength=1001)
+    levels, rate = np.linspace(0, 1, 1001).clip(0.001, 0.995), 0.5
+    for _ in range(60):
+        rate = _share(counts * rate * levels / (rate * levels + (1 - rate) * (1 - levels)), counts, 1)
+    return rate
 
 
 class Contest:
@@ -126,12 +139,16 @@ class Contest:
         yield "weaker margin", self.margins.min(axis=0)
         yield "stronger margin", self.margins.max(axis=0)
         yield "plain margin", np.arcsinh(self.plain.max(axis=0))
+        yield "any number clash", self.evidence.signal("number clash") > 0
+        graph, usual = self.graph, neighbours(self.evidence.within)
+        count = np.maximum(graph.total(graph.near), usual)
         if self.evidence.within:
-            near = self.graph.near
-            total, count = self.graph.total(self.evidence.likeness * near), self.graph.total(near)
-            yield "crowding", (total / np.maximum(count, neighbours(within=True)))[self.graph.ends].mean(axis=0)
-        else:  # The larger table offers more rivals, so to beat them means more.
+            yield "crowding", (graph.total(self.evidence.likeness * graph.near) / count)[graph.ends].mean(axis=0)
+        else:
+            # The larger table offers more rivals, so to beat them means more.
             yield "margin in larger table", (self.margins[0] - self.margins[1]) * tilt
+            # A record that many others find is somewhat like everything.
+            yield "hubs", np.log(count / usual, dtype=np.float32)[graph.ends].min(axis=0)
 
     def guess(self, coefficients: dict[str, float], tilt: float) -> Array:
         """Return the first guess at each pair's probability."""
@@ -154,7 +171,8 @@ class Contest:
         left, right = (_share(matched[side], np.array(size), 1) for side, size in sizes)
         mine, theirs = (_share(second[side], best[side], 0.1) ** 0.5 for side in graph.sides)
         best, second = graph.two_best(self.evidence.signal("only typos"))
-        return Profile(self.tilt, level, (left, right), (mine, theirs), _share(second, best, 0) ** 0.5)
+        prior = _likeliest_rate(matched[graph.sides[int(self.tilt < 0)]])
+        return Profile(self.tilt, level, (left, right), prior, (mine, theirs), _share(second, best, 0) ** 0.5)
 
     def final_terms(self, guess: Array, profile: Profile) -> Terms:
         """Yield every term of the final log odds."""
@@ -162,10 +180,14 @@ class Contest:
         yield "match rate", max(profile.rates)
         yield "usual likeness", profile.level
         yield "below usual likeness", np.minimum(self.evidence.likeness - profile.level, 0)
+        sharing = np.array(profile.sharing, np.float32)
         yield "sharing", sum(profile.sharing)
-        yield "margin where sharing", np.array(profile.sharing, np.float32) @ self.margins
+        yield "margin where sharing", sharing @ self.margins
         if not self.evidence.within:
+            yield "sharing squared", float(sharing @ sharing)
+            yield "other margin where sharing", sharing @ self.margins[::-1]
             yield "lower match rate", min(profile.rates)
+            yield "likeliest match rate", profile.prior
             yield "twins", profile.twins
             yield "margin among twins", profile.twins * self.margins.sum(axis=0)
             yield "only typos among twins", profile.twins * self.evidence.signal("only typos")

@@ -6,7 +6,8 @@ from .evidence import SIGNALS
 from .rivals import sigmoid
 from .verdict import Verdict
 
-_RIVALRY = ("margin", "rival", "neighbours", "crowding")
+_RIVALRY = ("margin", "rival", "neighbours", "crowding", "hubs")
+_TEXT = (*SIGNALS, "any number clash", "below usual likeness", "only typos among twins")
 
 
 def log_odds_parts(verdict: Verdict, at: int) -> tuple[list[float], dict[str, float]]:
@@ -33,7 +34,7 @@ def log_odds_parts(verdict: Verdict, at: int) -> tuple[list[float], dict[str, fl
         columns += agreement
     columns += [terms.pop(f"column {c} similarity") + terms.pop(f"column {c} missing") for c in range(count)]
 
-    text = sum(terms.pop(name, 0) for name in (*SIGNALS, "below usual likeness", "only typos among twins"))
+    text = sum(terms.pop(name, 0) for name in _TEXT)
     rivals = sum(terms.pop(name) for name in list(terms) if any(word in name for word in _RIVALRY))
     if 0 < (final := verdict.probability[at]) < sigmoid(np.array(total)) - 1e-5:
         rivals += np.log(final / (1 - final)) - total  # What was shared out among rivals.

@@ -114,7 +114,7 @@ class Tables:
             sizes=(self.left.size, self.right.size),
             filled=(int(np.count_nonzero(self.left.prints)), int(np.count_nonzero(self.right.prints))),
             within=self.within,
-            exhaustive=self.options.source != "search",
+            exhaustive=self.options.source != "search" or (self.options.top_k or 0) > neighbours(self.within),
         )  # fmt: skip
 
     def _chance_pairs(self) -> Pairs:
