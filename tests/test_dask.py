@@ -107,5 +107,5 @@ def test_killing_a_worker_loses_nothing(client, monkeypatch):
 def test_errors_come_before_any_work():
     with pytest.raises(KeyError, match="on='nmae'"):
         softlink.dask.DaskAccessor(dd.from_pandas(LEFT, 2)).match(RIGHT, on="nmae")
-    with pytest.raises(TypeError, match="not dask.DataFrame"):
+    with pytest.raises(TypeError, match=r"not dask\.DataFrame"):
         LEFT.softcard.match(dd.from_pandas(RIGHT, 2), on="name")

@@ -83,8 +83,9 @@ def test_importing_changes_nothing_and_loads_nothing_heavy():
 import logging, os, signal, sys, threading, warnings
 import numpy as np, pandas as pd
 def state():
-    return repr([list(warnings.filters), dict(os.environ), np.geterr(), np.random.get_state()[1][:5], threading.active_count(),
-                 logging.root.handlers, logging.root.level, signal.getsignal(signal.SIGINT), sys.meta_path, sys.path])
+    return repr([list(warnings.filters), dict(os.environ), np.geterr(), np.random.get_state()[1][:5],
+                 threading.active_count(), logging.root.handlers, logging.root.level,
+                 signal.getsignal(signal.SIGINT), sys.meta_path, sys.path])
 before, names = state(), set(dir(pd.DataFrame))
 import softlink
 heavy = {"numba", "scipy", "sklearn", "dask", "matplotlib", "recordlinkage", "rapidfuzz", "tqdm"}
