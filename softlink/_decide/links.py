@@ -21,7 +21,7 @@ EXCLUSIVE: dict[str, Exclusive] = {
 
 _STRONG = 0.7
 _RARE = 0.015
-_LOWEST_CUTOFF, _HIGHEST_CUTOFF = 0.25, 0.75
+_LOWEST_CUTOFF = 0.25
 _ASSIGNED_AT_ONCE = 5000
 
 
@@ -44,17 +44,18 @@ def shared_out(graph: Graph, probability: Array, exclusive: Exclusive) -> Array:
     return shared
 
 
-def best_cutoff(probability: Array, records: int) -> float:
+def best_cutoff(probability: Array, records: int, within: bool) -> float:
     """Return a cut-off for the highest F1, given the number of records in the smaller table.
 
     With exact probabilities that is half of the best F1 that they promise. They promise too much on
     hard tables, whose missed partners are often no candidates at all, so that F1 is squared first.
-    Where they promise little, and few links, the tables may share nothing: the cut-off rises again.
+    Where they promise little, and few links, there may be nothing to find: the cut-off rises again.
+    It rises less within one table, where a few duplicates are the usual case.
     """
     likely, total = np.sort(probability[probability >= _LOWEST_CUTOFF])[::-1], float(probability.sum())
     trusted = float((2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + total)).max(initial=0)) ** 2
-    doubt = 1 - max(trusted, 2 * total / (records + 1))
-    return round(max(trusted / 2, min(doubt, _HIGHEST_CUTOFF), _LOWEST_CUTOFF), 6)
+    doubt = min(1 - max(trusted, 2 * total / (records + 1)), 0.5 if within else 0.75)
+    return round(max(trusted / 2, doubt, _LOWEST_CUTOFF), 6)
 
 
 def choose(i: Array, j: Array, merit: Array, exclusive: Exclusive, work: Work) -> Array:
