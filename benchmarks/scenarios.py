@@ -102,7 +102,8 @@ def _retyped(row, rng):
 def _with_typos(task, rng):
     """Copies that differ by typos alone, and things that differ by a number alone, in many proportions."""
     things = task.left if task.right is not None else task.left[~pd.Series(task.truth).duplicated()]
-    things = things.dropna(subset=task.on[0]).drop_duplicates().sample(frac=1, random_state=0)[:400]
+    things = things.dropna(subset=task.on[0]).drop_duplicates().sample(frac=1, random_state=0)
+    crowd, things = things[:3000], things[:400]
     numbered = things.iloc[np.arange(len(things)) // 3].reset_index(drop=True)
     numbered[task.on[0]] += [f" {at % 3 * 4 + rng.integers(1, 5) + at // 3 % 4 * 10}" for at in range(len(things))]
 
@@ -124,6 +125,7 @@ def _with_typos(task, rng):
     yield "numbered", 0.02, two(numbered, [1, 1, 0, 1], [1, 0, 1, 1, 1])
     yield "numbered, tiny", 0.015, two(numbered[:3], [1, 0, 0], [rng.integers(2), 1, 1])
     yield "typos, few copies", 0.12, one(things, [2] + [1] * 20)
+    yield "typos, few copies in a crowd", 0.4, one(crowd, [2] + [1] * 20)
     yield "typos, many copies", 0.08, one(things, [1, 2, 3, 5, 1])
     yield "typos, large clusters", 0.2, one(things[:100], [120, 40, 15] + [1, 2, 1] * 33)
     if len(task.on) == 1:  # Where many columns agree, one other number is more often a typo.
