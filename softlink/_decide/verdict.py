@@ -81,7 +81,9 @@ class Verdict:
         )
         self.probability = shared_out(contest.graph, probability, exclusive).round(_DECIMALS)
         self.probability[known.at] = known.match
-        cutoff = given.cutoff or (0.5 if trained else best_cutoff(self.probability, min(evidence.filled), evidence.within))
+        cutoff = given.cutoff or (
+            0.5 if trained else best_cutoff(self.probability, min(evidence.filled), evidence.within)
+        )
         self.cutoff, self.exclusive = cutoff, exclusive
         self.model = replace(
             given, agreement=contest.agreement, profile=self._profile, correction=correction, trained=trained,
