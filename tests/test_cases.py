@@ -237,6 +237,13 @@ def test_other_ambiguous_spellings_are_named(value, cause):
         assert match([value], [value]) == [(0, 0)]
 
 
+@pytest.mark.parametrize("number", [30766, 30766.5, 449020800, 1984])
+def test_dates_that_meet_numbers_are_named(scores, number):
+    with pytest.warns(UserWarning, match="has numbers in one table .* dates in the other.*to_datetime"):
+        assert scores([number], pd.to_datetime(["1984-03-25"]))[0] < 1
+    assert scores([19840325], pd.to_datetime(["1984-03-25"])) == [1]
+
+
 def test_the_reader_can_be_switched_off_or_replaced(scores):
     assert scores(["02134"], [2134], reader=None)[0] < 1
     assert scores(["n/a", "x-Oak"], ["n/a", "Oak"], reader=lambda s: s.mask(s == "n/a").str[-3:], missing_value=7) == [

@@ -4,7 +4,7 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
 from typing import Literal, TypeAlias
@@ -30,6 +30,7 @@ _FIGURES = r"(?P<number>\d{1,3}(?:[,. '’]\d{3})+(?:[.,]\d+)?|\d*[.,]\d+|\d+)"
 _NUMBER = rf"(?P<sign>[-−])?(?P<unit>{_MONEY} ?)?(?P<late_sign>-)?{_FIGURES}(?P<late_unit> ?{_MONEY})?"
 _PHONE = r"(?P<phone>[-+(). /]*(?:\d[-(). /]*){7,20})"
 _FORM = re.compile(f"{_DATE}|{_NUMBER}|{_PHONE}", re.IGNORECASE | re.ASCII)
+_COMPACT_DATE = re.compile(rf"{_YEAR}[01]\d[0-3]\d$")
 _LONGEST_FORM = 40
 _DIGIT, _SEPARATORS, _LETTER = re.compile(r"\d"), re.compile(r"\D"), re.compile(r"[^\W_]")
 
@@ -55,6 +56,8 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
 
 
 def _clues(form: re.Match[str]) -> Iterable[str]:
+    if form["year"] or form["one"] or form["worded"]:
+        yield "date"
     if form["one"]:
         one, two = int(form["one"]), int(form["two"])
         if one != two:
@@ -64,6 +67,8 @@ def _clues(form: re.Match[str]) -> Iterable[str]:
     elif number := form["number"]:
         mark = _decimal_mark(number)
         yield {",": "decimal comma", ".": "decimal point", "": "no mark", "?": "either mark"}[mark]
+        if not _COMPACT_DATE.match(number):
+            yield "no date"
         if mark == "?" and "," in number:
             yield "unclear comma"
         decimals = number.rpartition(mark.replace("?", "."))[2] if mark else ""
@@ -89,6 +94,8 @@ class Spelling:
     day_first: bool | None = None
     decimal_comma: bool = False
     numeric: bool = False  # Whether any cell has to be rewritten.
+    mostly: str | None = None  # "date" or "no date", where most cells are dates, or numbers that spell none.
+    name: Hashable = None
 
     @classmethod
     def infer(cls, clues: Counter[str], name: Hashable) -> "Spelling":
@@ -99,7 +106,10 @@ class Spelling:
             kind = "amount" if 10 * clues["amount"] > clues["numeric"] else "digits"
         days, months = clues["day first"], clues["month first"]
         day_first = True if days > 9 * months else False if months > 9 * days else None
-        spelling = cls(kind, day_first, clues["decimal comma"] > clues["decimal point"], clues["numeric"] > 0)
+        decimal_comma = clues["decimal comma"] > clues["decimal point"]
+        half = (clues["numeric"] + clues["text"]) / 2
+        mostly = next((clue for clue in ("date", "no date") if clues[clue] > half), None)
+        spelling = cls(kind, day_first, decimal_comma, clues["numeric"] > 0, mostly, name)
         if kind != "text":
             for doubt in spelling._doubts(clues):
                 warnings.warn(f"Column {name!r} {doubt}", UserWarning, stacklevel=2)
@@ -163,8 +173,17 @@ def _clock(form: re.Match[str]) -> str:
     return "" if clock == " 000000" else clock
 
 
-def common_kind(spellings: Iterable[Spelling]) -> Kind:
-    """Return the kind in which two paired columns can both be read."""
+def common_kind(spellings: Sequence[Spelling]) -> Kind:
+    """Return the kind in which two paired columns can both be read, and warn if dates meet numbers."""
+    names = {spelling.mostly: spelling.name for spelling in spellings}
+    if "date" in names and "no date" in names:
+        warnings.warn(
+            f"Column {names['no date']!r} has numbers in one table and is compared with dates in the other. If they "
+            "count days or seconds, convert them with pandas.to_datetime(..., unit=..., origin=...) first; "
+            "a spreadsheet has unit='D' and origin='1899-12-30'.",
+            UserWarning,
+            stacklevel=2,
+        )
     kinds = {spelling.kind for spelling in spellings}
     return "text" if "text" in kinds else "amount" if "amount" in kinds else "digits" if any(kinds) else "text"
 
