@@ -109,7 +109,10 @@ class Explanation(pd.DataFrame):  # type: ignore[misc]
         html += f'<p style="font-size:90%"><span style="{_MET.format(0.4)}">met a token</span> &nbsp; '
         html += f'<span style="{_LEFT_OVER}">left over</span> &nbsp; The small figure is its share of the score.</p>'
         if len(self.rivals):
-            rows = [[_text(value) for value in row] for row in self.rivals.itertuples()]
+            rows = [
+                [f'<span style="white-space:nowrap">{_text(pair)}</span>', *map(_text, values)]
+                for pair, *values in self.rivals.itertuples()
+            ]
             html += "<p><b>Best rivals</b></p>" + _table(["pair", *self.rivals.columns], rows, range(1, 3))
         # The classes keep MathJax from typesetting what stands between two dollar signs.
         return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
