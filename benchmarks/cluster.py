@@ -9,6 +9,7 @@ import generated
 import pandas as pd
 import tasks
 from distributed import Client, LocalCluster
+from speed import in_new_process
 
 import softlink.dask
 
@@ -25,18 +26,19 @@ def run(rows, partitions, folder):
     with LocalCluster(**options) as cluster, Client(cluster) as client:
         started = time.perf_counter()
         links = dd.read_parquet(f"{folder}/left").softcard.match(dd.read_parquet(f"{folder}/right"), on="name")
-        links.to_parquet(f"{folder}/links")
+        links.reset_index().to_parquet(f"{folder}/links", write_index=False)
         took, worker = time.perf_counter() - started, max(client.run(peak_megabytes).values())
     figures = {"time": f"{took:.0f} s", "worker peak": f"{worker} MB", "client peak": f"{peak_megabytes()} MB"}
-    return figures, (left, right, pd.read_parquet(f"{folder}/links"))
+    return figures, (left, right, pd.read_parquet(f"{folder}/links", columns=["left", "right"]))
 
 
 if __name__ == "__main__":
     table, results = {}, {}
-    for rows, partitions in ((100_000, 2), (100_000, 4), (300_000, 2)):
+    for rows, partitions in ((100_000, 2), (100_000, 4), (300_000, 2), (300_000, 4)):
         title = f"{rows:,} rows in {partitions} partitions, each side"
         with tempfile.TemporaryDirectory() as folder:
-            table[title], results[title] = run(rows, partitions, folder)
+            # A worker would inherit the peak of a client that has run before.
+            table[title], results[title] = in_new_process(run, rows, partitions, folder)
     for title, (left, right, links) in results.items():
         agreement = softlink.evaluate(links, left.softcard.match(right, on="name", progress=False))
         table[title]["F1 against pandas' links"] = f"{agreement['f1']:.4f}"

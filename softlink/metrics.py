@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ._runtime.arrays import Array, run_heads
-from ._runtime.checks import check_type
+from ._runtime.checks import check_type, warn_if_swapped
 
 __all__ = ["best_f1", "evaluate", "interpolated_average_precision", "precision_recall"]
 
@@ -55,8 +55,10 @@ def _counts(links: Any, truth: Any, unordered: bool) -> tuple[int, int, int]:
         hits = sum(a in of and b in of and of[a] == of[b] for a, b in distinct)
         within = _pairs_within(clusters.to_numpy())
         return (hits, within, len(distinct)) if flipped else (hits, len(distinct), within)
-    key = frozenset if unordered else tuple
-    mine, theirs = set(map(key, _pairs("links", links))), set(map(key, _pairs("truth", truth)))
+    links, truth, key = _pairs("links", links), _pairs("truth", truth), frozenset if unordered else tuple
+    if not unordered:
+        warn_if_swapped("links", list(links.names), list(truth.names))
+    mine, theirs = set(map(key, links)), set(map(key, truth))
     return len(mine & theirs), len(mine), len(theirs)
 
 
@@ -113,6 +115,7 @@ def precision_recall(scores: pd.Series, truth: Any) -> pd.DataFrame:
     true = _pairs("truth", truth)
     if not len(true):
         raise ValueError("truth has no pairs, so recall is undefined. Pass at least one.")
+    warn_if_swapped("scores", list(scores.index.names), list(true.names))
     values = scores.to_numpy(float, na_value=-np.inf)
     order = np.argsort(-values)
     ends = np.flatnonzero(run_heads(values[order][::-1])[::-1])

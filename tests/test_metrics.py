@@ -34,3 +34,17 @@ def test_ranking_metrics_take_ties_together():
         # Precision is 1 up to recall 0.25, then at best 0.6 up to 0.75; the last pair is never found.
         assert interpolated_average_precision(order, TRUE) == pytest.approx((3 * 1 + 5 * 0.6) / 11)
         assert best_f1(order, TRUE) == pytest.approx(2 / 3)
+
+
+def test_swapped_levels_are_named():
+    table = pd.DataFrame({"name": ["Oak Mill", "Zinc Quay"]})
+    links = table.softcard.match(table[::-1].reset_index(drop=True), on="name")
+    swapped = links.index.swaplevel()
+    message = r"are named \['right', 'left'\].*swaplevel"
+    with pytest.warns(UserWarning, match=f"links {message}"):
+        evaluate(swapped, links)
+    with pytest.warns(UserWarning, match=f"labels {message}"):
+        table.softcard.match(table.copy(), on="name", labels=pd.Series(True, swapped))
+    with pytest.warns(UserWarning, match=f"candidates {message}"):
+        table.softcard.compare(table.copy(), on="name", candidates=swapped)
+    assert evaluate(swapped, links, unordered=True)["f1"] == 1

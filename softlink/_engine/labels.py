@@ -7,15 +7,18 @@ import pandas as pd
 
 from .._candidates import Pairs, pair_keys
 from .._runtime.arrays import Array
+from .._runtime.checks import warn_if_swapped
 
 
 def pair_index(left: pd.Index, right: pd.Index, i: Array, j: Array) -> pd.MultiIndex:
     """Label pairs of positions. A table's own MultiIndex gives tuples as labels."""
-    names = [side if index.name is None else index.name for side, index in (("left", left), ("right", right))]
-    if names[0] == names[1]:
-        names = [f"{names[0]}_left", f"{names[1]}_right"]
     (a, a_level), (b, b_level) = _level(left, i), _level(right, j)
-    return pd.MultiIndex(levels=[a_level, b_level], codes=[a, b], names=names, verify_integrity=False)
+    return pd.MultiIndex(levels=[a_level, b_level], codes=[a, b], names=_names(left, right), verify_integrity=False)
+
+
+def _names(left: pd.Index, right: pd.Index) -> list[Any]:
+    names = [side if index.name is None else index.name for side, index in (("left", left), ("right", right))]
+    return [f"{names[0]}_left", f"{names[1]}_right"] if names[0] == names[1] else names
 
 
 def _level(index: pd.Index, rows: Array) -> tuple[Array, pd.Index]:
@@ -30,6 +33,7 @@ def positions(argument: str, pairs: Any, left: pd.Index, right: pd.Index) -> Pai
     """Find the rows of a MultiIndex of (left label, right label)."""
     if not isinstance(pairs, pd.MultiIndex) or pairs.nlevels != 2:
         raise TypeError(f"{argument} must be on a MultiIndex of two levels: (left label, right label).")
+    warn_if_swapped(argument, list(pairs.names), _names(left, right))
     i, j = (_rows(argument, pairs, level, index) for level, index in enumerate((left, right)))
     return i, j
 

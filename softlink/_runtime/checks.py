@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import warnings
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
@@ -61,3 +62,14 @@ def check_missing_value(value: Any) -> float:
     """Return the score for missing values, which may itself be NaN."""
     check_type("missing_value", value, Real, "a number or NaN")
     return float(value)
+
+
+def warn_if_swapped(argument: str, names: list[Any], expected: list[Any]) -> None:
+    """Warn of pairs whose two levels are named in the other order."""
+    if names == expected[::-1] != expected and None not in names:
+        warnings.warn(
+            f"The levels of {argument} are named {names}, but are read in the order {expected}. "
+            "Use .swaplevel() if they are swapped, or rename them if not.",
+            UserWarning,
+            stacklevel=2,
+        )
