@@ -1,6 +1,6 @@
 """Every speed and memory figure, with its peer timed in the same run. Leave the machine alone meanwhile.
 
-python benchmarks/speed.py [compare] [match] [dedupe] [scale] [start] [reuse] [interrupt]
+python benchmarks/speed.py [scale] [compare] [match] [dedupe] [start] [reuse] [interrupt]
 """
 
 import logging
@@ -215,7 +215,8 @@ def interrupt(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (compare, match, dedupe, scale, start, reuse, interrupt)}
+    # scale comes first, because a new process inherits the peak memory of its parent.
+    parts = {part.__name__: part for part in (scale, compare, match, dedupe, start, reuse, interrupt)}
     parser = tasks.arguments(__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     arguments = parser.parse_args()

@@ -11,7 +11,11 @@ from .evidence import Evidence, neighbours
 
 def sigmoid(logits: Array) -> Array:
     """Turn log odds into probabilities."""
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+    values = np.asarray(logits / 2)
+    np.tanh(values, out=values)  # In place: copies here would be the peak of a large match's memory.
+    values += 1
+    values /= 2
+    return values
 
 
 class Graph:
