@@ -1,6 +1,5 @@
 """Time and peak memory of a Dask match, Parquet in and out, on two worker processes."""
 
-import resource
 import tempfile
 import time
 
@@ -9,13 +8,9 @@ import generated
 import pandas as pd
 import tasks
 from distributed import Client, LocalCluster
-from speed import in_new_process
+from speed import in_new_process, peak_bytes
 
 import softlink.dask
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 // 10**6
 
 
 def run(rows, partitions, folder):
@@ -27,8 +22,9 @@ def run(rows, partitions, folder):
         started = time.perf_counter()
         links = dd.read_parquet(f"{folder}/left").softcard.match(dd.read_parquet(f"{folder}/right"), on="name")
         links.reset_index().to_parquet(f"{folder}/links", write_index=False)
-        took, worker = time.perf_counter() - started, max(client.run(peak_megabytes).values())
-    figures = {"time": f"{took:.0f} s", "worker peak": f"{worker} MB", "client peak": f"{peak_megabytes()} MB"}
+        took, worker = time.perf_counter() - started, max(client.run(peak_bytes).values())
+    figures = {"time": f"{took:.0f} s", "worker peak": f"{worker // 10**6} MB"}
+    figures["client peak"] = f"{peak_bytes() // 10**6} MB"
     return figures, (left, right, pd.read_parquet(f"{folder}/links", columns=["left", "right"]))
 
 
@@ -37,7 +33,7 @@ if __name__ == "__main__":
     for rows, partitions in ((100_000, 2), (100_000, 4), (300_000, 2), (300_000, 4)):
         title = f"{rows:,} rows in {partitions} partitions, each side"
         with tempfile.TemporaryDirectory() as folder:
-            # A worker would inherit the peak of a client that has run before.
+            # A process's peak never falls, so each client is a new one.
             table[title], results[title] = in_new_process(run, rows, partitions, folder)
     for title, (left, right, links) in results.items():
         agreement = softlink.evaluate(links, left.softcard.match(right, on="name", progress=False))

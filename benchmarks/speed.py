@@ -6,7 +6,7 @@ python benchmarks/speed.py [scale] [compare] [match] [dedupe] [start] [reuse] [i
 import logging
 import multiprocessing
 import os
-import resource
+import re
 import signal
 import subprocess
 import sys
@@ -23,6 +23,7 @@ import pandas as pd
 import tasks
 
 import softlink
+from softlink._candidates import pair_keys
 
 
 def seconds(*calls, repeat=3):
@@ -33,6 +34,11 @@ def seconds(*calls, repeat=3):
         calls[at]()
         times[turn, at] = time.perf_counter() - started
     return times.min(axis=0)
+
+
+def peak_bytes():
+    """Return this process's peak memory, on Linux. getrusage would count its parent's peak too."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 
 
 def versus(title, ours, peer, theirs):
@@ -143,10 +149,10 @@ def match_generated(path):
     started = time.perf_counter()
     linker = softlink.Linker("name", n_jobs=2, progress=False).fit(left, right)
     links = linker.match()
-    took, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    took, peak = time.perf_counter() - started, peak_bytes()
     run = linker._fitted.run  # candidates_ would copy the names of 14 million pairs.
-    i, j = run.records((np.arange(len(left)), partners))
-    recall = np.isin(i.astype(np.int64) << 32 | j, run.candidates.i.astype(np.int64) << 32 | run.candidates.j).mean()
+    true = run.records((np.arange(len(left)), partners))
+    recall = np.isin(pair_keys(*true), pair_keys(run.candidates.i, run.candidates.j)).mean()
     return took, peak, recall, softlink.evaluate(links, list(enumerate(partners)))["f1"]
 
 
@@ -215,7 +221,6 @@ def interrupt(data):
 
 
 if __name__ == "__main__":
-    # scale comes first, because a new process inherits the peak memory of its parent.
     parts = {part.__name__: part for part in (scale, compare, match, dedupe, start, reuse, interrupt)}
     parser = tasks.arguments(__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
