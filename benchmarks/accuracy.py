@@ -52,7 +52,8 @@ def harder_checks(data):
             rows[f"{task.name}, half of the partners removed {name}"] = measure(task.keeping(left, right))
     tasks.print_table(pd.DataFrame(rows).T[["precision", "recall"]].astype(float))
 
-    names = {task.name: task.left.iloc[:500, :1].set_axis(["name"], axis=1) for task in tasks.load(data)}
+    sources = tasks.load(data, "names/business", "names/animals", "autofj/Museum", "autofj/Song")
+    names = {task.name: task.left.iloc[:500, :1].set_axis(["name"], axis=1) for task in sources}
     people = next(tasks.load(data, "febrl4")).left.iloc[:1000, :2].fillna("").agg(" ".join, axis=1).to_frame("name")
     firms = pd.read_csv(data / "sec_company_names" / "records.csv").sample(1000, random_state=0)
     unrelated = {
