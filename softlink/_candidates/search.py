@@ -190,6 +190,7 @@ def _nearest(
 
         for at in range(a_gram_starts[row], a_gram_starts[row + 1]):
             dense[translation[a_grams[at]]] = weights[a_grams[at]]
+        # Likewise touch each record's grams first. The sum in `spent` only keeps these reads from being dropped.
         for at in range(listed):
             spent[0] += b_grams[b_gram_starts[u(shortlist[at])]] + b_grams[b_gram_starts[u(shortlist[at] + 1)] - 1]
         for at in range(listed):
