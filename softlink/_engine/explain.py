@@ -168,7 +168,7 @@ def _meetings(
 
     rows, shown = [], []
     for end, side in enumerate((left, right)):
-        lookup, others = measure.affinity._between(words[end], words[1 - end]), np.arange(len(words[1 - end]))
+        lookup, others = measure.affinity.between(words[end], words[1 - end]), np.arange(len(words[1 - end]))
         for at, (token, entry) in enumerate(zip(words[end], entries[end], strict=True)):
             values = lookup(np.full(len(others), at), others)
             best = float(values.max())

@@ -146,7 +146,7 @@ class Tokens:
         parts = [c.take(firsts).texts() for c, used in zip(rows.words, plan.in_text, strict=True) if used]
         texts = parts[0] if len(parts) == 1 else list(map(" ".join, zip(*parts, strict=True)))
         sought = words = Bags.of(texts, str.split)
-        if synonyms := {word: same for measure in plan.measures for word, same in measure._synonyms().items()}:
+        if synonyms := {word: same for measure in plan.measures for word, same in measure.synonyms().items()}:
             texts = [" ".join(synonyms.get(word, word) for word in text.split()) for text in texts]
             sought = Bags.of(texts, str.split)
         columns = [] if plan.single else [column.take(firsts) for column in rows.columns]

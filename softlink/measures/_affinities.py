@@ -15,25 +15,54 @@ from .._text import Tokenizer, gram_sets
 from ._coefficients import ratio
 from ._formula import checked_affinity
 from ._kernels import set_overlaps
-
-# Affinities of the pairs of tokens left[a[n]], right[b[n]], given the positions a and b.
-Lookup = Callable[[Array, Array], Array]
+from ._measure import Lookup
 
 
 class Affinity(ABC):
-    """A symmetric similarity between tokens that is 1 for equal ones."""
+    """The base of affinities: a symmetric similarity between tokens, from 0 to 1, that is 1 for equal ones.
+
+    A subclass defines `between`, and may define `synonyms`.
+
+    Examples
+    --------
+    >>> class SameInitial(Affinity):
+    ...     def between(self, left, right):
+    ...         mine, theirs = (np.array([token[0] for token in side]) for side in (left, right))
+    ...         return lambda a, b: 1.0 * (mine[a] == theirs[b])
+    >>> SameInitial()("j", "john")
+    1.0
+    """
+
+    def __init_subclass__(cls) -> None:
+        # The hooks were released with a leading underscore, so both spellings define and call them.
+        for hook in ("between", "synonyms"):
+            if defined := vars(cls).get(hook, vars(cls).get(f"_{hook}")):
+                setattr(cls, hook, defined)
+                setattr(cls, f"_{hook}", defined)
 
     @abstractmethod
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
-        """Prepare two vocabularies to be compared in batches."""
+    def between(self, left: list[str], right: list[str]) -> Lookup:
+        """Prepare two vocabularies to be compared in batches.
 
-    def _synonyms(self) -> dict[str, str]:
+        Parameters
+        ----------
+        left, right : list of str
+            The distinct tokens of each side.
+
+        Returns
+        -------
+        callable
+            Given arrays of positions `a` and `b`, it returns the affinity of each ``left[a[n]]``
+            with ``right[b[n]]``.
+        """
+
+    def synonyms(self) -> dict[str, str]:
         """Map tokens to a common spelling, so that the candidate search finds them by it."""
         return {}
 
     def __call__(self, a: str, b: str) -> float:
         first = np.zeros(1, np.int32)
-        return float(self._between([a], [b])(first, first)[0])
+        return float(self.between([a], [b])(first, first)[0])
 
 
 def _objects(tokens: list[str]) -> Array:
@@ -60,7 +89,7 @@ class QGrams(Affinity):
     def __post_init__(self) -> None:
         check_integer("q", self.q)
 
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
+    def between(self, left: list[str], right: list[str]) -> Lookup:
         mine, theirs = gram_sets(left, self.q), gram_sets(right, self.q)
         sizes = np.diff(mine.starts), np.diff(theirs.starts)
         translation, ones = locate(theirs.keys, mine.keys), np.ones(len(mine.keys))
@@ -76,7 +105,7 @@ class QGrams(Affinity):
 class Exact(Affinity):
     """1 for equal tokens, else 0."""
 
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
+    def between(self, left: list[str], right: list[str]) -> Lookup:
         mine, theirs = _objects(left), _objects(right)
         return lambda a, b: (mine[a] == theirs[b]).astype(np.float64)
 
@@ -90,7 +119,7 @@ class Edits(Affinity):
     def __post_init__(self) -> None:
         check_choice("metric", self.metric, ["JaroWinkler", "Levenshtein", "OSA"])
 
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
+    def between(self, left: list[str], right: list[str]) -> Lookup:
         from rapidfuzz import distance, process
 
         scorer = getattr(distance, self.metric).normalized_similarity
@@ -102,10 +131,10 @@ class Edits(Affinity):
 class Magnitude(Affinity):
     """The smaller of two numbers over the larger; 0 if their signs differ."""
 
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
+    def between(self, left: list[str], right: list[str]) -> Lookup:
         mine, theirs = (pd.to_numeric(_objects(side), errors="coerce").astype(float) for side in (left, right))
         mine, theirs = (np.where(np.isfinite(side), side, np.nan) for side in (mine, theirs))
-        exact = Exact()._between(left, right)
+        exact = Exact().between(left, right)
 
         def lookup(a: Array, b: Array) -> Array:
             x, y = np.abs(mine[a]), np.abs(theirs[b])
@@ -129,7 +158,7 @@ class Function(Affinity):
             self._known[pair] = checked_affinity(self.function, *pair)
         return self._known.get(pair, 1.0)
 
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
+    def between(self, left: list[str], right: list[str]) -> Lookup:
         mine, theirs = _objects(left), _objects(right)
         return lambda a, b: np.fromiter(map(self._value, mine[a], theirs[b]), np.float64, len(a))
 
@@ -177,7 +206,7 @@ class Aliases(Affinity):
                 matches.setdefault(word, set()).update(group)
         return matches
 
-    def _synonyms(self) -> dict[str, str]:
+    def synonyms(self) -> dict[str, str]:
         common: dict[str, str] = {}
         for word in sorted(self._matches):
             waiting = [word]
@@ -187,7 +216,7 @@ class Aliases(Affinity):
                     waiting += self._matches[found]
         return common
 
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
+    def between(self, left: list[str], right: list[str]) -> Lookup:
         places: dict[str, list[int]] = {}
         for b, token in enumerate(right):
             places.setdefault(token.casefold(), []).append(b)
@@ -197,7 +226,7 @@ class Aliases(Affinity):
             for match in self._matches.get(token.casefold(), ())
             for b in places.get(match, ())
         ]
-        known, exact = distinct(np.array(keys, np.int64)), Exact()._between(left, right)
+        known, exact = distinct(np.array(keys, np.int64)), Exact().between(left, right)
         return lambda a, b: np.maximum(
             self.value * (locate(known, a.astype(np.int64) * len(right) + b) >= 0), exact(a, b)
         )
@@ -249,8 +278,8 @@ class Vectors(Affinity):
             self._known.update(zip(new, unit, strict=True))
         return np.array([self._known[token] for token in tokens])
 
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
-        mine, theirs, exact = self._vectors(left), self._vectors(right), Exact()._between(left, right)
+    def between(self, left: list[str], right: list[str]) -> Lookup:
+        mine, theirs, exact = self._vectors(left), self._vectors(right), Exact().between(left, right)
 
         def lookup(a: Array, b: Array) -> Array:
             cosine = np.einsum("nd,nd->n", mine[a], theirs[b])
@@ -266,11 +295,11 @@ class Best(Affinity):
 
     parts: list[Affinity]
 
-    def _synonyms(self) -> dict[str, str]:
-        return {word: common for part in self.parts for word, common in part._synonyms().items()}
+    def synonyms(self) -> dict[str, str]:
+        return {word: common for part in self.parts for word, common in part.synonyms().items()}
 
-    def _between(self, left: list[str], right: list[str]) -> Lookup:
-        lookups = [part._between(left, right) for part in self.parts]
+    def between(self, left: list[str], right: list[str]) -> Lookup:
+        lookups = [part.between(left, right) for part in self.parts]
         return lambda a, b: np.max([lookup(a, b) for lookup in lookups], axis=0)
 
 

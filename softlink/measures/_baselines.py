@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.arrays import Array, joined, row_sums
+from .._runtime.arrays import Array, row_sums
 from .._runtime.checks import check_number
 from .._runtime.work import Work
-from .._text import Bags, Frequencies
-from ._affinities import as_affinity
+from .._text import Bags, Frequencies, Tokenizer
+from ._affinities import Affinity, as_affinity
 from ._coefficients import ratio
-from ._measure import Encoded, Measure, as_tokenizer
+from ._measure import Encoded, Lookup, Measure, as_tokenizer
 from ._tfidf import vectors
 from ._token_pairs import AffinityTable
-from ._weights import as_weights
+from ._weights import Weights, as_weights
 
 
 @dataclass(init=False)
@@ -36,30 +36,15 @@ class WholeString(Measure):
     0.875
     """
 
-    affinity: Any
-    tokenizer: Any
+    affinity: Affinity
+    tokenizer: Tokenizer
 
     def __init__(self, affinity: Any = "bigrams", tokenizer: Callable[[str], Any] | None = None) -> None:
         self.affinity = as_affinity(affinity)
         self.tokenizer = as_tokenizer(tokenizer)
 
-    def _bags(self, texts: list[str]) -> Bags:
-        return Bags.of(texts, lambda text: [whole] if (whole := " ".join(self.tokenizer(text))) else [])
-
-    def _encode(self, bags: Bags, frequencies: Frequencies, work: Work) -> Encoded:
-        return vectors(bags, np.ones(len(bags.ids)))
-
-    def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Callable[[Array, Array], Array]:
-        lookup = self.affinity._between(left.bags.tokens, right.bags.tokens)
-        mine, theirs = (joined([side.bags.ids, [0]], np.int32)[side.bags.starts[:-1]] for side in (left, right))
-
-        def score(a: Array, b: Array) -> Array:
-            scores, both = np.zeros(len(a)), left.sizes[a] * right.sizes[b] > 0
-            if both.any():
-                scores[both] = lookup(mine[a[both]], theirs[b[both]])
-            return scores
-
-        return score
+    def between(self, left: list[str], right: list[str]) -> Lookup:
+        return self.affinity.between(left, right)
 
 
 @dataclass(init=False)
@@ -86,10 +71,10 @@ class SoftTfIdf(Measure):
     0.98
     """
 
-    affinity: Any
+    affinity: Affinity
     threshold: float
-    weights: Any
-    tokenizer: Any
+    weights: Weights
+    tokenizer: Tokenizer
 
     def __init__(
         self,
@@ -103,8 +88,8 @@ class SoftTfIdf(Measure):
         self.weights = as_weights(weights)
         self.tokenizer = as_tokenizer(tokenizer)
 
-    def _synonyms(self) -> dict[str, str]:
-        return dict(self.affinity._synonyms())
+    def synonyms(self) -> dict[str, str]:
+        return dict(self.affinity.synonyms())
 
     def _encode(self, bags: Bags, frequencies: Frequencies, work: Work) -> Encoded:
         return vectors(bags, np.log1p(bags.counts) * self._weigh(bags, frequencies))

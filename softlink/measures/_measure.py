@@ -1,15 +1,15 @@
 """What all measures share: fitting, and scoring pairs in chunks."""
 
-from abc import ABC, abstractmethod
+import copy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from .._columns import Column, read_column
-from .._runtime.arrays import Array, group_by, run_heads
+from .._runtime.arrays import Array, group_by, joined, run_heads
 from .._runtime.checks import check_type
 from .._runtime.work import Work, even_spans, spans
 from .._text import Bags, Frequencies, Tokenizer
@@ -19,6 +19,9 @@ from ._weights import Idf, Weights, token_weights
 DECIMALS = 12
 # The steps that a pair costs before its first token.
 _PAIR_COST = 40
+
+# The similarity of each left[a[n]] with right[b[n]], given the positions a and b.
+Lookup: TypeAlias = Callable[[Array, Array], Array]
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,50 @@ class Encoded:
     sizes: Array
 
 
-class Measure(ABC):
-    """A similarity between texts. Subclasses say how to encode a table and score its pairs."""
+class Measure:
+    """The base of measures: a similarity between texts, from 0 to 1.
 
-    tokenizer: Tokenizer
+    A subclass defines `between`. Chunks, threads, missing values and every entry point come with the base.
+
+    Attributes
+    ----------
+    tokenizer : Tokenizer
+        A text reaches `between` as its tokens, joined by spaces. One with no tokens is missing.
+
+    Examples
+    --------
+    >>> import softlink
+    >>> class SameLength(Measure):
+    ...     def between(self, left, right):
+    ...         mine, theirs = (np.array([len(text) for text in side]) for side in (left, right))
+    ...         return lambda a, b: 1.0 * (mine[a] == theirs[b])
+    >>> softlink.similarity("Oak Mill", "Elm, Yard", measure=SameLength())
+    1.0
+    """
+
+    tokenizer: Tokenizer = Tokenizer()
     weights: Weights = None
     _frequencies: Frequencies | None = None
+
+    def between(self, left: list[str], right: list[str]) -> Lookup:
+        """Prepare two lists of texts to be compared in batches.
+
+        Parameters
+        ----------
+        left, right : list of str
+            The distinct texts of each side.
+
+        Returns
+        -------
+        callable
+            Given arrays of positions `a` and `b`, it returns the similarity of each ``left[a[n]]``
+            with ``right[b[n]]``. It may be called from several threads at once.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define between(left, right).")
+
+    def synonyms(self) -> dict[str, str]:
+        """Map tokens to a common spelling, so that the candidate search finds them by it."""
+        return {}
 
     def fit(self, *corpus: Iterable[Any]) -> Self:
         """Count tokens in a corpus, and use those counts from now on.
@@ -81,7 +122,16 @@ class Measure(ABC):
         return self._frequencies
 
     def _bags(self, texts: list[str]) -> Bags:
-        return Bags.of(texts, self.tokenizer)
+        """Tokenise. For `between`, a whole text is one token; a measure with a `_scorer` of its own gets words."""
+        if type(self)._scorer is not Measure._scorer:
+            return Bags.of(texts, self.tokenizer)
+        return Bags.of(texts, lambda text: [whole] if (whole := " ".join(self.tokenizer(text))) else [])
+
+    def _snapshot(self) -> Self:
+        """Return a copy that later changes to this measure do not reach. A user's functions are shared."""
+        twin = copy.copy(self)
+        vars(twin).update({name: part.copy() for name, part in vars(self).items() if isinstance(part, dict | list)})
+        return twin
 
     def _count(self, bags: Bags, copies: Array) -> Frequencies:
         """Count tokens, if this measure has a use for the counts."""
@@ -97,16 +147,22 @@ class Measure(ABC):
         """Whether scores stay within [0, 1]."""
         return True
 
-    def _synonyms(self) -> dict[str, str]:
-        return {}
-
-    @abstractmethod
     def _encode(self, bags: Bags, frequencies: Frequencies, work: Work) -> Encoded:
         """Do all that depends on one table alone."""
+        return Encoded(bags, np.ones(len(bags.ids)), bags.lengths.astype(np.float64))
 
-    @abstractmethod
-    def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Callable[[Array, Array], Array]:
+    def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Lookup:
         """Return a function that scores any chunk of the pairs `i`, `j`."""
+        lookup = self.between(left.bags.tokens, right.bags.tokens)
+        mine, theirs = (joined([side.bags.ids, [0]], np.int32)[side.bags.starts[:-1]] for side in (left, right))
+
+        def score(a: Array, b: Array) -> Array:
+            scores, both = np.zeros(len(a)), left.sizes[a] * right.sizes[b] > 0
+            if both.any():
+                scores[both] = lookup(mine[a[both]], theirs[b[both]])
+            return scores
+
+        return score
 
     def _score(self, left: Encoded, right: Encoded, i: Array, j: Array, work: Work) -> Array:
         """Score texts `i` against texts `j`; NaN where either has no tokens."""

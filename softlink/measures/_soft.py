@@ -84,8 +84,8 @@ class SoftCardinality(Measure):
         self.coefficient = coefficient
         self.tokenizer = as_tokenizer(tokenizer)
 
-    def _synonyms(self) -> dict[str, str]:
-        return dict(self.affinity._synonyms())
+    def synonyms(self) -> dict[str, str]:
+        return dict(self.affinity.synonyms())
 
     def _encode(self, bags: Bags, frequencies: Frequencies, work: Work) -> SoftSets:
         compiled = isinstance(self.affinity, QGrams) and max(map(len, bags.tokens), default=0) < MOST_GRAMS

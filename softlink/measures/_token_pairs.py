@@ -36,7 +36,7 @@ class AffinityTable:
             needed = distinct(joined([needed, *found], np.int64))
 
         a, b = np.divmod(needed, self._width)
-        lookup = affinity._between(left.tokens, right.tokens)
+        lookup = affinity.between(left.tokens, right.tokens)
         batches = work.map(lambda s: lookup(a[s], b[s]), even_spans(len(a), _AFFINITY_COST), "affinities")
         self._values = joined(batches, np.float64)
         self._index = pd.Index(needed)
