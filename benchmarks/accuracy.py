@@ -4,35 +4,31 @@ python benchmarks/accuracy.py            the shipped coefficients, and the harde
 python benchmarks/accuracy.py --refit    also with each family left out, and with crisp tokens
 """
 
-from unittest.mock import patch
-
 import numpy as np
 import pandas as pd
 import refit
 import tasks
 
 import softlink
-from softlink._decide import model
+from softlink import _model
 
 CRISP = softlink.SoftCardinality(affinity="exact")
 
 
-def measure(task):
-    linker = softlink.Linker(task.on, progress=False).fit(task.left, task.right)
+def measure(task, coefficients=None, **keywords):
+    linkage = task.linkage(coefficients, **keywords)
+    links = pd.MultiIndex.from_arrays(linkage.links[:2])
     if task.right is None:
         truth = pd.Series(task.truth)
-        result, of_links = softlink.evaluate(linker.dedupe(), truth), softlink.evaluate(linker.match(), truth)
+        result, of_links = softlink.evaluate(pd.Series(linkage.clusters), truth), softlink.evaluate(links, truth)
     else:
-        result = of_links = softlink.evaluate(linker.match(), task.pairs)
-    return {"task": task.group, **result, "error": abs(linker.precision_ - of_links["precision"])}
+        result = of_links = softlink.evaluate(links, task.pairs)
+    return {"task": task.group, **result, "error": abs(linkage.estimates.precision - of_links["precision"])}
 
 
-def column(every, title, coefficients):
+def column(every, title, coefficients, **keywords):
     """Return the mean F1 of each group, given the coefficients for each family."""
-    rows = []
-    for task in every:
-        with patch.object(model, "shipped", return_value=coefficients(task.family)):
-            rows.append(measure(task))
+    rows = [measure(task, coefficients(task.family), **keywords) for task in every]
     table = pd.DataFrame(rows)
     f1 = table.groupby("task", sort=False)["f1"].mean()
     return pd.concat([f1, pd.Series({"error of estimated precision": table["error"].mean()})]).rename(title)
@@ -74,16 +70,15 @@ if __name__ == "__main__":
     parser = tasks.arguments(__doc__)
     parser.add_argument("--refit", action="store_true", help="takes about ten minutes")
     arguments = parser.parse_args()
-    every, shipped = list(tasks.load(arguments.data)), model.shipped()
+    every, shipped = list(tasks.load(arguments.data)), _model.shipped()
     columns = [column(every, "shipped", lambda family: shipped)]
     if arguments.refit:
         examples = list(refit.examples(arguments.data))
         without = {f: refit.fit([e for e in examples if e.family != f]) for f in {task.family for task in every}}
         columns.append(column(every, "family left out", without.get))
         del examples
-        # Every soft cardinality in the engine, of columns and of whole records, now compares tokens exactly.
-        with patch.dict("softlink.measures._affinities._NAMED", bigrams=CRISP.affinity):
-            crisp = refit.fit(list(refit.examples(arguments.data)))
-            columns.append(column(every, "crisp tokens, refitted", lambda family: crisp))
+        # Every soft cardinality, of columns and of whole records, now compares tokens exactly.
+        crisp = refit.fit(list(refit.examples(arguments.data, measure=CRISP)))
+        columns.append(column(every, "crisp tokens, refitted", lambda family: crisp, measure=CRISP))
     tasks.print_table(pd.concat(columns, axis=1))
     harder_checks(arguments.data)

@@ -1,4 +1,4 @@
-"""Refit softlink/_decide/coefficients.json on the benchmark tasks and their harder versions.
+"""Refit softlink/_model/coefficients.json on the benchmark tasks and their harder versions.
 
     python benchmarks/refit.py
 
@@ -17,18 +17,13 @@ import tasks
 from scenarios import scenarios
 from scipy.sparse import coo_array
 
-from softlink._decide import model
-from softlink._decide.evidence import SIGNALS
-from softlink._decide.rivals import sigmoid
-from softlink._engine.options import Options
-from softlink._engine.side import Runner
-from softlink._engine.tables import NO_PAIRS, Tables
+from softlink import _model
+from softlink._evidence.rivals import sigmoid
+from softlink._model.features import PairFeatures
+from softlink._model.terms import TERMS, setting
 
-TARGET = Path(model.__file__).with_name("coefficients.json")
+TARGET = Path(_model.__file__).with_name("coefficients.json")
 RIDGE = 5e-3
-_OF_LIKENESS = "score", "column agreement", "below usual likeness", "any number clash"
-# Likeness must never count against a pair, nor a clash for it.
-SIGNS = {name: -1 if "clash" in name else 1 for name in (*SIGNALS, *_OF_LIKENESS)}
 # A group of n tasks counts as n ** this many tasks, for two tables and for one.
 GROUP_POWER = {False: 0.65, True: 0.35}
 
@@ -39,7 +34,7 @@ class Example:
 
     family: str
     scenario: str
-    contest: model.Contest
+    pairs: PairFeatures
     truth: np.ndarray
     weight: float
     sample: np.ndarray
@@ -53,43 +48,41 @@ def true_shares(task, tables, i, j):
     """For each pair of records, the share of its pairs of rows that are true."""
     left, right = tables.left, tables.right
     if task.right is None:
-        members = coo_array((np.ones(left.rows), (left.groups, task.truth))).tocsr()
+        members = coo_array((np.ones(left.rows), (left.record_of_row, task.truth))).tocsr()
         hits = members[i].multiply(members[j]).sum(axis=1)
     else:
-        pairs = left.groups[task.truth[0]], right.groups[task.truth[1]]
+        pairs = left.record_of_row[task.truth[0]], right.record_of_row[task.truth[1]]
         hits = coo_array((np.ones(len(pairs[0])), pairs), (left.size, right.size)).tocsr()[i, j]
     return hits / (left.copies[i] * right.copies[j])
 
 
-def examples(data):
+def examples(data, **keywords):
     every = list(tasks.load(data))
     sizes = Counter(task.group for task in every)
     for whole in every:
         for scenario, weight, task in scenarios(whole):
-            settings = Options(on=task.on, progress=False)
-            runner = Runner(settings.work())
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                tables = Tables([task.left], None if task.right is None else [task.right], settings, NO_PAIRS, runner)
-            i, j = tables.candidates(runner)
+                tables, _, evidence, _ = task.candidates(**keywords)
+            i, j = evidence.i, evidence.j
             if not len(i):
                 continue
-            contest = model.Contest.learning(tables.evidence(i, j, runner, chance=True), None)
+            pairs = PairFeatures.learning(evidence, None)
             truth = true_shares(task, tables, i.copy(), j.copy())
-            weight *= sizes[task.group] ** (GROUP_POWER[tables.within] - 1)
-            weight /= max(truth.sum(), 0.15 * min(contest.evidence.sizes), 3)
+            weight *= sizes[task.group] ** (GROUP_POWER[tables.one_table] - 1)
+            weight /= max(truth.sum(), 0.15 * min(pairs.evidence.sizes), 3)
 
             # Hopeless pairs are many and teach little, so few of them are kept, each with more weight.
-            likeness, graph = contest.evidence.likeness, contest.graph
+            likeness, graph = pairs.evidence.likeness, pairs.graph
             close = (likeness - graph.best(likeness)[graph.ends]).min(axis=0) > -0.1
             chances = np.where((truth > 0) | close, 1, 0.03 + 0.3 * likeness**2)
             chances = np.minimum(1, chances * (3000 if sizes[task.group] > 1 else 8000) / chances.sum())
             sample = np.flatnonzero(np.random.default_rng(0).random(len(i)) < chances)
-            yield Example(task.family, scenario, contest, truth, weight, sample, chances[sample])
+            yield Example(task.family, scenario, pairs, truth, weight, sample, chances[sample])
 
 
 def newton(loss, derivatives, names):
-    """Minimise a convex loss with a ridge, keeping the `SIGNS`."""
-    values, signs = np.zeros(len(names)), np.array([SIGNS.get(name, 0) for name in names])
+    """Minimise a convex loss with a ridge, keeping the signs of the terms."""
+    values, signs = np.zeros(len(names)), np.array([TERMS[name].sign for name in names])
     lowest, gain = loss(values), np.inf
     while gain > 1e-6:
         gradient, hessian = derivatives(values)
@@ -114,13 +107,13 @@ def fit_strength(examples):
     """A conditional logit: from each record's candidates, pick its one true partner."""
     tables, choices, picked, weights = [], [], [], []
     for example in examples:
-        evidence, true = example.contest.evidence, example.truth > 0
+        evidence, true = example.pairs.evidence, example.truth > 0
         records = max(evidence.j, evidence.i, key=lambda side: (np.bincount(side, true) == 1).sum())
         if evidence.sizes[0] < evidence.sizes[1] and np.bincount(evidence.i, true).max() == 1:
             records = evidence.i
         single = np.flatnonzero(np.bincount(records, true) == 1)
         at = np.flatnonzero(np.isin(records, single[:1000]))
-        tables.append(example.features(example.contest.evidence_terms(), at))
+        tables.append(example.features(example.pairs.evidence_terms(), at))
         choices.append(np.searchsorted(single, records[at]) + 1000 * len(choices))
         picked.append(true[at])
         weights.append(np.full(len(at), example.weight * max(1, len(single) / 1000)))
@@ -143,7 +136,7 @@ def fit_strength(examples):
 
 
 def fit_logistic(examples, terms):
-    names, features = stacked([example.features(terms(example.contest), example.sample) for example in examples])
+    names, features = stacked([example.features(terms(example.pairs), example.sample) for example in examples])
     truth = np.concatenate([example.truth[example.sample] for example in examples])
     weights = np.concatenate([example.weight / example.chances for example in examples])
 
@@ -160,23 +153,23 @@ def fit_logistic(examples, terms):
 
 def fit(examples):
     """Return the content of coefficients.json."""
-    strength = fit_strength([e for e in examples if not e.contest.evidence.within and e.scenario in ("whole", "1:m")])
+    strength = fit_strength([e for e in examples if not e.pairs.evidence.one_table and e.scenario in ("whole", "1:m")])
     for example in examples:
-        example.contest.rank(strength)
+        example.pairs.rank(strength)
 
     def fit_setting(examples):
-        first = fit_logistic(examples, lambda contest: contest.first_terms(contest.tilt))
+        first = fit_logistic(examples, lambda pairs: pairs.first_terms(pairs.size_skew))
 
-        def final_terms(contest):
-            guess = contest.guess(first, contest.tilt)
-            return contest.final_terms(guess, contest.profile(guess))
+        def final_terms(pairs):
+            guess = pairs.guess(first, pairs.size_skew)
+            return pairs.final_terms(guess, pairs.profile(guess))
 
         return {"strength": strength, "first": first, "final": fit_logistic(examples, final_terms)}
 
     settings = {}
     for example in examples:
-        evidence = example.contest.evidence
-        settings.setdefault(model.setting(evidence.within, evidence.several_columns), []).append(example)
+        evidence = example.pairs.evidence
+        settings.setdefault(setting(evidence.one_table, evidence.several_fields), []).append(example)
     return {name: fit_setting(settings[name]) for name in sorted(settings, reverse=True)}
 
 

@@ -23,7 +23,7 @@ import pandas as pd
 import tasks
 
 import softlink
-from softlink._candidates import pair_keys
+from softlink._runtime.pairs import pair_keys
 
 
 def seconds(*calls, repeat=3):
@@ -150,9 +150,9 @@ def match_generated(path):
     linker = softlink.Linker("name", n_jobs=2, progress=False).fit(left, right)
     links = linker.match()
     took, peak = time.perf_counter() - started, peak_bytes()
-    run = linker._fitted.run  # candidates_ would copy the names of 14 million pairs.
-    true = run.records((np.arange(len(left)), partners))
-    recall = np.isin(pair_keys(*true), pair_keys(run.candidates.i, run.candidates.j)).mean()
+    scored = linker._fitted.linkage.scored  # candidates_ would copy the names of 14 million pairs.
+    true = scored.tables.records((np.arange(len(left)), partners))
+    recall = np.isin(pair_keys(*true), pair_keys(scored.pairs.i, scored.pairs.j)).mean()
     return took, peak, recall, softlink.evaluate(links, list(enumerate(partners)))["f1"]
 
 

@@ -8,6 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from softlink import _pipeline
+from softlink._labels import gather_hints
+from softlink._options import parse
+from softlink._runtime.runner import Runner
+
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _FAMILIES = {
     "names/restaurants": "restaurants",
@@ -48,6 +53,17 @@ class Task:
     @property
     def pairs(self):
         return pd.MultiIndex.from_arrays(self.truth)
+
+    def candidates(self, **keywords):
+        """Run the pipeline as far as the evidence."""
+        options = parse(self.on, {"progress": False, **keywords})
+        tables = [[self.left]] if self.right is None else [[self.left], [self.right]]
+        return _pipeline.examine(tables, options, gather_hints(options, self.left, self.right), Runner(options.work()))
+
+    def linkage(self, coefficients=None, **keywords):
+        """Run all of it, with the shipped coefficients or others."""
+        candidates = self.candidates(**keywords)
+        return _pipeline.link(candidates, Runner(candidates.tables.options.work()), coefficients)
 
     def keeping(self, left, right=None):
         """The same task on some of its rows, given as masks."""

@@ -12,11 +12,12 @@ Examples
 import importlib as _importlib
 import sys as _sys
 
-from . import measures, metrics
-from ._edges import accessor as _accessor  # noqa: F401
-from ._edges.explanation import Explanation
-from ._edges.linker import Linker
-from ._engine.features import similarity
+from . import fields, measures, metrics
+from ._api import accessor as _accessor  # noqa: F401
+from ._api import series as _series  # noqa: F401
+from ._api.compare import similarity
+from ._api.explanation import Explanation
+from ._api.linker import Linker
 from .measures import SoftCardinality, soft_cardinality
 from .metrics import evaluate
 
@@ -26,6 +27,7 @@ __all__ = [
     "Linker",
     "SoftCardinality",
     "evaluate",
+    "fields",
     "measures",
     "metrics",
     "similarity",

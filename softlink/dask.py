@@ -14,16 +14,14 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from . import _pipeline
+from ._api import frames, merge
 from ._columns import check_table
-from ._decide.verdict import Model
-from ._edges.accessor import Linking, check_keywords
-from ._engine import frames
-from ._engine.labels import known_pairs, positions
-from ._engine.options import Options
-from ._engine.run import Hints, Links, Run
-from ._engine.side import Runner
-from ._engine.tables import Tables
+from ._labels import Hints, gather_hints
+from ._options import Linking, parse
+from ._resolve import Links
 from ._runtime.arrays import Array, distinct
+from ._runtime.runner import Runner
 from ._runtime.work import Work
 
 try:
@@ -77,16 +75,13 @@ class _Job:
     """One call: both tables as partitions held by the workers, and the run on them."""
 
     def __init__(self, left: Any, right: Any, on: Any, keywords: Linking) -> None:
-        check_keywords(keywords, Linking)
-        settings: dict[str, Any] = dict(keywords)
-        labels = settings.pop("labels", None)
-        self.options = options = Options(on, **settings)
+        self.options = options = parse(on, keywords)
         if right is not None and not isinstance(right, dd.DataFrame):
             check_table("right", right)
         tables = [left] if right is None else [left, right]
         metas = [table._meta if isinstance(table, dd.DataFrame) else table.iloc[:0] for table in tables]
         options.check_tables(metas[0], None if right is None else metas[1])
-        if options.source == "given" and not isinstance(options.candidates, pd.MultiIndex):
+        if options.source == "given" and not isinstance(options.given, pd.MultiIndex):
             raise TypeError("candidates: an indexer needs whole tables. On Dask pass its pairs, or use block_on.")
 
         # The cluster supplies the parallelism and the progress display, unless asked.
@@ -94,21 +89,21 @@ class _Job:
         with _large_graphs():
             parts = [runner.keep(self._partitions(table)) for table in tables]
             self.metas, self.parts = (metas[0], metas[-1]), (parts[0], parts[-1])
-            hints = self._hints(labels, right is None)
-            prepared = Tables(parts[0], None if right is None else parts[1], options, hints.labelled, runner)
-            self.run = Run(prepared, hints, Model.shipped(right is None, len(options.columns[0])), runner)
+            hints = self._hints(keywords.get("labels"), right is None)
+            self.linkage = _pipeline.link(_pipeline.examine(parts, options, hints, runner), runner)
+        prepared = self.linkage.scored.tables
         self.starts = prepared.left.row_starts, prepared.right.row_starts
 
     def _partitions(self, table: Any) -> list[Any]:
         return list(table.to_delayed()) if isinstance(table, dd.DataFrame) else [dask.delayed(table, pure=False)]
 
-    def _hints(self, labels: Any, within: bool) -> Hints:
-        indexes, given = [meta.index for meta in self.metas], self.options.source == "given"
-        if given or labels is not None:
+    def _hints(self, labels: Any, one_table: bool) -> Hints:
+        indexes = [meta.index for meta in self.metas]
+        if self.options.source == "given" or labels is not None:
             fetched = (self.runner.fetch([part.index for part in parts]) for parts in self.parts)
             indexes = [first.append(rest) for first, *rest in fetched]
-        i, j, match = known_pairs(labels, indexes[0], None if within else indexes[1])
-        return Hints(positions("candidates", self.options.candidates, *indexes) if given else None, (i, j), match)
+        left, right = (pd.DataFrame(index=index) for index in indexes)
+        return gather_hints(self.options, left, None if one_table else right, labels)
 
     def frame(self, rows: Links, lead: int, build: Callable[..., pd.DataFrame], meta: pd.DataFrame) -> Any:
         """Build a partition of the result for each partition of the leading table."""
@@ -171,8 +166,8 @@ class DaskAccessor:
         [(1, 0)]
         """
         job = _Job(self._table, right, on, options)
-        build = partial(frames.links_frame, options=replace(job.options, candidates=None))
-        return job.frame(job.run.links, 0, build, build(_no_links(False, False), *job.metas))
+        build = partial(frames.links_frame, options=replace(job.options, given=None))
+        return job.frame(job.linkage.links, 0, build, build(_no_links(False, False), *job.metas))
 
     def merge(
         self,
@@ -200,12 +195,12 @@ class DaskAccessor:
         >>> table.softcard.merge(pd.DataFrame({"name": ["Quay, Zinc"], "id": [7]}), on="name")["id"].compute().tolist()
         [7]
         """
-        frames.check_merge(how, suffixes)
+        merge.check_merge(how, suffixes)
         if right is None:
             check_table("right", right)
         job = _Job(self._table, right, on, options)
-        rows = frames.merge_rows(job.run.links, job.starts[0][-1], job.starts[1][-1], how)
-        build = partial(frames.merged_frame, suffixes=suffixes)
+        rows = merge.merge_rows(job.linkage.links, job.starts[0][-1], job.starts[1][-1], how)
+        build = partial(merge.merged_frame, suffixes=suffixes)
         sample = _no_links(bool((rows.i < 0).any()), bool((rows.j < 0).any()))
         meta = build(sample, *map(dd.utils.meta_nonempty, job.metas)).iloc[:0]
         return job.frame(rows, int(how == "right"), build, meta)
@@ -231,7 +226,7 @@ class DaskAccessor:
         """
         job = _Job(self._table, None, on, options)
         job.options.check_clustering()
-        ids = np.split(job.run.clusters, job.starts[0][1:-1])
+        ids = np.split(job.linkage.clusters, job.starts[0][1:-1])
         parts = [job.runner.call(_cluster_series, *part) for part in zip(job.parts[0], ids, strict=True)]
         meta = _cluster_series(job.metas[0], ids[0][:0])
         with _large_graphs():

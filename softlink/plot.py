@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from . import metrics
-from ._edges.explanation import Explanation
-from ._edges.linker import Linker
+from ._api.explanation import Explanation
+from ._api.linker import Linker
+from ._resolve import row_counts
 from ._runtime.checks import check_type, suggestion
 
 try:
@@ -53,10 +54,10 @@ def probabilities(linker: Linker, ax: Axes | None = None) -> Axes:
     'probability'
     """
     check_type("linker", linker, Linker, "a fitted Linker")
-    run, ax = linker._fitted.run, _axes(ax)
-    values = run.candidates.probability
-    ax.hist(values, bins=40, range=(0, 1), weights=run.row_pairs(), log=len(values) > 0)
-    ax.axvline(run.cutoff, color="C1", linestyle="--", label=f"cut-off {run.cutoff:.2f}")
+    scored, ax = linker._fitted.linkage.scored, _axes(ax)
+    values = scored.pairs.probability
+    ax.hist(values, bins=40, range=(0, 1), weights=row_counts(scored), log=len(values) > 0)
+    ax.axvline(scored.cutoff, color="C1", linestyle="--", label=f"cut-off {scored.cutoff:.2f}")
     ax.set(xlabel="probability", ylabel="candidate pairs")
     ax.legend()
     return ax
@@ -87,8 +88,9 @@ def precision_recall(linker: Linker, truth: Any = None, ax: Axes | None = None) 
     check_type("linker", linker, Linker, "a fitted Linker")
     fit, ax = linker._fitted, _axes(ax)
     if truth is None:
-        order = np.argsort(-fit.run.candidates.probability)
-        cuts, counts = fit.run.candidates.probability[order], fit.run.row_pairs()[order]
+        scored = fit.linkage.scored
+        order = np.argsort(-scored.pairs.probability)
+        cuts, counts = scored.pairs.probability[order], row_counts(scored)[order]
         hits = np.cumsum(cuts * counts)
         precision, recall = hits / np.cumsum(counts), hits / hits.max(initial=1e-9)
     else:

@@ -1,6 +1,5 @@
 """Soft cardinality as a comparison feature, and the search as an indexer, for the recordlinkage toolkit."""
 
-import copy
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._columns import Reader, Spelling, check_reader, column_names, pick, read_column
-from ._engine.features import Comparison, searched_pairs
-from ._engine.options import Options
+from ._columns import Reader, Spelling, check_reader, column_names, common_kind, pick, read_cells, read_column
+from ._options import Columns, parse
+from ._pipeline import Comparison, search_rows
 from ._runtime.arrays import Array
 from ._runtime.checks import check_choice, check_integer, check_missing_value, check_number
 from ._runtime.work import Work
@@ -78,7 +77,7 @@ class SoftCompare(BaseCompareFeature):  # type: ignore[misc]
         right_on: Hashable,
         *,
         corpus: Any = None,
-        measure: Any = None,
+        measure: str | Measure | None = None,
         threshold: float | None = None,
         missing_value: float = 0.0,
         outputs: Sequence[str] | None = None,
@@ -92,7 +91,8 @@ class SoftCompare(BaseCompareFeature):  # type: ignore[misc]
         self.reader = reader
         self.threshold = None if threshold is None else check_number("threshold", threshold)
         self.missing_value = check_missing_value(missing_value)
-        self.measure: Measure = copy.copy(as_measure("sc2" if measure is None and corpus is None else measure))
+        default = "sc2" if corpus is None else "sc3"
+        self.measure: Measure = as_measure(default if measure is None else measure)._snapshot()
         # What the pairs at hand show of a column's date order would change with the blocking too.
         self._spellings: tuple[Spelling, ...] = (Spelling(numeric=reader == "auto"),) * 2
         if corpus is not None:
@@ -121,7 +121,10 @@ class SoftCompare(BaseCompareFeature):  # type: ignore[misc]
         return list(label)
 
     def _compute_vectorized(self, left: pd.Series, right: pd.Series) -> pd.Series | pd.DataFrame:
-        comparison = Comparison(left, right, self.measure, self.reader, Work(), spellings=self._spellings)
+        common_kind(self._spellings)  # It warns if dates meet numbers.
+        sides = zip(self._spellings, (left, right), strict=True)
+        values = [spelling.apply(read_cells(series, self.reader)) for spelling, series in sides]
+        comparison = Comparison(values, self.measure, Work())
         if self.outputs is None or not isinstance(self.measure, SoftCardinality):
             return pd.Series(self._finished(comparison.scores()))
         sizes = comparison.apply(self.measure._sizes)
@@ -205,8 +208,8 @@ class SoftIndex(BaseIndexAlgorithm):  # type: ignore[misc]
 
     def __init__(
         self,
-        left_on: Any,
-        right_on: Any = None,
+        left_on: Columns,
+        right_on: Columns = None,
         k: int = 10,
         *,
         reader: Reader = "auto",
@@ -217,13 +220,13 @@ class SoftIndex(BaseIndexAlgorithm):  # type: ignore[misc]
         super().__init__(**kwargs)
         self.k = check_integer("k", k)
         right_on = left_on if right_on is None else right_on
-        self._options = Options(left_on=left_on, right_on=right_on, reader=reader, n_jobs=n_jobs, progress=progress)
+        running = {"reader": reader, "n_jobs": n_jobs, "progress": progress}
+        self._options = parse(None, {"left_on": left_on, "right_on": right_on, **running})
 
     def _pairs(self, left: pd.DataFrame, right: pd.DataFrame | None) -> pd.MultiIndex:
-        self._options.check_tables(left, right)
         # With the tables' own levels, a union with another indexer holds no mirror pairs.
         levels = [left.index.values, (left if right is None else right).index.values]
-        codes = searched_pairs(self._options, left, right, self.k)
+        codes = search_rows(self._options, left, right, self.k)
         return pd.MultiIndex(levels=levels, codes=codes, verify_integrity=False)
 
     def _link_index(self, df_a: pd.DataFrame, df_b: pd.DataFrame) -> pd.MultiIndex:

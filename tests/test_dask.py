@@ -13,7 +13,7 @@ distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 import dask.dataframe as dd  # noqa: E402
 
 import softlink.dask  # noqa: E402
-from softlink._engine.tables import Tables  # noqa: E402
+from softlink import _evidence  # noqa: E402
 
 ALL = ["name", "town", "phone"]
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -90,7 +90,7 @@ def test_a_partition_need_not_show_the_date_order(client):
 
 
 def test_killing_a_worker_loses_nothing(client, monkeypatch):
-    expected, evidence, killed = LEFT.softcard.match(RIGHT, on=ALL), Tables.evidence, []
+    expected, evidence, killed = LEFT.softcard.match(RIGHT, on=ALL), _evidence.gather, []
 
     def kill_then_compare(*arguments, **options):
         held = client.has_what()
@@ -98,7 +98,7 @@ def test_killing_a_worker_loses_nothing(client, monkeypatch):
         os.kill(killed[0], signal.SIGKILL)
         return evidence(*arguments, **options)
 
-    monkeypatch.setattr(Tables, "evidence", kill_then_compare)
+    monkeypatch.setattr(_evidence, "gather", kill_then_compare)
     assert_same(dd.from_pandas(LEFT, 4).softcard.match(RIGHT, on=ALL), expected)
     assert len(killed) == 1
     assert killed[0] not in client.run(os.getpid).values()

@@ -1,17 +1,60 @@
 import ast
+import importlib.util
 from pathlib import Path
+
+import pytest
 
 import softlink
 
-STAGES = ["_runtime", "_columns", "_text", "measures", "_candidates", "_decide", "_engine", "_store", "_edges"]
+ROOT = Path(softlink.__file__).parent
+STAGES = (
+    "_runtime _columns _text measures fields _options _labels _prepare _candidates "
+    "_evidence _model _resolve _pipeline _explain _store _api"
+).split()
+# Folders that others enter only through what their __init__ offers, and who else may look inside.
+SEALED = {"_evidence": ["_model"], "_model": []}
 
 
-def test_each_stage_imports_only_earlier_ones():
-    root, imports = Path(softlink.__file__).parent, set()
-    for stage in STAGES:
-        for path in (root / stage).glob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                if isinstance(node, ast.ImportFrom) and node.level == 2:
-                    imports.add((stage, (node.module or node.names[0].name).split(".")[0]))
-    assert ("_decide", "_runtime") in imports
-    assert [pair for pair in imports if STAGES.index(pair[1]) >= STAGES.index(pair[0])] == []
+def imported(source, package):
+    """Yield the parts, after "softlink", of each module that some source imports."""
+    for node in ast.walk(ast.parse(source)):
+        names = []
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            names = [f"softlink.{alias.name}" for alias in node.names] if module == "softlink" else [module]
+        yield from (name.split(".")[1:] or [""] for name in names if name.split(".")[0] == "softlink")
+
+
+def imports_of(stage):
+    for path in (ROOT / stage).rglob("*.py"):
+        yield from imported(path.read_text("utf-8"), ".".join(path.relative_to(ROOT.parent).parts[:-1]))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import softlink._api.linker",
+        "from softlink._api import linker",
+        "from softlink import _api",
+        "from ... import _api",
+    ],
+)
+def test_every_way_to_import_is_seen(source):
+    assert [parts[0] for parts in imported(source, "softlink._text.deeper")] == ["_api"]
+
+
+def test_every_folder_is_a_stage():
+    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} == set(STAGES)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_each_stage_imports_only_earlier_ones(stage):
+    assert {parts[0] for parts in imports_of(stage)} <= set(STAGES[: STAGES.index(stage) + 1])
+
+
+@pytest.mark.parametrize("sealed", SEALED)
+def test_the_insides_of_the_model_stay_inside(sealed):
+    outside = [stage for stage in STAGES if stage not in [sealed, *SEALED[sealed]]]
+    assert [parts for stage in outside for parts in imports_of(stage) if parts[0] == sealed and parts[1:]] == []

@@ -1,32 +1,6 @@
-"""Stage 4: which pairs are worth comparing, as pairs of positions."""
+"""Which pairs are worth comparing: those of the search, of blocks, or of the user."""
 
-from .keys import KeyCounts, gram_length, probe_sets, trigram_sets
-from .pairs import (
-    Pairs,
-    all_pairs,
-    block_pairs,
-    check_blocks,
-    check_pair_count,
-    distinct_pairs,
-    expand,
-    pair_keys,
-)
-from .search import Searchable, best_of, nearest
+from .choose import candidate_pairs, check_size, listed_rows, neighbours, searched_rows
+from .pairs import expand
 
-__all__ = [
-    "KeyCounts",
-    "Pairs",
-    "Searchable",
-    "all_pairs",
-    "best_of",
-    "block_pairs",
-    "check_blocks",
-    "check_pair_count",
-    "distinct_pairs",
-    "expand",
-    "gram_length",
-    "nearest",
-    "pair_keys",
-    "probe_sets",
-    "trigram_sets",
-]
+__all__ = ["candidate_pairs", "check_size", "expand", "listed_rows", "neighbours", "searched_rows"]

@@ -1,18 +1,12 @@
-"""Pairs of positions: all of them, those within blocks, and the limit on their number.
-
-Within one table a pair is (later, earlier), as in recordlinkage.
-"""
-
-from typing import TypeAlias
+"""All pairs, those within blocks, those of copies, and the limit on their number."""
 
 import numpy as np
 import pandas as pd
 
-from .._runtime.arrays import Array, distinct, group_by, owners, ranges, starts_of
+from .._runtime.arrays import Array, group_by, owners, ranges, starts_of
+from .._runtime.pairs import Pairs
 
 MAX_PAIRS = 50_000_000
-
-Pairs: TypeAlias = tuple[Array, Array]
 
 
 def check_pair_count(count: int, cause: str, cure: str) -> None:
@@ -53,22 +47,6 @@ def block_pairs(left: Array, right: Array | None) -> Pairs:
     """Pair the positions whose block hashes are equal. Block 0 is a missing value, and pairs with nothing."""
     order, firsts, lengths = _block_members(left, right)
     return owners(lengths), order[ranges(firsts, lengths)]
-
-
-def distinct_pairs(i: Array, j: Array, within: bool) -> Pairs:
-    """Sort pairs and drop repeats; within one table, also mirror pairs and a position paired with itself."""
-    if within:
-        i, j = np.maximum(i, j)[i != j], np.minimum(i, j)[i != j]
-    keys = distinct(pair_keys(i, j))
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
-
-
-def pair_keys(i: Array, j: Array) -> Array:
-    """Return one integer for each pair, in the pairs' own order of sorting."""
-    keys = i.astype(np.int64)
-    keys <<= 32
-    keys |= j
-    return keys
 
 
 def expand(

@@ -1,7 +1,7 @@
-"""Stage 1: any pandas column becomes codes and distinct strings."""
+"""Any pandas column becomes codes and distinct strings."""
 
-from .cells import Column, Reader, check_reader, read_cells
-from .select import check_table, column_names, paired_columns, pick
+from .cells import Column, Reader, check_reader, combined, read_cells
+from .select import check_table, column_names, pick
 from .spelling import Kind, Spelling, common_kind, read_column, survey
 
 __all__ = [
@@ -12,8 +12,8 @@ __all__ = [
     "check_reader",
     "check_table",
     "column_names",
+    "combined",
     "common_kind",
-    "paired_columns",
     "pick",
     "read_cells",
     "read_column",

@@ -43,6 +43,13 @@ class Column:
         return list(map(self.values.__getitem__, self.codes.tolist()))
 
 
+def combined(columns: list[Column], combine: Callable[..., str]) -> Column:
+    """Make one column of several, calling `combine` once with each distinct row of values."""
+    codes, rows = intern(zip(*(column.texts() for column in columns), strict=True))
+    numbers, values = intern(combine(*row) for row in rows)
+    return Column(numbers[codes], values)
+
+
 def check_reader(reader: object) -> None:
     """Refuse anything but "auto", None or a function."""
     if not (reader is None or callable(reader) or (isinstance(reader, str) and reader == "auto")):

@@ -17,20 +17,6 @@ def check_table(argument: str, table: object) -> None:
         raise TypeError(f"{argument} must be a pandas DataFrame, not {kind}.{cure}")
 
 
-def paired_columns(on: Any, left_on: Any, right_on: Any) -> tuple[list[Hashable], list[Hashable]]:
-    """Resolve `on`, `left_on` and `right_on` as `pandas.merge` does."""
-    if on is not None:
-        if left_on is not None or right_on is not None:
-            raise ValueError("Pass on=, or left_on= with right_on=, but not both.")
-        return column_names("on", on), column_names("on", on)
-    if left_on is None or right_on is None:
-        raise ValueError("Name the columns to compare: pass on=, or both left_on= and right_on=.")
-    left, right = column_names("left_on", left_on), column_names("right_on", right_on)
-    if len(left) != len(right):
-        raise ValueError(f"left_on has {len(left)} columns and right_on has {len(right)}; they must pair up.")
-    return left, right
-
-
 def column_names(argument: str, value: Any) -> list[Hashable]:
     """Return one column name, or several, as a list."""
     # As in pandas, a tuple is one label of MultiIndex columns.

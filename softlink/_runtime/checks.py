@@ -2,12 +2,13 @@
 
 import difflib
 import math
-import warnings
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+
+from .warn import warn
 
 
 def suggestion(wanted: object, known: Iterable[object]) -> str:
@@ -67,9 +68,7 @@ def check_missing_value(value: Any) -> float:
 def warn_if_swapped(argument: str, names: list[Any], expected: list[Any]) -> None:
     """Warn of pairs whose two levels are named in the other order."""
     if names == expected[::-1] != expected and None not in names:
-        warnings.warn(
+        warn(
             f"The levels of {argument} are named {names}, but are read in the order {expected}. "
-            "Use .swaplevel() if they are swapped, or rename them if not.",
-            UserWarning,
-            stacklevel=2,
+            "Use .swaplevel() if they are swapped, or rename them if not."
         )

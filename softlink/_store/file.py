@@ -5,30 +5,32 @@ import json
 import os
 import uuid
 import zlib
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from .._engine.fit import Fit
-from .._engine.options import Options
+from .. import _model
+from .._labels import Hints
+from .._options import Options, parse
+from .._pipeline import Fit
+from .._runtime.warn import warn
 from . import settings
 from .values import read_table, write_table
 
-_FORMAT, VERSION = "softlink.Linker", 1
+_FORMAT, VERSION = "softlink.Linker", 2
 
 
 def save(fit: Fit, path: str | os.PathLike[str]) -> None:
     """Write beside the target and then rename, so that a failure leaves any old file whole."""
-    options = fit.options
+    options, hints = fit.options, fit.linkage.scored.hints
     # The pairs that an indexer gave are in the hints.
-    plain = replace(options, candidates=None if options.source == "given" else options.candidates)
+    keywords = {name: value for name, value in options.keywords.items() if name != "candidates" or hints.given is None}
     document = {
         "format": _FORMAT,
         "version": VERSION,
-        "options": settings.write(plain),
-        "model": settings.write(fit.model),
-        "hints": settings.write(fit.hints),
+        "options": {name: settings.write(value, name) for name, value in keywords.items()},
+        "model": fit.linkage.model.saved(),
+        "hints": {name: settings.write(value) for name, value in vars(hints).items()},
         "left": write_table(_needed(fit.left, options, 0)),
         "right": None if fit.right is None else write_table(_needed(fit.right, options, 1)),
     }
@@ -48,7 +50,7 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
 
 
 def _needed(table: pd.DataFrame, options: Options, side: int) -> pd.DataFrame:
-    wanted = options.columns[side] + options.blocks
+    wanted = options.named_columns(side)
     return table.iloc[:, [at for at, name in enumerate(table.columns) if name in wanted]]
 
 
@@ -59,19 +61,29 @@ def load(path: str | os.PathLike[str]) -> Fit:
         document = json.loads(gzip.decompress(content))
         if document["format"] != _FORMAT:
             raise KeyError("format")
-        if (version := document["version"]) <= VERSION:
-            options, hints, model = (settings.read(document[part]) for part in ("options", "hints", "model"))
+        if (version := document["version"]) == 1:
+            document |= {"options": document["options"]["fields"], "hints": document["hints"]["fields"], "model": None}
+        if version <= VERSION:
+            keywords = {name: settings.read(value) for name, value in document["options"].items()}
+            hints = Hints(**{name: settings.read(value) for name, value in document["hints"].items()})
             if hints.given is not None:
-                options = replace(options, candidates=pd.MultiIndex.from_arrays(hints.given))
-            right = document["right"] and read_table(document["right"])
-            fit = Fit(options, read_table(document["left"]), right, hints, model)
-            options.check_tables(fit.left, fit.right)
-            return fit
+                keywords["candidates"] = pd.MultiIndex.from_arrays(hints.given)
+            options = parse(keywords.pop("on", None), keywords)
+            left, right = read_table(document["left"]), document["right"] and read_table(document["right"])
+            options.check_tables(left, right)
+            model = document["model"] and _model.restore(document["model"])
     except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, AttributeError) as error:
         raise ValueError(
             f"path={str(path)!r} is damaged, or was not written by Linker.save. Restore it, or fit and save again."
         ) from error
-    raise ValueError(
-        f"path={str(path)!r} has format version {version}, newer than the version {VERSION} "
-        "that this softlink reads. Upgrade softlink."
-    )
+    if version > VERSION:
+        raise ValueError(
+            f"path={str(path)!r} has format version {version}, newer than the version {VERSION} "
+            "that this softlink reads. Upgrade softlink."
+        )
+    if model is None:
+        warn(
+            f"The model in {str(path)!r} is retired, so the current one is fitted to the file's rows, options and "
+            "labels. Links may differ. Save the Linker again to keep them."
+        )
+    return Fit.of(options, left, right, hints, model)

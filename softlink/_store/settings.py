@@ -1,4 +1,4 @@
-"""Options, measures and models as JSON. Only the classes and functions listed here can be read back."""
+"""Options and measures as JSON. Only the classes and functions listed here can be read back."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -8,11 +8,6 @@ import numpy as np
 import pandas as pd
 
 from .. import measures
-from .._decide.agreement import Agreement
-from .._decide.model import Profile
-from .._decide.verdict import Model
-from .._engine.options import Options
-from .._engine.run import Hints
 from .._text import Frequencies
 from ..measures import _affinities as affinities
 from ..measures._measure import Measure
@@ -21,11 +16,6 @@ from .values import read_cell, write_cell
 
 # The names are part of the file format: they stay when a class is renamed.
 _CLASSES: dict[str, Any] = {
-    "options": Options,
-    "hints": Hints,
-    "model": Model,
-    "agreement": Agreement,
-    "profile": Profile,
     "frequencies": Frequencies,
     "soft cardinality": measures.SoftCardinality,
     "tf-idf": measures.TfIdf,

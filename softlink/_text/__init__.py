@@ -1,4 +1,4 @@
-"""Stage 2: normalise, tokenise, and count tokens, once for each distinct string."""
+"""Normalise, tokenise, and count tokens, once for each distinct string."""
 
 from .bags import Bags, Frequencies, Sets, count_repeats
 from .grams import gram_hashes, gram_sets, text_hashes

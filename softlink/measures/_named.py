@@ -1,9 +1,7 @@
-"""Measures by name, and the default for each kind of column."""
+"""Measures by name."""
 
 from collections.abc import Callable
-from typing import Any
 
-from .._columns import Kind
 from .._runtime.checks import check_choice
 from .._text import Tokenizer
 from ._affinities import Magnitude
@@ -32,10 +30,6 @@ def keep_figures(text: str) -> list[str]:
     return [text.strip()] if any(map(str.isdigit, text)) else []
 
 
-def as_measure(measure: Any, kind: Kind = "text") -> Measure:
-    """Resolve a `measure` argument; None is the default for this kind of column."""
-    if isinstance(measure, Measure):
-        return measure
-    if measure is None:
-        measure = "sc3" if kind == "text" else kind
-    return NAMED[check_choice("measure", measure, NAMED)]()
+def as_measure(measure: str | Measure) -> Measure:
+    """Resolve a `measure` argument."""
+    return measure if isinstance(measure, Measure) else NAMED[check_choice("measure", measure, NAMED)]()

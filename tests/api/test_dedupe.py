@@ -4,8 +4,8 @@ import pytest
 from samples import firms, frame, typo
 
 import softlink
-from softlink._decide.clusters import cluster
-from softlink._engine.tables import NO_PAIRS
+from softlink._resolve.average_linkage import cluster
+from softlink._runtime.pairs import NO_PAIRS
 
 
 def with_copies(sizes):

@@ -1,0 +1,222 @@
+"""The `.softcard` accessor of a DataFrame. It holds no state but its table."""
+
+from collections.abc import Hashable
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from .._columns import check_table
+from .._options import Columns, Comparing, Linking, parse
+from .._runtime.checks import check_missing_value
+from . import compare, entities, merge
+from .explanation import Explanation
+from .linker import Linker
+from .merge import Suffixes
+
+
+@pd.api.extensions.register_dataframe_accessor("softcard")
+class TableAccessor:
+    """Fuzzy matching for a DataFrame. `softlink.Linker` describes the keywords."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._table = table
+
+    def _fit(self, right: pd.DataFrame | None, on: Columns, options: Linking) -> Linker:
+        if right is not None:
+            check_table("right", right)
+        return Linker(on, **options).fit(self._table, right)
+
+    def match(self, right: pd.DataFrame | None = None, on: Columns = None, **options: Unpack[Linking]) -> pd.DataFrame:
+        """Find the links to another table, or within this one.
+
+        Parameters
+        ----------
+        right : DataFrame, optional
+            The other table. Without it, each link is (later row, earlier row) of this one.
+        on : label, field or list of them
+            The columns to compare.
+        **options
+            `left_on`, `right_on`, `block_on`, `candidates`, `measure`, `weights`, `min_probability`,
+            `min_score`, `relationship`, `top_k`, `classifier`, `labels`, `reader`, `n_jobs` and
+            `progress`, as for `softlink.Linker`.
+
+        Returns
+        -------
+        DataFrame
+            On a MultiIndex of (left label, right label): `score`, `probability`, and the compared
+            values side by side. Rows follow the left table, best link first.
+
+        Examples
+        --------
+        >>> left = pd.DataFrame({"name": ["Oak Mill Bakery", "Zinc Quay Marine"]})
+        >>> right = pd.DataFrame({"name": ["Marine, Zinc Quay", "Oakmill Bakery"]})
+        >>> left.softcard.match(right, on="name").index.tolist()
+        [(0, 1), (1, 0)]
+        """
+        return self._fit(right, on, options).match()
+
+    def merge(
+        self,
+        right: pd.DataFrame,
+        how: str = "inner",
+        on: Columns = None,
+        *,
+        suffixes: Suffixes = ("_x", "_y"),
+        **options: Unpack[Linking],
+    ) -> pd.DataFrame:
+        """Join another table on the links, as `pandas.merge` joins on equal keys.
+
+        Parameters
+        ----------
+        right : DataFrame
+            The other table.
+        how : {"inner", "left", "right", "outer"}, default "inner"
+            Which unlinked rows to keep.
+        on : label, field or list of them
+            The columns to compare.
+        suffixes : pair of str, default ("_x", "_y")
+            For columns that both tables have, the compared ones included.
+        **options
+            As for `match`.
+
+        Returns
+        -------
+        DataFrame
+            The columns of both tables, then `score` and `probability`.
+
+        Examples
+        --------
+        >>> left = pd.DataFrame({"name": ["Oak Mill", "Zinc Quay"]})
+        >>> right = pd.DataFrame({"name": ["Mill, Oak"], "staff": [7]})
+        >>> left.softcard.merge(right, on="name", how="left")["staff"].tolist()
+        [7.0, nan]
+        """
+        check_table("right", right)
+        merge.check_merge(how, suffixes)
+        return self._fit(right, on, options).merge(how=how, suffixes=suffixes)
+
+    def dedupe(self, on: Columns = None, **options: Unpack[Linking]) -> pd.Series:
+        """Give the rows that are the same thing the same cluster id.
+
+        Parameters
+        ----------
+        on : label, field or list of them
+            The columns to compare.
+        **options
+            As for `match`, but for `relationship` and `top_k`.
+
+        Returns
+        -------
+        Series
+            Cluster ids, numbered from 0 in order of first appearance, aligned with the table.
+
+        Examples
+        --------
+        >>> pd.DataFrame({"name": ["Oak Mill", "Zinc Quay", "OAK MILL."]}).softcard.dedupe(on="name").tolist()
+        [0, 1, 0]
+        """
+        return self._fit(None, on, options).dedupe()
+
+    def drop_duplicates(
+        self, on: Columns = None, *, keep: str = "central", ignore_index: bool = False, **options: Unpack[Linking]
+    ) -> pd.DataFrame:
+        """Keep one row of each cluster that `dedupe` finds.
+
+        Parameters
+        ----------
+        on : label, field or list of them
+            The columns to compare.
+        keep : {"central", "first", "last", "complete"}, default "central"
+            The row most like the rest of its cluster, the first, the last, or the one with fewest gaps.
+        ignore_index : bool, default False
+            Number the rows afresh.
+        **options
+            As for `dedupe`.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> pd.DataFrame({"name": ["Oak Mill", "Zinc Quay", "OAK MILL."]}).softcard.drop_duplicates(on="name")
+                name
+        0   Oak Mill
+        1  Zinc Quay
+        """
+        entities.check_keep(keep)
+        return self._fit(None, on, options).drop_duplicates(keep=keep, ignore_index=ignore_index)
+
+    def compare(
+        self,
+        right: pd.DataFrame | None = None,
+        on: Columns = None,
+        *,
+        missing_value: float = np.nan,
+        **options: Unpack[Comparing],
+    ) -> pd.DataFrame:
+        """Score candidate pairs, and decide nothing.
+
+        Parameters
+        ----------
+        right : DataFrame, optional
+            The other table. Without it, pairs are within this one.
+        on : label, field or list of them
+            The columns to compare.
+        missing_value : float, default NaN
+            The score where either value is missing.
+        **options
+            `left_on`, `right_on`, `block_on`, `candidates`, `measure`, `reader`, `n_jobs` and
+            `progress`, as for `softlink.Linker`.
+
+        Returns
+        -------
+        DataFrame
+            On a MultiIndex of the pairs, one column of similarities for each compared column.
+
+        Examples
+        --------
+        >>> left, right = pd.DataFrame({"name": ["Oak Mill"]}), pd.DataFrame({"name": ["Mill, Oak", None]})
+        >>> left.softcard.compare(right, on="name", candidates="all")["name"].tolist()
+        [1.0, nan]
+        """
+        parsed = parse(on, options, Comparing)
+        if right is not None:
+            check_table("right", right)
+        return compare.compare(self._table, right, parsed, check_missing_value(missing_value))
+
+    def explain(
+        self,
+        right: pd.DataFrame | None = None,
+        on: Columns = None,
+        *,
+        pair: tuple[Hashable, Hashable],
+        **options: Unpack[Linking],
+    ) -> Explanation:
+        """Say why a pair is, or is not, a link. To ask about many, fit a `Linker` once.
+
+        Parameters
+        ----------
+        right : DataFrame, optional
+            The other table.
+        on : label, field or list of them
+            The columns to compare.
+        pair : tuple
+            (left label, right label).
+        **options
+            As for `match`.
+
+        Returns
+        -------
+        Explanation
+            A DataFrame with one row for each token, shown with the verdict and the best rivals.
+
+        Examples
+        --------
+        >>> left, right = pd.DataFrame({"name": ["Oak Mill"]}), pd.DataFrame({"name": ["Oak Mill Ltd"]})
+        >>> why = left.softcard.explain(right, on="name", pair=(0, 0))
+        >>> why.loc[why["left_over"], "token"].tolist()
+        ['ltd']
+        """
+        return self._fit(right, on, options).explain(pair)

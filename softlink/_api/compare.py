@@ -1,0 +1,99 @@
+"""Similarities with no decision: of two strings, of aligned rows, of a query, of candidate pairs."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from .. import _pipeline
+from .._columns import Reader, check_reader, read_column
+from .._labels import pair_index
+from .._options import Options
+from .._pipeline import Comparison
+from .._runtime.arrays import Array
+from .._runtime.checks import check_integer, check_type
+from .._runtime.work import Work
+from ..fields._infer import plain_field
+from ..measures import Measure
+from ..measures._named import as_measure
+from .frames import unused
+
+
+def _comparison(
+    left: pd.Series,
+    right: pd.Series,
+    measure: str | Measure | None,
+    reader: Reader,
+    work: Work,
+    corpus: tuple[int, ...] = (0, 1),
+) -> Comparison:
+    check_reader(reader)
+    columns, spellings = zip(*(read_column(series, reader) for series in (left, right)), strict=True)
+    field = plain_field(spellings)
+    return Comparison(columns, field.measure() if measure is None else as_measure(measure), work, corpus)
+
+
+def _one_cell(argument: str, value: object) -> pd.Series:
+    if not pd.api.types.is_scalar(value) or isinstance(value, bytes):
+        raise TypeError(f"{argument} must be one string, number or date, not {type(value).__name__}.")
+    return pd.Series([value], dtype=object, name=argument)
+
+
+def similarity(a: object, b: object, measure: str | Measure | None = "sc2", *, reader: Reader = "auto") -> float:
+    """Return the similarity of two strings.
+
+    Parameters
+    ----------
+    a, b : str
+        The strings. Numbers and dates are read as in a column.
+    measure : str or measure, default "sc2"
+        Two strings are no corpus, so the default has no token weights. A fitted measure brings its own.
+    reader : "auto", None or callable, default "auto"
+        As for `Linker`.
+
+    Returns
+    -------
+    float
+        From 0 to 1, or NaN if either is missing or has no letters or digits.
+
+    Examples
+    --------
+    >>> round(similarity("Jon Smith", "Smith, John"), 2)
+    0.76
+    """
+    return float(_comparison(_one_cell("a", a), _one_cell("b", b), measure, reader, Work()).scores()[0])
+
+
+def aligned_similarity(
+    left: pd.Series, right: pd.Series, measure: str | Measure | None, reader: Reader, work: Work
+) -> pd.Series:
+    """Score two Series row by row, aligned on their index."""
+    check_type("other", right, pd.Series, "a Series (to rank rows against one string, use search)")
+    if not left.index.equals(right.index):
+        if not (left.index.is_unique and right.index.is_unique):
+            raise ValueError("other has a different index, with repeated labels. Call .reset_index(drop=True) on both.")
+        # As objects, so that gaps do not turn long integers into floats.
+        left, right = left.astype(object).align(right.astype(object))
+    return pd.Series(_comparison(left, right, measure, reader, work).scores(), left.index, name="score")
+
+
+def search(
+    texts: pd.Series, query: object, top_k: int | None, measure: str | Measure | None, reader: Reader, work: Work
+) -> pd.Series:
+    """Rank rows against a query, with token weights from the rows alone."""
+    if top_k is not None:
+        check_integer("top_k", top_k)
+    comparison = _comparison(_one_cell("query", query), texts, measure, reader, work, corpus=(1,))
+    scores = comparison.scores(np.zeros(len(texts), np.int32))
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))][:top_k]
+    return pd.Series(scores[order], texts.index[order], name="score")
+
+
+def compare(left: pd.DataFrame, right: pd.DataFrame | None, options: Options, missing_value: float) -> pd.DataFrame:
+    """Return one column of similarities for each field."""
+    (i, j), similarities = _pipeline.compare(options, left, right)
+    features: dict[Hashable, Array] = {}
+    for name, scores in zip(options.names, similarities, strict=True):
+        free_name = unused(str(name), list(features)) if name in features else name
+        features[free_name] = scores if np.isnan(missing_value) else np.where(np.isnan(scores), missing_value, scores)
+    return pd.DataFrame(features, pair_index(left.index, (left if right is None else right).index, i, j), copy=False)

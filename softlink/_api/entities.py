@@ -1,0 +1,47 @@
+"""The clusters of one table, and the rows that stand for them."""
+
+import numpy as np
+import pandas as pd
+
+from .._pipeline import Fit, Linkage
+from .._resolve import centrality
+from .._runtime.arrays import Array, run_heads
+from .._runtime.checks import check_choice, check_flag
+
+
+def _check_clusterable(fit: Fit) -> None:
+    if fit.right is not None:
+        raise ValueError("This Linker was fitted on two tables. To find duplicates, fit it on one.")
+    fit.options.check_clustering()
+
+
+def dedupe(fit: Fit) -> pd.Series:
+    """Return the cluster of each row."""
+    _check_clusterable(fit)
+    return pd.Series(fit.linkage.clusters, fit.left.index, name="cluster", copy=True)
+
+
+def drop_duplicates(fit: Fit, keep: str, ignore_index: bool) -> pd.DataFrame:
+    """Return one row for each cluster."""
+    check_keep(keep)
+    check_flag("ignore_index", ignore_index)
+    _check_clusterable(fit)
+    kept = fit.left.take(_survivors(fit.linkage, fit.left, keep))
+    return kept.reset_index(drop=True) if ignore_index else kept
+
+
+def check_keep(keep: object) -> None:
+    """Refuse a bad `keep` before any work is done."""
+    check_choice("keep", keep, ["central", "first", "last", "complete"])
+
+
+def _survivors(linkage: Linkage, table: pd.DataFrame, keep: str) -> Array:
+    """Return the row that stands for each cluster, in the table's order. Ties go to the first."""
+    merit = np.arange(len(table)) * (keep == "last")
+    if keep == "central":
+        merit = centrality(linkage.scored, linkage.clusters)
+    elif keep == "complete":
+        blank = table.map(lambda cell: isinstance(cell, str) and not cell.strip()).astype(bool)
+        merit = (table.notna().to_numpy() & ~blank.to_numpy()).sum(axis=1)
+    order = np.lexsort((-merit, linkage.clusters))
+    return np.sort(order[run_heads(linkage.clusters[order])])

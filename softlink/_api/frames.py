@@ -1,0 +1,47 @@
+"""Pairs of rows as the DataFrames that users get."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from .._labels import pair_index
+from .._options import SIDES, Options
+from .._pipeline import Result
+from .._resolve import Links, candidate_rows, observed_relationship
+from .._runtime.arrays import Array
+
+
+def links_frame(links: Links, left: pd.DataFrame, right: pd.DataFrame, options: Options) -> pd.DataFrame:
+    """Return score, probability, and the compared values side by side."""
+    columns: dict[Hashable, Array | pd.Series] = {"score": links.score, "probability": links.probability}
+    for field in zip(options.compared(left, 0), options.compared(right, 1), strict=True):
+        for side, of_side, rows in zip(SIDES, field, links[:2], strict=True):
+            for series in of_side:
+                columns[unused(f"{series.name}_{side}", list(columns))] = series.take(rows).reset_index(drop=True)
+    return pd.DataFrame(columns).set_axis(pair_index(left.index, right.index, links.i, links.j))
+
+
+def pairs_frame(result: Result, rows: Links) -> pd.DataFrame:
+    """Return some pairs of a result's rows in the form of `match`."""
+    return links_frame(rows, result.left, result.right, result.linkage.scored.options)
+
+
+def match_frame(result: Result) -> pd.DataFrame:
+    """Return the links."""
+    links, scored = pairs_frame(result, result.linkage.links), result.linkage.scored
+    links.attrs.update(relationship=observed_relationship(scored), cutoff=scored.cutoff)
+    return links
+
+
+def candidates_frame(result: Result) -> pd.DataFrame:
+    """Return every compared pair."""
+    rows, _ = candidate_rows(result.linkage.scored)
+    return pairs_frame(result, rows.take(np.lexsort((rows.j, -rows.probability, rows.i))))
+
+
+def unused(name: str, taken: Sequence[Hashable]) -> str:
+    """Return `name`, with underscores added until it overwrites nothing."""
+    while name in taken:
+        name += "_"
+    return name

@@ -1,0 +1,358 @@
+"""The fitted, reusable form of every table method."""
+
+import os
+from collections.abc import Hashable, Mapping
+from typing import Self, TypeAlias, Unpack
+
+import pandas as pd
+
+from .. import _store
+from .._labels import gather_hints
+from .._options import Columns, Linking, parse, spelled_out
+from .._pipeline import Fit, Result
+from .._resolve import observed_relationship
+from ..fields import Field
+from . import entities, frames, merge, review, summary
+from .explanation import Explanation
+from .merge import Suffixes
+
+NewRows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, object] | None
+
+
+class Linker:
+    """Link two tables, or find the duplicates in one, and keep what was learned.
+
+    Parameters
+    ----------
+    on : label, field or list of them, optional
+        The columns to compare, named alike in both tables. See `softlink.fields`.
+    left_on, right_on : label, field or list of them, optional
+        The same, where their names differ.
+    block_on : label or list of labels, optional
+        Columns that must be equal. All pairs within a block are compared, unless `candidates` says otherwise.
+    candidates : {"search", "all"}, MultiIndex or recordlinkage indexer, optional
+        The pairs to compare. Default: the built-in search.
+    measure : str, measure or dict, optional
+        "sc1", "sc2", "sc3", "bigrams", "cosine", "tfidf", "soft_tfidf", "levenshtein", "jaro_winkler",
+        "digits", "amount", an object from `softlink.measures`, or a dict with one for each column.
+        Default: "sc3" for text, "digits" for dates, phones and whole numbers, "amount" for other numbers.
+    weights : list or dict, optional
+        The weight of each column. Default: learned from the tables.
+    min_probability : float, optional
+        Overrides the automatic cut-off.
+    min_score : float, optional
+        Replaces the automatic decision: every candidate with at least this score is a link.
+    relationship : {"auto", "1:1", "m:1", "1:m", "m:m"}, default "auto"
+        As pandas' `validate`, but enforced. "auto" lets the inferred relationship shape the
+        probabilities, and treats copies of a row alike.
+    top_k : int, optional
+        At most this many links for each left row.
+    classifier : recordlinkage or scikit-learn classifier, optional
+        Decides in place of the built-in model. A copy is trained.
+    labels : Series of bool on a MultiIndex, or a filled-in table from `review`, optional
+        Known pairs. They are final, and the model learns from them.
+    reader : "auto", None or callable, default "auto"
+        "auto" gives numbers, dates and phone numbers one spelling; None takes cells as they are
+        written; a function takes a Series and returns its rows as strings.
+    n_jobs : int, optional
+        Threads. Default: all cores.
+    progress : bool, optional
+        Show a progress bar. Default: once the work has taken a few seconds.
+
+    Examples
+    --------
+    >>> firms = pd.DataFrame({"name": ["Oak Mill Bakery", "Zinc Quay Marine", "Elm Yard Books"]})
+    >>> linker = Linker(on="name").fit(firms)
+    >>> linker.match(pd.DataFrame({"name": ["Elm Yard Boks"]})).index.tolist()
+    [(0, 2)]
+    """
+
+    @spelled_out
+    def __init__(self, on: Columns = None, **keywords: Unpack[Linking]) -> None:
+        self._on, self._keywords = on, keywords
+        self._options = parse(on, keywords)
+        self._labels = keywords.get("labels")
+        self._fit: Fit | None = None
+
+    def fit(
+        self,
+        left: pd.DataFrame,
+        right: pd.DataFrame | None = None,
+        *,
+        labels: pd.Series | pd.DataFrame | None = None,
+    ) -> Self:
+        """Learn from two tables, or from one.
+
+        Parameters
+        ----------
+        left : DataFrame
+            A table.
+        right : DataFrame, optional
+            The reference table. Without it, `left` is compared with itself and is the reference.
+        labels : Series or DataFrame, optional
+            Known pairs, in place of those given to the constructor.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill", "Oak Mill."]})).summary()["links"]
+        1
+        """
+        # Parsed again and copied, so that later edits to the user's measures or tables cannot shift the results.
+        options = parse(self._on, self._keywords)
+        options.check_tables(left, right)
+        hints = gather_hints(options, left, right, self._labels if labels is None else labels)
+        self._fit = Fit.of(options, left.copy(), None if right is None else right.copy(), hints)
+        self._options = options
+        return self
+
+    @property
+    def _fitted(self) -> Fit:
+        if self._fit is None:
+            raise AttributeError("This Linker is not fitted. Call .fit(left, right) or .fit(table) first.")
+        return self._fit
+
+    def _result(self, left: NewRows, right: pd.DataFrame | None) -> Result:
+        return self._fitted.on(pd.DataFrame([left]) if isinstance(left, Mapping | pd.Series) else left, right)
+
+    def match(self, left: NewRows = None, right: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Return the links of the fitted tables, or of new rows.
+
+        Parameters
+        ----------
+        left : DataFrame, or one row as a Series or dict, optional
+            New rows to match against the reference, which is not indexed again.
+        right : DataFrame, optional
+            A new reference.
+
+        Returns
+        -------
+        DataFrame
+            On a MultiIndex of (left label, right label): `score`, `probability`, and the compared
+            values side by side. Its `attrs` hold the `relationship` and the `cutoff`.
+
+        Examples
+        --------
+        >>> linker = Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill", "Zinc Quay"]}))
+        >>> linker.match({"name": "Quay, Zinc"})["name_right"].tolist()
+        ['Zinc Quay']
+        """
+        return frames.match_frame(self._result(left, right))
+
+    def merge(
+        self,
+        left: NewRows = None,
+        right: pd.DataFrame | None = None,
+        *,
+        how: str = "inner",
+        suffixes: Suffixes = ("_x", "_y"),
+    ) -> pd.DataFrame:
+        """Join on the links, as `pandas.merge` joins on equal keys.
+
+        Parameters
+        ----------
+        left, right : DataFrame, optional
+            As for `match`.
+        how : {"inner", "left", "right", "outer"}, default "inner"
+            Which unlinked rows to keep.
+        suffixes : pair of str, default ("_x", "_y")
+            For columns that both tables have, the compared ones included.
+
+        Returns
+        -------
+        DataFrame
+            The columns of both tables, then `score` and `probability`.
+
+        Examples
+        --------
+        >>> left, right = pd.DataFrame({"name": ["Oak Mill"]}), pd.DataFrame({"name": ["OAK MILL"], "id": [7]})
+        >>> Linker(on="name").fit(left, right).merge().columns.tolist()
+        ['name_x', 'name_y', 'id', 'score', 'probability']
+        """
+        merge.check_merge(how, suffixes)
+        return merge.merge(self._result(left, right), how, suffixes)
+
+    def dedupe(self) -> pd.Series:
+        """Return the cluster of each row of the one fitted table.
+
+        Returns
+        -------
+        Series
+            Cluster ids, numbered from 0 in order of first appearance, aligned with the table.
+
+        Examples
+        --------
+        >>> Linker(on="code").fit(pd.DataFrame({"code": ["Q7", "K2", "q7"]})).dedupe().tolist()
+        [0, 1, 0]
+        """
+        return entities.dedupe(self._fitted)
+
+    def drop_duplicates(self, *, keep: str = "central", ignore_index: bool = False) -> pd.DataFrame:
+        """Return one row for each cluster of the one fitted table.
+
+        Parameters
+        ----------
+        keep : {"central", "first", "last", "complete"}, default "central"
+            The row most like the rest of its cluster, the first, the last, or the one with fewest gaps.
+        ignore_index : bool, default False
+            Number the rows afresh.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"code": ["Q7", "q7"], "size": [None, 3]})
+        >>> Linker(on="code").fit(table).drop_duplicates(keep="complete").index.tolist()
+        [1]
+        """
+        return entities.drop_duplicates(self._fitted, keep, ignore_index)
+
+    def explain(
+        self, pair: tuple[Hashable, Hashable], left: NewRows = None, right: pd.DataFrame | None = None
+    ) -> Explanation:
+        """Say why a pair is, or is not, a link.
+
+        Parameters
+        ----------
+        pair : tuple
+            (left label, right label).
+        left, right : DataFrame, optional
+            As for `match`.
+
+        Returns
+        -------
+        Explanation
+
+        Examples
+        --------
+        >>> Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill", "Zinc Quay"]})).explain((1, 0)).lost_at
+        'search'
+        """
+        return Explanation._of(self._result(left, right), pair)
+
+    def review(self, n: int = 20) -> pd.DataFrame:
+        """Return the pairs most worth labelling.
+
+        Parameters
+        ----------
+        n : int, default 20
+            How many.
+
+        Returns
+        -------
+        DataFrame
+            As from `match`, with an empty `match` column. Fill it with True and False, and pass
+            the table as `labels`. Rows left empty are ignored.
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"name": ["Oak Mill Bakery", "Oak Hill Bakery"]})
+        >>> pairs = Linker(on="name").fit(table).review(1).assign(match=False)
+        >>> Linker(on="name").fit(table, labels=pairs).dedupe().tolist()
+        [0, 1]
+        """
+        return review.review(self._fitted, n)
+
+    @property
+    def candidates_(self) -> pd.DataFrame:
+        """Every compared pair of the fitted tables, linked or not, in the form of `match`."""
+        return frames.candidates_frame(self._fitted.on())
+
+    @property
+    def relationship_(self) -> str:
+        """The relationship that was asked for, or the one that 95% of the linked rows keep."""
+        return observed_relationship(self._fitted.linkage.scored)
+
+    @property
+    def fields_(self) -> list[Field]:
+        """The fields of the left table, inferred ones included."""
+        return list(self._fitted.linkage.scored.tables.plan.fields[0])
+
+    @property
+    def weights_(self) -> pd.Series:
+        """Each field's share of the score."""
+        return summary.field_weights(self._fitted)
+
+    @property
+    def cutoff_(self) -> float:
+        """The lowest probability of a link."""
+        return self._fitted.linkage.scored.cutoff
+
+    @property
+    def precision_(self) -> float:
+        """The share of links that are right, estimated from their probabilities."""
+        return self._fitted.linkage.estimates.precision
+
+    @property
+    def recall_(self) -> float:
+        """The share of true pairs that are linked, estimated among the candidates."""
+        return self._fitted.linkage.estimates.recall
+
+    def summary(self) -> pd.Series:
+        """Return what a fitted Linker shows when it is displayed.
+
+        Returns
+        -------
+        Series
+            Rows, candidates, links, relationship, column weights, cut-off, estimated precision and recall.
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"name": ["Oak Mill", "Zinc Quay"]})
+        >>> Linker(on="name").fit(table, table).summary()["relationship"]
+        '1:1'
+        """
+        return summary.summary(self._fitted)
+
+    def __repr__(self) -> str:
+        return summary.as_text(self._options, self._fit)
+
+    def _repr_html_(self) -> str:
+        return summary.as_html(self._options, self._fit)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the options, the model, the labels and the compared columns to a file.
+
+        Parameters
+        ----------
+        path : str or path
+            Replaced only once the new file is complete.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Linker(on="code").fit(pd.DataFrame({"code": ["Q7", "q7"]})).save(f"{folder}/codes.softlink")
+        ...     Linker.load(f"{folder}/codes.softlink").dedupe().tolist()
+        [0, 0]
+        """
+        _store.save(self._fitted, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a Linker that `save` wrote. No code in the file is ever run.
+
+        Parameters
+        ----------
+        path : str or path
+            The file.
+
+        Returns
+        -------
+        Linker
+
+        Examples
+        --------
+        >>> Linker.load("no such file")
+        Traceback (most recent call last):
+        FileNotFoundError: ...
+        """
+        fit = _store.load(path)
+        linker = cls(**fit.options.keywords)  # type: ignore[arg-type]
+        linker._fit = fit
+        return linker

@@ -1,0 +1,88 @@
+"""The `.softcard` accessor of a Series."""
+
+import numpy as np
+import pandas as pd
+
+from .._columns import Reader
+from .._runtime.checks import check_missing_value
+from .._runtime.work import Work
+from ..measures import Measure
+from . import compare
+
+
+@pd.api.extensions.register_series_accessor("softcard")
+class SeriesAccessor:
+    """Similarity and search for a Series of texts."""
+
+    def __init__(self, series: pd.Series) -> None:
+        self._series = series
+
+    def similarity(
+        self,
+        other: pd.Series,
+        measure: str | Measure | None = None,
+        *,
+        missing_value: float = np.nan,
+        reader: Reader = "auto",
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> pd.Series:
+        """Score each row against the row of `other` with the same label.
+
+        Parameters
+        ----------
+        other : Series
+            Aligned on the index, as in arithmetic.
+        measure : str or measure, optional
+            As for `softlink.Linker`. Token weights come from both Series.
+        missing_value : float, default NaN
+            The score where either value is missing.
+        reader, n_jobs, progress
+            As for `softlink.Linker`.
+
+        Returns
+        -------
+        Series
+
+        Examples
+        --------
+        >>> pd.Series(["Oak Mill", "Elm"]).softcard.similarity(pd.Series(["Mill, Oak", "Fir"])).tolist()
+        [1.0, 0.0]
+        """
+        scores = compare.aligned_similarity(self._series, other, measure, reader, Work(n_jobs, progress))
+        return scores.fillna(check_missing_value(missing_value))
+
+    def search(
+        self,
+        query: object,
+        top_k: int | None = None,
+        measure: str | Measure | None = None,
+        *,
+        reader: Reader = "auto",
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> pd.Series:
+        """Rank the rows against a query.
+
+        Parameters
+        ----------
+        query : str
+            What to look for.
+        top_k : int, optional
+            How many rows to return. Default: all that are not missing.
+        measure : str or measure, optional
+            As for `softlink.Linker`. Token weights come from the rows.
+        reader, n_jobs, progress
+            As for `softlink.Linker`.
+
+        Returns
+        -------
+        Series
+            Scores by row label, best first.
+
+        Examples
+        --------
+        >>> pd.Series(["a gold truck", "a silver van"]).softcard.search("silver", top_k=1).index.tolist()
+        [1]
+        """
+        return compare.search(self._series, query, top_k, measure, reader, Work(n_jobs, progress))

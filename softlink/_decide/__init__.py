@@ -1,1 +1,0 @@
-"""Stage 5: evidence becomes probabilities, then links or clusters."""

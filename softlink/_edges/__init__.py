@@ -1,1 +1,0 @@
-"""Where users meet the engine: thin, with no logic of their own."""

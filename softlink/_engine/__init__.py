@@ -1,1 +1,0 @@
-"""Stage 6: run the stages on the user's tables, and hold what was fitted."""

@@ -1,0 +1,9 @@
+"""What each pair of records shares, and what differs.
+
+Only `_model` looks inside `Evidence`. Later stages read just its `i`, `j` and `similarities`.
+"""
+
+from .evidence import Evidence
+from .gather import gather
+
+__all__ = ["Evidence", "gather"]

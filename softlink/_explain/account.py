@@ -1,0 +1,105 @@
+"""Gather the facts about one pair."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .._evidence import gather
+from .._labels import positions
+from .._model import Contributions
+from .._pipeline import Linkage, Result
+from .._resolve import Links, ScoredPairs, first_rows
+from .._runtime.runner import Runner
+from .lost import find, judged_among, lost_at, rivals_of
+from .tokens import token_tables
+
+_RIVALS = 5
+
+
+@dataclass(frozen=True)
+class Account:
+    """The facts of an explanation; see `Explanation` for their meaning."""
+
+    pair: tuple[Hashable, Hashable]
+    score: float
+    probability: float
+    cutoff: float
+    lost_at: str | None
+    tokens: pd.DataFrame
+    parts: pd.DataFrame
+    rivals: Links  # Of rows.
+    affinities: dict[Hashable, pd.DataFrame]
+
+
+def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
+    """Gather the facts about a pair of row labels."""
+    linkage, left, right = result
+    scored, model = linkage.scored, linkage.model
+    tables, options, runner = scored.tables, scored.options, Runner(scored.options.work())
+    i, j = _rows(pair, left.index, right.index, tables.one_table)
+    records = tables.left.record_of_row[[i]], tables.right.record_of_row[[j]]
+    evidence = gather(tables, records, runner)
+    present = ~np.isnan(evidence.similarities[:, 0])
+
+    ends = (max(i, j), min(i, j)) if tables.one_table else (i, j)
+    [a], [b] = tables.records((np.array([i]), np.array([j])))
+    probability, odds = _odds(linkage, a, b, runner)
+    link = linkage.links.take((linkage.links.i == ends[0]) & (linkage.links.j == ends[1]))
+    fields = pd.DataFrame(
+        {
+            "left": _cells(options.compared(left, 0), i),
+            "right": _cells(options.compared(right, 1), j),
+            "similarity": evidence.similarities[:, 0],
+            "weight": model.field_weights * present / (model.field_weights @ present or 1),
+        }
+    )
+    names = pd.Index([*options.names, *odds.groups], tupleize_cols=False, name="part")
+    parts = fields.reindex(range(len(names))).set_axis(names).assign(log_odds=[*odds.fields, *odds.groups.values()])
+    tokens, affinities = token_tables(tables, records, parts.iloc[: len(fields)])
+    return Account(
+        pair=(pair[0], pair[1]),
+        score=float(model.score(evidence)[0]),
+        probability=float(link.probability[0]) if len(link.i) else probability,
+        cutoff=scored.cutoff,
+        lost_at=None if len(link.i) else lost_at(linkage, *ends, bool(present.any()), runner),
+        tokens=tokens,
+        parts=parts,
+        rivals=_best_rivals(scored, a, b),
+        affinities=affinities,
+    )
+
+
+def _rows(pair: object, left: pd.Index, right: pd.Index, one_table: bool) -> tuple[int, int]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise TypeError(f"pair={pair!r} must be (left label, right label).")
+    index = pd.MultiIndex.from_arrays([pd.Index([label], tupleize_cols=False) for label in pair])
+    [i], [j] = positions("pair", index, left, right)
+    if one_table and i == j:
+        raise ValueError(f"pair={pair!r} names one row twice. Name two different rows.")
+    return i, j
+
+
+def _cells(fields: list[list[pd.Series]], row: int) -> pd.Series:
+    """Return one row's value in each field; for a field of several columns, a tuple."""
+    cells = [tuple(series.iloc[row] for series in columns) for columns in fields]
+    return pd.Series([values[0] if len(values) == 1 else values for values in cells], dtype=object)
+
+
+def _odds(linkage: Linkage, a: int, b: int, runner: Runner) -> tuple[float, Contributions]:
+    """Return the probability of a pair of records, and the parts of its log odds."""
+    tables = linkage.scored.tables
+    no_parts = Contributions([np.nan] * len(tables.plan.measures), {})
+    if tables.one_table and a == b:  # Copies of one record are never judged.
+        return float(tables.left.fingerprints[a] != 0), no_parts
+    if (at := find(linkage.scored, a, b)) is None:
+        linkage, at = judged_among(linkage, a, b, np.ones(len(linkage.scored.pairs.i), bool), runner)
+    labels = linkage.scored.labels
+    parts = no_parts if at in labels.at else linkage.model.contributions(linkage.evidence, labels, at)
+    return float(linkage.scored.pairs.probability[at]), parts
+
+
+def _best_rivals(scored: ScoredPairs, a: int, b: int) -> Links:
+    rivals = scored.pairs.take(rivals_of(scored, a, b))
+    return first_rows(scored, rivals.take(np.lexsort((-rivals.score, -rivals.probability))[:_RIVALS]))

@@ -1,0 +1,6 @@
+"""Pairs as users name them, by index labels, become pairs of positions, and back."""
+
+from .hints import Hints, gather_hints, given_pairs
+from .positions import pair_index, positions
+
+__all__ = ["Hints", "gather_hints", "given_pairs", "pair_index", "positions"]

@@ -1,0 +1,38 @@
+"""What the user says about particular pairs of rows."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .._options import Options
+from .._runtime.arrays import Array
+from .._runtime.pairs import Pairs
+from .answers import known_pairs
+from .positions import positions
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Pairs of rows, by position: the candidates, if they are given, and the labelled pairs with their answers."""
+
+    given: Pairs | None
+    labelled: Pairs
+    match: Array
+
+
+def gather_hints(options: Options, left: pd.DataFrame, right: pd.DataFrame | None, labels: object = None) -> Hints:
+    """Find the rows of the user's candidates and labels."""
+    i, j, match = known_pairs(labels, left.index, None if right is None else right.index)
+    return Hints(given_pairs(options, left, right), (i, j), match)
+
+
+def given_pairs(options: Options, left: pd.DataFrame, right: pd.DataFrame | None) -> Pairs | None:
+    """Return the rows of the user's own candidates, if there are any."""
+    if options.given is None:
+        return None
+    pairs, tables = options.given, [left] if right is None else [left, right]
+    if not isinstance(pairs, pd.MultiIndex):
+        # Indexers demand unique labels, so they see positions.
+        tables = [table.reset_index(drop=True) for table in tables]
+        pairs = pairs.index(*tables)
+    return positions("candidates", pairs, tables[0].index, tables[-1].index)

@@ -1,0 +1,131 @@
+"""Hand the decision to a recordlinkage or scikit-learn classifier."""
+
+import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._evidence import Evidence
+from .._evidence.rivals import Graph, sigmoid
+from .._options import Exclusive, Options
+from .._runtime.arrays import Array
+from .interface import Contributions, Json, Labels, Model
+from .relationship import overruled, relationship_of, settled, stated
+
+
+def _named(classifier: Any, *names: str) -> bool:
+    """Recognise recordlinkage's classes without importing it."""
+    return any(
+        kind.__module__.startswith("recordlinkage") and kind.__name__ in names for kind in type(classifier).__mro__
+    )
+
+
+def _wants_binary(classifier: Any) -> bool:
+    """Whether the classifier needs 0 and 1, and has not been told where to cut."""
+    binary = _named(classifier, "ECMClassifier", "NaiveBayesClassifier") or type(classifier).__name__ == "BernoulliNB"
+    return binary and not getattr(classifier, "kernel", classifier).binarize
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A fitted copy of the user's classifier, and where its features are cut if it wants 0 and 1."""
+
+    classifier: Any
+    cuts: Array | None
+
+    @classmethod
+    def fit(cls, classifier: Any, features: Array, guess: Array, labels: Labels) -> "Trained":
+        """Train on the known pairs, or on all candidates if the classifier needs no labels."""
+        classifier, cuts = copy.deepcopy(classifier), None
+        # One perfect and one hopeless pair give both classes a member, however few the candidates.
+        features = np.vstack([features, np.ones_like(features[0]), np.zeros_like(features[0])])
+        guess = np.append(guess, [1, 0])
+        if _wants_binary(classifier):
+            # Halfway between what likely matches and likely non-matches show.
+            cuts = np.mean([np.average(features, 0, weights) for weights in (guess, 1 - guess)], axis=0)
+        trained = cls(classifier, cuts)
+        if _named(classifier, "ECMClassifier", "KMeansClassifier"):
+            classifier.fit(trained._table(features))
+        elif len(set(labels.match.tolist())) < 2:
+            raise ValueError(
+                f"classifier={type(classifier).__name__}() learns from examples: "
+                "pass labels= with at least one match and one non-match, or leave classifier out."
+            )
+        elif _named(classifier, "BaseClassifier"):
+            table = trained._table(features[labels.at])
+            classifier.fit(table, table.index[labels.match])
+        else:
+            classifier.fit(trained._table(features[labels.at]), labels.match.astype(int))
+        return trained
+
+    def _table(self, features: Array) -> pd.DataFrame:
+        rows = np.arange(len(features))
+        values = features if self.cuts is None else (features > self.cuts).astype(int)
+        return pd.DataFrame(values, pd.MultiIndex.from_arrays([rows, rows]))
+
+    def probability(self, features: Array) -> Array:
+        """Return the classifier's probabilities, or just 0 and 1 if it has none."""
+        table, classifier = self._table(features), self.classifier
+        if _named(classifier, "KMeansClassifier", "SVMClassifier"):
+            return np.asarray(table.index.isin(classifier.predict(table)), float)
+        if _named(classifier, "BaseClassifier"):
+            return np.asarray(classifier.prob(table), float)
+        if hasattr(classifier, "predict_proba"):
+            return np.asarray(classifier.predict_proba(table)[:, 1], float)
+        if hasattr(classifier, "decision_function"):
+            return sigmoid(classifier.decision_function(table))
+        return np.asarray(classifier.predict(table), float)
+
+
+@dataclass(frozen=True)
+class ClassifierModel:
+    """A `Model` whose probabilities are a classifier's. The built-in one supplies its features and scores."""
+
+    built_in: Model
+    trained: Trained
+    one_table: bool
+    stated: Exclusive | None
+    relationship: Exclusive = (False, False)
+    cutoff: float = 0.5
+    doubt: str | None = None
+
+    @property
+    def field_weights(self) -> Array:
+        return self.built_in.field_weights
+
+    def adapted(self, evidence: Evidence, labels: Labels) -> "ClassifierModel":
+        model = replace(self, built_in=self.built_in.adapted(evidence, labels))
+        return model._related(evidence, labels) if self.one_table else model
+
+    def score(self, evidence: Evidence) -> Array:
+        return self.built_in.score(evidence)
+
+    def predict(self, evidence: Evidence, labels: Labels) -> Array:
+        return settled(Graph(evidence), self._unshared(evidence, labels), labels, self.relationship)
+
+    def contributions(self, evidence: Evidence, labels: Labels, at: int) -> Contributions:
+        return Contributions([np.nan] * len(self.field_weights), {})
+
+    def features(self, evidence: Evidence, labels: Labels) -> Array:
+        return self.built_in.features(evidence, labels)
+
+    def saved(self) -> Json:
+        """Return nothing: a classifier is code, so it is trained again on loading."""
+        return None
+
+    def _unshared(self, evidence: Evidence, labels: Labels) -> Array:
+        if not len(evidence.i):
+            return np.empty(0)
+        return overruled(self.trained.probability(self.features(evidence, labels)), self.score(evidence), labels)
+
+    def _related(self, evidence: Evidence, labels: Labels) -> "ClassifierModel":
+        return replace(self, relationship=relationship_of(evidence, self._unshared(evidence, labels), self.stated))
+
+
+def fit(evidence: Evidence, labels: Labels, options: Options, built_in: Model) -> ClassifierModel:
+    """Train a copy of the user's classifier."""
+    features, guess = built_in.features(evidence, labels), built_in.predict(evidence, labels)
+    trained = Trained.fit(options.classifier, features, guess, labels)
+    return ClassifierModel(built_in, trained, evidence.one_table, stated(options))._related(evidence, labels)

@@ -1,0 +1,70 @@
+"""All that the later stages know of a model."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from .._evidence import Evidence
+from .._options import Exclusive
+from .._runtime.arrays import Array
+
+Json: TypeAlias = Any
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Where the labelled pairs are among the candidates, and whether each is a match."""
+
+    at: Array
+    match: Array
+
+    @classmethod
+    def none(cls) -> "Labels":
+        """Return no labels."""
+        return cls(np.empty(0, np.int64), np.empty(0, bool))
+
+
+class Contributions(NamedTuple):
+    """The parts that add up to one pair's log odds. The fields' are NaN where a model cannot tell."""
+
+    fields: list[float]
+    groups: dict[str, float]  # The rest, by their plain wording.
+
+
+class Model(Protocol):
+    """What was learned from the tables. A model never changes."""
+
+    @property
+    def field_weights(self) -> Array:
+        """Each field's share of the score."""
+
+    @property
+    def relationship(self) -> Exclusive:
+        """The stated or inferred relationship that shapes the probabilities."""
+
+    @property
+    def cutoff(self) -> float:
+        """The lowest probability of a link."""
+
+    @property
+    def doubt(self) -> str | None:
+        """A warning, if the tables cannot settle the links."""
+
+    def adapted(self, evidence: Evidence, labels: Labels) -> "Model":
+        """Return the model for a lookup or for new tables, as `evidence.mode` says."""
+
+    def score(self, evidence: Evidence) -> Array:
+        """Return each pair's weighted mean similarity; NaN if no field has a value on both sides."""
+
+    def predict(self, evidence: Evidence, labels: Labels) -> Array:
+        """Return each pair's probability. That of a labelled pair is 0 or 1."""
+
+    def contributions(self, evidence: Evidence, labels: Labels, at: int) -> Contributions:
+        """Split the log odds of one pair."""
+
+    def features(self, evidence: Evidence, labels: Labels) -> Array:
+        """Return what a user's classifier gets: a row for each pair, from 0 to 1, higher where more alike."""
+
+    def saved(self) -> Json:
+        """Return the form that `restore` reads."""

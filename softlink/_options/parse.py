@@ -1,0 +1,156 @@
+"""From keywords to `Options`, with an error for each that is wrong."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._columns import check_reader, column_names
+from .._runtime.arrays import Array
+from .._runtime.checks import check_choice, check_integer, check_number, check_type, suggestion
+from .._runtime.work import Work
+from ..fields import Field
+from ..fields._infer import Unspecified
+from ..measures import Measure
+from ..measures._named import as_measure
+from .keywords import DEFAULTS, Columns, Comparing, Linking
+from .options import EXCLUSIVE, Options, Source
+
+Fields: TypeAlias = tuple[list[Field], list[Field]]
+
+_RELATIONSHIPS = {
+    **{name: name for name in ("auto", *EXCLUSIVE)},
+    "one_to_one": "1:1",
+    "many_to_one": "m:1",
+    "one_to_many": "1:m",
+    "many_to_many": "m:m",
+}
+
+
+def parse(on: Columns, keywords: Mapping[str, object], allowed: type[Comparing] = Linking) -> Options:
+    """Check the keywords of a call. The result shares nothing that the user might change later."""
+    _check_names(keywords, list(allowed.__annotations__))
+    stated = {name: _snapshot(value) for name, value in {"on": on, **keywords}.items() if _is_stated(name, value)}
+    value: dict[str, Any] = DEFAULTS | stated
+
+    fields = _paired_fields(value["on"], value["left_on"], value["right_on"])
+    measures = _measures(value["measure"], fields)
+    highest_score = 1 if all(measure is None or measure._bounded for measure in measures) else np.inf
+    blocks = [] if value["block_on"] is None else column_names("block_on", value["block_on"])
+    source = _source(value["candidates"], blocked=bool(blocks))
+    check_reader(value["reader"])
+    _check_classifier(value["classifier"])
+    Work(value["n_jobs"], value["progress"])
+    return Options(
+        keywords=stated,
+        fields=fields,
+        measures=measures,
+        field_weights=_field_weights(value["weights"], fields),
+        blocks=blocks,
+        source=source,
+        given=value["candidates"] if source == "given" else None,
+        relationship=_RELATIONSHIPS[check_choice("relationship", value["relationship"], _RELATIONSHIPS)],
+        min_probability=_threshold("min_probability", value["min_probability"], 1),
+        min_score=_threshold("min_score", value["min_score"], highest_score),
+        top_k=None if value["top_k"] is None else check_integer("top_k", value["top_k"]),
+        classifier=value["classifier"],
+        reader=value["reader"],
+        n_jobs=value["n_jobs"],
+        progress=value["progress"],
+    )
+
+
+def _check_names(keywords: Mapping[str, object], known: list[str]) -> None:
+    for name in keywords:
+        if name not in known:
+            cure = suggestion(name, known) or f" Known: {', '.join(known)}."
+            raise TypeError(f"{name}= is not a keyword of this method.{cure}")
+
+
+def _is_stated(name: str, value: object) -> bool:
+    """Whether a keyword differs from its default. Labels belong to rows, and are no option."""
+    is_default = isinstance(value, str | None) and value == DEFAULTS[name]
+    return not is_default and name != "labels"
+
+
+def _snapshot(value: object) -> object:
+    if isinstance(value, Measure):
+        return value._snapshot()
+    if isinstance(value, Mapping):
+        return {key: _snapshot(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_snapshot, value))
+    return copy.copy(value) if isinstance(value, Field | np.ndarray | pd.Series) else value
+
+
+def _paired_fields(on: Columns, left_on: Columns, right_on: Columns) -> Fields:
+    """Resolve `on`, `left_on` and `right_on` as `pandas.merge` does."""
+    if on is not None:
+        if left_on is not None or right_on is not None:
+            raise ValueError("Pass on=, or left_on= with right_on=, but not both.")
+        return _fields("on", on), _fields("on", on)
+    if left_on is None or right_on is None:
+        raise ValueError("Name the columns to compare: pass on=, or both left_on= and right_on=.")
+    left, right = _fields("left_on", left_on), _fields("right_on", right_on)
+    if len(left) != len(right):
+        raise ValueError(f"left_on has {len(left)} columns and right_on has {len(right)}; they must pair up.")
+    return left, right
+
+
+def _fields(argument: str, value: Columns) -> list[Field]:
+    return [item if isinstance(item, Field) else Unspecified(item) for item in column_names(argument, value)]
+
+
+def _by_field(argument: str, mapping: Mapping[Any, Any], fields: Fields) -> list[Any]:
+    """Line a dict up with the fields; either table's name for a field will do."""
+    left, right = ([field.name for field in side] for side in fields)
+    mapping = dict(mapping)
+    for name in mapping:
+        if name not in left + right:
+            raise KeyError(f"{argument} names {name!r}, which is not compared.{suggestion(name, left + right)}")
+    return [mapping.get(mine, mapping.get(theirs)) for mine, theirs in zip(left, right, strict=True)]
+
+
+def _measures(measure: Any, fields: Fields) -> list[Measure | None]:
+    chosen = _by_field("measure", measure, fields) if isinstance(measure, Mapping) else [measure] * len(fields[0])
+    return [None if choice is None else as_measure(choice) for choice in chosen]
+
+
+def _field_weights(weights: Any, fields: Fields) -> Array | None:
+    if weights is None:
+        return None
+    kinds = Mapping | pd.Series | list | tuple | np.ndarray
+    check_type("weights", weights, kinds, "a list or a dict with a number for each column")
+    listed = _by_field("weights", weights, fields) if isinstance(weights, Mapping | pd.Series) else list(weights)
+    if len(listed) != len(fields[0]) or any(weight is None for weight in listed):
+        raise ValueError(f"weights must give one number for each of {[field.name for field in fields[0]]}.")
+    checked = np.array([check_number("weights", weight) for weight in listed])
+    if not checked.any():
+        raise ValueError("weights are all 0; give at least one column a positive weight.")
+    return checked
+
+
+def _source(candidates: object, blocked: bool) -> Source:
+    if candidates is None or isinstance(candidates, str):
+        if candidates is not None and check_choice("candidates", candidates, ["search", "all"]) == "search":
+            return "search"
+        return "blocks" if blocked else "all" if candidates else "search"
+    indexer = callable(getattr(candidates, "index", None)) and not isinstance(candidates, list | tuple | type)
+    if not (indexer or isinstance(candidates, pd.MultiIndex)):
+        raise TypeError(
+            "candidates must be 'search', 'all', a MultiIndex of pairs or a recordlinkage indexer, "
+            f"not {type(candidates).__name__}. Build pairs with pandas.MultiIndex.from_tuples."
+        )
+    return "given"
+
+
+def _threshold(argument: str, value: object, highest: float) -> float | None:
+    return None if value is None else check_number(argument, value, 0, highest)
+
+
+def _check_classifier(classifier: object) -> None:
+    usable = not isinstance(classifier, type) and all(hasattr(classifier, method) for method in ("fit", "predict"))
+    if classifier is not None and not usable:
+        raise TypeError(f"classifier={classifier!r} must be an instance of a recordlinkage or scikit-learn classifier.")

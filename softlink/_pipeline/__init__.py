@@ -1,0 +1,7 @@
+"""Calls the stages in order."""
+
+from .fit import Fit, Result
+from .linkage import Linkage, examine, judge, link, rejudge
+from .similarities import Comparison, compare, search_rows
+
+__all__ = ["Comparison", "Fit", "Linkage", "Result", "compare", "examine", "judge", "link", "rejudge", "search_rows"]

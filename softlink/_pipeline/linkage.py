@@ -1,0 +1,117 @@
+"""From tables to scored pairs. A table is a list of partitions: one for pandas, many for Dask."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .. import _candidates, _evidence, _model, _prepare, _resolve
+from .._evidence import Evidence
+from .._labels import Hints
+from .._model import Coefficients, Labels, Model
+from .._options import Options
+from .._prepare import Mode, Reading, Tables
+from .._resolve import Links, ScoredPairs
+from .._runtime.arrays import Array, locate
+from .._runtime.warn import warn
+from .._runtime.pairs import Pairs, pair_keys
+from .._runtime.runner import Runner
+
+
+class Candidates(NamedTuple):
+    """All that is known before the model has its say."""
+
+    tables: Tables
+    hints: Hints
+    evidence: Evidence
+    labels: Labels
+
+
+@dataclass(frozen=True)
+class Linkage:
+    """The scored pairs of one run and where they came from. It remembers the results that are dear to make."""
+
+    model: Model
+    evidence: Evidence
+    scored: ScoredPairs
+
+    @cached_property
+    def links(self) -> Links:
+        """The linked rows."""
+        return _resolve.links(self.scored, self.scored.options.work())
+
+    @cached_property
+    def clusters(self) -> Array:
+        """The cluster of each row of one table."""
+        return _resolve.clusters(self.scored)
+
+    @cached_property
+    def estimates(self) -> _resolve.Estimates:
+        """The number of links, their precision and their recall."""
+        return _resolve.estimates(self.scored, lambda: self.links)
+
+
+def read(partitions: list[list[pd.DataFrame]], options: Options, runner: Runner) -> list[Reading]:
+    """Read one table or two."""
+    readings = [_prepare.read_table(table, side, options, runner) for side, table in enumerate(partitions)]
+    _candidates.check_size(options, *readings)
+    return readings
+
+
+def examine(
+    partitions: list[list[pd.DataFrame]], options: Options, hints: Hints, runner: Runner, mode: Mode = Mode.FITTED
+) -> Candidates:
+    """Find and compare the candidates of one table or two."""
+    tables = _prepare.prepare(read(partitions, options, runner), options, hints.labelled, mode, runner)
+    pairs = _candidates.candidate_pairs(tables, hints, runner)
+    tables = _prepare.without_spent_keys(tables, runner)
+    return _compared(tables, hints, pairs, runner, for_fitting=mode is Mode.FITTED)
+
+
+def examine_lookup(fitted: Tables, partitions: list[pd.DataFrame], hints: Hints, runner: Runner) -> Candidates:
+    """Find and compare the candidates of new rows in the fitted reference, which is not read again."""
+    reading = _prepare.read_table(partitions, 0, fitted.options, runner, like=fitted.left.clues)
+    _candidates.check_size(fitted.options, reading, fitted.right)
+    tables = _prepare.prepare_lookup(fitted, reading, hints.labelled[0], runner)
+    return _compared(tables, hints, _candidates.candidate_pairs(tables, hints, runner), runner)
+
+
+def _compared(tables: Tables, hints: Hints, pairs: Pairs, runner: Runner, for_fitting: bool = False) -> Candidates:
+    labels = Labels.none()
+    if len(hints.match):
+        at = locate(pair_keys(*pairs), pair_keys(*tables.records(hints.labelled)))
+        labels = Labels(at[at >= 0], hints.match[at >= 0])
+    return Candidates(tables, hints, _evidence.gather(tables, pairs, runner, for_fitting), labels)
+
+
+def link(candidates: Candidates, runner: Runner, coefficients: Coefficients | None = None) -> Linkage:
+    """Fit a model to the candidates, and score them. A benchmark may pass coefficients of its own."""
+    tables, _, evidence, labels = candidates
+    model = _model.fit(evidence, labels, tables.options, _model.shipped() if coefficients is None else coefficients)
+    if model.doubt:
+        warn(model.doubt)
+    return judge(candidates, model, runner)
+
+
+def judge(candidates: Candidates, model: Model, runner: Runner) -> Linkage:
+    """Score the candidates with a model that is fitted already."""
+    tables, hints, evidence, labels = candidates
+    judged = Links(evidence.i, evidence.j, _scores(model, evidence), model.predict(evidence, labels))
+    copies = judged.take(np.empty(0, np.int64))
+    if tables.one_table:
+        own = np.flatnonzero((tables.left.copies > 1) & (tables.left.fingerprints != 0)).astype(np.int32)
+        copies = Links(own, own, _scores(model, _evidence.gather(tables, (own, own), runner)), np.ones(len(own)))
+    return Linkage(model, evidence, _resolve.score_pairs(judged, copies, labels, model.cutoff, tables, hints))
+
+
+def _scores(model: Model, evidence: Evidence) -> Array:
+    """Return the scores, with 0 where there is nothing to compare."""
+    scores = model.score(evidence)
+    return np.nan_to_num(scores) if np.isnan(scores).any() else scores
+
+
+def rejudge(linkage: Linkage, pairs: Pairs, runner: Runner) -> Linkage:
+    """Score other sorted, distinct pairs of the same records, as if those had been the candidates."""
+    return judge(_compared(linkage.scored.tables, linkage.scored.hints, pairs, runner), linkage.model, runner)

@@ -1,0 +1,122 @@
+"""Read the cells of a table, and settle how each column is spelled."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from .._columns import Column, Reader, Spelling, read_cells, survey
+from .._options import Options
+from .._runtime.arrays import Array, joined, starts_of
+from .._runtime.runner import Runner
+from .._text import normalize, text_hashes
+from ..fields import Field
+
+Item = TypeVar("Item")
+Clues: TypeAlias = list[Counter[str]]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Some columns of a table as text."""
+
+    parts: list[list[Column]]  # Of each partition.
+    clues: Clues
+    spellings: list[Spelling]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A table once its cells are read."""
+
+    row_starts: Array  # Of each partition, and then the number of rows.
+    compared: Cells  # The columns of all fields, one after another.
+    block_clues: Clues
+    row_blocks: Array  # A hash of each row's blocking values, or 0 if one is missing. Empty without blocks.
+
+    @property
+    def rows(self) -> int:
+        """The number of rows."""
+        return int(self.row_starts[-1])
+
+    @property
+    def clues(self) -> tuple[Clues, Clues]:
+        """What the compared and the blocking columns show of their spelling."""
+        return self.compared.clues, self.block_clues
+
+
+def read_table(
+    partitions: list[pd.DataFrame], side: int, options: Options, runner: Runner, like: tuple[Clues, Clues] = ([], [])
+) -> Reading:
+    """Read a table. A few new rows may not show their date order or decimal mark; the table they are `like` does."""
+    row_starts = starts_of(runner.fetch([runner.call(len, part) for part in partitions]))
+    row_blocks, block_clues = np.empty(0, np.uint64), []
+    if options.blocks:
+        parts = [runner.call(_blocking_cells, part, options, side) for part in partitions]
+        cells = _surveyed(parts, options.blocks, like[1], options.reader, runner)
+        hashes = [runner.call(_block_hashes, part, cells.spellings, options.reader) for part in cells.parts]
+        row_blocks, block_clues = joined(runner.fetch(hashes), np.uint64), cells.clues
+    parts = [runner.call(_compared_cells, part, options, side) for part in partitions]
+    names = [name for field in options.fields[side] for name in field.columns]
+    return Reading(row_starts, _surveyed(parts, names, like[0], options.reader, runner), block_clues, row_blocks)
+
+
+def _compared_cells(table: pd.DataFrame, options: Options, side: int) -> list[Column]:
+    return [read_cells(series, options.reader) for series in chain(*options.compared(table, side))]
+
+
+def _blocking_cells(table: pd.DataFrame, options: Options, side: int) -> list[Column]:
+    return [read_cells(series, options.reader) for series in options.blocking(table, side)]
+
+
+def _surveys(columns: list[Column], reader: Reader) -> Clues:
+    return [survey(column, reader) for column in columns]
+
+
+def _surveyed(
+    parts: list[list[Column]], names: list[Hashable], earlier: Clues, reader: Reader, runner: Runner
+) -> Cells:
+    parts = runner.keep(parts)
+    surveys = runner.fetch([runner.call(_surveys, part, reader) for part in parts])
+    clues = [sum(column, Counter[str]()) for column in zip(*filter(None, [earlier, *surveys]), strict=True)]
+    return Cells(parts, clues, [Spelling.infer(*column) for column in zip(clues, names, strict=True)])
+
+
+def by_field(fields: list[Field], by_column: list[Item]) -> list[list[Item]]:
+    """Group what is listed for the columns of all fields."""
+    items = iter(by_column)
+    return [list(islice(items, len(field.columns))) for field in fields]
+
+
+def field_values(cells: list[Column], spellings: list[Spelling], fields: list[Field]) -> list[Column]:
+    """Return the values that each field reads from one partition."""
+    standard = [spelling.apply(column) for column, spelling in zip(cells, spellings, strict=True)]
+    return [field._values(columns) for field, columns in zip(fields, by_field(fields, standard), strict=True)]
+
+
+def row_hashes(columns: list[Column]) -> Array:
+    """Return a hash of each row's values."""
+    hashes = np.zeros(len(columns[0].codes), np.uint64)
+    for column in columns:
+        hashes = pd.util.hash_array(hashes) ^ text_hashes(column.values)[column.codes]
+    return hashes
+
+
+def blank(column: Column) -> Array:
+    """Mark the rows with no value."""
+    return np.array([not value for value in column.values], bool)[column.codes]
+
+
+def _block_hashes(columns: list[Column], spellings: list[Spelling], reader: Reader) -> Array:
+    def plain(text: str) -> str:
+        # Punctuation stays: "A+" and "A-" are different blocks.
+        return " ".join(normalize(text).casefold().split()) if any(map(str.isalnum, text)) else ""
+
+    columns = [spelling.apply(column) for column, spelling in zip(columns, spellings, strict=True)]
+    if reader == "auto":
+        columns = [column.rewritten(plain) for column in columns]
+    return np.where(np.any([blank(column) for column in columns], axis=0), np.uint64(0), row_hashes(columns))

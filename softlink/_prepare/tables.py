@@ -1,0 +1,163 @@
+"""Whole tables, in any number of partitions, as distinct records. Only numbers come back from the partitions."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from .._options import Options
+from .._runtime.arrays import Array, joined
+from .._runtime.pairs import Pairs
+from .._runtime.runner import Runner
+from .keys import gram_length
+from .plan import Plan
+from .reading import Clues, Reading
+from .records import Counts, Records, Rows, Tokens
+
+
+class Mode(Enum):
+    """How the tables at hand stand to those on which the model was fitted."""
+
+    FITTED = "the fitted tables"
+    LOOKUP = "new rows against the fitted reference"
+    NEW_TABLES = "new tables on both sides"
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Which rows are copies of each other. Each set of copies is a record, numbered in order of first appearance."""
+
+    record_of_row: Array
+    first_rows: Array  # This and the next three are by record.
+    copies: Array
+    fingerprints: Array  # A hash of the content; 0 for a record that can link to nothing.
+    blocks: Array  # Empty without blocks.
+    row_blocks: Array
+    row_starts: Array  # Of each partition, and then the total.
+    starts: Array  # The same for records.
+
+    @property
+    def rows(self) -> int:
+        """The number of rows."""
+        return len(self.record_of_row)
+
+    @property
+    def size(self) -> int:
+        """The number of records."""
+        return len(self.copies)
+
+    @property
+    def spans(self) -> list[slice]:
+        """The records of each partition."""
+        return [slice(*ends) for ends in pairwise(self.starts)]
+
+
+@dataclass(frozen=True)
+class Table(Grouping):
+    """A table's records, ready to be searched and compared."""
+
+    parts: list[Records]
+    commonness: Array  # For each field and record, the share of rows with its rarest token.
+    clues: tuple[Clues, Clues]
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The records of both sides, weighted alike. With one table, `right` is `left`."""
+
+    options: Options
+    mode: Mode
+    left: Table
+    right: Table
+    plan: Plan
+    counts: Counts
+    gram_length: int
+
+    @property
+    def one_table(self) -> bool:
+        """Whether a table is compared with itself."""
+        return self.right is self.left
+
+    def records(self, rows: Pairs) -> Pairs:
+        """Return the records of pairs of rows."""
+        i, j = self.left.record_of_row[rows[0]], self.right.record_of_row[rows[1]]
+        return (np.maximum(i, j), np.minimum(i, j)) if self.one_table else (i, j)
+
+
+def prepare(readings: list[Reading], options: Options, apart: Pairs, mode: Mode, runner: Runner) -> Tables:
+    """Prepare one table or two. The rows in `apart`, which have labels, are not merged with their copies."""
+    plan = Plan.of(options, readings)
+    own_records = [np.concatenate(apart)] if len(readings) == 1 else apart
+    rows = [_rows(reading, plan, side, runner) for side, reading in enumerate(readings)]
+    groupings = [_grouping(*table, runner) for table in zip(readings, rows, own_records, strict=True)]
+    q = gram_length(sum(grouping.size for grouping in groupings))
+    # Each stage is popped as it is used, which frees its memory.
+    tokens = [_tokens(rows.pop(0), grouping, plan, q, runner) for grouping in groupings]
+    [counts] = runner.keep([runner.call(Counts.total, [runner.call(Tokens.counts, p) for t in tokens for p in t])])
+    tables = [_table(tokens.pop(0), *table, counts, plan, runner) for table in zip(groupings, readings, strict=True)]
+    return Tables(options, mode, tables[0], tables[-1], plan, counts, q)
+
+
+def prepare_lookup(fitted: Tables, reading: Reading, apart: Array, runner: Runner) -> Tables:
+    """Put new rows on the left. They are weighted by the fitted counts."""
+    rows = _rows(reading, fitted.plan, 0, runner)
+    grouping = _grouping(reading, rows, apart, runner)
+    tokens = _tokens(rows, grouping, fitted.plan, fitted.gram_length, runner)
+    return replace(fitted, mode=Mode.LOOKUP, left=_table(tokens, grouping, reading, fitted.counts, fitted.plan, runner))
+
+
+def without_spent_keys(tables: Tables, runner: Runner) -> Tables:
+    """Free the left table's search keys once the search is over: only a reference is searched again."""
+    if tables.one_table:
+        return tables
+    parts = runner.keep([runner.call(Records.without_keys, part) for part in tables.left.parts])
+    return replace(tables, left=replace(tables.left, parts=parts))
+
+
+def _rows(reading: Reading, plan: Plan, side: int, runner: Runner) -> list[Rows]:
+    cells = reading.compared
+    return runner.keep([runner.call(Rows.of, part, cells.spellings, plan, side) for part in cells.parts])
+
+
+def _grouping(reading: Reading, rows: list[Rows], apart: Array, runner: Runner) -> Grouping:
+    fingerprints = joined(runner.fetch([runner.call(Rows.fingerprints, part) for part in rows]), np.uint64)
+    row_blocks = reading.row_blocks
+    if len(row_blocks):
+        mixed = pd.util.hash_array(fingerprints) ^ row_blocks
+        fingerprints = np.where((fingerprints == 0) | (row_blocks == 0), np.uint64(0), mixed)
+    keys = fingerprints.copy()
+    keys[apart] = pd.util.hash_array(fingerprints[apart]) ^ pd.util.hash_array(apart.astype(np.int64) + 1)
+    record_of_row = pd.factorize(keys)[0].astype(np.int32)
+    first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(record_of_row), prepend=-1))
+    return Grouping(
+        record_of_row=record_of_row,
+        first_rows=first_rows,
+        copies=np.bincount(record_of_row),
+        fingerprints=fingerprints[first_rows],
+        blocks=row_blocks[first_rows] if len(row_blocks) else row_blocks,
+        row_blocks=row_blocks,
+        row_starts=reading.row_starts,
+        starts=np.searchsorted(first_rows, reading.row_starts),
+    )
+
+
+def _tokens(rows: list[Rows], grouping: Grouping, plan: Plan, q: int, runner: Runner) -> list[Tokens]:
+    tokens = []
+    for part, span, start in zip(rows, grouping.spans, grouping.row_starts, strict=False):
+        first_rows, copies = grouping.first_rows[span] - start, grouping.copies[span]
+        tokens.append(runner.call(Tokens.of, part, first_rows, copies, plan, q, runner.work))
+    return runner.keep(tokens)
+
+
+def _table(
+    tokens: list[Tokens], grouping: Grouping, reading: Reading, counts: Counts, plan: Plan, runner: Runner
+) -> Table:
+    parts = [
+        runner.call(Records.of, part, counts, grouping.fingerprints[span], grouping.blocks[span], plan, runner.work)
+        for part, span in zip(tokens, grouping.spans, strict=True)
+    ]
+    parts = runner.keep(parts)
+    commonness = np.hstack(runner.fetch([runner.call(getattr, part, "commonness") for part in parts]))
+    return Table(**vars(grouping), parts=parts, commonness=commonness, clues=reading.clues)

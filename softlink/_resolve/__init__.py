@@ -1,0 +1,24 @@
+"""Plain functions of scored pairs: links, clusters, estimates and what to review. They return positions."""
+
+from .clusters import centrality, clusters
+from .estimates import Estimates, estimates, observed_relationship
+from .links import links
+from .review import doubtful
+from .rows import candidate_rows, first_rows, row_counts
+from .scored import Links, ScoredPairs, score_pairs
+
+__all__ = [
+    "Estimates",
+    "Links",
+    "ScoredPairs",
+    "candidate_rows",
+    "centrality",
+    "clusters",
+    "doubtful",
+    "estimates",
+    "first_rows",
+    "links",
+    "observed_relationship",
+    "row_counts",
+    "score_pairs",
+]

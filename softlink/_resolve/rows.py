@@ -1,0 +1,67 @@
+"""From pairs of records to pairs of rows: a record stands for all its copies."""
+
+import numpy as np
+import pandas as pd
+
+from .._candidates import expand
+from .._runtime.arrays import Array
+from .._runtime.pairs import concatenated, distinct_pairs, pair_keys
+from .assignment import uncontested
+from .scored import Links, ScoredPairs
+
+
+def to_rows(scored: ScoredPairs, at: Array, needed_only: bool = False) -> tuple[Links, Array]:
+    """Turn some of the candidates into pairs of rows, each with the candidate that it comes from.
+
+    With `needed_only`, leave out the copies that the relationship or `top_k` would drop anyway.
+    """
+    pairs, tables, hints = scored.pairs.take(at), scored.tables, scored.hints
+    if hints.given is None:
+        most, zipped = _needed_copies(scored, pairs) if needed_only else ((None, None), False)
+        right = None if tables.one_table else tables.right.record_of_row
+        i, j, source = expand(pairs[:2], tables.left.record_of_row, right, most, zipped)
+    else:
+        i, j = distinct_pairs(*concatenated(hints.given, hints.labelled), tables.one_table)
+        source = pd.Index(pair_keys(pairs.i, pairs.j)).get_indexer(pair_keys(*tables.records((i, j))))
+        i, j, source = i[source >= 0], j[source >= 0], source[source >= 0]
+    return Links(i, j, pairs.score[source], row_probability(scored, pairs)[source]), at[source]
+
+
+def _needed_copies(scored: ScoredPairs, pairs: Links) -> tuple[tuple[int | None, int | None], Array | bool]:
+    """Return the `most` and `zipped` of `expand`."""
+    left_has_one, right_has_one = scored.options.exclusive
+    if not right_has_one:
+        return (None, 1 if left_has_one else scored.options.top_k), False
+    if scored.tables.one_table:
+        return (None, None), False
+    return ((None, None), uncontested(pairs.i, pairs.j)) if left_has_one else ((1, None), False)
+
+
+def row_probability(scored: ScoredPairs, pairs: Links) -> Array:
+    """Return the probability for one pair of rows: copies split it, where only one can be the partner."""
+    tables, exclusive = scored.tables, scored.options.exclusive
+    if tables.one_table or not any(exclusive):
+        return pairs.probability
+    choices = np.stack([tables.right.copies[pairs.j], tables.left.copies[pairs.i]])
+    return np.asarray(pairs.probability / choices[list(exclusive)].max(axis=0))
+
+
+def candidate_rows(scored: ScoredPairs) -> tuple[Links, Array]:
+    """Turn all candidates into pairs of rows, each with the candidate that it comes from."""
+    return to_rows(scored, np.arange(len(scored.pairs.i)))
+
+
+def row_counts(scored: ScoredPairs) -> Array:
+    """Return how many links each candidate would give."""
+    pairs, tables = scored.pairs, scored.tables
+    if scored.hints.given is not None:
+        return np.bincount(candidate_rows(scored)[1], minlength=len(pairs.i))
+    left, right = tables.left.copies[pairs.i], tables.right.copies[pairs.j]
+    if tables.one_table:
+        return np.where(pairs.i == pairs.j, left * (left - 1) // 2, left * right)
+    return np.asarray(left * right // np.stack([right, left])[list(scored.options.exclusive)].max(axis=0, initial=1))
+
+
+def first_rows(scored: ScoredPairs, pairs: Links) -> Links:
+    """Let the first row of each record stand for it."""
+    return pairs._replace(i=scored.tables.left.first_rows[pairs.i], j=scored.tables.right.first_rows[pairs.j])

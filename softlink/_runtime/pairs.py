@@ -1,0 +1,32 @@
+"""Pairs of positions. In one table a pair is (later, earlier), as in recordlinkage."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import Array, distinct
+
+Pairs: TypeAlias = tuple[Array, Array]
+
+NO_PAIRS: Pairs = np.empty(0, np.int32), np.empty(0, np.int32)
+
+
+def distinct_pairs(i: Array, j: Array, one_table: bool) -> Pairs:
+    """Sort pairs and drop repeats; within one table, also mirror pairs and a position paired with itself."""
+    if one_table:
+        i, j = np.maximum(i, j)[i != j], np.minimum(i, j)[i != j]
+    keys = distinct(pair_keys(i, j))
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
+def pair_keys(i: Array, j: Array) -> Array:
+    """Return one integer for each pair, in the pairs' own order of sorting."""
+    keys = i.astype(np.int64)
+    keys <<= 32
+    keys |= j
+    return keys
+
+
+def concatenated(some: Pairs, more: Pairs) -> Pairs:
+    """Return one list of pairs followed by another."""
+    return np.concatenate([some[0], more[0]]), np.concatenate([some[1], more[1]])

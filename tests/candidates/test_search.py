@@ -1,0 +1,69 @@
+"""The search against its plain twin."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import tables, texts
+
+from softlink._candidates import search
+from softlink._candidates.search import nearest
+from softlink._prepare import Searchable
+from softlink._prepare.keys import KeyCounts, probe_sets, trigram_sets
+from softlink._runtime.work import Work
+from softlink._text import Bags, text_hashes
+
+
+def searchable(sides):
+    keys = [(trigram_sets(side, Work()), probe_sets(side, Bags.of(side, str.split), 3, Work())) for side in sides]
+    totals = tuple(KeyCounts.total([KeyCounts.of(side[kind]) for side in keys]) for kind in (0, 1))
+    return [
+        Searchable.of(*sets, totals, text_hashes(side), np.empty(0, np.uint64))
+        for sets, side in zip(keys, sides, strict=True)
+    ]
+
+
+def rows_of(sets):
+    return [sets.keys[sets.ids[a:b]].tolist() for a, b in pairwise(sets.starts)]
+
+
+def plain_nearest(query, target, k, budget):
+    count = dict(zip(query.probes.keys.tolist(), query.counts.tolist(), strict=True))
+    weight = dict(zip(query.trigrams.keys.tolist(), query.weights.tolist(), strict=True))
+    level = {key: int(2 * math.log2(n)) for key, n in count.items()}
+    scales, gains = target.tie_breakers / target.norms, search.gains(query.rows)
+    for keys, grams in zip(rows_of(query.probes), rows_of(query.trigrams), strict=True):
+        spare, last, looked_up = budget, None, []
+        for key in sorted(keys, key=level.get):
+            if count[key] <= spare and last in (None, level[key]):
+                spare -= count[key]
+                looked_up.append(key)
+            elif last is None:
+                last = level[key]
+        partial_sums = [sum(gains[level[key]] for key in looked_up if key in row) for row in rows_of(target.probes)]
+        touched = np.flatnonzero(partial_sums).tolist()
+        shortlist = sorted(touched, key=lambda at: -partial_sums[at] * scales[at])[: search._SHORTLIST * k]
+        shared = [1e-9 + sum(weight[gram] for gram in grams if gram in row) for row in rows_of(target.trigrams)]
+        yield sorted(shortlist, key=lambda at: -shared[at] * scales[at])[:k]
+
+
+@given(*[st.lists(texts, min_size=1, max_size=25, unique=True)] * 2, st.integers(1, 2), st.sampled_from([40, 10_000]))
+def test_search(left, right, k, budget):
+    query, target = searchable([left, right])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "_BUDGET", budget)
+        patch.setattr(search, "_TOTAL_BUDGET", 0)
+        found = nearest(query, target, k, False, Work())[0]
+    assert [row[row >= 0].tolist() for row in found] == list(plain_nearest(query, target, k, budget))
+
+
+@given(tables)
+def test_inverted_index(table):
+    [side] = searchable([table])
+    starts, records, _ = side.index
+    rows = rows_of(side.probes)
+    expected = [[at for at, row in enumerate(rows) if key in row] for key in side.probes.keys.tolist()]
+    assert [records[a:b].tolist() for a, b in pairwise(starts[:-1])] == expected
