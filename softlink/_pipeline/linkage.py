@@ -15,9 +15,9 @@ from .._options import Options
 from .._prepare import Mode, Reading, Tables
 from .._resolve import Links, ScoredPairs
 from .._runtime.arrays import Array, locate
-from .._runtime.warn import warn
 from .._runtime.pairs import Pairs, pair_keys
 from .._runtime.runner import Runner
+from .._runtime.warn import warn
 
 
 class Candidates(NamedTuple):
