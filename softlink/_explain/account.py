@@ -10,7 +10,7 @@ from .._evidence import gather
 from .._labels import positions
 from .._model import Contributions
 from .._pipeline import Linkage, Result
-from .._resolve import Links, ScoredPairs, first_rows
+from .._resolve import Links, ScoredPairs, example_rows, row_probability
 from .._runtime.runner import Runner
 from .lost import find, judged_among, lost_at, rivals_of
 from .tokens import token_tables
@@ -95,11 +95,18 @@ def _odds(linkage: Linkage, a: int, b: int, runner: Runner) -> tuple[float, Cont
         return float(tables.left.fingerprints[a] != 0), no_parts
     if (at := find(linkage.scored, a, b)) is None:
         linkage, at = judged_among(linkage, a, b, np.ones(len(linkage.scored.pairs.i), bool), runner)
-    labels = linkage.scored.labels
-    parts = no_parts if at in labels.at else linkage.model.contributions(linkage.evidence, labels, at)
-    return float(linkage.scored.pairs.probability[at]), parts
+    scored, pair = linkage.scored, linkage.scored.pairs.take(np.array([at]))
+    [of_records], [of_rows] = pair.probability, row_probability(scored, pair)
+    if at in scored.labels.at or (tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]):
+        return float(of_rows), no_parts
+    parts = linkage.model.contributions(linkage.evidence, scored.labels, at)
+    if of_rows < of_records and not np.isnan(parts.fields).all():
+        before_sharing = sum([*parts.fields, *parts.groups.values()])
+        parts.groups["shared with equal rows"] = float(np.log(of_rows / (1 - of_rows)) - before_sharing)
+    return float(of_rows), parts
 
 
 def _best_rivals(scored: ScoredPairs, a: int, b: int) -> Links:
-    rivals = scored.pairs.take(rivals_of(scored, a, b))
-    return first_rows(scored, rivals.take(np.lexsort((-rivals.score, -rivals.probability))[:_RIVALS]))
+    at = np.flatnonzero(rivals_of(scored, a, b))
+    rivals = scored.pairs.take(at)
+    return example_rows(scored, at[np.lexsort((-rivals.score, -row_probability(scored, rivals)))[:_RIVALS]])

@@ -4,7 +4,7 @@ from .clusters import centrality, clusters
 from .estimates import Estimates, estimates, observed_relationship
 from .links import links
 from .review import doubtful
-from .rows import candidate_rows, first_rows, row_counts
+from .rows import candidate_rows, example_rows, row_counts, row_probability
 from .scored import Links, ScoredPairs, score_pairs
 
 __all__ = [
@@ -16,9 +16,10 @@ __all__ = [
     "clusters",
     "doubtful",
     "estimates",
-    "first_rows",
+    "example_rows",
     "links",
     "observed_relationship",
     "row_counts",
+    "row_probability",
     "score_pairs",
 ]

@@ -62,6 +62,12 @@ def row_counts(scored: ScoredPairs) -> Array:
     return np.asarray(left * right // np.stack([right, left])[list(scored.options.exclusive)].max(axis=0, initial=1))
 
 
-def first_rows(scored: ScoredPairs, pairs: Links) -> Links:
-    """Let the first row of each record stand for it."""
-    return pairs._replace(i=scored.tables.left.first_rows[pairs.i], j=scored.tables.right.first_rows[pairs.j])
+def example_rows(scored: ScoredPairs, at: Array) -> Links:
+    """Return one pair of rows for each of some candidates: the first that `candidate_rows` has for it."""
+    if scored.hints.given is not None:
+        rows, source = to_rows(scored, at)
+        sources, firsts = np.unique(source, return_index=True)
+        return rows.take(firsts[np.searchsorted(sources, at)])
+    pairs, tables = scored.pairs.take(at), scored.tables
+    i, j = tables.left.first_rows[pairs.i], tables.right.first_rows[pairs.j]
+    return Links(i, j, pairs.score, row_probability(scored, pairs))

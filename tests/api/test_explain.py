@@ -88,3 +88,16 @@ def test_users_text_stays_text():
 def test_bad_pairs(pair, error):
     with pytest.raises(error, match="pair"):
         frame("a", "b", "c").set_axis([0, 1, 1]).softcard.explain(on="name", pair=pair)
+
+
+@pytest.mark.parametrize("relationship", ["auto", "m:1", "1:m", "1:1"])
+def test_a_pair_has_one_probability_wherever_it_is_shown(relationship):
+    left, right = frame("Oak Mill", "Oak Mills", "Oak Mills"), frame(*["Oak Mill"] * 4, "Oak Hill")
+    linker = Linker("name", relationship=relationship).fit(left, right)
+    probability = linker.candidates_["probability"]
+    for pair in probability.index:
+        why = linker.explain(pair)
+        assert why.probability == probability[pair]
+        assert 1 / (1 + math.exp(-why.parts["log_odds"].sum())) == pytest.approx(why.probability, abs=1e-4)
+        for shown in (why.rivals, linker.review(), linker.match()):
+            assert shown["probability"].tolist() == probability[shown.index].tolist()
