@@ -176,13 +176,15 @@ class DaskAccessor:
         on: Any = None,
         *,
         suffixes: tuple[str | None, str | None] = ("_x", "_y"),
+        indicator: bool | str = False,
+        validate: str | None = None,
         **options: Unpack[Linking],
     ) -> Any:
         """Join a pandas or Dask table on the links.
 
         Parameters
         ----------
-        right, how, on, suffixes, **options
+        right, how, on, suffixes, indicator, validate, **options
             As for `DataFrame.softcard.merge`. An outer merge is not sorted: unlinked right rows come last.
 
         Returns
@@ -195,12 +197,13 @@ class DaskAccessor:
         >>> table.softcard.merge(pd.DataFrame({"name": ["Quay, Zinc"], "id": [7]}), on="name")["id"].compute().tolist()
         [7]
         """
-        merge.check_merge(how, suffixes)
+        join = merge.Join(how, suffixes, indicator=indicator, validate=validate)
         if right is None:
             check_table("right", right)
         job = _Job(self._table, right, on, options)
+        merge.validate(job.linkage.links, join)
         rows = merge.merge_rows(job.linkage.links, job.starts[0][-1], job.starts[1][-1], how)
-        build = partial(merge.merged_frame, suffixes=suffixes)
+        build = partial(merge.merged_frame, join=join)
         sample = _no_links(bool((rows.i < 0).any()), bool((rows.j < 0).any()))
         meta = build(sample, *map(dd.utils.meta_nonempty, job.metas)).iloc[:0]
         return job.frame(rows, int(how == "right"), build, meta)

@@ -1,7 +1,7 @@
 """The `.softcard` accessor of a DataFrame. It holds no state but its table."""
 
 from collections.abc import Hashable
-from typing import Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -63,6 +63,9 @@ class TableAccessor:
         on: Columns = None,
         *,
         suffixes: Suffixes = ("_x", "_y"),
+        sort: bool = False,
+        indicator: bool | str = False,
+        validate: str | None = None,
         **options: Unpack[Linking],
     ) -> pd.DataFrame:
         """Join another table on the links, as `pandas.merge` joins on equal keys.
@@ -77,6 +80,12 @@ class TableAccessor:
             The columns to compare.
         suffixes : pair of str, default ("_x", "_y")
             For columns that both tables have, the compared ones included.
+        sort : bool, default False
+            Order the rows by the compared columns, as an outer merge always does.
+        indicator : bool or str, default False
+            Add a column, `_merge` unless it is named, that says "left_only", "right_only" or "both".
+        validate : {"1:1", "m:1", "1:m", "m:m"} or pandas' long names, optional
+            Raise `pandas.errors.MergeError` if the links give a row more partners than this allows.
         **options
             As for `match`.
 
@@ -93,8 +102,8 @@ class TableAccessor:
         [7.0, nan]
         """
         check_table("right", right)
-        merge.check_merge(how, suffixes)
-        return self._fit(right, on, options).merge(how=how, suffixes=suffixes)
+        join = merge.Join(how, suffixes, sort, indicator, validate)
+        return self._fit(right, on, options).merge(**vars(join))
 
     def dedupe(self, on: Columns = None, **options: Unpack[Linking]) -> pd.Series:
         """Give the rows that are the same thing the same cluster id.
@@ -119,7 +128,13 @@ class TableAccessor:
         return self._fit(None, on, options).dedupe()
 
     def drop_duplicates(
-        self, on: Columns = None, *, keep: str = "central", ignore_index: bool = False, **options: Unpack[Linking]
+        self,
+        on: Columns = None,
+        *,
+        subset: Columns = None,
+        keep: str | Literal[False] = "central",
+        ignore_index: bool = False,
+        **options: Unpack[Linking],
     ) -> pd.DataFrame:
         """Keep one row of each cluster that `dedupe` finds.
 
@@ -127,8 +142,11 @@ class TableAccessor:
         ----------
         on : label, field or list of them
             The columns to compare.
-        keep : {"central", "first", "last", "complete"}, default "central"
+        subset : label, field or list of them
+            Another name for `on`, as in pandas.
+        keep : {"central", "first", "last", "complete", False}, default "central"
             The row most like the rest of its cluster, the first, the last, or the one with fewest gaps.
+            False keeps only the rows that have no duplicate.
         ignore_index : bool, default False
             Number the rows afresh.
         **options
@@ -146,7 +164,11 @@ class TableAccessor:
         1  Zinc Quay
         """
         entities.check_keep(keep)
-        return self._fit(None, on, options).drop_duplicates(keep=keep, ignore_index=ignore_index)
+        if subset is not None and on is not None:
+            raise TypeError("subset is another name for on. Pass only one of them.")
+        return self._fit(None, on if subset is None else subset, options).drop_duplicates(
+            keep=keep, ignore_index=ignore_index
+        )
 
     def compare(
         self,

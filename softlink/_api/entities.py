@@ -1,5 +1,7 @@
 """The clusters of one table, and the rows that stand for them."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
@@ -21,7 +23,7 @@ def dedupe(fit: Fit) -> pd.Series:
     return pd.Series(fit.linkage.clusters, fit.left.index, name="cluster", copy=True)
 
 
-def drop_duplicates(fit: Fit, keep: str, ignore_index: bool) -> pd.DataFrame:
+def drop_duplicates(fit: Fit, keep: str | Literal[False], ignore_index: bool) -> pd.DataFrame:
     """Return one row for each cluster."""
     check_keep(keep)
     check_flag("ignore_index", ignore_index)
@@ -32,11 +34,14 @@ def drop_duplicates(fit: Fit, keep: str, ignore_index: bool) -> pd.DataFrame:
 
 def check_keep(keep: object) -> None:
     """Refuse a bad `keep` before any work is done."""
-    check_choice("keep", keep, ["central", "first", "last", "complete"])
+    if keep is not False:
+        check_choice("keep", keep, ["central", "first", "last", "complete"])
 
 
-def _survivors(linkage: Linkage, table: pd.DataFrame, keep: str) -> Array:
+def _survivors(linkage: Linkage, table: pd.DataFrame, keep: str | Literal[False]) -> Array:
     """Return the row that stands for each cluster, in the table's order. Ties go to the first."""
+    if keep is False:
+        return np.flatnonzero(np.bincount(linkage.clusters)[linkage.clusters] == 1)
     merit = np.arange(len(table)) * (keep == "last")
     if keep == "central":
         merit = centrality(linkage.scored, linkage.clusters)

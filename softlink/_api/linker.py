@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Hashable, Mapping
-from typing import Self, TypeAlias, Unpack
+from typing import Literal, Self, TypeAlias, Unpack
 
 import pandas as pd
 
@@ -149,6 +149,9 @@ class Linker:
         *,
         how: str = "inner",
         suffixes: Suffixes = ("_x", "_y"),
+        sort: bool = False,
+        indicator: bool | str = False,
+        validate: str | None = None,
     ) -> pd.DataFrame:
         """Join on the links, as `pandas.merge` joins on equal keys.
 
@@ -160,6 +163,12 @@ class Linker:
             Which unlinked rows to keep.
         suffixes : pair of str, default ("_x", "_y")
             For columns that both tables have, the compared ones included.
+        sort : bool, default False
+            Order the rows by the compared columns, as an outer merge always does.
+        indicator : bool or str, default False
+            Add a column, `_merge` unless it is named, that says "left_only", "right_only" or "both".
+        validate : {"1:1", "m:1", "1:m", "m:m"} or pandas' long names, optional
+            Raise `pandas.errors.MergeError` if the links give a row more partners than this allows.
 
         Returns
         -------
@@ -172,8 +181,8 @@ class Linker:
         >>> Linker(on="name").fit(left, right).merge().columns.tolist()
         ['name_x', 'name_y', 'id', 'score', 'probability']
         """
-        merge.check_merge(how, suffixes)
-        return merge.merge(self._result(left, right), how, suffixes)
+        join = merge.Join(how, suffixes, sort, indicator, validate)
+        return merge.merge(self._result(left, right), join)
 
     def dedupe(self) -> pd.Series:
         """Return the cluster of each row of the one fitted table.
@@ -190,13 +199,14 @@ class Linker:
         """
         return entities.dedupe(self._fitted)
 
-    def drop_duplicates(self, *, keep: str = "central", ignore_index: bool = False) -> pd.DataFrame:
+    def drop_duplicates(self, *, keep: str | Literal[False] = "central", ignore_index: bool = False) -> pd.DataFrame:
         """Return one row for each cluster of the one fitted table.
 
         Parameters
         ----------
-        keep : {"central", "first", "last", "complete"}, default "central"
+        keep : {"central", "first", "last", "complete", False}, default "central"
             The row most like the rest of its cluster, the first, the last, or the one with fewest gaps.
+            False keeps only the rows that have no duplicate.
         ignore_index : bool, default False
             Number the rows afresh.
 

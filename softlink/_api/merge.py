@@ -1,34 +1,72 @@
 """Join two tables on their links, as `pandas.merge` joins on equal keys."""
 
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from .._columns import combined, read_cells
-from .._options import Options
+from .._options import EXCLUSIVE, SIDES, Options
 from .._pipeline import Result
 from .._resolve import Links
-from .._runtime.checks import check_choice
+from .._runtime.arrays import Array
+from .._runtime.checks import check_choice, check_flag, check_type
 from .frames import unused
 
 Suffixes: TypeAlias = tuple[str | None, str | None]
 
+_VALIDATE = {
+    **EXCLUSIVE,
+    "one_to_one": EXCLUSIVE["1:1"],
+    "many_to_one": EXCLUSIVE["m:1"],
+    "one_to_many": EXCLUSIVE["1:m"],
+    "many_to_many": EXCLUSIVE["m:m"],
+}
 
-def merge(result: Result, how: str, suffixes: Suffixes) -> pd.DataFrame:
+
+@dataclass(frozen=True)
+class Join:
+    """The keywords that `merge` shares with pandas, checked before any work is done."""
+
+    how: str
+    suffixes: Suffixes
+    sort: bool = False
+    indicator: bool | str = False
+    validate: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("how", self.how, ["inner", "left", "right", "outer"])
+        if not isinstance(self.suffixes, list | tuple) or len(self.suffixes) != 2:
+            raise TypeError(f"suffixes={self.suffixes!r} must be a pair of strings, such as ('_x', '_y').")
+        check_flag("sort", self.sort)
+        check_type("indicator", self.indicator, bool | np.bool_ | str, "True, False or a column name")
+        if self.validate is not None:
+            check_choice("validate", self.validate, _VALIDATE)
+
+
+def merge(result: Result, join: Join) -> pd.DataFrame:
     """Return the joined table."""
     linkage, left, right = result
-    rows = merge_rows(linkage.links, len(left), len(right), how)
-    if how == "outer":
-        rows = _by_keys(rows, left, right, linkage.scored.options)
-    return merged_frame(rows, left, right, suffixes)
+    validate(linkage.links, join)
+    rows = merge_rows(linkage.links, len(left), len(right), join.how)
+    if join.sort or join.how == "outer":
+        from_right = (rows.i < 0) | (join.how == "right")
+        keyed_rows = np.where(from_right, rows.j + len(left), rows.i)
+        ranks = [rank[keyed_rows] for rank in _key_ranks(left, right, linkage.scored.options)]
+        rows = rows.take(np.lexsort(ranks[::-1]))
+    return merged_frame(rows, left, right, join)
 
 
-def check_merge(how: object, suffixes: object) -> None:
-    """Refuse a bad `how` or `suffixes` before any work is done."""
-    check_choice("how", how, ["inner", "left", "right", "outer"])
-    if not isinstance(suffixes, list | tuple) or len(suffixes) != 2:
-        raise TypeError(f"suffixes={suffixes!r} must be a pair of strings, such as ('_x', '_y').")
+def validate(links: Links, join: Join) -> None:
+    """Refuse links that give a row more partners than `validate` allows."""
+    for side, rows, exclusive in zip(SIDES, links[:2], _VALIDATE[join.validate or "m:m"], strict=True):
+        crowded = np.flatnonzero(np.bincount(rows) > 1)
+        if exclusive and len(crowded):
+            raise pd.errors.MergeError(
+                f"validate={join.validate!r} fails: {len(crowded):,} of the {side} rows have several partners, first "
+                f"the one at position {crowded[0]}. To keep only the best partner, pass relationship= instead."
+            )
 
 
 def merge_rows(links: Links, left: int, right: int, how: str) -> Links:
@@ -42,29 +80,46 @@ def merge_rows(links: Links, left: int, right: int, how: str) -> Links:
     return rows.take(np.lexsort((i, j) if how == "right" else (j, np.where(i < 0, left, i))))
 
 
-def merged_frame(rows: Links, left: pd.DataFrame, right: pd.DataFrame, suffixes: Suffixes) -> pd.DataFrame:
+def merged_frame(rows: Links, left: pd.DataFrame, right: pd.DataFrame, join: Join) -> pd.DataFrame:
     """Put the rows side by side, with pandas' own suffixes and dtypes. A user's "score" keeps its name."""
-    sides = (
-        table.reset_index(drop=True).reindex(at).reset_index(drop=True)
-        for table, at in zip((left, right), rows, strict=False)
-    )
-    merged = pd.merge(*sides, left_index=True, right_index=True, suffixes=suffixes)
+    sides = _taken(left, rows.i), _taken(right, rows.j)
+    merged = pd.merge(*sides, left_index=True, right_index=True, suffixes=join.suffixes)
     for name, values in (("score", rows.score), ("probability", rows.probability)):
         merged[unused(name, merged.columns)] = values
+    if join.indicator:
+        name = join.indicator if isinstance(join.indicator, str) else "_merge"
+        if name in merged.columns:
+            raise ValueError(f"indicator would overwrite the column {name!r}. Name another, as in indicator='found'.")
+        codes = np.select([rows.j < 0, rows.i < 0], [0, 1], 2)
+        merged[name] = pd.Categorical.from_codes(codes, ["left_only", "right_only", "both"])
     return merged.reset_index(drop=True)
 
 
-def _by_keys(rows: Links, left: pd.DataFrame, right: pd.DataFrame, options: Options) -> Links:
-    """Sort the rows of an outer merge by their keys, as pandas does; a left key goes before a right one."""
-    at, ranks = np.where(rows.i < 0, rows.j + len(left), rows.i), []
-    for field in zip(options.compared(left, 0), options.compared(right, 1), strict=True):
-        if all(len(columns) == 1 and columns[0].dtype.kind in "iuf" for columns in field):
-            keys = np.concatenate([series.to_numpy(float, na_value=np.nan) for [series] in field])
+def _taken(table: pd.DataFrame, rows: Array) -> pd.DataFrame:
+    """Return the rows at these positions, with an empty one for -1."""
+    numbered = table.reset_index(drop=True).set_flags(allows_duplicate_labels=True)
+    return numbered.reindex(rows).reset_index(drop=True)
+
+
+def _key_ranks(left: pd.DataFrame, right: pd.DataFrame, options: Options) -> list[Array]:
+    """Rank the left rows and then the right ones by each field, as pandas sorts keys. Missing ones come last."""
+    ranks = []
+    for mine, theirs in zip(options.compared(left, 0), options.compared(right, 1), strict=True):
+        if len(mine) == len(theirs) == 1 and _sort_as_they_are(mine[0], theirs[0]):
+            keys = pd.concat([series for series in (mine[0], theirs[0]) if len(series)] or mine)
         else:
-            keys = np.array([text or None for columns in field for text in _texts(columns, options)], object)
+            keys = np.array([text or None for columns in (mine, theirs) for text in _texts(columns, options)], object)
         codes = pd.factorize(keys, sort=True)[0]
-        ranks.append(np.where(codes < 0, len(keys), codes)[at])
-    return rows.take(np.lexsort(ranks[::-1]))
+        ranks.append(np.where(codes < 0, len(keys), codes))
+    return ranks
+
+
+def _sort_as_they_are(mine: pd.Series, theirs: pd.Series) -> bool:
+    """Whether two columns share an order that is not that of their text."""
+    kinds = {mine.dtype.kind, theirs.dtype.kind}
+    if mine.dtype == theirs.dtype and (isinstance(mine.dtype, pd.CategoricalDtype) or kinds == {"M"}):
+        return True
+    return kinds <= set("iuf") or kinds == {"m"}
 
 
 def _texts(columns: list[pd.Series], options: Options) -> list[str]:

@@ -30,8 +30,10 @@ def column_names(argument: str, value: Any) -> list[Hashable]:
 
 
 def pick(table: pd.DataFrame, name: Hashable, argument: str, side: str) -> pd.Series:
-    """Return the one column of that name."""
+    """Return the one column of that name, or else the index level."""
     found = [at for at, column in enumerate(table.columns) if column == name]
+    if not found and name is not None and name in table.index.names:
+        return pd.Series(table.index.get_level_values(name), table.index, name=name)
     if not found:
         cure = suggestion(name, table.columns) or f" Its columns are {list(table.columns)[:20]}."
         if isinstance(name, tuple):
@@ -39,4 +41,5 @@ def pick(table: pd.DataFrame, name: Hashable, argument: str, side: str) -> pd.Se
         raise KeyError(f"{argument}={name!r} is not a column of the {side} table.{cure}")
     if len(found) > 1:
         raise ValueError(f"{argument}={name!r} names {len(found)} columns of the {side} table. Rename one.")
-    return table.iloc[:, found[0]]
+    # A row with several partners is taken several times.
+    return table.iloc[:, found[0]].set_flags(allows_duplicate_labels=True)

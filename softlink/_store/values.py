@@ -94,4 +94,5 @@ def write_table(table: pd.DataFrame) -> dict[str, Any]:
 
 def read_table(data: dict[str, Any]) -> pd.DataFrame:
     """Undo `write_table`."""
-    return pd.concat(list(map(_read_array, data["columns"])), axis=1).set_axis(_read_index(data["index"]))
+    columns, index = list(map(_read_array, data["columns"])), _read_index(data["index"])
+    return pd.concat(columns, axis=1).set_axis(index) if columns else pd.DataFrame(index=index)
