@@ -12,6 +12,7 @@ from ._options import Columns, parse
 from ._pipeline import Comparison, search_rows
 from ._runtime.arrays import Array
 from ._runtime.checks import check_choice, check_integer, check_missing_value, check_number
+from ._runtime.pairs import distinct_pairs
 from ._runtime.work import Work
 from .measures._coefficients import SCALES, resemblance
 from .measures._measure import DECIMALS, Measure, as_series
@@ -191,7 +192,7 @@ class SoftIndex(BaseIndexAlgorithm):  # type: ignore[misc]
     left_on : label or list of labels
         The columns to search, taken together.
     right_on : label or list of labels, optional
-        Those of the right table, if they differ.
+        Those of the right table, if they differ. Within one table, those of the other row.
     k : int, default 10
         Neighbours for each record, from both sides. Copies of a row count as one.
     reader, n_jobs, progress
@@ -226,7 +227,11 @@ class SoftIndex(BaseIndexAlgorithm):  # type: ignore[misc]
     def _pairs(self, left: pd.DataFrame, right: pd.DataFrame | None) -> pd.MultiIndex:
         # With the tables' own levels, a union with another indexer holds no mirror pairs.
         levels = [left.index.values, (left if right is None else right).index.values]
-        codes = search_rows(self._options, left, right, self.k)
+        if right is None and self._options.named_columns(0) != self._options.named_columns(1):
+            # One row's left columns against another's right ones, either way round. A row may also find itself.
+            codes = distinct_pairs(*search_rows(self._options, left, left, self.k + 1), one_table=True)
+        else:
+            codes = search_rows(self._options, left, right, self.k)
         return pd.MultiIndex(levels=levels, codes=codes, verify_integrity=False)
 
     def _link_index(self, df_a: pd.DataFrame, df_b: pd.DataFrame) -> pd.MultiIndex:

@@ -69,7 +69,9 @@ class Trained:
         """Return the classifier's probabilities, or just 0 and 1 if it has none."""
         table, classifier = self._table(features), self.classifier
         if _named(classifier, "KMeansClassifier", "SVMClassifier"):
-            return np.asarray(table.index.isin(classifier.predict(table)), float)
+            # Matching pairs, or 0 and 1, as recordlinkage's option "classification.return_type" says.
+            found = classifier.predict(table)
+            return np.asarray(table.index.isin(found) if isinstance(found, pd.MultiIndex) else found, float)
         if _named(classifier, "BaseClassifier"):
             return np.asarray(classifier.prob(table), float)
         if hasattr(classifier, "predict_proba"):

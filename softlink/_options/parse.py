@@ -154,3 +154,9 @@ def _check_classifier(classifier: object) -> None:
     usable = not isinstance(classifier, type) and all(hasattr(classifier, method) for method in ("fit", "predict"))
     if classifier is not None and not usable:
         raise TypeError(f"classifier={classifier!r} must be an instance of a recordlinkage or scikit-learn classifier.")
+    # In scikit-learn, only clusterers and outlier detectors have fit_predict.
+    if hasattr(classifier, "get_params") and hasattr(classifier, "fit_predict"):
+        raise TypeError(
+            f"classifier={type(classifier).__name__}() is no classifier: it cannot tell which of its groups holds the "
+            "matches. Use recordlinkage.KMeansClassifier(), which can, or a classifier with labels=."
+        )
