@@ -7,7 +7,6 @@ from typing import Literal, Self, TypeAlias, Unpack
 import pandas as pd
 
 from .. import _store
-from .._labels import gather_hints
 from .._options import Columns, Linking, parse, spelled_out
 from .._pipeline import Fit, Result
 from .._resolve import observed_relationship
@@ -71,7 +70,7 @@ class Linker:
     def __init__(self, on: Columns = None, **keywords: Unpack[Linking]) -> None:
         self._on, self._keywords = on, keywords
         self._options = parse(on, keywords)
-        self._labels = keywords.get("labels")
+        self._labels: object = keywords.get("labels")
         self._fit: Fit | None = None
 
     def fit(
@@ -90,7 +89,8 @@ class Linker:
         right : DataFrame, optional
             The reference table. Without it, `left` is compared with itself and is the reference.
         labels : Series or DataFrame, optional
-            Known pairs, in place of those given to the constructor.
+            Known pairs, in place of any given before. Without them the earlier ones hold, wherever
+            their two rows turn up with the same index labels and compared values.
 
         Returns
         -------
@@ -101,13 +101,12 @@ class Linker:
         >>> Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill", "Oak Mill."]})).summary()["links"]
         1
         """
-        # Parsed again and copied, so that later edits to the user's measures or tables cannot shift the results.
-        options = parse(self._on, self._keywords)
-        options.check_tables(left, right)
-        hints = gather_hints(options, left, right, self._labels if labels is None else labels)
-        self._fit = Fit.of(options, left.copy(), None if right is None else right.copy(), hints)
-        self._options = options
+        # Parsed again, because a measure may have been fitted since. From here on, edits to it change nothing.
+        self._keep(Fit.of(parse(self._on, self._keywords), left, right, self._labels if labels is None else labels))
         return self
+
+    def _keep(self, fit: Fit) -> None:
+        self._fit, self._options, self._labels = fit, fit.options, fit.labels
 
     @property
     def _fitted(self) -> Fit:
@@ -124,7 +123,7 @@ class Linker:
         Parameters
         ----------
         left : DataFrame, or one row as a Series or dict, optional
-            New rows to match against the reference, which is not indexed again.
+            Rows to look up in the reference, which is not indexed again.
         right : DataFrame, optional
             A new reference.
 
@@ -364,5 +363,5 @@ class Linker:
         """
         fit = _store.load(path)
         linker = cls(**fit.options.keywords)  # type: ignore[arg-type]
-        linker._fit = fit
+        linker._keep(fit)
         return linker

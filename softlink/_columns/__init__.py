@@ -2,7 +2,7 @@
 
 from .cells import Column, Reader, check_reader, combined, read_cells
 from .select import check_table, column_names, pick
-from .spelling import Kind, Spelling, common_kind, read_column, survey
+from .spelling import Kind, Spelling, common_kind, possible_readings, read_column, survey
 
 __all__ = [
     "Column",
@@ -15,6 +15,7 @@ __all__ = [
     "combined",
     "common_kind",
     "pick",
+    "possible_readings",
     "read_cells",
     "read_column",
     "survey",

@@ -193,3 +193,8 @@ def read_column(series: pd.Series, reader: Reader = "auto") -> tuple[Column, Spe
     column = read_cells(series, reader)
     spelling = Spelling.infer(survey(column, reader), series.name)
     return spelling.apply(column), spelling
+
+
+def possible_readings(text: str) -> set[str]:
+    """Return the standard spelling of one cell, under each date order and decimal mark that its column might have."""
+    return {Spelling(day_first=either, decimal_comma=either)._rewrite(text) for either in (False, True)}

@@ -8,6 +8,7 @@ from .._options import Options
 from .._runtime.arrays import Array
 from .._runtime.pairs import Pairs
 from .answers import known_pairs
+from .known import KnownLabels
 from .positions import positions
 
 
@@ -23,6 +24,14 @@ class Hints:
 def gather_hints(options: Options, left: pd.DataFrame, right: pd.DataFrame | None, labels: object = None) -> Hints:
     """Find the rows of the user's candidates and labels."""
     i, j, match = known_pairs(labels, left.index, None if right is None else right.index)
+    return Hints(given_pairs(options, left, right), (i, j), match)
+
+
+def recall_hints(
+    options: Options, left: pd.DataFrame, right: pd.DataFrame | None, known: KnownLabels, expected: bool = False
+) -> Hints:
+    """The same for labels that were given earlier. Warn of those whose rows are absent, if all are `expected`."""
+    i, j, match = known.find(options, left, right, expected)
     return Hints(given_pairs(options, left, right), (i, j), match)
 
 

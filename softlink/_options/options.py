@@ -66,6 +66,10 @@ class Options:
         compared = [column for field in self.fields[side] for column in field.columns]
         return list(dict.fromkeys([*compared, *self.blocks]))
 
+    def named(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
+        """Return those columns of a table that has passed `check_tables`."""
+        return [pick(table, name, "on", SIDES[side]) for name in self.named_columns(side)]
+
     def compared(self, table: pd.DataFrame, side: int) -> list[list[pd.Series]]:
         """Return the columns of each field."""
         check_table(SIDES[side], table)

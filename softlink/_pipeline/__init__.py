@@ -1,7 +1,19 @@
 """Calls the stages in order."""
 
-from .fit import Fit, Result
+from .fit import Fit, Result, run
 from .linkage import Linkage, examine, judge, link, rejudge
 from .similarities import Comparison, compare, search_rows
 
-__all__ = ["Comparison", "Fit", "Linkage", "Result", "compare", "examine", "judge", "link", "rejudge", "search_rows"]
+__all__ = [
+    "Comparison",
+    "Fit",
+    "Linkage",
+    "Result",
+    "compare",
+    "examine",
+    "judge",
+    "link",
+    "rejudge",
+    "run",
+    "search_rows",
+]

@@ -1,12 +1,11 @@
 """Pandas tables, with what was learned from them."""
 
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 import pandas as pd
 
-from .._labels import Hints, gather_hints
+from .._labels import Hints, KnownLabels, gather_hints, recall_hints
 from .._model import Model
 from .._options import Options
 from .._prepare import Mode
@@ -28,16 +27,21 @@ class Fit:
 
     left: pd.DataFrame
     right: pd.DataFrame | None
+    labels: KnownLabels
     linkage: Linkage
 
     @classmethod
-    def of(
-        cls, options: Options, left: pd.DataFrame, right: pd.DataFrame | None, hints: Hints, model: Model | None = None
-    ) -> "Fit":
-        """Link the tables, with a saved model or else one that is fitted to them."""
-        runner = Runner(options.work())
-        candidates = examine([[left]] if right is None else [[left], [right]], options, hints, runner)
-        return cls(left, right, link(candidates, runner) if model is None else judge(candidates, model, runner))
+    def of(cls, options: Options, left: pd.DataFrame, right: pd.DataFrame | None, labels: object) -> "Fit":
+        """Fit to the tables. The `labels` are as the user gives them, or those of an earlier fit."""
+        options.check_tables(left, right)
+        if isinstance(labels, KnownLabels):
+            hints = recall_hints(options, left, right, labels, expected=True)
+        else:
+            hints = gather_hints(options, left, right, labels)
+            labels = KnownLabels.bind(hints.labelled, hints.match, options, left, right)
+        # Copies, so that later edits to the user's tables cannot shift the results.
+        left, right = left.copy(), None if right is None else right.copy()
+        return cls(left, right, labels, run(options, left, right, hints))
 
     @property
     def options(self) -> Options:
@@ -51,15 +55,16 @@ class Fit:
 
     def on(self, left: pd.DataFrame | None = None, right: pd.DataFrame | None = None) -> Result:
         """Apply the model to new tables. One that is left out, or equal to the fitted one, is not read again."""
+        tables = self.left if left is None else left, self.reference if right is None else right
+        self.options.check_tables(*tables)
         mode = self._mode(left, right)
-        left, right = self.left if left is None else left, self.reference if right is None else right
+        left, right = tables
         if mode is Mode.FITTED:
             return Result(self.linkage, left, right)
         if isinstance(self.options.given, pd.MultiIndex):
             raise ValueError("candidates lists pairs of the fitted tables, so it cannot pair new rows. Fit again.")
 
-        self.options.check_tables(left, right)
-        runner, hints = Runner(self.options.work()), gather_hints(self.options, left, right)
+        runner, hints = Runner(self.options.work()), recall_hints(self.options, left, right, self.labels)
         if mode is Mode.LOOKUP:
             candidates = examine_lookup(self.linkage.scored.tables, [left], hints, runner)
         else:
@@ -70,10 +75,19 @@ class Fit:
     def _mode(self, left: pd.DataFrame | None, right: pd.DataFrame | None) -> Mode:
         if right is not None and not self._unchanged(right, self.reference, 1):
             return Mode.NEW_TABLES
-        fitted = (left is None or self._unchanged(left, self.left, 0)) and (self.right is not None or right is None)
-        return Mode.FITTED if fitted else Mode.LOOKUP
+        if self.right is None:  # Rows that are passed in are looked up, even if they are the reference's own.
+            return Mode.FITTED if left is None and right is None else Mode.LOOKUP
+        return Mode.FITTED if left is None or self._unchanged(left, self.left, 0) else Mode.LOOKUP
 
     def _unchanged(self, table: pd.DataFrame, fitted: pd.DataFrame, side: int) -> bool:
-        options = self.options
-        new, old = ([*chain(*options.compared(one, side)), *options.blocking(one, side)] for one in (table, fitted))
+        new, old = (self.options.named(one, side) for one in (table, fitted))
         return all(a.equals(b) for a, b in zip(new, old, strict=True))
+
+
+def run(
+    options: Options, left: pd.DataFrame, right: pd.DataFrame | None, hints: Hints, model: Model | None = None
+) -> Linkage:
+    """Link pandas tables, with a saved model or else one that is fitted to them."""
+    runner = Runner(options.work())
+    candidates = examine([[left]] if right is None else [[left], [right]], options, hints, runner)
+    return link(candidates, runner) if model is None else judge(candidates, model, runner)

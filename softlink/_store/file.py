@@ -10,9 +10,9 @@ from pathlib import Path
 import pandas as pd
 
 from .. import _model
-from .._labels import Hints
+from .._labels import Hints, KnownLabels, pair_index
 from .._options import Options, parse
-from .._pipeline import Fit
+from .._pipeline import Fit, run
 from .._runtime.warn import warn
 from . import settings
 from .values import read_table, write_table
@@ -66,10 +66,10 @@ def load(path: str | os.PathLike[str]) -> Fit:
         if version <= VERSION:
             keywords = {name: settings.read(value) for name, value in document["options"].items()}
             hints = Hints(**{name: settings.read(value) for name, value in document["hints"].items()})
-            if hints.given is not None:
-                keywords["candidates"] = pd.MultiIndex.from_arrays(hints.given)
-            options = parse(keywords.pop("on", None), keywords)
             left, right = read_table(document["left"]), document["right"] and read_table(document["right"])
+            if hints.given is not None:
+                keywords["candidates"] = pair_index(left.index, (left if right is None else right).index, *hints.given)
+            options = parse(keywords.pop("on", None), keywords)
             options.check_tables(left, right)
             model = document["model"] and _model.restore(document["model"])
     except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -86,4 +86,5 @@ def load(path: str | os.PathLike[str]) -> Fit:
             f"The model in {str(path)!r} is retired, so the current one is fitted to the file's rows, options and "
             "labels. Links may differ. Save the Linker again to keep them."
         )
-    return Fit.of(options, left, right, hints, model)
+    labels = KnownLabels.bind(hints.labelled, hints.match, options, left, right)
+    return Fit(left, right, labels, run(options, left, right, hints, model))
