@@ -3,8 +3,7 @@ import pytest
 from samples import frame, messy, pairs
 
 import softlink
-from softlink import Linker
-from softlink._prepare import records
+from softlink import Linker, SoftCardinality
 
 ALL = ["name", "town", "phone"]
 
@@ -19,18 +18,19 @@ def test_later_edits_to_the_tables_change_nothing():
 
 @pytest.mark.parametrize("on", ["name", ALL])
 @pytest.mark.parametrize("two_tables", [False, True])
-def test_new_rows_do_not_index_the_reference_again(monkeypatch, on, two_tables):
-    left, right, _ = messy(300)
-    linker = Linker(on).fit(left[::2], right) if two_tables else Linker(on).fit(right)
-    indexed, probe_sets = [], records.probe_sets
-    monkeypatch.setattr(
-        records, "probe_sets", lambda texts, *rest: indexed.append(len(texts)) or probe_sets(texts, *rest)
-    )
+def test_new_rows_do_not_read_the_reference_again(on, two_tables):
+    def reader(column):
+        read.append(len(column))
+        return column
+
+    read, (left, right, _) = [], messy(300)
+    linker = Linker(on, reader=reader).fit(*([left[::2], right] if two_tables else [right]))
+    read.clear()
     found = softlink.evaluate(linker.match(left[1::2]), [(row, row) for row in range(1, 200, 2)])
     assert found["f1"] > 0.97
     assert pairs(linker.match(left.loc[7])) == [(7, 7)]
     assert linker.match(left.loc[299].to_dict()).empty
-    assert indexed == [150, 1, 1]
+    assert set(read) == {150, 1}
 
 
 def test_new_tables_on_both_sides():
@@ -41,3 +41,32 @@ def test_new_tables_on_both_sides():
 def test_one_new_row_takes_the_fitted_date_order():
     linker = Linker("name").fit(frame("24/06/1971", "03/04/1999"), frame("1971-06-24", "2003-02-01", "2003-01-02"))
     assert linker.match({"name": "01/02/2003"})["name_right"].iloc[0] == "2003-02-01"
+
+
+def test_the_fitted_table_passed_in_again_is_looked_up():
+    table = messy()[0]
+    linker = Linker("name").fit(table)
+    for rows in (table, table.copy()):
+        assert pairs(linker.match(rows)) == [(row, row) for row in table.index]
+    assert linker.match().empty
+
+
+@pytest.mark.parametrize("on", ["name", ALL])
+def test_a_measure_by_name_is_the_equal_object(on):
+    left, right, _ = messy()
+    sc1 = SoftCardinality(p=1, weights=None)
+    by_column = dict.fromkeys([on] if on == "name" else on, "sc1")
+    named, *others = (Linker(on, measure=measure).fit(left, right).candidates_ for measure in ("sc1", sc1, by_column))
+    for other in others:
+        pd.testing.assert_frame_equal(other, named, check_exact=True)
+
+
+def test_later_edits_to_the_options_change_nothing():
+    left, right, _ = messy()
+    measure, on, weights = SoftCardinality(weights={"bakery": 0.1}), ["name", "town"], {"name": 3, "town": 1}
+    linker = Linker(on, measure={"name": measure}, weights=weights).fit(left, right)
+    before, shown = linker.match(left[:30]), repr(linker)
+    measure.p, measure.weights["bakery"], weights["town"] = 1, 9, 50
+    on.pop()
+    pd.testing.assert_frame_equal(linker.match(left[:30]), before)
+    assert repr(linker) == shown
