@@ -56,7 +56,7 @@ class Linker:
     n_jobs : int, optional
         Threads. Default: all cores.
     progress : bool, optional
-        Show a progress bar. Default: once the work has taken a few seconds.
+        Show a progress bar. Default: in a terminal or a notebook, once the call has taken a few seconds.
 
     Examples
     --------

@@ -1,6 +1,7 @@
 """Run short chunks of work in threads, with a progress bar when it takes long."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -35,8 +36,14 @@ def even_spans(count: int, cost: int) -> list[slice]:
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
+def _is_watched() -> bool:
+    """Whether a bar would be drawn in a terminal or a notebook, and not into a log."""
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return in_notebook or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
+
+
 class Work:
-    """The threads and the progress bar of one call."""
+    """The threads and the progress bar of one call. Make one for each call: its clock starts at once."""
 
     def __init__(self, n_jobs: int | None = 1, progress: bool | None = False) -> None:
         if n_jobs is None or n_jobs == -1:
@@ -44,7 +51,7 @@ class Work:
         self.threads = check_integer("n_jobs", n_jobs or 0, "None or -1 uses every core")
         if progress is not None:
             check_flag("progress", progress)
-        delay = {True: 0.0, False: np.inf, None: _QUIET_SECONDS}[progress]
+        delay = {True: 0.0, False: np.inf, None: _QUIET_SECONDS if _is_watched() else np.inf}[progress]
         self._show_from = time.monotonic() + delay
 
     def map(self, task: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> list[Result]:

@@ -1,6 +1,7 @@
 """Places where softlink has to run."""
 
 import importlib.util
+import io
 import multiprocessing
 import os
 import pickle
@@ -130,3 +131,25 @@ def test_progress(capsys):
     assert capsys.readouterr().err == ""
     LEFT.softcard.match(RIGHT, on="name", progress=True)
     assert "searching" in capsys.readouterr().err
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(("stream", "drawn"), [(Terminal, True), (io.StringIO, False)])
+def test_the_default_bar_is_for_slow_calls_in_a_terminal(monkeypatch, stream, drawn):
+    def slow_reader(column):
+        clock[0] += 60 * (len(column) > 1)
+        return column
+
+    clock = [0.0]
+    monkeypatch.setattr("time.monotonic", lambda: clock[0])
+    monkeypatch.setattr("sys.stderr", stream())
+    linker = softlink.Linker("name", reader=slow_reader, relationship="1:1").fit(LEFT, RIGHT)
+    assert bool(sys.stderr.getvalue()) == drawn
+
+    monkeypatch.setattr("sys.stderr", stream())
+    linker.match(), linker.match(LEFT[:1]), linker.explain((0, 19))
+    assert sys.stderr.getvalue() == ""
