@@ -1,12 +1,21 @@
 """What a Linker says of itself."""
 
+from collections.abc import Hashable
 from html import escape
+from itertools import compress
+from textwrap import fill
 
+import numpy as np
 import pandas as pd
 
 from .._options import DEFAULTS, Options
 from .._pipeline import Fit
 from .._resolve import observed_relationship, row_counts
+from .._runtime.arrays import distinct
+from .markup import block, table
+
+_NO_WEIGHT = 0.0005  # Less is shown as 0.000.
+_LINE = 110
 
 
 def field_weights(fit: Fit) -> pd.Series:
@@ -16,19 +25,59 @@ def field_weights(fit: Fit) -> pd.Series:
 
 def summary(fit: Fit) -> pd.Series:
     """Return the main facts of a fit."""
-    scored, estimates = fit.linkage.scored, fit.linkage.estimates
+    scored, estimates, weights = fit.linkage.scored, fit.linkage.estimates, field_weights(fit)
     rows = {"rows": len(fit.left)} if fit.right is None else {"left rows": len(fit.left), "right rows": len(fit.right)}
+    remarks = {
+        "no evidence from": ", ".join(map(str, _idle_fields(fit))),
+        "doubt": fit.linkage.model.doubt,
+    }
     facts = {
         **rows,
+        "fields": ", ".join(map(repr, scored.tables.plan.fields[0])),
         "candidates": int(row_counts(scored).sum()),
         "links": estimates.links,
+        **(_entities(fit) if scored.gives_clusters else _unmatched(fit)),
+        "labels": len(scored.hints.match),
         "relationship": observed_relationship(scored),
-        **{f"weight of {name}": weight for name, weight in field_weights(fit).items()},
+        **{f"weight of {name}": weight for name, weight in weights.items()},
         "cut-off": scored.cutoff,
         "estimated precision": estimates.precision,
         "estimated recall": estimates.recall,
+        **{name: remark for name, remark in remarks.items() if remark},
     }
     return pd.Series(facts, dtype=object, name="Linker")
+
+
+def _entities(fit: Fit) -> dict[str, int]:
+    sizes = pd.Series(fit.linkage.clusters).value_counts().to_numpy()
+    return {
+        "entities": len(sizes),
+        "unmatched rows": int((sizes == 1).sum()),
+        "largest entity": int(sizes.max(initial=0)),
+    }
+
+
+def _unmatched(fit: Fit) -> dict[str, int]:
+    scored, options = fit.linkage.scored, fit.options
+    if any(options.exclusive) or options.top_k or scored.hints.given is not None:
+        i, j = fit.linkage.links[:2]
+    else:  # Without building the links, which may be too many.
+        accepted, tables = scored.pairs.take(scored.accepted()), scored.tables
+        i = np.flatnonzero(np.isin(tables.left.record_of_row, accepted.i))
+        j = np.flatnonzero(np.isin(tables.right.record_of_row, accepted.j))
+    if fit.right is None:
+        return {"unmatched rows": len(fit.left) - len(np.union1d(i, j))}
+    return {
+        "unmatched left rows": len(fit.left) - len(distinct(i)),
+        "unmatched right rows": len(fit.right) - len(distinct(j)),
+    }
+
+
+def _idle_fields(fit: Fit) -> list[Hashable]:
+    """Name the fields that have no weight, or never have a value in both rows of a candidate."""
+    linkage = fit.linkage
+    never_compared = np.isnan(linkage.evidence.similarities).all(axis=1) & bool(len(linkage.evidence.i))
+    return list(compress(fit.options.names, (linkage.model.field_weights < _NO_WEIGHT) | never_compared))
 
 
 def _shown(fit: Fit) -> pd.Series:
@@ -42,10 +91,18 @@ def as_text(options: Options, fit: Fit | None) -> str:
         f"{name}=<{len(value):,} pairs>" if isinstance(value, pd.MultiIndex) else f"{name}={value!r}"
         for name, value in stated
     ]
-    return f"Linker({', '.join(shown)})" + ("" if fit is None else "\n" + _shown(fit).to_string())
+    lines = [f"Linker({', '.join(shown)})"]
+    if fit is not None:
+        facts = _shown(fit)
+        indent = max(map(len, facts.index)) + 2
+        lines += [
+            fill(name.ljust(indent) + fact, _LINE, subsequent_indent=" " * indent) for name, fact in facts.items()
+        ]
+    return "\n".join(lines)
 
 
 def as_html(options: Options, fit: Fit | None) -> str:
     """Return a Linker as a notebook shows it."""
-    html = f"<code>{escape(as_text(options, None))}</code>" if fit is None else _shown(fit).to_frame().to_html()
-    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+    if fit is None:
+        return block(f"<code>{escape(as_text(options, None))}</code>")
+    return block(table([], [[f"<b>{escape(name)}</b>", escape(fact)] for name, fact in _shown(fit).items()]))
