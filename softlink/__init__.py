@@ -18,6 +18,7 @@ from ._api import series as _series  # noqa: F401
 from ._api.compare import similarity
 from ._api.explanation import Explanation
 from ._api.linker import Linker
+from ._labels.xlsx import to_sheet
 from .measures import SoftCardinality, soft_cardinality
 from .metrics import evaluate
 
@@ -32,6 +33,7 @@ __all__ = [
     "metrics",
     "similarity",
     "soft_cardinality",
+    "to_sheet",
 ]
 
 # Dask is slow to import, so its tables get the accessor here only if it is in use already.

@@ -98,11 +98,15 @@ class _Job:
         return list(table.to_delayed()) if isinstance(table, dd.DataFrame) else [dask.delayed(table, pure=False)]
 
     def _hints(self, labels: Any, one_table: bool) -> Hints:
-        indexes = [meta.index for meta in self.metas]
+        left, right = self.metas
         if self.options.source == "given" or labels is not None:
-            fetched = (self.runner.fetch([part.index for part in parts]) for parts in self.parts)
-            indexes = [first.append(rest) for first, *rest in fetched]
-        left, right = (pd.DataFrame(index=index) for index in indexes)
+            # The keys of a review table know rows by their values too; all else needs only the index.
+            keyed = isinstance(labels, pd.DataFrame)
+            columns = [self.options.named_columns(side) if keyed else [] for side in (0, 1)]
+            left, right = (
+                pd.concat(self.runner.fetch([part.filter(names) for part in parts]))
+                for parts, names in zip(self.parts, columns, strict=True)
+            )
         return gather_hints(self.options, left, None if one_table else right, labels)
 
     def frame(self, rows: Links, lead: int, build: Callable[..., pd.DataFrame], meta: pd.DataFrame) -> Any:

@@ -109,3 +109,12 @@ def test_errors_come_before_any_work():
         softlink.dask.DaskAccessor(dd.from_pandas(LEFT, 2)).match(RIGHT, on="nmae")
     with pytest.raises(TypeError, match=r"not dask\.DataFrame"):
         LEFT.softcard.match(dd.from_pandas(RIGHT, 2), on="name")
+
+
+def test_a_review_table_as_labels():
+    left, right, _ = messy()
+    answers = softlink.Linker("name").fit(left, right).review(4).assign(match=True)
+    links = dd.from_pandas(left, npartitions=3).softcard.match(right, on="name", labels=answers.reset_index())
+    expected = left.softcard.match(right, on="name", labels=answers)
+    assert answers.index.isin(expected.index).all()
+    assert links.compute()["probability"].tolist() == pytest.approx(expected["probability"].tolist())

@@ -11,9 +11,10 @@ from .._options import Columns, Linking, parse, spelled_out
 from .._pipeline import Fit, Result
 from .._resolve import observed_relationship
 from ..fields import Field
-from . import entities, frames, merge, review, summary
+from . import audit, entities, frames, merge, review, summary
 from .explanation import Explanation
 from .merge import Suffixes
+from .review import ExtraColumns
 
 NewRows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, object] | None
 
@@ -48,7 +49,7 @@ class Linker:
         At most this many links for each left row.
     classifier : recordlinkage or scikit-learn classifier, optional
         Decides in place of the built-in model. A copy is trained.
-    labels : Series of bool on a MultiIndex, or a filled-in table from `review`, optional
+    labels : Series of bool on a MultiIndex, or a filled-in table from `review` or `audit`, optional
         Known pairs. They are final, and the model learns from them.
     reader : "auto", None or callable, default "auto"
         "auto" gives numbers, dates and phone numbers one spelling; None takes cells as they are
@@ -244,19 +245,23 @@ class Linker:
         """
         return Explanation._of(self._result(left, right), pair)
 
-    def review(self, n: int = 20) -> pd.DataFrame:
-        """Return the pairs most worth labelling.
+    def review(self, n: int = 20, *, columns: ExtraColumns = None) -> pd.DataFrame:
+        """Return the pairs most worth labelling, but none that earlier labels settle.
 
         Parameters
         ----------
         n : int, default 20
             How many.
+        columns : label or list of labels, optional
+            Other columns to show, from whichever tables have them.
 
         Returns
         -------
         DataFrame
-            As from `match`, with an empty `match` column. Fill it with True and False, and pass
-            the table as `labels`. Rows left empty are ignored.
+            As from `match`; then whether the pair is now `linked` (in one table: shares a cluster), its
+            best `rival` with the `rival_probability`, a `pair_key` and an empty `match` column. Fill that
+            with True and False, here or through `softlink.to_sheet`, and pass the table as `labels`.
+            Rows left empty are ignored.
 
         Examples
         --------
@@ -265,7 +270,61 @@ class Linker:
         >>> Linker(on="name").fit(table, labels=pairs).dedupe().tolist()
         [0, 1]
         """
-        return review.review(self._fitted, n)
+        return review.review(self._fitted, n, columns)
+
+    def audit(self, n: int = 100, *, seed: int | None = None, columns: ExtraColumns = None) -> pd.DataFrame:
+        """Draw a random sample of pairs whose answers measure the result; see `accuracy`.
+
+        About two thirds are links, or in one table pairs within a cluster, and the rest are other
+        candidates. Neither the columns nor the order show which is which.
+
+        Parameters
+        ----------
+        n : int, default 100
+            How many; all, if there are fewer.
+        seed : int, optional
+            Draws the same sample each time.
+        columns : label or list of labels, optional
+            Other columns to show, from whichever tables have them.
+
+        Returns
+        -------
+        DataFrame
+            The compared values side by side, a `pair_key` and an empty `match` column.
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"name": ["Oak Mill Bakery", "Oak Mil Bakery"]})
+        >>> Linker(on="name").fit(table).audit(10, seed=0).columns.tolist()
+        ['name_left', 'name_right', 'pair_key', 'match']
+        """
+        return audit.audit(self._fitted, n, seed, columns)
+
+    def accuracy(self, answers: pd.DataFrame) -> pd.DataFrame:
+        """Measure precision and recall from the answers to an `audit`.
+
+        The intervals rest on the random draw alone, so they hold even where the model is wrong. Pairs that
+        the search never found lie outside the audit: recall is among the candidates.
+
+        Parameters
+        ----------
+        answers : DataFrame
+            The table from `audit` with its `match` column filled in, or what `pandas.read_excel` or
+            `pandas.read_csv` returns from a file of it. A table from `review` is refused.
+
+        Returns
+        -------
+        DataFrame
+            The `estimate` of `precision` and of `recall`, and the `low` and `high` limits of its 95% interval.
+            `attrs["note"]`, which is shown with it, says what they cover.
+
+        Examples
+        --------
+        >>> linker = Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill Bakery", "OAK MILL BAKERY"]}))
+        >>> linker.accuracy(linker.audit().assign(match="yes")).loc["precision"].to_dict()
+        {'estimate': 1.0, 'low': 1.0, 'high': 1.0}
+        """
+        return audit.accuracy(self._fitted, answers)
 
     @property
     def candidates_(self) -> pd.DataFrame:
@@ -308,7 +367,9 @@ class Linker:
         Returns
         -------
         Series
-            Rows, candidates, links, relationship, column weights, cut-off, estimated precision and recall.
+            Counts of rows, candidates, links, entities, unmatched rows and labels; the fields and their weights; the
+            relationship, the cut-off, and the model's own estimates of precision and recall. Where there are
+            any, also the placeholders found, the fields that gave no evidence, and the model's doubt.
 
         Examples
         --------

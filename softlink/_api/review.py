@@ -1,14 +1,71 @@
-"""Pairs for a person to label."""
+"""Pairs for a person to answer, so that the model can learn from them."""
 
+from collections.abc import Hashable
+
+import numpy as np
 import pandas as pd
 
+from .._columns import column_names, pick
+from .._labels import ANSWER, KEY, REVIEW, Sides, write_keys
+from .._options import SIDES
 from .._pipeline import Fit
-from .._resolve import doubtful
+from .._resolve import Links, best_rivals, doubtful, example_rows
+from .._runtime.arrays import Array
 from .._runtime.checks import check_integer
-from .frames import pairs_frame
+from .._runtime.pairs import Pairs, pair_keys
+from .frames import pairs_frame, unused
+
+ExtraColumns = Hashable | list[Hashable] | None
 
 
-def review(fit: Fit, n: int) -> pd.DataFrame:
-    """Return the pairs most worth labelling, with an empty column for the answers."""
-    pairs = pairs_frame(fit.on(), doubtful(fit.linkage.scored, check_integer("n", n)))
-    return pairs.assign(match=pd.array([None] * len(pairs), "boolean"))
+def review(fit: Fit, n: int, columns: ExtraColumns) -> pd.DataFrame:
+    """Return the pairs most worth labelling, with the decision on each and its best rival."""
+    at = doubtful(fit.linkage.scored, check_integer("n", n))
+    pairs = example_rows(fit.linkage.scored, at)
+    table = side_by_side(fit, pairs, columns).assign(linked=_joined(fit, pairs), **_rivals(fit, at))
+    return with_questions(fit, table, (pairs.i, pairs.j), REVIEW)
+
+
+def side_by_side(fit: Fit, pairs: Links, columns: ExtraColumns) -> pd.DataFrame:
+    """Return pairs in the form of `match`, followed by other columns from whichever tables have them."""
+    shown, tables = pairs_frame(fit.on(), pairs), (fit.left, fit.reference)
+    for name in [] if columns is None else column_names("columns", columns):
+        holders = [side for side, table in enumerate(tables) if name in table.columns or name in table.index.names]
+        for side in holders or [0]:  # If neither has it, `pick` says so.
+            if not any(name in field.columns for field in fit.options.fields[side]):
+                values = pick(tables[side], name, "columns", SIDES[side]).take(pairs[side])
+                shown[unused(f"{name}_{SIDES[side]}", shown.columns)] = values.set_axis(shown.index)
+    return shown
+
+
+def with_questions(fit: Fit, table: pd.DataFrame, rows: Pairs, origin: str) -> pd.DataFrame:
+    """Add each pair's key, and an empty column for the answers."""
+    keys = write_keys(origin, rows, Sides.of(fit.options, fit.left, fit.right))
+    return table.assign(**{KEY: keys, ANSWER: pd.array([None] * len(table), "boolean")})
+
+
+def _joined(fit: Fit, pairs: Links) -> Array:
+    linkage = fit.linkage
+    if linkage.scored.gives_clusters:
+        return np.asarray(linkage.clusters[pairs.i] == linkage.clusters[pairs.j])
+    return np.isin(pair_keys(pairs.i, pairs.j), pair_keys(linkage.links.i, linkage.links.j))
+
+
+def _rivals(fit: Fit, at: Array) -> dict[str, Array]:
+    """Describe the row that competes best with one of each pair's two, and give its probability."""
+    scored = fit.linkage.scored
+    best, side = best_rivals(scored, at)
+    contested = np.flatnonzero(best >= 0)
+    rivals = example_rows(scored, best[contested])
+    texts, probability = np.full(len(at), None, object), np.full(len(at), np.nan)
+    for end, table in enumerate((fit.left, fit.reference)):
+        here = side[contested] == end
+        rows = rivals[end][here]
+        values = [series.take(rows).tolist() for field in fit.options.compared(table, end) for series in field]
+        where = "row" if fit.right is None else f"{SIDES[end]} row"
+        texts[contested[here]] = [
+            f"{', '.join(str(cell) for cell in cells if pd.isna(cell) is not True)} ({where} {label})"
+            for label, *cells in zip(table.index[rows].tolist(), *values, strict=True)
+        ]
+    probability[contested] = rivals.probability
+    return {"rival": texts, "rival_probability": probability}

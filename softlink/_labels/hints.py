@@ -10,6 +10,7 @@ from .._runtime.pairs import Pairs
 from .answers import known_pairs
 from .known import KnownLabels
 from .positions import positions
+from .sheets import Sides
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class Hints:
 
 def gather_hints(options: Options, left: pd.DataFrame, right: pd.DataFrame | None, labels: object = None) -> Hints:
     """Find the rows of the user's candidates and labels."""
-    i, j, match = known_pairs(labels, left.index, None if right is None else right.index)
-    return Hints(given_pairs(options, left, right), (i, j), match)
+    answers = known_pairs("labels", labels, Sides.of(options, left, right))
+    return Hints(given_pairs(options, left, right), answers.rows, answers.match)
 
 
 def recall_hints(

@@ -3,7 +3,7 @@
 from .clusters import centrality, clusters
 from .estimates import Estimates, estimates, observed_relationship
 from .links import links
-from .review import doubtful
+from .review import best_rivals, doubtful
 from .rows import candidate_rows, example_rows, row_counts, row_probability
 from .scored import Links, ScoredPairs, score_pairs
 
@@ -11,6 +11,7 @@ __all__ = [
     "Estimates",
     "Links",
     "ScoredPairs",
+    "best_rivals",
     "candidate_rows",
     "centrality",
     "clusters",

@@ -44,6 +44,11 @@ class ScoredPairs:
         """What the user asked for."""
         return self.tables.options
 
+    @property
+    def gives_clusters(self) -> bool:
+        """Whether the result is clusters: there is one table, and no limit on its links."""
+        return self.tables.one_table and self.options.top_k is None and not any(self.options.exclusive)
+
     def passes(self, score: Array, probability: Array) -> Array:
         """Mark the pairs that are good enough to be links, labels and rivals aside."""
         return np.asarray((probability >= self.cutoff) & (score >= (self.options.min_score or 0)))

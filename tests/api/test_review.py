@@ -1,36 +1,47 @@
-import io
-
 import pandas as pd
 import pytest
 from samples import frame, messy
 
 from softlink import Linker
 
+MILLS = frame("Oak Mill Bakery", "Oak Mil Bakery", "Oak Mill Bakers", "Oak Hill Bakery", "OAK HILL BAKERY")
 
-def test_review_goes_back_in_as_labels():
+
+@pytest.mark.parametrize("options", [{}, {"relationship": "1:1"}, {"min_score": 0.3}])
+def test_the_decision_and_the_best_rival(options):
     left, right, _ = messy()
-    linker = Linker("name").fit(left, right)
-    asked = linker.review(6)
-    assert (len(asked), asked["match"].isna().all()) == (6, True)
-    assert (linker.candidates_["probability"] - linker.cutoff_).abs().idxmin() == asked.index[0]
-    asked["match"] = ["yes", "N", 1, False, None, ""]
-    through_a_file = pd.read_csv(io.StringIO(asked.to_csv()), index_col=[0, 1])
-    linker.fit(left, right, labels=through_a_file)
-    assert asked.index[:4].isin(linker.match().index).tolist() == [True, False, True, False]
-    assert not asked.index[:4].isin(linker.review(50).index).any()
+    linker = Linker("name", **options).fit(left, right)
+    pairs, candidates = linker.review(1000), linker.candidates_["probability"]
+    assert pairs["linked"].tolist() == pairs.index.isin(linker.match().index).tolist()
+    for (i, j), row in pairs[:25].iterrows():
+        rivals = {(a, b): p for (a, b), p in candidates.items() if (a == i) != (b == j)}
+        assert row["rival_probability"] == max(rivals.values())
+        named = {
+            f"{right['name'][b]} (right row {b})" if a == i else f"{left['name'][a]} (left row {a})": probability
+            for (a, b), probability in rivals.items()
+        }
+        assert named[row["rival"]] == row["rival_probability"]
 
 
-@pytest.mark.parametrize(("column", "limit"), [("probability", 0.95), ("probability", 0.05), ("score", 0.4)])
-def test_review_asks_about_the_pairs_nearest_to_the_users_limit(column, limit):
-    linker = Linker("name", **{f"min_{column}": limit}).fit(*messy()[:2])
-    distance = (linker.candidates_[column] - limit).abs()
-    assert distance[linker.review(1).index[0]] == distance.min()
+def test_other_columns_come_from_whichever_table_has_them():
+    linker = Linker("name").fit(frame("Oak Mill").assign(town="Leeds", staff=7), frame("Oak Mills").assign(town="York"))
+    for pairs in (linker.review(columns=["town", "staff", "name"]), linker.audit(columns=["town", "staff", "name"])):
+        shown = pairs.filter(regex="_(left|right)").iloc[0].tolist()
+        assert shown == ["Oak Mill", "Oak Mills", "Leeds", "York", 7]
+    assert linker.review()["rival"].isna().all()
+    with pytest.raises(KeyError, match=r"columns='twon'.*Did you mean 'town'"):
+        linker.review(columns="twon")
 
 
-@pytest.mark.parametrize("one_table", [False, True])
-def test_review_and_rivals_show_only_candidates(one_table):
-    table = frame("Oak Mill", "Oak Hill", "Oak Mill", "Oak Hill", "Oak Mills", "Oak Mills")
-    given = pd.MultiIndex.from_tuples([(3, 2), (5, 2)])
-    linker = Linker("name", candidates=given).fit(table, None if one_table else table)
-    assert sorted(linker.review().index) == given.tolist()
-    assert linker.explain((3, 2)).rivals.index.tolist() == [(5, 2)]
+def test_what_answers_settle_in_one_table_is_not_asked():
+    def asked(labels):
+        return set(Linker("name", candidates="all").fit(MILLS, labels=pd.Series(labels)).review(99).index)
+
+    assert asked({(1, 0): True, (2, 1): True}) == {(3, 0), (3, 1), (3, 2)}
+    assert asked({(1, 0): True, (2, 1): True, (3, 2): False}) == set()
+
+
+@pytest.mark.parametrize(("relationship", "open_pairs"), [("1:1", {(1, 1)}), ("m:1", {(1, 0), (1, 1)})])
+def test_a_row_that_has_its_one_partner_is_not_asked_about(relationship, open_pairs):
+    linker = Linker("name", relationship=relationship, candidates="all", labels=pd.Series({(0, 0): True}))
+    assert set(linker.fit(MILLS[:2], MILLS[2:4].reset_index(drop=True)).review(99).index) == open_pairs

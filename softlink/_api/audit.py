@@ -1,0 +1,96 @@
+"""A random sample for a person to answer, and the accuracy that the answers show."""
+
+from html import escape
+from textwrap import fill
+
+import numpy as np
+import pandas as pd
+
+from .._audit import Interval, Strata, Tally, population, precision_and_recall
+from .._labels import AUDIT, KEY, REVIEW, Answers, Sides, audit_origin, known_pairs
+from .._pipeline import Fit
+from .._resolve import Links
+from .._runtime.checks import check_integer, check_type
+from .._runtime.pairs import pair_keys
+from .._runtime.warn import warn
+from .review import ExtraColumns, side_by_side, with_questions
+
+_WIDE = 0.2  # A lower limit this far below the estimate of recall deserves a word.
+
+
+class Accuracy(pd.DataFrame):  # type: ignore[misc]
+    """A DataFrame that is shown with the `note` in its `attrs`."""
+
+    def __repr__(self) -> str:
+        return f"{self.round(3)!r}\n\n{fill(self.attrs['note'], 100)}"
+
+    def _repr_html_(self) -> str:
+        return f'{self.round(3).to_html()}<p style="max-width:46em">{escape(self.attrs["note"])}</p>'
+
+
+def audit(fit: Fit, n: int, seed: int | None, columns: ExtraColumns) -> pd.DataFrame:
+    """Return a stratified random sample of pairs, with nothing that shows the model's opinion."""
+    check_type("seed", seed, int | np.integer | None, "a whole number")
+    if seed is not None and seed < 0:
+        raise ValueError(f"seed={seed} must be at least 0.")
+    strata = Strata(population(fit.linkage))
+    i, j = strata.draw(check_integer("n", n), np.random.default_rng(seed))
+    unscored = np.zeros(len(i))
+    table = side_by_side(fit, Links(i, j, unscored, unscored), columns).drop(columns=["score", "probability"])
+    return with_questions(fit, table, (i, j), _origin(fit, strata))
+
+
+def accuracy(fit: Fit, given: pd.DataFrame) -> pd.DataFrame:
+    """Return precision and recall, with their intervals."""
+    check_type("answers", given, pd.DataFrame, "the whole table from Linker.audit, with its answers")
+    answers = known_pairs("answers", given, Sides.of(fit.options, fit.left, fit.right))
+    _check_random(answers)
+    strata = Strata(population(fit.linkage))
+    if answers.origins != {_origin(fit, strata)}:
+        _warn_of_another_result(fit, answers)
+    joined, apart = strata.tally(answers.rows, answers.match)
+    precision, recall = precision_and_recall(joined, apart)
+    table = Accuracy([precision, recall], ["precision", "recall"], Interval._fields)
+    table.attrs["note"] = _note(fit, joined, apart, recall)
+    return table
+
+
+def _origin(fit: Fit, strata: Strata) -> str:
+    """Stamp a sample with the strata that it was drawn from, which any change to the result will shift."""
+    return audit_origin(f"{strata.sizes.tolist()} {len(fit.linkage.scored.hints.match)}")
+
+
+def _check_random(answers: Answers) -> None:
+    if REVIEW in answers.origins:
+        raise ValueError(
+            "answers holds pairs from review, which picks the doubtful ones and is not random, so they cannot "
+            "measure accuracy. Pass them as labels=, and answer a sample from audit instead."
+        )
+    if not all(origin and origin.startswith(AUDIT) for origin in answers.origins):
+        raise ValueError(
+            f"answers holds pairs with no {KEY}, so they may not be a random sample. "
+            f"Pass the table from audit, with its {KEY} column."
+        )
+    if not len(answers.match):
+        raise ValueError("answers has no answer about these tables. Fill its match column with yes and no.")
+
+
+def _warn_of_another_result(fit: Fit, answers: Answers) -> None:
+    labelled = np.isin(pair_keys(*answers.rows), pair_keys(*fit.linkage.scored.hints.labelled)).sum()
+    if labelled:
+        cause = f"{labelled:,} of these answers were also used as labels, so the figures flatter the result."
+    else:
+        cause = "These pairs were drawn from another result, so the intervals may not hold for this one."
+    warn(f"{cause} Draw a new sample with audit.")
+
+
+def _note(fit: Fit, joined: Tally, apart: Tally, recall: Interval) -> str:
+    kind = "pairs within clusters" if fit.linkage.scored.gives_clusters else "links"
+    note = (
+        f"95% intervals, from answers on {joined.answers.sum():,} of the {joined.pairs.sum():,} {kind} "
+        f"and {apart.answers.sum():,} of the {apart.pairs.sum():,} other candidates. "
+        "Pairs that the search never found lie outside this audit: recall is among the candidates."
+    )
+    if recall.estimate - recall.low > _WIDE:
+        note += " Its lower limit allows for matches among the many candidates that nobody looked at."
+    return note
