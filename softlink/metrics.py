@@ -5,24 +5,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ._labels.sheets import ANSWER, are_answers, column_called, read_answers
 from ._runtime.arrays import Array, run_heads
 from ._runtime.checks import check_type, warn_if_swapped
 
 __all__ = ["best_f1", "evaluate", "interpolated_average_precision", "precision_recall"]
 
 
-def _is_clustering(value: Any) -> bool:
-    return isinstance(value, pd.Series) and not (value.index.nlevels == 2 and _is_marks(value))
+def _answers(argument: str, value: Any) -> pd.Series | None:
+    """Return True, False or NA by pair, if the value is a table or a Series of answers."""
+    if isinstance(value, pd.DataFrame) and (column := column_called(ANSWER, value)) is not None:
+        if value.index.nlevels == 2:
+            return read_answers(argument, column)
+        if value.shape[1] > 2:
+            raise TypeError(f"{argument} must have the two row labels as its index. Read it with index_col=[0, 1].")
+    # A table on a MultiIndex may have clusters 0 and 1, but `dedupe` names them.
+    on_pairs = isinstance(value, pd.Series) and value.index.nlevels == 2 and value.name != "cluster"
+    return read_answers(argument, value) if on_pairs and (value.name == ANSWER or are_answers(value)) else None
 
 
-def _is_marks(series: pd.Series) -> bool:
-    return bool(pd.api.types.is_bool_dtype(series))
+def _is_clustering(argument: str, value: Any) -> bool:
+    return isinstance(value, pd.Series) and _answers(argument, value) is None
 
 
 def _pairs(argument: str, value: Any) -> pd.MultiIndex:
     """Return distinct pairs, from any of the forms in which they are held."""
-    if isinstance(value, pd.Series) and _is_marks(value):
-        value = value[value.fillna(False)]
+    if (answers := _answers(argument, value)) is not None:
+        value = answers[answers.fillna(False)]
     if isinstance(value, pd.DataFrame) and value.index.nlevels == 1 and value.shape[1] == 2:
         value = pd.MultiIndex.from_frame(value)
     if isinstance(value, list | set | frozenset) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in value):
@@ -38,17 +47,23 @@ def _pairs_within(*clusterings: Any) -> int:
     return int((sizes * (sizes - 1) // 2).sum())
 
 
+def _of_the_same_rows(links: Any, truth: Any) -> bool:
+    both_series = isinstance(links, pd.Series) and isinstance(truth, pd.Series)
+    return both_series and links.index.nlevels == truth.index.nlevels and set(links.index) == set(truth.index)
+
+
 def _counts(links: Any, truth: Any, unordered: bool) -> tuple[int, int, int]:
     """Return the numbers of right, of found and of true pairs."""
-    if _is_clustering(links) and _is_clustering(truth):
+    clustered = _is_clustering("links", links), _is_clustering("truth", truth)
+    if all(clustered) or (any(clustered) and _of_the_same_rows(links, truth)):
         if not links.index.equals(truth.index):
             if not (truth.index.is_unique and len(links) == len(truth) and links.index.isin(truth.index).all()):
                 raise ValueError("links and truth are clusterings of different rows. Give them the same index.")
             truth = truth.reindex(links.index)
         found, true = links.to_numpy(), truth.to_numpy()
         return _pairs_within(found, true), _pairs_within(found), _pairs_within(true)
-    if _is_clustering(links) or _is_clustering(truth):
-        flipped = _is_clustering(links)
+    if any(clustered):
+        flipped = clustered[0]
         clusters, pairs = (links, _pairs("truth", truth)) if flipped else (truth, _pairs("links", links))
         distinct = {frozenset(pair) for pair in pairs if pair[0] != pair[1]}
         of = clusters.dropna().to_dict()
@@ -68,8 +83,10 @@ def evaluate(links: Any, truth: Any, *, unordered: bool = False) -> pd.Series:
     Parameters
     ----------
     links, truth : pairs or clusters
-        Pairs are a MultiIndex, a DataFrame or boolean Series on one, a DataFrame of two columns, or a
-        list of tuples. Clusters are a Series of cluster ids, as from `dedupe`.
+        Pairs are a MultiIndex, a DataFrame on one, a DataFrame of two columns, or a list of tuples. Of a
+        Series of answers on a MultiIndex (True and False, 1 and 0, yes and no), or a table with a `match`
+        column, the pairs answered yes count. Clusters are a Series of cluster ids, as from `dedupe`.
+        `truth` is taken to be complete: to judge by a sample, see `Linker.audit`.
     unordered : bool, default False
         Count (a, b) and (b, a) as one pair, as for pairs within one table.
 
@@ -96,7 +113,7 @@ def precision_recall(scores: pd.Series, truth: Any) -> pd.DataFrame:
     ----------
     scores : Series
         On a MultiIndex of pairs. NaN counts as the lowest score.
-    truth : pairs
+    truth : pairs or clusters
         As for `evaluate`. True pairs that have no score are never found.
 
     Returns
@@ -112,18 +129,30 @@ def precision_recall(scores: pd.Series, truth: Any) -> pd.DataFrame:
     """
     check_type("scores", scores, pd.Series, "a Series on a MultiIndex of pairs")
     check_type("scores' index", scores.index, pd.MultiIndex, "a MultiIndex of pairs")
-    true = _pairs("truth", truth)
-    if not len(true):
+    is_true, true_count = _judged(scores.index, truth)
+    if not true_count:
         raise ValueError("truth has no pairs, so recall is undefined. Pass at least one.")
-    warn_if_swapped("scores", list(scores.index.names), list(true.names))
     values = scores.to_numpy(float, na_value=-np.inf)
     order = np.argsort(-values)
     ends = np.flatnonzero(run_heads(values[order][::-1])[::-1])
-    hits = np.cumsum(scores.index.isin(true)[order])[ends]
+    hits = np.cumsum(is_true[order])[ends]
     return pd.DataFrame(
-        {"precision": hits / (ends + 1), "recall": hits / len(true)},
+        {"precision": hits / (ends + 1), "recall": hits / true_count},
         pd.Index(values[order][ends], name="threshold"),
     )
+
+
+def _judged(pairs: pd.MultiIndex, truth: Any) -> tuple[Array, int]:
+    """Mark the true ones among some pairs, and count all true pairs."""
+    if _is_clustering("truth", truth):
+        if not truth.index.is_unique:
+            raise ValueError("truth has clusters whose row labels repeat. Give the table a unique index.")
+        clusters, rows = np.append(pd.factorize(truth)[0], -1), truth.index.to_flat_index()
+        left, right = (clusters[rows.get_indexer(pairs.get_level_values(level))] for level in (0, 1))
+        return (left == right) & (left >= 0), _pairs_within(truth.to_numpy())
+    true = _pairs("truth", truth)
+    warn_if_swapped("scores", list(pairs.names), list(true.names))
+    return pairs.isin(true), len(true)
 
 
 def _curve(scores: pd.Series, truth: Any) -> tuple[Array, Array]:

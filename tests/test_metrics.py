@@ -48,3 +48,23 @@ def test_swapped_levels_are_named():
     with pytest.warns(UserWarning, match=f"candidates {message}"):
         table.softcard.compare(table.copy(), on="name", candidates=swapped)
     assert evaluate(swapped, links, unordered=True)["f1"] == 1
+
+
+@pytest.mark.parametrize("answers", [[True, False, None], [1, 0, 0], [1.0, 0.0, None], ["yes", "No", ""]])
+def test_answers_count_in_every_spelling(answers):
+    pairs = pd.MultiIndex.from_tuples([("a", 1), ("a", 2), ("b", 2)])
+    for truth in (pd.Series(answers, pairs), pd.DataFrame({"score": 0.5, "match": answers}, pairs)):
+        assert evaluate(pairs[:2], truth).tolist() == pytest.approx([1 / 2, 1, 2 / 3])
+    with pytest.raises(TypeError, match="index_col"):
+        evaluate(pairs, truth.reset_index())
+
+
+def test_two_clusters_on_a_multiindex_are_still_clusters():
+    rows = pd.MultiIndex.from_product([["a", "b"], [1, 2]])
+    found, true = pd.Series([0, 0, 0, 1], rows, name="cluster"), pd.Series([0, 0, 1, 1], rows)
+    assert evaluate(found, true).tolist() == pytest.approx([1 / 3, 1 / 2, 0.4])
+
+
+def test_a_ranking_against_true_clusters():
+    scores = pd.Series({(1, 0): 0.9, (3, 0): 0.7, (1, 2): 0.5, (4, 5): 0.1})
+    assert best_f1(scores, pd.Series(["x", "x", "x", "y", None, None])) == pytest.approx(2 / 3)
