@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Literal, TypeAlias
 import pandas as pd
 from dateutil import parser
 
+from .._runtime.warn import warn
 from .cells import Column, Reader, read_cells
 
 Kind: TypeAlias = Literal["text", "digits", "amount"]
@@ -112,7 +112,7 @@ class Spelling:
         spelling = cls(kind, day_first, decimal_comma, clues["numeric"] > 0, mostly, name)
         if kind != "text":
             for doubt in spelling._doubts(clues):
-                warnings.warn(f"Column {name!r} {doubt}", UserWarning, stacklevel=2)
+                warn(f"Column {name!r} {doubt}")
         return spelling
 
     def _doubts(self, clues: Counter[str]) -> Iterable[str]:
@@ -177,12 +177,10 @@ def common_kind(spellings: Sequence[Spelling]) -> Kind:
     """Return the kind in which two paired columns can both be read, and warn if dates meet numbers."""
     names = {spelling.mostly: spelling.name for spelling in spellings}
     if "date" in names and "no date" in names:
-        warnings.warn(
+        warn(
             f"Column {names['no date']!r} has numbers in one table and is compared with dates in the other. If they "
             "count days or seconds, convert them with pandas.to_datetime(..., unit=..., origin=...) first; "
-            "a spreadsheet has unit='D' and origin='1899-12-30'.",
-            UserWarning,
-            stacklevel=2,
+            "a spreadsheet has unit='D' and origin='1899-12-30'."
         )
     kinds = {spelling.kind for spelling in spellings}
     return "text" if "text" in kinds else "amount" if "amount" in kinds else "digits" if any(kinds) else "text"

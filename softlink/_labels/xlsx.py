@@ -99,7 +99,7 @@ def _write(cell: "Cell", value: Any) -> None:
         return
     if isinstance(value, bool | np.bool_):
         cell.value = bool(value)
-    elif isinstance(value, Real) and abs(value) < _LARGEST_EXACT:
+    elif isinstance(value, Real) and abs(float(value)) < _LARGEST_EXACT:
         cell.value = float(value)
         cell.number_format = "0" if value % 1 == 0 else "General"
     elif isinstance(value, dt.datetime) and value.tzinfo is None and value.year >= _FIRST_YEAR:
