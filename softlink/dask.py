@@ -233,7 +233,7 @@ class DaskAccessor:
         """
         job = _Job(self._table, None, on, options)
         job.options.check_clustering()
-        ids = np.split(job.linkage.clusters, job.starts[0][1:-1])
+        ids = np.split(job.linkage.entities.ids, job.starts[0][1:-1])
         parts = [job.runner.call(_cluster_series, *part) for part in zip(job.parts[0], ids, strict=True)]
         meta = _cluster_series(job.metas[0], ids[0][:0])
         with _large_graphs():

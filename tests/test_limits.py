@@ -15,8 +15,9 @@ table[:2].softcard.match(table[:2], on="name")
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 for options in ({"candidates": "all"}, {"block_on": "town"}, {}):
-    for call in (table.softcard.match, table.softcard.compare):
-        for right in (table, None):
+    rows = table.assign(name=range(len(table))) if options else table
+    for call in (rows.softcard.match, rows.softcard.compare):
+        for right in (rows, None):
             try:
                 call(right, on="name", **options)
             except ValueError as error:

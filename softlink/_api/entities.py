@@ -20,7 +20,7 @@ def _check_clusterable(fit: Fit) -> None:
 def dedupe(fit: Fit) -> pd.Series:
     """Return the cluster of each row."""
     _check_clusterable(fit)
-    return pd.Series(fit.linkage.clusters, fit.left.index, name="cluster", copy=True)
+    return pd.Series(fit.linkage.entities.ids, fit.left.index, name="cluster", copy=True)
 
 
 def drop_duplicates(fit: Fit, keep: str | Literal[False], ignore_index: bool) -> pd.DataFrame:

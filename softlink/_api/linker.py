@@ -30,6 +30,15 @@ class Linker:
         The same, where their names differ.
     block_on : label or list of labels, optional
         Columns that must be equal. All pairs within a block are compared, unless `candidates` says otherwise.
+    must_agree : label or list of labels, optional
+        Columns, compared or not. Two rows that both have a value, and differ, never link and never
+        share a cluster. Unlike with `block_on`, a missing value passes.
+    one_per : label, optional
+        A column, such as the source of each row of one table. A cluster holds at most one row of
+        each of its values. Rows where it is missing are free.
+    previous : label or Series, optional
+        The cluster ids of an earlier run, as a column or by row label; missing for new rows. Rows
+        keep their ids, unless a label or a rule says otherwise.
     candidates : {"search", "all"}, MultiIndex or recordlinkage indexer, optional
         The pairs to compare. Default: the built-in search.
     measure : str, measure or dict, optional

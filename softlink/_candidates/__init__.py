@@ -1,6 +1,15 @@
 """Which pairs are worth comparing: those of the search, of blocks, or of the user."""
 
-from .choose import candidate_pairs, check_size, listed_rows, neighbours, searched_rows
+from .choose import broken_rule, candidate_pairs, check_size, copied_records, listed_rows, neighbours, searched_rows
 from .pairs import expand
 
-__all__ = ["candidate_pairs", "check_size", "expand", "listed_rows", "neighbours", "searched_rows"]
+__all__ = [
+    "broken_rule",
+    "candidate_pairs",
+    "check_size",
+    "copied_records",
+    "expand",
+    "listed_rows",
+    "neighbours",
+    "searched_rows",
+]

@@ -15,6 +15,12 @@ def check_pair_count(count: int, cause: str, cure: str) -> None:
         raise ValueError(f"{cause} gives {count:,} pairs; the limit is {MAX_PAIRS:,}. {cure}")
 
 
+def check_all(left: int, right: int | None = None) -> None:
+    """Count all pairs, and refuse too many."""
+    count = left * (left - 1) // 2 if right is None else left * right
+    check_pair_count(count, "candidates='all'", "Leave candidates out to use the search, or add block_on.")
+
+
 def all_pairs(left: int, right: int | None) -> Pairs:
     """Pair every position with every one on the right, or with every earlier one."""
     rows = np.arange(left, dtype=np.int32)
@@ -37,7 +43,7 @@ def _block_members(left: Array, right: Array | None) -> tuple[Array, Array, Arra
     return order, firsts, np.where(left == 0, 0, lengths)
 
 
-def check_blocks(left: Array, right: Array | None) -> None:
+def check_blocks(left: Array, right: Array | None = None) -> None:
     """Count the pairs within blocks, and refuse too many."""
     cure = "Add candidates='search' to search within the blocks, or block on more columns."
     check_pair_count(int(_block_members(left, right)[2].sum()), "block_on", cure)
@@ -54,20 +60,17 @@ def expand(
     left: Array,
     right: Array | None,
     most: tuple[int | None, int | None] = (None, None),
-    zipped: Array | bool = False,
 ) -> tuple[Array, Array, Array]:
     """Turn pairs of records into pairs of rows, given the record of each row.
 
     Return the rows and the record pair that each comes from. `most` keeps only so many copies of a
-    left and of a right record, and the `zipped` pairs set each copy against one other. Within one
-    table, a record paired with itself gives the pairs of its copies.
+    left and of a right record. Within one table, a record paired with itself gives the pairs of its copies.
     """
     i, j = pairs
     grouped = [group_by(groups, 0) for groups in (left, right) if groups is not None]
     (a_starts, a_rows), (b_starts, b_rows) = grouped[0], grouped[-1]
     heights, widths = np.diff(a_starts)[i].clip(0, most[0]), np.diff(b_starts)[j].clip(0, most[1])
-    own, zipped = (i == j) & (right is None), np.broadcast_to(zipped, len(i))
-    heights, widths = np.where(zipped, np.minimum(heights, widths), heights), np.where(zipped, 1, widths)
+    own = (i == j) & (right is None)
     check_pair_count(
         int(np.where(own, widths * (2 * heights - widths - 1) // 2, heights * widths).sum()),
         "Pairing every copy of the repeated rows (as relationship='m:m' does)",
@@ -78,7 +81,7 @@ def expand(
     copy = np.arange(len(source)) - starts_of(heights)[source]
     lengths = np.where(own[source], np.minimum(copy, widths[source]), widths[source])
     a = np.repeat(a_rows[a_starts[i][source] + copy], lengths)
-    b = b_rows[ranges(b_starts[j][source] + copy * zipped[source], lengths)]
+    b = b_rows[ranges(b_starts[j][source], lengths)]
     if right is None:
         a, b = np.maximum(a, b), np.minimum(a, b)
     return a, b, np.repeat(source, lengths)

@@ -46,7 +46,7 @@ def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
     ends = (max(i, j), min(i, j)) if tables.one_table else (i, j)
     [a], [b] = tables.records((np.array([i]), np.array([j])))
     probability, odds = _odds(linkage, a, b, runner)
-    link = linkage.links.take((linkage.links.i == ends[0]) & (linkage.links.j == ends[1]))
+    link = linkage.link(*ends)
     fields = pd.DataFrame(
         {
             "left": _cells(options.compared(left, 0), i),

@@ -37,6 +37,9 @@ class Comparing(TypedDict, total=False):
 class Linking(Comparing, total=False):
     """Those, and the keywords that say how to decide."""
 
+    must_agree: Columns
+    one_per: Hashable
+    previous: Hashable | pd.Series
     weights: Sequence[float] | Mapping[Any, float] | None
     min_probability: float | None
     min_score: float | None

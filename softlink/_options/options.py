@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, TypeAlias
 
 import pandas as pd
@@ -36,6 +37,9 @@ class Options:
     measures: list[Measure | None]  # Of each field; None leaves it to the field.
     field_weights: Array | None
     blocks: list[Hashable]
+    must_agree: list[Hashable]
+    one_per: Hashable  # None for no such rule.
+    previous: Hashable | pd.Series
     source: Source  # Of the candidates.
     given: pd.MultiIndex | Indexer | None
     relationship: str  # "auto", or a key of `EXCLUSIVE`.
@@ -57,6 +61,18 @@ class Options:
         """The limits that a stated relationship puts on links."""
         return EXCLUSIVE.get(self.relationship, (False, False))
 
+    @property
+    def ruled(self) -> list[tuple[str, Hashable]]:
+        """The keyword and the column of each rule that asks whether values are equal."""
+        one_per = [] if self.one_per is None else [self.one_per]
+        named = {"block_on": self.blocks, "must_agree": self.must_agree, "one_per": one_per}
+        return [(keyword, column) for keyword, columns in named.items() for column in columns]
+
+    @property
+    def limits_links(self) -> bool:
+        """Whether a pair that is good enough can still lose its place to another."""
+        return any(self.exclusive) or self.top_k is not None or self.one_per is not None
+
     def work(self) -> Work:
         """Return the threads and progress bar for one call."""
         return Work(self.n_jobs, self.progress)
@@ -64,11 +80,12 @@ class Options:
     def named_columns(self, side: int) -> list[Hashable]:
         """Return every column of a table that any keyword names."""
         compared = [column for field in self.fields[side] for column in field.columns]
-        return list(dict.fromkeys([*compared, *self.blocks]))
+        previous = [] if isinstance(self.previous, pd.Series | None) else [self.previous]
+        return list(dict.fromkeys([*compared, *(column for _, column in self.ruled), *previous]))
 
-    def named(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
-        """Return those columns of a table that has passed `check_tables`."""
-        return [pick(table, name, "on", SIDES[side]) for name in self.named_columns(side)]
+    def linked_by(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
+        """Return the columns on which links depend: those of the fields and of the rules."""
+        return [*chain(*self.compared(table, side)), *self.ruling(table, side)]
 
     def compared(self, table: pd.DataFrame, side: int) -> list[list[pd.Series]]:
         """Return the columns of each field."""
@@ -76,17 +93,24 @@ class Options:
         argument = "on" if "on" in self.keywords else f"{SIDES[side]}_on"
         return [[pick(table, name, argument, SIDES[side]) for name in field.columns] for field in self.fields[side]]
 
-    def blocking(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
-        """Return the columns that must be equal."""
-        return [pick(table, name, "block_on", SIDES[side]) for name in self.blocks]
+    def ruling(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
+        """Return the columns that `ruled` names."""
+        return [pick(table, name, keyword, SIDES[side]) for keyword, name in self.ruled]
 
     def check_tables(self, left: pd.DataFrame, right: pd.DataFrame | None) -> None:
         """Refuse tables that lack a column, before any work is done."""
         for side, table in enumerate([left] if right is None else [left, right]):
             self.compared(table, side)
-            self.blocking(table, side)
+            self.ruling(table, side)
         if right is None and any(mine.columns != theirs.columns for mine, theirs in zip(*self.fields, strict=True)):
             raise ValueError("left_on and right_on differ, but there is one table. Pass it again as right, or use on=.")
+
+    def check_two_tables(self) -> None:
+        """Refuse the options that have a meaning only for the clusters of one table."""
+        if self.one_per is not None:
+            raise ValueError("one_per is for sources in one table. For two tables, use relationship='1:1'.")
+        if self.previous is not None:
+            raise ValueError("previous is for the clusters of one table. Leave it out, or join the tables with concat.")
 
     def check_clustering(self) -> None:
         """Refuse the options that have no meaning for clusters."""

@@ -1,7 +1,7 @@
 """From keywords to `Options`, with an error for each that is wrong."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,6 +49,9 @@ def parse(on: Columns, keywords: Mapping[str, object], allowed: type[Comparing] 
         measures=measures,
         field_weights=_field_weights(value["weights"], fields),
         blocks=blocks,
+        must_agree=[] if value["must_agree"] is None else column_names("must_agree", value["must_agree"]),
+        one_per=_one_column("one_per", value["one_per"], "one column name"),
+        previous=_previous(value["previous"]),
         source=source,
         given=value["candidates"] if source == "given" else None,
         relationship=_RELATIONSHIPS[check_choice("relationship", value["relationship"], _RELATIONSHIPS)],
@@ -144,6 +147,25 @@ def _source(candidates: object, blocked: bool) -> Source:
             f"not {type(candidates).__name__}. Build pairs with pandas.MultiIndex.from_tuples."
         )
     return "given"
+
+
+def _one_column(argument: str, value: object, wanted: str) -> Hashable:
+    if not isinstance(value, Hashable) or isinstance(value, Field):
+        raise TypeError(f"{argument} must be {wanted}, not {type(value).__name__}.")
+    return value
+
+
+def _previous(value: object) -> Hashable | pd.Series:
+    if isinstance(value, Mapping):
+        return pd.Series(dict(value), dtype=object)
+    if not isinstance(value, pd.Series):
+        return _one_column("previous", value, "a column name, or a Series of ids by row label")
+    if not value.index.is_unique:
+        raise ValueError(
+            f"previous has the row label {value.index[value.index.duplicated()].tolist()[0]!r} more than once, so its "
+            "ids cannot be told apart. Give the rows a unique index, or put the ids in a column and pass its name."
+        )
+    return value
 
 
 def _threshold(argument: str, value: object, highest: float) -> float | None:

@@ -10,6 +10,7 @@ from .._model import Model
 from .._options import Options
 from .._prepare import Mode
 from .._runtime.runner import Runner
+from .cautions import warn_of_overruled
 from .linkage import Linkage, examine, examine_lookup, judge, link
 
 
@@ -80,7 +81,7 @@ class Fit:
         return Mode.FITTED if left is None or self._unchanged(left, self.left, 0) else Mode.LOOKUP
 
     def _unchanged(self, table: pd.DataFrame, fitted: pd.DataFrame, side: int) -> bool:
-        new, old = (self.options.named(one, side) for one in (table, fitted))
+        new, old = (self.options.linked_by(one, side) for one in (table, fitted))
         return all(a.equals(b) for a, b in zip(new, old, strict=True))
 
 
@@ -90,4 +91,8 @@ def run(
     """Link pandas tables, with a saved model or else one that is fitted to them."""
     runner = Runner(options.work())
     candidates = examine([[left]] if right is None else [[left], [right]], options, hints, runner)
-    return link(candidates, runner) if model is None else judge(candidates, model, runner)
+    if model is not None:
+        return judge(candidates, model, runner)
+    linkage = link(candidates, runner)
+    warn_of_overruled(linkage.scored, left.index, (left if right is None else right).index)
+    return linkage

@@ -1,6 +1,6 @@
 """From tables to scored pairs. A table is a list of partitions: one for pandas, many for Dask."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from .._runtime.arrays import Array, locate
 from .._runtime.pairs import Pairs, pair_keys
 from .._runtime.runner import Runner
 from .._runtime.warn import warn
+from .cautions import warn_of_own_duplicates
 
 
 class Candidates(NamedTuple):
@@ -40,12 +41,21 @@ class Linkage:
     @cached_property
     def links(self) -> Links:
         """The linked rows."""
-        return _resolve.links(self.scored, self.scored.options.work())
+        return _resolve.links(self.scored)
+
+    def link(self, i: int, j: int) -> Links:
+        """Return the link between two rows, or none. In one table `i` is the later row."""
+        return _resolve.link_between(self.scored, i, j, lambda: self.links)
 
     @cached_property
+    def entities(self) -> _resolve.Entities:
+        """The clusters of one table, their ids, and what became of the earlier ones."""
+        return _resolve.entities(self.scored)
+
+    @property
     def clusters(self) -> Array:
-        """The cluster of each row of one table."""
-        return _resolve.clusters(self.scored)
+        """The cluster of each row of one table, numbered in order of first appearance."""
+        return self.entities.clusters
 
     @cached_property
     def estimates(self) -> _resolve.Estimates:
@@ -56,7 +66,9 @@ class Linkage:
 def read(partitions: list[list[pd.DataFrame]], options: Options, runner: Runner) -> list[Reading]:
     """Read one table or two."""
     readings = [_prepare.read_table(table, side, options, runner) for side, table in enumerate(partitions)]
-    _candidates.check_size(options, *readings)
+    _candidates.check_size(options, readings, runner)
+    if len(readings) == 1:
+        return [replace(readings[0], previous=_prepare.read_previous(partitions[0], options.previous, runner))]
     return readings
 
 
@@ -64,6 +76,8 @@ def examine(
     partitions: list[list[pd.DataFrame]], options: Options, hints: Hints, runner: Runner, mode: Mode = Mode.FITTED
 ) -> Candidates:
     """Find and compare the candidates of one table or two."""
+    if len(partitions) == 2 and mode is Mode.FITTED:
+        options.check_two_tables()
     tables = _prepare.prepare(read(partitions, options, runner), options, hints.labelled, mode, runner)
     pairs = _candidates.candidate_pairs(tables, hints, runner)
     tables = _prepare.without_spent_keys(tables, runner)
@@ -73,7 +87,7 @@ def examine(
 def examine_lookup(fitted: Tables, partitions: list[pd.DataFrame], hints: Hints, runner: Runner) -> Candidates:
     """Find and compare the candidates of new rows in the fitted reference, which is not read again."""
     reading = _prepare.read_table(partitions, 0, fitted.options, runner, like=fitted.left.clues)
-    _candidates.check_size(fitted.options, reading, fitted.right)
+    _candidates.check_size(fitted.options, [reading], runner, fitted.right)
     tables = _prepare.prepare_lookup(fitted, reading, hints.labelled[0], runner)
     return _compared(tables, hints, _candidates.candidate_pairs(tables, hints, runner), runner)
 
@@ -92,7 +106,9 @@ def link(candidates: Candidates, runner: Runner, coefficients: Coefficients | No
     model = _model.fit(evidence, labels, tables.options, _model.shipped() if coefficients is None else coefficients)
     if model.doubt:
         warn(model.doubt)
-    return judge(candidates, model, runner)
+    linkage = judge(candidates, model, runner)
+    warn_of_own_duplicates(linkage.scored, lambda pairs: _scores(model, _evidence.gather(tables, pairs, runner)))
+    return linkage
 
 
 def judge(candidates: Candidates, model: Model, runner: Runner) -> Linkage:
@@ -101,7 +117,7 @@ def judge(candidates: Candidates, model: Model, runner: Runner) -> Linkage:
     judged = Links(evidence.i, evidence.j, _scores(model, evidence), model.predict(evidence, labels))
     copies = judged.take(np.empty(0, np.int64))
     if tables.one_table:
-        own = np.flatnonzero((tables.left.copies > 1) & (tables.left.fingerprints != 0)).astype(np.int32)
+        own = _candidates.copied_records(tables)
         copies = Links(own, own, _scores(model, _evidence.gather(tables, (own, own), runner)), np.ones(len(own)))
     return Linkage(model, evidence, _resolve.score_pairs(judged, copies, labels, model.cutoff, tables, hints))
 

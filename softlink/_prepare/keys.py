@@ -9,6 +9,8 @@ import pandas as pd
 from .._runtime.arrays import Array, distinct, group_by, joined, locate, owners, starts_of
 from .._runtime.work import Work, spans
 from .._text import Bags, Sets, count_repeats, gram_hashes, text_hashes
+from .combined import combined_keys
+from .rules import Rule
 
 
 def trigram_sets(texts: list[str], work: Work) -> Sets:
@@ -25,11 +27,12 @@ def gram_length(records: int) -> int:
     return 3 if records < 30_000 else 4 if records < 500_000 else 5
 
 
-def probe_sets(texts: list[str], words: Bags, q: int, work: Work) -> Sets:
+def probe_sets(texts: list[str], words: Bags, cells: Array, rules: list[Rule], q: int, work: Work) -> Sets:
     """Return the keys to look up for each text: its q-grams, its words, pairs of them, and all of them.
 
     In a large table most words are common. Pairs of neighbouring words are still rare, and a typo
-    spoils the pair of their heads or the pair of their tails, seldom both.
+    spoils the pair of their heads or the pair of their tails, seldom both. Where even those are common,
+    the combined keys take over; `cells` holds the hash of each record's value in each field.
     """
     whole = text_hashes(words.tokens)
     heads = text_hashes([word[:3] for word in words.tokens]) * np.uint64(3)
@@ -47,6 +50,7 @@ def probe_sets(texts: list[str], words: Bags, q: int, work: Work) -> Sets:
             (row, whole[ids]),
             *((row[1:][beside], (ends[ids[1:]] + ends[ids[:-1]])[beside]) for ends in (heads, tails)),
             (owners(lengths), grams),
+            *combined_keys(cells[span], row, whole[ids] * np.uint64(7), [rule.take(span) for rule in rules]),
         ]
         starts, order = group_by(joined((rows for rows, _ in found), np.int32), len(lengths))
         return np.diff(starts), joined((hashes for _, hashes in found), np.uint64)[order]

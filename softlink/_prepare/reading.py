@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, islice
 from typing import TypeAlias, TypeVar
 
@@ -11,10 +12,11 @@ import pandas as pd
 
 from .._columns import Column, Reader, Spelling, read_cells, survey
 from .._options import Options
-from .._runtime.arrays import Array, joined, starts_of
+from .._runtime.arrays import Array, starts_of
 from .._runtime.runner import Runner
 from .._text import normalize, text_hashes
 from ..fields import Field
+from .previous import Previous
 
 Item = TypeVar("Item")
 Clues: TypeAlias = list[Counter[str]]
@@ -35,8 +37,10 @@ class Reading:
 
     row_starts: Array  # Of each partition, and then the number of rows.
     compared: Cells  # The columns of all fields, one after another.
-    block_clues: Clues
+    rule_clues: Clues
     row_blocks: Array  # A hash of each row's blocking values, or 0 if one is missing. Empty without blocks.
+    row_values: list[Array]  # The same for each column of `must_agree`, and then for `one_per`.
+    previous: Previous | None = None
 
     @property
     def rows(self) -> int:
@@ -45,8 +49,8 @@ class Reading:
 
     @property
     def clues(self) -> tuple[Clues, Clues]:
-        """What the compared and the blocking columns show of their spelling."""
-        return self.compared.clues, self.block_clues
+        """What the compared columns, and those of the rules, show of their spelling."""
+        return self.compared.clues, self.rule_clues
 
 
 def read_table(
@@ -54,23 +58,35 @@ def read_table(
 ) -> Reading:
     """Read a table. A few new rows may not show their date order or decimal mark; the table they are `like` does."""
     row_starts = starts_of(runner.fetch([runner.call(len, part) for part in partitions]))
-    row_blocks, block_clues = np.empty(0, np.uint64), []
-    if options.blocks:
-        parts = [runner.call(_blocking_cells, part, options, side) for part in partitions]
-        cells = _surveyed(parts, options.blocks, like[1], options.reader, runner)
-        hashes = [runner.call(_block_hashes, part, cells.spellings, options.reader) for part in cells.parts]
-        row_blocks, block_clues = joined(runner.fetch(hashes), np.uint64), cells.clues
+    rule_clues: Clues = []
+    hashes: list[Array] = []
+    if options.ruled:
+        parts = [runner.call(_ruled_cells, part, options, side) for part in partitions]
+        cells = _surveyed(parts, [name for _, name in options.ruled], like[1], options.reader, runner)
+        by_part = runner.fetch(
+            [runner.call(exact_hashes, part, cells.spellings, options.reader) for part in cells.parts]
+        )
+        rule_clues, hashes = cells.clues, [np.concatenate(column) for column in zip(*by_part, strict=True)]
+    row_blocks, row_values = _blocks(hashes[: len(options.blocks)]), hashes[len(options.blocks) :]
     parts = [runner.call(_compared_cells, part, options, side) for part in partitions]
     names = [name for field in options.fields[side] for name in field.columns]
-    return Reading(row_starts, _surveyed(parts, names, like[0], options.reader, runner), block_clues, row_blocks)
+    compared = _surveyed(parts, names, like[0], options.reader, runner)
+    return Reading(row_starts, compared, rule_clues, row_blocks, row_values)
+
+
+def distinct_rows(reading: Reading, runner: Runner) -> Array:
+    """Return the first of each set of rows that are written alike in every column that was read."""
+    written = np.concatenate(runner.fetch([runner.call(row_hashes, part) for part in reading.compared.parts]))
+    blocks = [reading.row_blocks] if len(reading.row_blocks) else []
+    return np.flatnonzero(~pd.Index(mixed_hashes([written, *blocks, *reading.row_values])).duplicated())
 
 
 def _compared_cells(table: pd.DataFrame, options: Options, side: int) -> list[Column]:
     return [read_cells(series, options.reader) for series in chain(*options.compared(table, side))]
 
 
-def _blocking_cells(table: pd.DataFrame, options: Options, side: int) -> list[Column]:
-    return [read_cells(series, options.reader) for series in options.blocking(table, side)]
+def _ruled_cells(table: pd.DataFrame, options: Options, side: int) -> list[Column]:
+    return [read_cells(series, options.reader) for series in options.ruling(table, side)]
 
 
 def _surveys(columns: list[Column], reader: Reader) -> Clues:
@@ -111,12 +127,27 @@ def blank(column: Column) -> Array:
     return np.array([not value for value in column.values], bool)[column.codes]
 
 
-def _block_hashes(columns: list[Column], spellings: list[Spelling], reader: Reader) -> Array:
-    def plain(text: str) -> str:
-        # Punctuation stays: "A+" and "A-" are different blocks.
-        return " ".join(normalize(text).casefold().split()) if any(map(str.isalnum, text)) else ""
+def value_hashes(column: Column) -> Array:
+    """Return a hash of each row's value, or 0 if it has none."""
+    present = np.array(list(map(bool, column.values)), bool)
+    return np.where(present, text_hashes(column.values), np.uint64(0))[column.codes]
 
+
+def exact_hashes(columns: list[Column], spellings: list[Spelling], reader: Reader) -> list[Array]:
+    """Hash the values of columns in which rows are either equal or not."""
     columns = [spelling.apply(column) for column, spelling in zip(columns, spellings, strict=True)]
-    if reader == "auto":
-        columns = [column.rewritten(plain) for column in columns]
-    return np.where(np.any([blank(column) for column in columns], axis=0), np.uint64(0), row_hashes(columns))
+    return [value_hashes(column.rewritten(_plain) if reader == "auto" else column) for column in columns]
+
+
+def _plain(text: str) -> str:
+    # Punctuation stays: "A+" and "A-" are different values.
+    return " ".join(normalize(text).casefold().split()) if any(map(str.isalnum, text)) else ""
+
+
+def mixed_hashes(columns: list[Array]) -> Array:
+    """Return one hash for each row of several columns of hashes."""
+    return reduce(lambda hashes, column: pd.util.hash_array(hashes) ^ column, columns)
+
+
+def _blocks(columns: list[Array]) -> Array:
+    return np.where(np.all(columns, axis=0), mixed_hashes(columns), np.uint64(0)) if columns else np.empty(0, np.uint64)

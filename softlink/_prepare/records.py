@@ -5,6 +5,7 @@ A pandas table is a single partition. Nothing here looks beyond its arguments, s
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from ..measures._measure import Encoded
 from ..measures._soft import SoftSets
 from .keys import KeyCounts, probe_sets, trigram_sets
 from .plan import Plan
-from .reading import blank, field_values, row_hashes
+from .reading import blank, field_values, row_hashes, value_hashes
+from .rules import Rule
 from .searchable import Searchable
 
 
@@ -54,16 +56,17 @@ class Counts:
     columns: list[Frequencies]
     words: Frequencies
     trigrams: KeyCounts
-    probes: KeyCounts
+    probes: list[KeyCounts]  # Of each table by itself.
 
     @classmethod
-    def total(cls, parts: list["Counts"]) -> "Counts":
+    def total(cls, *tables: list["Counts"]) -> "Counts":
         """Add up the counts of every partition of both tables."""
+        parts = list(chain(*tables))
         return cls(
             [Frequencies.total(column) for column in zip(*(part.columns for part in parts), strict=True)],
             Frequencies.total(part.words for part in parts),
             KeyCounts.total([part.trigrams for part in parts]),
-            KeyCounts.total([part.probes for part in parts]),
+            [KeyCounts.total([part.probes[0] for part in table]) for table in tables],
         )
 
 
@@ -77,9 +80,12 @@ class Tokens:
     trigrams: Sets
     probes: Sets
     copies: Array
+    rules: list[Rule]
 
     @classmethod
-    def of(cls, rows: Rows, first_rows: Array, copies: Array, plan: Plan, q: int, work: Work) -> "Tokens":
+    def of(
+        cls, rows: Rows, first_rows: Array, copies: Array, rules: list[Rule], plan: Plan, q: int, work: Work
+    ) -> "Tokens":
         """Tokenise the rows at `first_rows`, each of which stands for so many `copies`."""
         parts = [c.take(first_rows).texts() for c, used in zip(rows.words, plan.in_text, strict=True) if used]
         texts = parts[0] if len(parts) == 1 else list(map(" ".join, zip(*parts, strict=True)))
@@ -89,8 +95,9 @@ class Tokens:
             sought = Bags.of(texts, str.split)
         columns = [] if plan.single else [column.take(first_rows) for column in rows.columns]
         bags = [measure._bags(column.values) for measure, column in zip(plan.measures, columns, strict=False)]
-        keys = trigram_sets(texts, work), probe_sets(texts, sought, q, work)
-        return cls([column.codes for column in columns], bags, words, *keys, copies)
+        cells = np.column_stack([value_hashes(column)[first_rows] for column in rows.words])
+        keys = trigram_sets(texts, work), probe_sets(texts, sought, cells, rules, q, work)
+        return cls([column.codes for column in columns], bags, words, *keys, copies, rules)
 
     def counts(self) -> Counts:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
@@ -99,7 +106,7 @@ class Tokens:
             for codes, bags in zip(self.codes, self.columns, strict=True)
         ]
         words = Frequencies.of(self.words, self.copies)
-        return Counts(columns, words, KeyCounts.of(self.trigrams), KeyCounts.of(self.probes))
+        return Counts(columns, words, KeyCounts.of(self.trigrams), [KeyCounts.of(self.probes)])
 
 
 @dataclass(frozen=True)
@@ -115,10 +122,8 @@ class Records:
     rows: int  # In both tables.
 
     @classmethod
-    def of(
-        cls, tokens: Tokens, counts: Counts, fingerprints: Array, blocks: Array, plan: Plan, work: Work
-    ) -> "Records":
-        """Weigh a partition's tokens."""
+    def of(cls, tokens: Tokens, counts: Counts, fingerprints: Array, side: int, plan: Plan, work: Work) -> "Records":
+        """Weigh the tokens of a partition of the left (0) or the right (1) table."""
         columns, commonness = [], np.ones((len(tokens.columns), len(fingerprints)), np.float32)
         for at, (bags, frequencies) in enumerate(zip(tokens.columns, counts.columns, strict=True)):
             columns.append(plan.measures[at]._encode(bags, frequencies, work))
@@ -128,7 +133,8 @@ class Records:
             commonness[at] = rarest[tokens.codes[at]]
         words = plan.text_measure._encode(tokens.words, counts.words, work)
         digits = [not token.isalpha() and any(map(str.isdigit, token)) for token in tokens.words.tokens]
-        search = Searchable.of(tokens.trigrams, tokens.probes, (counts.trigrams, counts.probes), fingerprints, blocks)
+        totals = counts.trigrams, counts.probes[0 if side else -1]
+        search = Searchable.of(tokens.trigrams, tokens.probes, totals, fingerprints, tokens.rules)
         numbers = np.array(digits, bool)[tokens.words.ids]
         return cls(tokens.codes, columns, commonness, words, numbers, search, counts.words.rows)
 

@@ -11,6 +11,7 @@ from .._runtime.kernel import kernel
 from .._text import Sets
 from ..measures._kernels import set_overlaps
 from .keys import KeyCounts
+from .rules import Rule
 
 
 @dataclass(frozen=True)
@@ -21,29 +22,36 @@ class Searchable:
     weights: Array  # Squared IDF of each trigram.
     norms: Array
     probes: Sets
-    counts: Array  # Of each probe key.
+    counts: Array  # For each probe key, the records that hold it in the table to be searched.
     rows: int  # Records in all tables.
+    choices: int  # Records in the table to be searched.
     tie_breakers: Array  # Factors a hair above 1 that break ties by content, and so not by row order.
-    blocks: Array
+    rules: list[Rule]
 
     @classmethod
     def of(
-        cls, trigrams: Sets, probes: Sets, totals: tuple[KeyCounts, KeyCounts], fingerprints: Array, blocks: Array
+        cls, trigrams: Sets, probes: Sets, totals: tuple[KeyCounts, KeyCounts], fingerprints: Array, rules: list[Rule]
     ) -> "Searchable":
-        """Weigh a table's keys, given the total trigram and probe counts and each record's hashes."""
+        """Weigh a table's keys, given the trigram counts of all tables and the probe counts of the one to search."""
         rows = max(totals[0].rows, 1)
         weights = np.log1p(rows / totals[0].lookup(trigrams.keys)) ** 2
         squares = row_sums(weights[trigrams.ids], np.diff(trigrams.starts))
         tie_breakers = 1 + (fingerprints >> np.uint64(32)) * 2.0**-48
         norms = np.sqrt(np.maximum(squares, 1e-12))
-        return cls(trigrams, weights, norms, probes, totals[1].lookup(probes.keys), rows, tie_breakers, blocks)
+        counts = totals[1].lookup(probes.keys)
+        return cls(trigrams, weights, norms, probes, counts, rows, totals[1].rows, tie_breakers, rules)
 
     @cached_property
     def index(self) -> tuple[Array, Array, Array]:
-        """Where each probe key's records start, those records, and each record's scale."""
+        """Where each probe key's records start, those records, and each record's scale.
+
+        The records of a key are in the order of their fingerprints, so the first few are a fair sample.
+        """
         starts = starts_of(joined([KeyCounts.of(self.probes).counts, [0]], np.int32))
         records = np.zeros(len(self.probes.ids) + 1, np.int32)
-        _invert(self.probes.starts, self.probes.ids, cursor=starts.copy(), records=records)
+        _invert(
+            np.argsort(self.tie_breakers), self.probes.starts, self.probes.ids, cursor=starts.copy(), records=records
+        )
         return starts, records, self.tie_breakers / self.norms
 
     def overlap(self, other: "Searchable") -> Callable[[Array, Array], tuple[Array, Array]]:
@@ -59,8 +67,8 @@ class Searchable:
 
 
 @kernel
-def _invert(starts: Array, ids: Array, cursor: Array, records: Array) -> None:
-    for record in range(len(starts) - 1):
+def _invert(order: Array, starts: Array, ids: Array, cursor: Array, records: Array) -> None:
+    for record in order:
         for at in range(starts[record], starts[record + 1]):
             records[cursor[ids[at]]] = record
             cursor[ids[at]] += 1

@@ -13,8 +13,10 @@ from .._runtime.pairs import Pairs
 from .._runtime.runner import Runner
 from .keys import gram_length
 from .plan import Plan
-from .reading import Clues, Reading
+from .previous import Previous
+from .reading import Clues, Reading, mixed_hashes
 from .records import Counts, Records, Rows, Tokens
+from .rules import Near, Rule, Unique
 
 
 class Mode(Enum):
@@ -34,6 +36,7 @@ class Grouping:
     copies: Array
     fingerprints: Array  # A hash of the content; 0 for a record that can link to nothing.
     blocks: Array  # Empty without blocks.
+    rules: list[Rule]  # By record.
     row_blocks: Array
     row_starts: Array  # Of each partition, and then the total.
     starts: Array  # The same for records.
@@ -53,6 +56,11 @@ class Grouping:
         """The records of each partition."""
         return [slice(*ends) for ends in pairwise(self.starts)]
 
+    @property
+    def sources(self) -> Array | None:
+        """Each record's value in the `one_per` column as a hash, or 0 where it is missing."""
+        return next((rule.codes for rule in self.rules if isinstance(rule, Unique)), None)
+
 
 @dataclass(frozen=True)
 class Table(Grouping):
@@ -61,6 +69,7 @@ class Table(Grouping):
     parts: list[Records]
     commonness: Array  # For each field and record, the share of rows with its rarest token.
     clues: tuple[Clues, Clues]
+    previous: Previous | None
 
 
 @dataclass(frozen=True)
@@ -91,21 +100,25 @@ def prepare(readings: list[Reading], options: Options, apart: Pairs, mode: Mode,
     plan = Plan.of(options, readings)
     own_records = [np.concatenate(apart)] if len(readings) == 1 else apart
     rows = [_rows(reading, plan, side, runner) for side, reading in enumerate(readings)]
-    groupings = [_grouping(*table, runner) for table in zip(readings, rows, own_records, strict=True)]
+    groupings = [_grouping(*table, options, runner) for table in zip(readings, rows, own_records, strict=True)]
     q = gram_length(sum(grouping.size for grouping in groupings))
     # Each stage is popped as it is used, which frees its memory.
     tokens = [_tokens(rows.pop(0), grouping, plan, q, runner) for grouping in groupings]
-    [counts] = runner.keep([runner.call(Counts.total, [runner.call(Tokens.counts, p) for t in tokens for p in t])])
-    tables = [_table(tokens.pop(0), *table, counts, plan, runner) for table in zip(groupings, readings, strict=True)]
+    [counts] = runner.keep([runner.call(Counts.total, *([runner.call(Tokens.counts, p) for p in t] for t in tokens))])
+    tables = [
+        _table(tokens.pop(0), groupings[side], reading, counts, side, plan, runner)
+        for side, reading in enumerate(readings)
+    ]
     return Tables(options, mode, tables[0], tables[-1], plan, counts, q)
 
 
 def prepare_lookup(fitted: Tables, reading: Reading, apart: Array, runner: Runner) -> Tables:
     """Put new rows on the left. They are weighted by the fitted counts."""
     rows = _rows(reading, fitted.plan, 0, runner)
-    grouping = _grouping(reading, rows, apart, runner)
+    grouping = _grouping(reading, rows, apart, fitted.options, runner)
     tokens = _tokens(rows, grouping, fitted.plan, fitted.gram_length, runner)
-    return replace(fitted, mode=Mode.LOOKUP, left=_table(tokens, grouping, reading, fitted.counts, fitted.plan, runner))
+    table = _table(tokens, grouping, reading, fitted.counts, 0, fitted.plan, runner)
+    return replace(fitted, mode=Mode.LOOKUP, left=table)
 
 
 def without_spent_keys(tables: Tables, runner: Runner) -> Tables:
@@ -121,14 +134,14 @@ def _rows(reading: Reading, plan: Plan, side: int, runner: Runner) -> list[Rows]
     return runner.keep([runner.call(Rows.of, part, cells.spellings, plan, side) for part in cells.parts])
 
 
-def _grouping(reading: Reading, rows: list[Rows], apart: Array, runner: Runner) -> Grouping:
+def _grouping(reading: Reading, rows: list[Rows], apart: Array, options: Options, runner: Runner) -> Grouping:
     fingerprints = joined(runner.fetch([runner.call(Rows.fingerprints, part) for part in rows]), np.uint64)
     row_blocks = reading.row_blocks
-    if len(row_blocks):
-        mixed = pd.util.hash_array(fingerprints) ^ row_blocks
-        fingerprints = np.where((fingerprints == 0) | (row_blocks == 0), np.uint64(0), mixed)
-    keys = fingerprints.copy()
-    keys[apart] = pd.util.hash_array(fingerprints[apart]) ^ pd.util.hash_array(apart.astype(np.int64) + 1)
+    ruled = [*([row_blocks] if options.blocks else []), *reading.row_values]
+    keys = mixed_hashes([fingerprints, *ruled]).copy()
+    usable = (fingerprints != 0) & (row_blocks != 0) if options.blocks else fingerprints != 0
+    fingerprints = np.where(usable, keys, np.uint64(0))
+    keys[apart] = pd.util.hash_array(keys[apart]) ^ pd.util.hash_array(apart.astype(np.int64) + 1)
     record_of_row = pd.factorize(keys)[0].astype(np.int32)
     first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(record_of_row), prepend=-1))
     return Grouping(
@@ -137,27 +150,41 @@ def _grouping(reading: Reading, rows: list[Rows], apart: Array, runner: Runner) 
         copies=np.bincount(record_of_row),
         fingerprints=fingerprints[first_rows],
         blocks=row_blocks[first_rows] if len(row_blocks) else row_blocks,
+        rules=_rules(reading, first_rows, options),
         row_blocks=row_blocks,
         row_starts=reading.row_starts,
         starts=np.searchsorted(first_rows, reading.row_starts),
     )
 
 
+def _rules(reading: Reading, first_rows: Array, options: Options) -> list[Rule]:
+    rules: list[Rule] = []
+    if options.blocks:  # A missing value does not pass here, so no code is 0.
+        rules.append(
+            Near.equal(f"block_on={options.keywords['block_on']!r}", reading.row_blocks[first_rows] | np.uint64(1))
+        )
+    for (keyword, column), values in zip(options.ruled[len(options.blocks) :], reading.row_values, strict=True):
+        kind = Unique if keyword == "one_per" else Near.equal
+        rules.append(kind(f"{keyword}={column!r}", values[first_rows]))
+    return rules
+
+
 def _tokens(rows: list[Rows], grouping: Grouping, plan: Plan, q: int, runner: Runner) -> list[Tokens]:
     tokens = []
     for part, span, start in zip(rows, grouping.spans, grouping.row_starts, strict=False):
         first_rows, copies = grouping.first_rows[span] - start, grouping.copies[span]
-        tokens.append(runner.call(Tokens.of, part, first_rows, copies, plan, q, runner.work))
+        rules = [rule.take(span) for rule in grouping.rules]
+        tokens.append(runner.call(Tokens.of, part, first_rows, copies, rules, plan, q, runner.work))
     return runner.keep(tokens)
 
 
 def _table(
-    tokens: list[Tokens], grouping: Grouping, reading: Reading, counts: Counts, plan: Plan, runner: Runner
+    tokens: list[Tokens], grouping: Grouping, reading: Reading, counts: Counts, side: int, plan: Plan, runner: Runner
 ) -> Table:
     parts = [
-        runner.call(Records.of, part, counts, grouping.fingerprints[span], grouping.blocks[span], plan, runner.work)
+        runner.call(Records.of, part, counts, grouping.fingerprints[span], side, plan, runner.work)
         for part, span in zip(tokens, grouping.spans, strict=True)
     ]
     parts = runner.keep(parts)
     commonness = np.hstack(runner.fetch([runner.call(getattr, part, "commonness") for part in parts]))
-    return Table(**vars(grouping), parts=parts, commonness=commonness, clues=reading.clues)
+    return Table(**vars(grouping), parts=parts, commonness=commonness, clues=reading.clues, previous=reading.previous)

@@ -1,60 +1,117 @@
-"""Choose among pairs so that no row has more partners than it may."""
+"""The one-to-one links with the highest total merit.
 
-from itertools import pairwise
+A record stands for all of its copies, so this is a transportation problem: each pair of records gets
+a number of links. It is solved by shortest augmenting paths. A row may also stay unlinked, which ends
+most paths after a few steps, however large the connected component.
+"""
+
+import heapq
 
 import numpy as np
 
-from .._options import Exclusive
-from .._runtime.arrays import Array, group_by, run_heads
-from .._runtime.work import Work
+from .._runtime.arrays import Array, group_by, ranges, run_heads, starts_of
+from .._runtime.kernel import kernel
+from .._runtime.pairs import Pairs
+from .average_linkage import components
 
-_ASSIGNED_AT_ONCE = 5000
-
-
-def choose(i: Array, j: Array, merit: Array, exclusive: Exclusive, work: Work) -> Array:
-    """Return the positions of the pairs that stay when no row has more partners than it may."""
-    if all(exclusive):
-        return _assign(i, j, merit, work)
-    if not any(exclusive):
-        return np.arange(len(i))
-    own, other = (i, j) if exclusive[0] else (j, i)
-    order = np.lexsort((other, -merit, own))
-    return np.sort(order[run_heads(own[order])])
+# Merits become whole numbers, whose sums are exact.
+_RESOLUTION = 1e6
 
 
-def uncontested(i: Array, j: Array) -> Array:
-    """Mark the pairs that share neither end with another."""
-    return np.asarray((np.bincount(i)[i] == 1) & (np.bincount(j)[j] == 1))
-
-
-def _assign(i: Array, j: Array, merit: Array, work: Work) -> Array:
-    """Find the one-to-one set of pairs with the highest total merit."""
-    alone = uncontested(i, j)
-    contested = np.flatnonzero(~alone)
+def assign(pairs: Pairs, merit: Array, copies: tuple[Array, Array], fingerprints: tuple[Array, Array]) -> Array:
+    """Return how many links each pair gets, given the copies and fingerprints of the left and right records."""
+    i, j = pairs
+    links = np.minimum(copies[0][i], copies[1][j]).astype(np.int64)
+    contested = np.flatnonzero((np.bincount(i)[i] > 1) | (np.bincount(j)[j] > 1))
     if not len(contested):
-        return np.arange(len(i))
-    from scipy.sparse import coo_array, csgraph
+        return links
+    gains = np.rint(merit[contested] * _RESOLUTION).astype(np.int64) + 1
 
-    # The solver's time grows faster than its input, so it gets a few connected components at a time.
-    a, b = (np.unique(rows[contested], return_inverse=True)[1] for rows in (i, j))
-    nodes = a.max() + b.max() + 2
-    count, component = csgraph.connected_components(coo_array((np.ones(len(a)), (a, b + a.max() + 1)), (nodes, nodes)))
-    starts, order = group_by(component[a], count)
-    cuts = starts[np.searchsorted(starts, np.arange(0, len(a), _ASSIGNED_AT_ONCE))]
-    batches = [contested[order[begin:end]] for begin, end in pairwise(sorted({*cuts.tolist(), len(a)}))]
-    solved = work.map(lambda at: at[_solve(i[at], j[at], merit[at])], batches, "assigning")
-    return np.sort(np.concatenate([np.flatnonzero(alone), *solved]))
+    # One numbering for both tables. The side with more copies is the cheaper one to be searched for.
+    room, content = np.concatenate(copies).astype(np.int64), np.concatenate(fingerprints)
+    i, j = i[contested], j[contested] + len(copies[0])
+    component = components(len(room), (i, j))[i]
+    i, j = np.where(np.bincount(component, room[i] - room[j])[component] > 0, (j, i), (i, j))
+
+    # Records with the strongest claims go first, and are seldom moved. Ties go by content, not by position.
+    (lefts, a), (rights, b) = _ranked(i, gains, content), _ranked(j, gains, content)
+    order = np.lexsort((b, a))
+    a, b, flow = a[order], b[order] + len(lefts), np.zeros(len(order), np.int64)
+    spare = room[np.concatenate([lefts, rights])]
+    starts, incident = group_by(np.concatenate([a, b]), len(spare))
+    _augment(len(lefts), starts, incident % len(a), a, b, gains[order], spare=spare, flow=flow)
+    links[contested[order]] = flow
+    return links
 
 
-def _solve(i: Array, j: Array, merit: Array) -> Array:
-    from scipy.sparse import csgraph, csr_array
+def _ranked(records: Array, gains: Array, fingerprints: Array) -> tuple[Array, Array]:
+    """Return the distinct records by falling best gain, and the rank of each of `records` among them."""
+    distinct, at = np.unique(records, return_inverse=True)
+    best = np.zeros(len(distinct), np.int64)
+    np.maximum.at(best, at, gains)
+    order = np.lexsort((fingerprints[distinct], -best))
+    return distinct[order], np.argsort(order)[at]
 
-    a, b = (np.unique(rows, return_inverse=True)[1].astype(np.int32) for rows in (i, j))
-    rows, columns = a.max() + 1, b.max() + 1
-    # Each row also gets a partner of its own with no merit, which means staying unmatched.
-    # Whole numbers, because rounding errors can send the solver round in circles.
-    spare = np.arange(rows, dtype=np.int32)
-    gains = np.concatenate([np.rint(merit * 1e6) + 2, np.ones(rows)])
-    matrix = csr_array((gains, (np.concatenate([a, spare]), np.concatenate([b, columns + spare]))))
-    partner = csgraph.min_weight_full_bipartite_matching(matrix, maximize=True)[1]
-    return np.flatnonzero(partner[a] == b)
+
+@kernel
+def _augment(
+    lefts: int, starts: Array, incident: Array, a: Array, b: Array, gains: Array, spare: Array, flow: Array
+) -> None:
+    """Place the copies of each left node in turn, moving earlier ones where that gains more than it loses.
+
+    Nodes below `lefts` are on the left, and `incident` lists each node's pairs. The prices of a pair's two
+    nodes add up to its gain at least, and exactly if it has links: that proves the result to be the best.
+    """
+    far = np.iinfo(np.int64).max
+    price, distance, via = np.zeros(len(spare), np.int64), np.full(len(spare), far), np.zeros(len(spare), np.int64)
+    for root in range(lefts):
+        for pair in incident[starts[root] : starts[root + 1]]:
+            price[root] = max(price[root], gains[pair] - price[b[pair]])
+        while spare[root] and price[root]:
+            # Dijkstra's search for the cheapest end: a right node with room, or a left node that gives up a link.
+            distance[root], end, cost = 0, root, price[root]
+            queue, seen = [(0, 0, root)], [root]
+            while queue and queue[0][0] < cost:
+                reached, _, node = heapq.heappop(queue)
+                if reached > distance[node]:
+                    continue
+                for pair in incident[starts[node] : starts[node + 1]]:
+                    if node >= lefts and not flow[pair]:
+                        continue
+                    other = b[pair] if node < lefts else a[pair]
+                    further = reached + price[node] + price[other] - gains[pair]
+                    if further < min(distance[other], cost):
+                        seen.append(other)
+                        distance[other], via[other] = further, pair
+                        heapq.heappush(queue, (further, len(seen), other))
+                        if other < lefts and further + price[other] < cost:
+                            end, cost = other, further + price[other]
+                        elif other >= lefts and spare[other]:
+                            end, cost = other, further
+
+            for node in seen:
+                if distance[node] < cost:
+                    price[node] += (cost - distance[node]) * (-1 if node < lefts else 1)
+                distance[node] = far
+
+            # Move as many copies as the path has room for.
+            moved, node = min(spare[root], spare[end]) if end >= lefts else spare[root], end
+            while node != root:
+                moved = min(moved, flow[via[node]]) if node < lefts else moved
+                node = b[via[node]] if node < lefts else a[via[node]]
+            spare[root] -= moved
+            spare[end] -= moved if end >= lefts else 0
+            while end != root:
+                flow[via[end]] += -moved if end < lefts else moved
+                end = b[via[end]] if end < lefts else a[via[end]]
+
+
+def deal_copies(records: Array, links: Array, record_of_row: Array) -> Array:
+    """Give each pair as many rows of its record as it has `links`, and no row twice. Earlier pairs choose first."""
+    starts, rows = group_by(record_of_row, 0)
+    order = np.argsort(records, kind="stable")
+    before = starts_of(links[order])[:-1]
+    taken = np.empty(len(records), np.int64)
+    taken[order] = before - np.maximum.accumulate(np.where(run_heads(records[order]), before, 0))
+    dealt: Array = rows[ranges(starts[records] + taken, links)]
+    return dealt

@@ -24,7 +24,7 @@ class Estimates(NamedTuple):
 def estimates(scored: ScoredPairs, links: Callable[[], Links]) -> Estimates:
     """Estimate precision and recall. The `links`, which may be too many, are asked for only if they are limited."""
     counts, probability = row_counts(scored), scored.pairs.probability
-    if any(scored.options.exclusive) or scored.options.top_k:
+    if scored.options.limits_links:
         count, hits = len(links().i), links().probability.sum()
     else:
         accepted = scored.accepted()

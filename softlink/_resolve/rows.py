@@ -6,7 +6,6 @@ import pandas as pd
 from .._candidates import expand
 from .._runtime.arrays import Array
 from .._runtime.pairs import concatenated, distinct_pairs, pair_keys
-from .assignment import uncontested
 from .scored import Links, ScoredPairs
 
 
@@ -17,9 +16,9 @@ def to_rows(scored: ScoredPairs, at: Array, needed_only: bool = False) -> tuple[
     """
     pairs, tables, hints = scored.pairs.take(at), scored.tables, scored.hints
     if hints.given is None:
-        most, zipped = _needed_copies(scored, pairs) if needed_only else ((None, None), False)
+        most = _needed_copies(scored) if needed_only else (None, None)
         right = None if tables.one_table else tables.right.record_of_row
-        i, j, source = expand(pairs[:2], tables.left.record_of_row, right, most, zipped)
+        i, j, source = expand(pairs[:2], tables.left.record_of_row, right, most)
     else:
         i, j = distinct_pairs(*concatenated(hints.given, hints.labelled), tables.one_table)
         source = pd.Index(pair_keys(pairs.i, pairs.j)).get_indexer(pair_keys(*tables.records((i, j))))
@@ -27,14 +26,14 @@ def to_rows(scored: ScoredPairs, at: Array, needed_only: bool = False) -> tuple[
     return Links(i, j, pairs.score[source], row_probability(scored, pairs)[source]), at[source]
 
 
-def _needed_copies(scored: ScoredPairs, pairs: Links) -> tuple[tuple[int | None, int | None], Array | bool]:
-    """Return the `most` and `zipped` of `expand`."""
+def _needed_copies(scored: ScoredPairs) -> tuple[int | None, int | None]:
+    """Return the `most` of `expand`."""
     left_has_one, right_has_one = scored.options.exclusive
+    if scored.options.one_per is not None:
+        return None, None
     if not right_has_one:
-        return (None, 1 if left_has_one else scored.options.top_k), False
-    if scored.tables.one_table:
-        return (None, None), False
-    return ((None, None), uncontested(pairs.i, pairs.j)) if left_has_one else ((1, None), False)
+        return None, 1 if left_has_one else scored.options.top_k
+    return (None, None) if scored.tables.one_table or left_has_one else (1, None)
 
 
 def row_probability(scored: ScoredPairs, pairs: Links) -> Array:

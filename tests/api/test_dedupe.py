@@ -4,8 +4,6 @@ import pytest
 from samples import firms, frame, typo
 
 import softlink
-from softlink._resolve.average_linkage import cluster
-from softlink._runtime.pairs import NO_PAIRS
 
 
 def with_copies(sizes):
@@ -22,12 +20,6 @@ def with_copies(sizes):
 def test_finds_the_clusters(on, sizes):
     table, truth = with_copies(sizes)
     assert softlink.evaluate(table.softcard.dedupe(on=on), truth)["f1"] > 0.94
-
-
-def test_one_good_pair_does_not_join_two_clusters():
-    edges = np.array([(1, 0), (2, 0), (2, 1), (4, 3), (5, 3), (5, 4), (3, 2)]).T
-    labels = cluster(6, tuple(edges), np.array([0.99] * 6 + [0.9]), 0.5, NO_PAIRS, NO_PAIRS)
-    assert pd.factorize(labels)[0].tolist() == [0, 0, 0, 1, 1, 1]
 
 
 @pytest.mark.parametrize("names", [["Oak Mill"] * 3, ["Oak Mill Bakery", "Oak Mill Bakery Ltd", "Oak Mill Bakerys"]])

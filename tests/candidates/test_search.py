@@ -4,7 +4,6 @@ import math
 from itertools import pairwise
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import tables, texts
@@ -18,11 +17,14 @@ from softlink._text import Bags, text_hashes
 
 
 def searchable(sides):
-    keys = [(trigram_sets(side, Work()), probe_sets(side, Bags.of(side, str.split), 3, Work())) for side in sides]
-    totals = tuple(KeyCounts.total([KeyCounts.of(side[kind]) for side in keys]) for kind in (0, 1))
+    keys = []
+    for side in sides:
+        probes = probe_sets(side, Bags.of(side, str.split), text_hashes(side)[:, None], [], 3, Work())
+        keys.append((trigram_sets(side, Work()), probes))
+    trigrams = KeyCounts.total([KeyCounts.of(grams) for grams, _ in keys])
     return [
-        Searchable.of(*sets, totals, text_hashes(side), np.empty(0, np.uint64))
-        for sets, side in zip(keys, sides, strict=True)
+        Searchable.of(*sets, (trigrams, KeyCounts.of(other[1])), text_hashes(side), [])
+        for sets, other, side in zip(keys, keys[::-1], sides, strict=True)
     ]
 
 
@@ -34,7 +36,7 @@ def plain_nearest(query, target, k, budget):
     count = dict(zip(query.probes.keys.tolist(), query.counts.tolist(), strict=True))
     weight = dict(zip(query.trigrams.keys.tolist(), query.weights.tolist(), strict=True))
     level = {key: int(2 * math.log2(n)) for key, n in count.items()}
-    scales, gains = target.tie_breakers / target.norms, search.gains(query.rows)
+    scales, gains = target.tie_breakers / target.norms, search.gains(query.choices)
     for keys, grams in zip(rows_of(query.probes), rows_of(query.trigrams), strict=True):
         spare, last, looked_up = budget, None, []
         for key in sorted(keys, key=level.get):
@@ -44,19 +46,24 @@ def plain_nearest(query, target, k, budget):
             elif last is None:
                 last = level[key]
         partial_sums = [sum(gains[level[key]] for key in looked_up if key in row) for row in rows_of(target.probes)]
+        skipped = [key for key in keys if key not in looked_up]
+        if skipped and np.count_nonzero(partial_sums) <= k:
+            key = min(skipped, key=count.get)
+            holders = [at for at, row in enumerate(rows_of(target.probes)) if key in row]
+            for at in sorted(holders, key=target.tie_breakers.__getitem__)[:spare]:
+                partial_sums[at] += gains[level[key]]
         touched = np.flatnonzero(partial_sums).tolist()
         shortlist = sorted(touched, key=lambda at: -partial_sums[at] * scales[at])[: search._SHORTLIST * k]
         shared = [1e-9 + sum(weight[gram] for gram in grams if gram in row) for row in rows_of(target.trigrams)]
         yield sorted(shortlist, key=lambda at: -shared[at] * scales[at])[:k]
 
 
-@given(*[st.lists(texts, min_size=1, max_size=25, unique=True)] * 2, st.integers(1, 2), st.sampled_from([40, 10_000]))
+@given(
+    *[st.lists(texts, min_size=1, max_size=25, unique=True)] * 2, st.integers(1, 2), st.sampled_from([2, 8, 40, 10_000])
+)
 def test_search(left, right, k, budget):
     query, target = searchable([left, right])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(search, "_BUDGET", budget)
-        patch.setattr(search, "_TOTAL_BUDGET", 0)
-        found = nearest(query, target, k, False, Work())[0]
+    found = nearest(query, target, k, False, budget, Work()).records
     assert [row[row >= 0].tolist() for row in found] == list(plain_nearest(query, target, k, budget))
 
 
@@ -66,4 +73,4 @@ def test_inverted_index(table):
     starts, records, _ = side.index
     rows = rows_of(side.probes)
     expected = [[at for at, row in enumerate(rows) if key in row] for key in side.probes.keys.tolist()]
-    assert [records[a:b].tolist() for a, b in pairwise(starts[:-1])] == expected
+    assert [sorted(records[a:b]) for a, b in pairwise(starts[:-1])] == expected

@@ -21,6 +21,7 @@ def test_labels_teach_what_the_tables_cannot():
     "options",
     [{}, {"relationship": "1:1"}, {"min_score": 0.9}, {"top_k": 1}, {"block_on": "name"}, {"min_probability": 0}],
 )
+@pytest.mark.filterwarnings("ignore:labels has .* which breaks block_on")
 def test_a_known_pair_is_final(options):
     left, right = frame("Oak Mill", "Oak Mill", "IBM"), frame("Oak Mill", "Big Blue")
     links = left.softcard.match(right, on="name", labels=pd.Series({(0, 0): False, (2, 1): True}), **options)

@@ -1,0 +1,34 @@
+"""Warnings that the rules are at odds with the labels, or with the table."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from .._resolve import ScoredPairs, overruled, own_duplicates
+from .._runtime.arrays import Array
+from .._runtime.pairs import Pairs
+from .._runtime.warn import warn
+
+_PAIRS_SHOWN = 3
+
+
+def warn_of_overruled(scored: ScoredPairs, left: pd.Index, right: pd.Index) -> None:
+    """Name the known matches that break a rule, given the row labels of both tables."""
+    for rule, (i, j) in overruled(scored):
+        pairs = zip(left[i[:_PAIRS_SHOWN]].tolist(), right[j[:_PAIRS_SHOWN]].tolist(), strict=True)
+        more = f" and {len(i) - _PAIRS_SHOWN:,} more" if len(i) > _PAIRS_SHOWN else ""
+        warn(
+            f"labels has {', '.join(map(str, pairs))}{more} as a match, which breaks {rule}. "
+            "The label wins. If that is not meant, correct the label or the rows."
+        )
+
+
+def warn_of_own_duplicates(scored: ScoredPairs, score: Callable[[Pairs], Array]) -> None:
+    """Warn if `one_per` keeps apart many rows of one source that are plainly the same."""
+    if scored.options.one_per is not None and len(rows := own_duplicates(scored, score)):
+        warn(
+            f"one_per={scored.options.one_per!r} keeps rows of one source apart, but a source has duplicates of its "
+            f"own: {len(rows):,} rows, such as the one at position {np.min(rows)}, repeat another of their source. "
+            "Consolidate that source first, or set the column to missing for its rows."
+        )
