@@ -1,6 +1,7 @@
 """Plots of a fitted Linker, an explanation and clusters. Each takes and returns a matplotlib Axes."""
 
 from collections.abc import Hashable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from . import metrics
 from ._api.explanation import Explanation
 from ._api.linker import Linker
+from ._labels import KEY, Sides, known_pairs, pair_index
 from ._resolve import row_counts
 from ._runtime.checks import check_type, suggestion
 
@@ -23,6 +25,8 @@ except ModuleNotFoundError as error:
     ) from error
 
 __all__ = ["affinities", "cluster_sizes", "precision_recall", "probabilities"]
+
+_MOST_BARS = 15
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -70,9 +74,10 @@ def precision_recall(linker: Linker, truth: Any = None, ax: Axes | None = None) 
     ----------
     linker : Linker
         A fitted Linker.
-    truth : pairs, optional
-        The true pairs, as for `softlink.evaluate`. A boolean Series is a labelled sample, and only
-        its pairs count. Default: estimate the curve from the probabilities.
+    truth : pairs, clusters or answers, optional
+        The true pairs or clusters, as for `softlink.evaluate`. Of a Series or table of answers, only the
+        answered pairs count, and the legend says so: a sample's curve is not that of the whole result.
+        Default: estimate the curve from the probabilities.
     ax : Axes, optional
         Where to draw. Default: a new figure.
 
@@ -86,33 +91,47 @@ def precision_recall(linker: Linker, truth: Any = None, ax: Axes | None = None) 
     'recall'
     """
     check_type("linker", linker, Linker, "a fitted Linker")
-    fit, ax = linker._fitted, _axes(ax)
     if truth is None:
-        scored = fit.linkage.scored
-        order = np.argsort(-scored.pairs.probability)
-        cuts, counts = scored.pairs.probability[order], row_counts(scored)[order]
-        hits = np.cumsum(cuts * counts)
-        precision, recall = hits / np.cumsum(counts), hits / hits.max(initial=1e-9)
+        label, curve = "estimated", _estimated_curve(linker)
     else:
-        scores = linker.candidates_["probability"]
-        if fit.right is None:  # Within one table, the truth may hold a pair either way round.
-            listed = truth.index if isinstance(truth, pd.Series) else metrics._pairs("truth", truth)
-            turned = scores.index.swaplevel().isin(listed) & ~scores.index.isin(listed)
-            scores = pd.concat([scores[~turned], scores[turned].swaplevel()])
-        if isinstance(truth, pd.Series):
-            scores = scores[scores.index.isin(truth.dropna().index)]
-        curve = metrics.precision_recall(scores, truth)
-        cuts, precision, recall = (
-            curve.index.to_numpy(),
-            curve["precision"].to_numpy(),
-            curve["recall"].to_numpy(),
-        )
-    [line] = ax.plot(recall, precision, label="estimated" if truth is None else "true")
-    last = np.flatnonzero(cuts >= linker.cutoff_)[-1:]
-    ax.plot(recall[last], precision[last], "o", color=line.get_color())
+        label, curve = _curve_against(linker, truth)
+    ax = _axes(ax)
+    [line] = ax.plot(curve["recall"], curve["precision"], label=label)
+    at_cutoff = curve[curve.index >= linker.cutoff_].tail(1)
+    ax.plot(at_cutoff["recall"], at_cutoff["precision"], "o", color=line.get_color())
     ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1.02), ylim=(0, 1.02))
     ax.legend(loc="lower left", title="dot: the cut-off")
     return ax
+
+
+def _estimated_curve(linker: Linker) -> pd.DataFrame:
+    scored = linker._fitted.linkage.scored
+    order = np.argsort(-scored.pairs.probability)
+    cuts, counts = scored.pairs.probability[order], row_counts(scored)[order]
+    hits = np.cumsum(cuts * counts)
+    return pd.DataFrame({"precision": hits / np.cumsum(counts), "recall": hits / hits.max(initial=1e-9)}, cuts)
+
+
+def _curve_against(linker: Linker, truth: Any) -> tuple[str, pd.DataFrame]:
+    """Return the curve, and what the legend may call it."""
+    fit, scores = linker._fitted, linker.candidates_["probability"]
+    if isinstance(truth, pd.DataFrame) and KEY in [*truth.columns, *truth.index.names]:
+        rows, match, _ = known_pairs("truth", truth, Sides.of(fit.options, fit.left, fit.right))
+        truth = pd.Series(match, pair_index(fit.left.index, fit.reference.index, *rows))
+    if metrics._is_clustering("truth", truth):
+        if fit.right is not None:
+            raise ValueError("truth is clusters, but this Linker was fitted on two tables. Pass the true pairs.")
+        return "true", metrics.precision_recall(scores, truth)
+
+    answers = metrics._answers("truth", truth)
+    listed = metrics._pairs("truth", truth) if answers is None else answers.dropna().index
+    if fit.right is None:  # Within one table, the truth may hold a pair either way round.
+        turned = scores.index.swaplevel().isin(listed) & ~scores.index.isin(listed)
+        scores = pd.concat([scores[~turned], scores[turned].swaplevel()])
+    answered = scores.index.isin(listed)
+    if answers is None or answered.all():
+        return "true", metrics.precision_recall(scores, truth)
+    return f"on the {len(listed):,} answered pairs only", metrics.precision_recall(scores[answered], truth)
 
 
 def affinities(explanation: Explanation, column: Hashable | None = None, ax: Axes | None = None) -> Axes:
@@ -160,7 +179,7 @@ def affinities(explanation: Explanation, column: Hashable | None = None, ax: Axe
 
 
 def cluster_sizes(clusters: pd.Series | Linker, ax: Axes | None = None) -> Axes:
-    """Draw how many clusters there are of each size.
+    """Draw how many clusters there are of each size. If one is large, sizes are grouped into ranges.
 
     Parameters
     ----------
@@ -179,11 +198,23 @@ def cluster_sizes(clusters: pd.Series | Linker, ax: Axes | None = None) -> Axes:
     [2, 1]
     """
     check_type("clusters", clusters, pd.Series | Linker, "the result of dedupe, or a fitted Linker")
-    counts = (
-        (clusters.dedupe() if isinstance(clusters, Linker) else clusters).value_counts().value_counts().sort_index()
-    )
-    ax = _axes(ax)
-    ax.bar(counts.index, counts.to_numpy(), log=bool(counts.max() > 100))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    sizes = (clusters.dedupe() if isinstance(clusters, Linker) else clusters).value_counts().to_numpy()
+    sizes, ax = sizes[sizes > 0], _axes(ax)  # A categorical counts its unused ids too.
+    largest = sizes.max(initial=0)
+    if largest <= _MOST_BARS:
+        places, counts = np.unique(sizes, return_counts=True)
+        ax.set_xticks(range(1, largest + 1))
+    else:
+        firsts = [1, 2, 3, 4, 5, 10, 20, 50, *(10**power for power in range(2, len(str(largest))))]
+        edges = [*(first for first in firsts if first <= largest), largest + 1]
+        places, counts = np.arange(len(edges) - 1), np.histogram(sizes, edges)[0]
+        spans = [f"{low:,}" if low + 1 == high else f"{low:,}–{high - 1:,}" for low, high in pairwise(edges)]
+        ax.set_xticks(places, spans, rotation=45, ha="right", rotation_mode="anchor")
+    # Each bar has its count on it, so even one cluster beside thousands is seen.
+    bars = ax.bar(places, counts, log=bool(counts.max(initial=0) > 100))
+    ax.bar_label(bars, [f"{count:,}" if count else "" for count in counts], padding=2, fontsize="small")
+    if ax.get_yscale() == "linear":
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.margins(y=0.1)
     ax.set(xlabel="rows in the cluster", ylabel="clusters")
     return ax

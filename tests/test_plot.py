@@ -45,3 +45,32 @@ def test_empty_results_can_be_drawn():
         ax = draw(linker)
         ax.figure.canvas.draw()
         assert not any(bar.get_height() for bar in ax.patches)
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def test_precision_recall_against_true_clusters():
+    linker = Linker("name").fit(frame("Oak Mill Bakery", "OAK MILL BAKERY", "Oak Mill Bakery.", "Zinc Quay"))
+    ax = plot.precision_recall(linker, pd.Series(["x", "x", "y", "y"]))
+    assert ax.lines[1].get_xydata()[0].tolist() == pytest.approx([1 / 2, 1 / 3])
+    assert legend(ax) == ["true"]
+
+
+def test_a_sample_is_not_called_true():
+    left, right, truth = messy()
+    linker = Linker("name").fit(left, right)
+    sample = linker.audit(30, seed=0)
+    sample["match"] = sample.index.isin(truth)
+    forms = [sample, sample["match"], sample["match"].astype(int), sample.reset_index(drop=True)]
+    axes = [plot.precision_recall(linker, form) for form in forms]
+    assert all(legend(ax) == ["on the 30 answered pairs only"] for ax in axes)
+    assert all((ax.lines[0].get_xydata() == axes[0].lines[0].get_xydata()).all() for ax in axes)
+
+
+def test_one_large_cluster_leaves_the_small_ones_readable():
+    ax = plot.cluster_sizes(pd.Series([0] * 5000 + [1, 1, 2, 3]))
+    heights = {label.get_text(): bar.get_height() for label, bar in zip(ax.get_xticklabels(), ax.patches, strict=True)}
+    assert {span: height for span, height in heights.items() if height} == {"1": 2, "2": 1, "1,000–5,000": 1}
+    assert len(heights) < 15
