@@ -24,6 +24,8 @@ _LARGEST_EXACT = 10**15
 _FIRST_YEAR = 1901
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
+_SHARES = ("score", "probability", "rival_probability")
+_FONT = "Calibri"
 _NARROWEST, _WIDEST = 9, 42
 _HEADER, _ANSWER, _RIGHT, _FAINT, _RULE = "1F3A5F", "FFF6D6", "EEF3F9", "808080", "D0D7DE"
 
@@ -123,12 +125,12 @@ def _dress(sheet: "Worksheet") -> None:
             if tint:
                 cell.fill = PatternFill("solid", tint)
             if name == KEY:
-                cell.font = Font(color=_FAINT, size=8)
-            if name in ("score", "probability", "rival_probability"):
+                cell.font = Font(_FONT, color=_FAINT, size=8)
+            if name in _SHARES:
                 cell.number_format = "0.00"
-        head.font, head.fill = Font(bold=True, color="FFFFFF"), PatternFill("solid", _HEADER)
+        head.font, head.fill = Font(_FONT, 11, bold=True, color="FFFFFF"), PatternFill("solid", _HEADER)
         # The heading leaves room for its filter button.
-        longest = max(len(name) + 2, *(len(str(cell.value or "")) for cell in cells), 0)
+        longest = max([len(name) + 2, *(len(str(cell.value or "")) for cell in cells if name not in _SHARES)])
         sheet.column_dimensions[head.column_letter].width = min(max(longest + 3, _NARROWEST), _WIDEST)
     sheet.auto_filter.ref = sheet.dimensions
     sheet.freeze_panes = "A2"
