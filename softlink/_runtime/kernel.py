@@ -2,6 +2,8 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import suppress
+from traceback import walk_tb
 from typing import Any
 
 import numpy as np
@@ -19,18 +21,36 @@ def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
         if not compiled:
             # If threads race here they all end up with the first dispatcher, which compiles once.
             compiled.setdefault("loop", _dispatcher(loop))
-        return compiled["loop"](*map(_frozen, inputs), **outputs)
+        arguments = list(map(_frozen, inputs))
+        try:
+            return compiled["loop"](*arguments, **outputs)
+        except Exception as error:
+            if not _is_cache_fault(error):
+                raise
+        with suppress(OSError, RuntimeError):
+            _compile(loop, cache=True).recompile()  # Empties a corrupt cache, so that the next process refills it.
+        compiled["loop"] = _compile(loop, cache=False)
+        return compiled["loop"](*arguments, **outputs)
 
     return call
 
 
-def _dispatcher(loop: Callable[..., Any]) -> Any:
+def _compile(loop: Callable[..., Any], cache: bool) -> Any:
     import numba
 
+    return numba.njit(loop, nogil=True, error_model="numpy", cache=cache)
+
+
+def _dispatcher(loop: Callable[..., Any]) -> Any:
     try:
-        return numba.njit(loop, nogil=True, error_model="numpy", cache=True)
+        return _compile(loop, cache=True)
     except RuntimeError:  # Nowhere to write a cache.
-        return numba.njit(loop, nogil=True, error_model="numpy")
+        return _compile(loop, cache=False)
+
+
+def _is_cache_fault(error: Exception) -> bool:
+    """Whether a full disk or a corrupt file stopped numba, which happens before the loop has written anything."""
+    return any(frame.f_globals.get("__name__") == "numba.core.caching" for frame, _ in walk_tb(error.__traceback__))
 
 
 def _frozen(value: Any) -> Any:
