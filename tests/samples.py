@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from softlink import Linker
+
 SYLLABLES = [onset + vowel + coda for onset in "bdfghklmnprstvwz" for vowel in "aeiou" for coda in ("", "n", "r", "l")]
 TRADES = ["Bakery", "Marine", "Books", "Motors", "Foods", "Tiles", "Dental", "Joinery", "Print", "Hotel"]
 
@@ -51,3 +53,8 @@ def labelled(left, right, truth):
     index = left.softcard.compare(right, on="name").index
     index = index[index.get_level_values(0) % 2 == 0]
     return pd.Series(index.isin(truth), index)
+
+
+def reloaded(linker, folder, **code):
+    linker.save(folder / "saved")
+    return Linker.load(folder / "saved", **code)

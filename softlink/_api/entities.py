@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from .._pipeline import Fit, Linkage
+from .._pipeline import Fit
 from .._resolve import centrality
 from .._runtime.arrays import Array, run_heads
 from .._runtime.checks import check_choice, check_flag
@@ -28,7 +28,7 @@ def drop_duplicates(fit: Fit, keep: str | Literal[False], ignore_index: bool) ->
     check_keep(keep)
     check_flag("ignore_index", ignore_index)
     _check_clusterable(fit)
-    kept = fit.left.take(_survivors(fit.linkage, fit.left, keep))
+    kept = fit.left.take(_survivors(fit, keep))
     return kept.reset_index(drop=True) if ignore_index else kept
 
 
@@ -38,15 +38,15 @@ def check_keep(keep: object) -> None:
         check_choice("keep", keep, ["central", "first", "last", "complete"])
 
 
-def _survivors(linkage: Linkage, table: pd.DataFrame, keep: str | Literal[False]) -> Array:
+def _survivors(fit: Fit, keep: str | Literal[False]) -> Array:
     """Return the row that stands for each cluster, in the table's order. Ties go to the first."""
+    linkage = fit.linkage
     if keep is False:
         return np.flatnonzero(np.bincount(linkage.clusters)[linkage.clusters] == 1)
-    merit = np.arange(len(table)) * (keep == "last")
+    merit = np.arange(len(fit.left)) * (keep == "last")
     if keep == "central":
         merit = centrality(linkage.scored, linkage.clusters)
     elif keep == "complete":
-        blank = table.map(lambda cell: isinstance(cell, str) and not cell.strip()).astype(bool)
-        merit = (table.notna().to_numpy() & ~blank.to_numpy()).sum(axis=1)
+        merit = fit.filled_cells()
     order = np.lexsort((-merit, linkage.clusters))
     return np.sort(order[run_heads(linkage.clusters[order])])

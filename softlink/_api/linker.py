@@ -395,12 +395,14 @@ class Linker:
         return summary.as_html(self._options, self._fit)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the options, the model, the labels and the compared columns to a file.
+        """Write the options, the model, the labels and the columns that the options name to a file.
+
+        Your own code is left out, and `load` asks for it.
 
         Parameters
         ----------
         path : str or path
-            Replaced only once the new file is complete.
+            Replaced only once the new file is complete. Its permissions stay.
 
         Examples
         --------
@@ -413,13 +415,15 @@ class Linker:
         _store.save(self._fitted, path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: str | os.PathLike[str], **code: object) -> Self:
         """Read a Linker that `save` wrote. No code in the file is ever run.
 
         Parameters
         ----------
         path : str or path
             The file.
+        **code
+            The keywords that held your own code, such as `measure`, `reader` or `classifier`, as they were.
 
         Returns
         -------
@@ -431,7 +435,7 @@ class Linker:
         Traceback (most recent call last):
         FileNotFoundError: ...
         """
-        fit = _store.load(path)
+        fit = _store.load(path, code)
         linker = cls(**fit.options.keywords)  # type: ignore[arg-type]
         linker._keep(fit)
         return linker

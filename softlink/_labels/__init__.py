@@ -3,7 +3,7 @@
 from .answers import Answers, known_pairs
 from .hints import Hints, gather_hints, given_pairs, recall_hints
 from .keys import AUDIT, REVIEW, audit_origin
-from .known import KnownLabels
+from .known import KnownLabels, Label, Row
 from .positions import pair_index, positions
 from .sheets import ANSWER, KEY, Sides, write_keys
 
@@ -15,6 +15,8 @@ __all__ = [
     "Answers",
     "Hints",
     "KnownLabels",
+    "Label",
+    "Row",
     "Sides",
     "audit_origin",
     "gather_hints",

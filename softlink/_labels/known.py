@@ -60,7 +60,9 @@ class KnownLabels:
         wanted = {row for label in self.labels for row in label[:2]}
         in_left = _places(wanted, left, 0, options)
         in_right = in_left if right is None or not in_left else _places(wanted, right, 1, options)
-        as_given, turned, absent = {}, {}, []
+        as_given: dict[tuple[int, int], bool] = {}
+        turned: dict[tuple[int, int], bool] = {}
+        absent = []
         for label in self.labels:
             forth = list(product(in_left.get(label.left, ()), in_right.get(label.right, ())))
             back = list(product(in_left.get(label.right, ()), in_right.get(label.left, ())))

@@ -28,6 +28,16 @@ def _wants_binary(classifier: Any) -> bool:
     return binary and not getattr(classifier, "kernel", classifier).binarize
 
 
+def _seeded_copy(classifier: Any) -> Any:
+    """Copy a classifier and fix any seed that it leaves open, so that training it again gives the same results."""
+    classifier = copy.deepcopy(classifier)
+    estimator = getattr(classifier, "kernel", None) if _named(classifier, "BaseClassifier") else classifier
+    for name, value in getattr(estimator, "get_params", dict)().items():
+        if name.endswith("random_state") and value is None:
+            estimator.set_params(**{name: 0})  # type: ignore[union-attr]
+    return classifier
+
+
 @dataclass(frozen=True)
 class Trained:
     """A fitted copy of the user's classifier, and where its features are cut if it wants 0 and 1."""
@@ -38,7 +48,7 @@ class Trained:
     @classmethod
     def fit(cls, classifier: Any, features: Array, guess: Array, labels: Labels) -> "Trained":
         """Train on the known pairs, or on all candidates if the classifier needs no labels."""
-        classifier, cuts = copy.deepcopy(classifier), None
+        classifier, cuts = _seeded_copy(classifier), None
         # One perfect and one hopeless pair give both classes a member, however few the candidates.
         features = np.vstack([features, np.ones_like(features[0]), np.zeros_like(features[0])])
         guess = np.append(guess, [1, 0])

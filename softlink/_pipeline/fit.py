@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .._labels import Hints, KnownLabels, gather_hints, recall_hints
 from .._model import Model
 from .._options import Options
 from .._prepare import Mode
+from .._runtime.arrays import Array
 from .._runtime.runner import Runner
 from .cautions import warn_of_overruled
 from .linkage import Linkage, examine, examine_lookup, judge, link
@@ -30,6 +32,7 @@ class Fit:
     right: pd.DataFrame | None
     labels: KnownLabels
     linkage: Linkage
+    saved_filled_cells: Array | None = None  # A file keeps only some columns, but counts the cells of all.
 
     @classmethod
     def of(cls, options: Options, left: pd.DataFrame, right: pd.DataFrame | None, labels: object) -> "Fit":
@@ -53,6 +56,19 @@ class Fit:
     def reference(self) -> pd.DataFrame:
         """The table in which new rows are looked up."""
         return self.left if self.right is None else self.right
+
+    def filled_cells(self) -> Array:
+        """Return how many cells of each left row are neither missing nor blank."""
+        if self.saved_filled_cells is not None:
+            return self.saved_filled_cells
+        filled = np.zeros(len(self.left), np.int64)
+        for _, column in self.left.items():
+            filled += column.notna().to_numpy(bool)
+            if column.dtype.kind in "OU":
+                filled -= np.fromiter(
+                    (isinstance(cell, str) and not cell.strip() for cell in column), bool, len(column)
+                )
+        return filled
 
     def on(self, left: pd.DataFrame | None = None, right: pd.DataFrame | None = None) -> Result:
         """Apply the model to new tables. One that is left out, or equal to the fitted one, is not read again."""

@@ -1,5 +1,5 @@
 """A fitted Linker as a file: gzipped JSON, never pickle. docs/reference.md describes the format."""
 
-from .file import load, save
+from .schema import VERSION, load, save
 
-__all__ = ["load", "save"]
+__all__ = ["VERSION", "load", "save"]

@@ -1,90 +1,95 @@
-"""Write and read the file."""
+"""A JSON document on disk, written so that nothing is lost and read within limits."""
 
 import gzip
+import io
 import json
 import os
+import stat
 import uuid
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
-import pandas as pd
+from .._model import Json
 
-from .. import _model
-from .._labels import Hints, KnownLabels, pair_index
-from .._options import Options, parse
-from .._pipeline import Fit, run
-from .._runtime.warn import warn
-from . import settings
-from .values import read_table, write_table
+FilePath: TypeAlias = str | os.PathLike[str]
 
-_FORMAT, VERSION = "softlink.Linker", 2
+# zlib at this level shrinks nothing more than 230-fold, so no file of any release is past the limit.
+_LEVEL = 3
+_MOST_INFLATION = 250
+_CHUNK_BYTES = 1 << 20
 
 
-def save(fit: Fit, path: str | os.PathLike[str]) -> None:
+def write_document(document: Json, path: FilePath) -> None:
     """Write beside the target and then rename, so that a failure leaves any old file whole."""
-    options, hints = fit.options, fit.linkage.scored.hints
-    # The pairs that an indexer gave are in the hints.
-    keywords = {name: value for name, value in options.keywords.items() if name != "candidates" or hints.given is None}
-    document = {
-        "format": _FORMAT,
-        "version": VERSION,
-        "options": {name: settings.write(value, name) for name, value in keywords.items()},
-        "model": fit.linkage.model.saved(),
-        "hints": {name: settings.write(value) for name, value in vars(hints).items()},
-        "left": write_table(_needed(fit.left, options, 0)),
-        "right": None if fit.right is None else write_table(_needed(fit.right, options, 1)),
-    }
-    content = gzip.compress(json.dumps(document).encode(), compresslevel=3, mtime=0)
+    text = json.dumps(document).encode()
+    content = gzip.compress(text, _LEVEL, mtime=0)
+    if len(text) > _MOST_INFLATION * len(content):  # Another build of zlib may do better.
+        content = gzip.compress(text, 0, mtime=0)
     target = Path(path).expanduser().resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"path={str(path)!r} is in a folder that does not exist. Create it first.")
+    permissions = _permissions(target, path)
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
+        draft.touch(0o666 if permissions is None else permissions)
         with draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        if permissions is not None:
+            draft.chmod(permissions)  # The umask may have narrowed them.
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _needed(table: pd.DataFrame, options: Options, side: int) -> pd.DataFrame:
-    wanted = options.named_columns(side)
-    return table.iloc[:, [at for at, name in enumerate(table.columns) if name in wanted]]
+def _permissions(target: Path, path: FilePath) -> int | None:
+    """Return those of the file that is to be replaced, if there is one, and refuse a target that is not for writing."""
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"path={str(path)!r} is in a folder that does not exist. Create it first.")
+    if not target.exists():
+        return None
+    if not target.is_file():
+        error = IsADirectoryError if target.is_dir() else OSError
+        raise error(f"path={str(path)!r} is a folder or a device. Name a file.")
+    permissions = stat.S_IMODE(target.stat().st_mode)
+    if not (permissions & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError(f"path={str(path)!r} is read-only. Make it writable, or save under another name.")
+    return permissions
 
 
-def load(path: str | os.PathLike[str]) -> Fit:
-    """Read a file of this or any earlier version."""
+def read_document(path: FilePath) -> Json:
+    """Return the document, once its size is known to be within the limit."""
     content = Path(path).expanduser().read_bytes()
+    with reporting_damage(path), gzip.open(io.BytesIO(content)) as file:
+        while file.read(_CHUNK_BYTES) and file.tell() <= _MOST_INFLATION * len(content):
+            pass
+        if file.tell() <= _MOST_INFLATION * len(content):
+            file.seek(0)
+            return json.loads(file.read())
+    raise ValueError(
+        f"path={str(path)!r} inflates to more than the limit of {_MOST_INFLATION} times its size, "
+        "so Linker.save did not write it. Restore it, or fit and save again."
+    )
+
+
+@contextmanager
+def reporting_damage(path: FilePath) -> Iterator[None]:
+    """Turn whatever a malformed file causes into one clear error."""
+    cure = "or was not written by Linker.save. Restore it, or fit and save again."
     try:
-        document = json.loads(gzip.decompress(content))
-        if document["format"] != _FORMAT:
-            raise KeyError("format")
-        if (version := document["version"]) == 1:
-            document |= {"options": document["options"]["fields"], "hints": document["hints"]["fields"], "model": None}
-        if version <= VERSION:
-            keywords = {name: settings.read(value) for name, value in document["options"].items()}
-            hints = Hints(**{name: settings.read(value) for name, value in document["hints"].items()})
-            left, right = read_table(document["left"]), document["right"] and read_table(document["right"])
-            if hints.given is not None:
-                keywords["candidates"] = pair_index(left.index, (left if right is None else right).index, *hints.given)
-            options = parse(keywords.pop("on", None), keywords)
-            options.check_tables(left, right)
-            model = document["model"] and _model.restore(document["model"])
-    except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise ValueError(
-            f"path={str(path)!r} is damaged, or was not written by Linker.save. Restore it, or fit and save again."
-        ) from error
-    if version > VERSION:
-        raise ValueError(
-            f"path={str(path)!r} has format version {version}, newer than the version {VERSION} "
-            "that this softlink reads. Upgrade softlink."
-        )
-    if model is None:
-        warn(
-            f"The model in {str(path)!r} is retired, so the current one is fitted to the file's rows, options and "
-            "labels. Links may differ. Save the Linker again to keep them."
-        )
-    labels = KnownLabels.bind(hints.labelled, hints.match, options, left, right)
-    return Fit(left, right, labels, run(options, left, right, hints, model))
+        yield
+    except RecursionError:
+        raise ValueError(f"path={str(path)!r} is nested past Python's recursion limit: it is damaged, {cure}") from None
+    except (
+        OSError,
+        EOFError,
+        zlib.error,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+    ) as error:
+        raise ValueError(f"path={str(path)!r} is damaged, {cure}") from error

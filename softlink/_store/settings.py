@@ -1,75 +1,113 @@
-"""Options and measures as JSON. Only the classes and functions listed here can be read back."""
+"""Keywords as JSON. Only what is listed here can be read back, so a file never runs code."""
 
-from collections.abc import Mapping
-from dataclasses import fields
+import importlib
+import inspect
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .. import measures
+from .. import fields, measures
+from .._model import Json
 from .._text import Frequencies
 from ..measures import _affinities as affinities
-from ..measures._measure import Measure
 from ..measures._named import keep_figures
-from .values import read_cell, write_cell
+from .cells import read_cell, write_cell
+from .tables import read_series, write_series
 
-# The names are part of the file format: they stay when a class is renamed.
-_CLASSES: dict[str, Any] = {
-    "frequencies": Frequencies,
-    "soft cardinality": measures.SoftCardinality,
-    "tf-idf": measures.TfIdf,
-    "soft tf-idf": measures.SoftTfIdf,
-    "whole string": measures.WholeString,
-    "tokenizer": measures.Tokenizer,
-    "idf": measures.Idf,
-    "tversky": measures.Tversky,
-    "q-grams": affinities.QGrams,
-    "exact": affinities.Exact,
-    "edits": affinities.Edits,
-    "magnitude": affinities.Magnitude,
-    "aliases": affinities.Aliases,
-    "best": affinities.Best,
+# Each part's name and parameters in the file. They stay as they are when a class is renamed.
+_PARTS: dict[str, tuple[type, list[str]]] = {
+    "soft cardinality": (measures.SoftCardinality, ["p", "affinity", "weights", "coefficient", "tokenizer"]),
+    "tf-idf": (measures.TfIdf, ["tf", "weights", "coefficient", "tokenizer"]),
+    "soft tf-idf": (measures.SoftTfIdf, ["affinity", "threshold", "weights", "tokenizer"]),
+    "whole string": (measures.WholeString, ["affinity", "tokenizer"]),
+    "tokenizer": (measures.Tokenizer, ["lowercase", "ngrams", "normalizer", "split"]),
+    "idf": (measures.Idf, ["smooth", "base"]),
+    "tversky": (measures.Tversky, ["alpha", "beta"]),
+    "frequencies": (Frequencies, ["rows", "counts"]),
+    "q-grams": (measures.QGrams, ["q"]),
+    "aliases": (measures.Aliases, ["table", "value"]),
+    "exact": (affinities.Exact, []),
+    "edits": (affinities.Edits, ["metric"]),
+    "magnitude": (affinities.Magnitude, []),
+    "best": (affinities.Best, ["parts"]),
 }
-_FUNCTIONS: dict[str, Any] = {"normalize": measures.normalize, "keep figures": keep_figures}
-_NAMES = {value: name for name, value in (_CLASSES | _FUNCTIONS).items()}
+_PART_NAMES = {kind: name for name, (kind, _) in _PARTS.items()}
+_FUNCTIONS = {"normalize": measures.normalize, "keep figures": keep_figures}
+_FIELDS = {name: getattr(fields, name) for name in fields.__all__}
+_ECM = "recordlinkage ECM"
+_ECM_PARAMETERS = ["init", "max_iter", "binarize", "atol"]
 
 
-def write(value: Any, where: str = "") -> Any:
-    """Return a setting as JSON."""
-    if type(value) in _NAMES:
-        content = {field.name: write(getattr(value, field.name), where or field.name) for field in fields(value)}
-        fitted = {"fitted": write(value._frequencies)} if isinstance(value, Measure) else {}
-        return {"class": _NAMES[type(value)], "fields": content, **fitted}
-    if isinstance(value, Mapping | pd.Series):
-        return {"dict": [[write_cell(key), write(item, where)] for key, item in value.items()]}
-    if isinstance(value, np.ndarray) and value.dtype.kind in "bif":
-        return {"array": value.tolist(), "dtype": str(value.dtype)}
+class _OwnCodeError(Exception):
+    """A value holds code that the file cannot."""
+
+
+def write_keywords(keywords: Mapping[str, object]) -> tuple[dict[str, Json], dict[str, str]]:
+    """Return the keywords that are data, and for the others the name of the code that they hold."""
+    written, code = {}, {}
+    for name, value in keywords.items():
+        try:
+            written[name] = _write(value)
+        except _OwnCodeError as error:
+            code[name] = str(error)
+    return written, code
+
+
+def _write(value: Any) -> Json:
+    if name := _PART_NAMES.get(type(value)):
+        fitted = {"fitted": _write(value._frequencies)} if isinstance(value, measures.Measure) else {}
+        return {"class": name, "fields": _attributes(value, _PARTS[name][1]), **fitted}
+    if _FIELDS.get(type(value).__name__) is type(value):
+        keywords = _attributes(value, list(_field_keywords(value)))
+        return {"field": type(value).__name__, "columns": list(map(write_cell, value.columns)), "keywords": keywords}
+    if type(value).__name__ == "ECMClassifier" and type(value).__module__.startswith("recordlinkage"):
+        return {"classifier": _ECM, "keywords": _attributes(value.kernel, _ECM_PARAMETERS)}
+    if isinstance(value, pd.Series):
+        return {"series": write_series(value)}
+    if isinstance(value, Mapping):
+        return {"dict": [[write_cell(key), _write(item)] for key, item in value.items()]}
     if isinstance(value, tuple):
-        return {"tuple": [write(item, where) for item in value]}
+        return {"tuple": list(map(_write, value))}
     if isinstance(value, list | np.ndarray | pd.Index):
-        return {"list": [write(item, where) for item in value]}
-    if any(value is function for function in _FUNCTIONS.values()):
-        return {"function": _NAMES[value]}
-    if callable(value) or hasattr(value, "fit"):
-        raise TypeError(
-            f"Cannot save {where}=: it holds your own code ({value!r}), and a softlink file holds only data. "
-            "Use a built-in in its place, or pickle the Linker."
-        )
+        return {"list": list(map(_write, value))}
+    for name, function in _FUNCTIONS.items():
+        if value is function:
+            return {"function": name}
+    if callable(value) or hasattr(value, "fit") or isinstance(value, fields.Field):
+        raise _OwnCodeError(getattr(value, "__name__", type(value).__name__))
     return write_cell(value)
 
 
-def read(data: Any) -> Any:
-    """Undo `write`."""
+def _attributes(value: object, names: list[str]) -> dict[str, Json]:
+    return {name: _write(getattr(value, name)) for name in names}
+
+
+def _field_keywords(field: fields.Field) -> Iterator[str]:
+    """Yield the constructor's keywords that a field has set."""
+    for parameter in inspect.signature(type(field)).parameters.values():
+        if parameter.kind is parameter.KEYWORD_ONLY and (parameter.name != "name" or field._name is not None):
+            yield parameter.name
+
+
+def read(data: Json) -> Any:
+    """Return the value of one keyword."""
     match data:
         case {"class": name, "fields": content}:
-            value = _CLASSES[name](**{field: read(item) for field, item in content.items()})
+            value = _PARTS[name][0](**_read_all(content))
             if "fitted" in data:
                 value._frequencies = read(data["fitted"])
             return value
+        case {"field": name, "columns": columns, "keywords": content}:
+            return _FIELDS[name](*map(read_cell, columns), **_read_all(content))
+        case {"classifier": name, "keywords": content} if name == _ECM:
+            return importlib.import_module("recordlinkage").ECMClassifier(**_read_all(content))
+        case {"series": content}:
+            return read_series(content)
         case {"dict": items}:
             return {read_cell(key): read(item) for key, item in items}
-        case {"array": items, "dtype": dtype}:
+        case {"array": items, "dtype": dtype}:  # Version 1.
             return np.array(items, dtype)
         case {"tuple": items}:
             return tuple(map(read, items))
@@ -78,3 +116,7 @@ def read(data: Any) -> Any:
         case {"function": name}:
             return _FUNCTIONS[name]
     return read_cell(data)
+
+
+def _read_all(content: dict[str, Json]) -> dict[str, Any]:
+    return {name: read(item) for name, item in content.items()}

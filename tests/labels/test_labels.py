@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import frame, messy, pairs
+from samples import frame, messy, pairs, reloaded
 
 from softlink import Linker
 
@@ -48,18 +48,13 @@ def holds(links):
     return (3, "a") not in links.index and links.loc[(2, "b"), "probability"] == 1
 
 
-def saved_and_loaded(linker, folder):
-    linker.save(folder / "saved")
-    return Linker.load(folder / "saved")
-
-
 @pytest.fixture(params=["constructor", "fit", "file"])
 def linker(request, tmp_path):
     # With min_score, only a label parts equal rows or joins unlike ones: what the model learns plays no part.
     if request.param == "constructor":
         return Linker(list(LEFT), min_score=0.9, labels=LABELS).fit(LEFT, RIGHT)
     fitted = Linker(list(LEFT), min_score=0.9).fit(LEFT, RIGHT, labels=LABELS)
-    return saved_and_loaded(fitted, tmp_path) if request.param == "file" else fitted
+    return reloaded(fitted, tmp_path) if request.param == "file" else fitted
 
 
 SAME_ROWS = {
@@ -110,7 +105,7 @@ def test_labels_within_one_table_hold_in_a_lookup_both_ways_round(index, tmp_pat
     table = frame("IBM", "Big Blue", "Oak Mill").set_axis(index)
     flat = table.index.to_flat_index()
     labels = pd.Series(True, pd.MultiIndex.from_arrays([flat[:1], flat[1:2]]))
-    linker = saved_and_loaded(Linker("name", labels=labels).fit(table), tmp_path)
+    linker = reloaded(Linker("name", labels=labels).fit(table), tmp_path)
     certain = linker.match(table).query("name_left != name_right")
     assert certain[["name_left", "probability"]].to_numpy().tolist() == [["IBM", 1], ["Big Blue", 1]]
     assert linker.fit(table[::-1]).dedupe().tolist() == [0, 1, 1]
@@ -118,6 +113,6 @@ def test_labels_within_one_table_hold_in_a_lookup_both_ways_round(index, tmp_pat
 
 def test_given_candidates_name_the_same_rows_after_loading(tmp_path):
     given = pd.MultiIndex.from_tuples([(3, "a"), (1, "c"), (0, "a")])
-    loaded = saved_and_loaded(Linker("name", candidates=given).fit(LEFT, RIGHT), tmp_path)
+    loaded = reloaded(Linker("name", candidates=given).fit(LEFT, RIGHT), tmp_path)
     assert pairs(loaded.match()) == pairs(loaded.fit(LEFT, RIGHT).match()) == [(3, "a"), (1, "c")]
     assert pairs(loaded.fit(LEFT[::-1], RIGHT).match()) == [(1, "c"), (3, "a")]
