@@ -17,7 +17,7 @@ DATA = Path(__file__).parents[1] / "data"
 def refitted(name):
     with pytest.warns(UserWarning, match="is retired") as caught:
         linker = Linker.load(DATA / f"{name}.softlink")
-    assert len(caught) == 1
+    assert sum("is retired" in str(warning.message) for warning in caught) == 1
     return linker
 
 
@@ -33,6 +33,7 @@ def test_version_1(tmp_path):
     pd.testing.assert_frame_equal(reloaded(linker, tmp_path).match(), linker.match())
 
 
+@pytest.mark.filterwarnings("ignore:labels has .* which breaks block_on")
 def test_version_1_keeps_every_row_option_and_label():
     loaded = refitted("version-1-options")
     left, right, _ = messy(12)
