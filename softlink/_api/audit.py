@@ -15,6 +15,7 @@ from .._runtime.pairs import pair_keys
 from .._runtime.warn import warn
 from .review import ExtraColumns, side_by_side, with_questions
 
+_HOPELESS = 0.01  # The mean probability of a stratum in which the model expects next to nothing.
 _WIDE = 0.2  # A lower limit this far below the estimate of recall deserves a word.
 
 
@@ -91,6 +92,11 @@ def _note(fit: Fit, joined: Tally, apart: Tally, recall: Interval) -> str:
         f"and {apart.answers.sum():,} of the {apart.pairs.sum():,} other candidates. "
         "Pairs that the search never found lie outside this audit: recall is among the candidates."
     )
-    if recall.estimate - recall.low > _WIDE:
-        note += " Its lower limit allows for matches among the many candidates that nobody looked at."
+    hopeless = (apart.matches == 0) & (apart.expected < _HOPELESS)
+    if recall.estimate - recall.low > _WIDE and hopeless.any():
+        _, hopeful = precision_and_recall(joined, Tally(*(counts[~hopeless] for counts in apart)))
+        note += (
+            f" Its lower limit allows for matches among the {apart.pairs[hopeless].sum():,} least likely ones, where "
+            f"{apart.answers[hopeless].sum():,} answers found none. If there are none, it is {hopeful.low:.3f}."
+        )
     return note

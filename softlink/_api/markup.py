@@ -11,8 +11,8 @@ def block(html: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:62em">{html}</div>'
 
 
-def table(headings: list[str], rows: list[list[str]], figures: Container[int] = ()) -> str:
-    """Lay out plain headings over cells of HTML. The columns of `figures` are set to the right."""
+def table(headings: list[str], rows: list[list[str]], figures: Container[int] = (), note: str = "") -> str:
+    """Lay out plain headings over cells and a note in HTML. The columns of `figures` are set to the right."""
 
     def line(tag: str, cells: list[str]) -> str:
         styles = (_CELL.format("right" if at in figures else "left") for at in range(len(cells)))
@@ -20,4 +20,5 @@ def table(headings: list[str], rows: list[list[str]], figures: Container[int] = 
         return f'<tr style="background:none">{inner}</tr>' if cells else ""
 
     body = line("th", list(map(escape, headings))) + "".join(line("td", row) for row in rows)
-    return f'<table style="border-collapse:collapse;table-layout:auto;margin:0 0 1em">{body}</table>'
+    grid = f'<table style="border-collapse:collapse;table-layout:auto;margin:0 0 4px">{body}</table>'
+    return f'<div style="margin-bottom:1em">{grid}{note}</div>'

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._columns import column_names, pick
+from .._explain import row_described
 from .._labels import ANSWER, KEY, REVIEW, Sides, write_keys
 from .._options import SIDES
 from .._pipeline import Fit
@@ -58,14 +59,8 @@ def _rivals(fit: Fit, at: Array) -> dict[str, Array]:
     contested = np.flatnonzero(best >= 0)
     rivals = example_rows(scored, best[contested])
     texts, probability = np.full(len(at), None, object), np.full(len(at), np.nan)
-    for end, table in enumerate((fit.left, fit.reference)):
-        here = side[contested] == end
-        rows = rivals[end][here]
-        values = [series.take(rows).tolist() for field in fit.options.compared(table, end) for series in field]
-        where = "row" if fit.right is None else f"{SIDES[end]} row"
-        texts[contested[here]] = [
-            f"{', '.join(str(cell) for cell in cells if pd.isna(cell) is not True)} ({where} {label})"
-            for label, *cells in zip(table.index[rows].tolist(), *values, strict=True)
-        ]
+    result = fit.on()
+    for place, end, *rows in zip(contested, side[contested], rivals.i, rivals.j, strict=True):
+        texts[place] = row_described(result, end, rows[end])
     probability[contested] = rivals.probability
     return {"rival": texts, "rival_probability": probability}

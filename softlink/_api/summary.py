@@ -59,7 +59,7 @@ def _entities(fit: Fit) -> dict[str, int]:
 
 def _unmatched(fit: Fit) -> dict[str, int]:
     scored, options = fit.linkage.scored, fit.options
-    if any(options.exclusive) or options.top_k or scored.hints.given is not None:
+    if options.limits_links or scored.hints.given is not None:
         i, j = fit.linkage.links[:2]
     else:  # Without building the links, which may be too many.
         accepted, tables = scored.pairs.take(scored.accepted()), scored.tables

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,14 @@ from .._model import Contributions
 from .._pipeline import Linkage, Result
 from .._resolve import Links, ScoredPairs, example_rows, row_probability
 from .._runtime.runner import Runner
-from .lost import find, judged_among, lost_at, rivals_of
+from .highlight import Piece, highlight
+from .lost import find, judged_among, lost_at, rivals_of, shared_end
 from .tokens import token_tables
+from .verdict import Case, verdict
+from .wording import percent, plain, row_cells, row_described, row_name
 
-_RIVALS = 5
+_RIVALS, _RIVALS_SHOWN = 5, 3
+_LONGEST_VALUE = 400
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,12 @@ class Account:
     parts: pd.DataFrame
     rivals: Links  # Of rows.
     affinities: dict[Hashable, pd.DataFrame]
+    verdict: str
+    same_cluster: bool | None
+    # For display only.
+    row_names: tuple[str, str]
+    values: list[tuple[Hashable, list[Piece], list[Piece]]]  # Each field's name and two marked values.
+    rival_texts: list[tuple[str, str, str]]  # Whose rival it is, who, and how likely.
 
 
 def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
@@ -49,8 +60,8 @@ def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
     link = linkage.link(*ends)
     fields = pd.DataFrame(
         {
-            "left": _cells(options.compared(left, 0), i),
-            "right": _cells(options.compared(right, 1), j),
+            "left": pd.Series(row_cells(result, 0, i), dtype=object),
+            "right": pd.Series(row_cells(result, 1, j), dtype=object),
             "similarity": evidence.similarities[:, 0],
             "weight": model.field_weights * present / (model.field_weights @ present or 1),
         }
@@ -58,16 +69,31 @@ def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
     names = pd.Index([*options.names, *odds.groups], tupleize_cols=False, name="part")
     parts = fields.reindex(range(len(names))).set_axis(names).assign(log_odds=[*odds.fields, *odds.groups.values()])
     tokens, affinities = token_tables(tables, records, parts.iloc[: len(fields)])
-    return Account(
-        pair=(pair[0], pair[1]),
+    case = Case(
+        result,
+        *ends,
         score=float(model.score(evidence)[0]),
         probability=float(link.probability[0]) if len(link.i) else probability,
-        cutoff=scored.cutoff,
         lost_at=None if len(link.i) else lost_at(linkage, *ends, bool(present.any()), runner),
+        parts=parts,
+    )
+    same_cluster = bool(linkage.clusters[i] == linkage.clusters[j]) if scored.gives_clusters else None
+    rivals = _best_rivals(scored, a, b)
+    return Account(
+        pair=(left.index[[i]].tolist()[0], right.index[[j]].tolist()[0]),
+        score=case.score,
+        probability=case.probability,
+        cutoff=scored.cutoff,
+        lost_at=case.lost_at,
         tokens=tokens,
         parts=parts,
-        rivals=_best_rivals(scored, a, b),
+        rivals=rivals,
         affinities=affinities,
+        verdict=verdict(case, same_cluster),
+        same_cluster=same_cluster,
+        row_names=(row_name(result, 0, i), row_name(result, 1, j)),
+        values=[(name, *_marked(*row)) for name, *row in parts.iloc[: len(fields), :3].itertuples()],
+        rival_texts=_rival_texts(result, ends, rivals),
     )
 
 
@@ -81,10 +107,23 @@ def _rows(pair: object, left: pd.Index, right: pd.Index, one_table: bool) -> tup
     return i, j
 
 
-def _cells(fields: list[list[pd.Series]], row: int) -> pd.Series:
-    """Return one row's value in each field; for a field of several columns, a tuple."""
-    cells = [tuple(series.iloc[row] for series in columns) for columns in fields]
-    return pd.Series([values[0] if len(values) == 1 else values for values in cells], dtype=object)
+def _marked(left: object, right: object, similarity: float) -> tuple[list[Piece], list[Piece]]:
+    """Mark two values. Those that read the same share everything, however they are spelled."""
+    mine, theirs = plain(left, _LONGEST_VALUE), plain(right, _LONGEST_VALUE)
+    if np.isnan(similarity):
+        return [Piece(mine, None)], [Piece(theirs, None)]
+    if similarity == 1:
+        return [Piece(mine, "shared")], [Piece(theirs, "shared")]
+    return highlight(mine, theirs)
+
+
+def _rival_texts(result: Result, pair: tuple[int, int], rivals: Links) -> list[tuple[str, str, str]]:
+    texts = []
+    for i, j, _, probability in islice(zip(*rivals, strict=True), _RIVALS_SHOWN):
+        end = shared_end(result.linkage.scored, pair, (i, j))
+        own, other = row_name(result, end, (i, j)[end]), row_described(result, 1 - end, (i, j)[1 - end])
+        texts.append((f"for {own}", other, percent(probability)))
+    return texts
 
 
 def _odds(linkage: Linkage, a: int, b: int, runner: Runner) -> tuple[float, Contributions]:
@@ -102,7 +141,7 @@ def _odds(linkage: Linkage, a: int, b: int, runner: Runner) -> tuple[float, Cont
     parts = linkage.model.contributions(linkage.evidence, scored.labels, at)
     if of_rows < of_records and not np.isnan(parts.fields).all():
         before_sharing = sum([*parts.fields, *parts.groups.values()])
-        parts.groups["shared with equal rows"] = float(np.log(of_rows / (1 - of_rows)) - before_sharing)
+        parts.groups["equal rows that share it"] = float(np.log(of_rows / (1 - of_rows)) - before_sharing)
     return float(of_rows), parts
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .._candidates import broken_rule
 from .._pipeline import Linkage, rejudge
 from .._resolve import ScoredPairs
 from .._runtime.arrays import Array
@@ -15,11 +16,26 @@ def find(scored: ScoredPairs, a: int, b: int) -> int | None:
     return int(found[0]) if len(found) else None
 
 
+def is_labelled(scored: ScoredPairs, i: int, j: int) -> bool:
+    """Whether a pair of rows has a label."""
+    return bool(((scored.hints.labelled[0] == i) & (scored.hints.labelled[1] == j)).any())
+
+
 def rivals_of(scored: ScoredPairs, a: int, b: int) -> Array:
     """Mark the other candidates of either record."""
     i, j = scored.pairs.i, scored.pairs.j
     touching = (np.isin(i, (a, b)) | np.isin(j, (a, b))) & (i != j) if scored.tables.one_table else (i == a) | (j == b)
     return np.asarray(touching & ~((i == a) & (j == b)))
+
+
+def shared_end(scored: ScoredPairs, pair: tuple[int, int], rival: tuple[int, int]) -> int:
+    """Return the end of a rival, 0 or 1, that is a row of the pair or, failing that, a copy of one."""
+    tables = scored.tables
+    for end in (0, 1):
+        if rival[end] in (pair if tables.one_table else [pair[end]]):
+            return end
+    own_records = tables.left.record_of_row[list(pair) if tables.one_table else [pair[0]]]
+    return int(tables.left.record_of_row[rival[0]] not in own_records)
 
 
 def judged_among(linkage: Linkage, a: int, b: int, others: Array, runner: Runner) -> tuple[Linkage, int]:
@@ -35,12 +51,14 @@ def lost_at(linkage: Linkage, i: int, j: int, comparable: bool, runner: Runner) 
     scored = linkage.scored
     tables, hints, pairs = scored.tables, scored.hints, scored.pairs
     [a], [b] = tables.records((np.array([i]), np.array([j])))
-    if ((hints.labelled[0] == i) & (hints.labelled[1] == j)).any():
+    if is_labelled(scored, i, j):
         return "label"
     if not comparable:
         return "missing"
     if scored.options.blocks and not 0 != tables.left.row_blocks[i] == tables.right.row_blocks[j]:
         return "blocking"
+    if broken_rule(tables, a, b):
+        return "rule"
     if hints.given is not None:
         given = distinct_pairs(*hints.given, tables.one_table)
         if not ((given[0] == i) & (given[1] == j)).any():

@@ -3,11 +3,11 @@
 from .._evidence import Evidence
 from .._options import Options
 from . import classifiers, logistic
-from .interface import Contributions, Json, Labels, Model
+from .interface import START, Contributions, Json, Labels, Model
 from .logistic import restore
 from .terms import Coefficients, shipped
 
-__all__ = ["Coefficients", "Contributions", "Json", "Labels", "Model", "fit", "restore", "shipped"]
+__all__ = ["START", "Coefficients", "Contributions", "Json", "Labels", "Model", "fit", "restore", "shipped"]
 
 
 def fit(evidence: Evidence, labels: Labels, options: Options, coefficients: Coefficients) -> Model:

@@ -11,6 +11,9 @@ from .._runtime.arrays import Array
 
 Json: TypeAlias = Any
 
+# The group of contributions that is the same for every pair. It opens an explanation, and is never its reason.
+START = "starting odds"
+
 
 @dataclass(frozen=True)
 class Labels:

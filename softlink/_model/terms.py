@@ -5,11 +5,13 @@ from functools import cache
 from importlib import resources
 from typing import NamedTuple, TypeAlias
 
+from .interface import START
+
 # By `setting`, then by step ("strength", "first" or "final"), then by term.
 Coefficients: TypeAlias = dict[str, dict[str, dict[str, float]]]
 
 # The groups of terms, as an explanation words them.
-FIELDS, TEXT, RIVALS, TABLES = "fields", "all text", "rivals", "these tables"
+FIELDS, TEXT, RIVALS, TABLES = "fields", "the words of all columns", "how it compares with rivals", START
 FIELD_LEEWAY = 1.0
 
 

@@ -17,7 +17,7 @@ def test_the_decision_and_the_best_rival(options):
         rivals = {(a, b): p for (a, b), p in candidates.items() if (a == i) != (b == j)}
         assert row["rival_probability"] == max(rivals.values())
         named = {
-            f"{right['name'][b]} (right row {b})" if a == i else f"{left['name'][a]} (left row {a})": probability
+            f"right row {b} ({right['name'][b]})" if a == i else f"left row {a} ({left['name'][a]})": probability
             for (a, b), probability in rivals.items()
         }
         assert named[row["rival"]] == row["rival_probability"]
