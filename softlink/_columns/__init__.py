@@ -2,7 +2,7 @@
 
 from .cells import Column, Reader, check_reader, combined, read_cells
 from .select import check_table, column_names, pick
-from .spelling import Kind, Spelling, common_kind, possible_readings, read_column, survey
+from .spelling import Kind, Spelling, common_kind, is_date, possible_readings, read_column, survey
 
 __all__ = [
     "Column",
@@ -14,6 +14,7 @@ __all__ = [
     "column_names",
     "combined",
     "common_kind",
+    "is_date",
     "pick",
     "possible_readings",
     "read_cells",

@@ -4,7 +4,8 @@ import datetime as dt
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Literal, TypeAlias
+from enum import Enum
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,20 @@ MAX_CELL_CHARACTERS = 100_000
 Reader: TypeAlias = Literal["auto"] | Callable[[pd.Series], Any] | None
 
 
+class Source(NamedTuple):
+    """Where cells came from, for an error to name."""
+
+    name: Hashable
+    labels: pd.Index
+
+
 @dataclass(frozen=True)
 class Column:
     """Row `r` holds `values[codes[r]]`. A missing value is the empty string."""
 
     codes: Array
     values: list[str]
+    source: Source | None = None  # Until the cells are rewritten.
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Column":
         """Apply `rewrite` once to each distinct value."""
@@ -60,17 +69,19 @@ def read_cells(series: pd.Series, reader: Reader = None) -> Column:
     """Write each cell as text, the same whatever the dtype."""
     if callable(reader):
         series = _through(reader, series)
+    # Only the default reader can take a time zone off again.
+    as_text = _as_zoned_text if reader == "auto" else _as_text
     try:
-        codes, cells = _distinct_cells(series)
+        codes, cells = _distinct_cells(_unpacked(series), as_text)
         column = Column(codes, cells)
         if set(map(type, cells)) != {str}:
-            column = column.rewritten(_as_text)
+            column = column.rewritten(as_text)
     except (TypeError, NotImplementedError):
         _refuse_non_text(series)
         raise
     if max(map(len, column.values), default=0) > MAX_CELL_CHARACTERS:
         _refuse_long(series, column)
-    return column
+    return Column(column.codes, column.values, Source(series.name, series.index))
 
 
 def _through(reader: Callable[[pd.Series], Any], series: pd.Series) -> pd.Series:
@@ -80,19 +91,37 @@ def _through(reader: Callable[[pd.Series], Any], series: pd.Series) -> pd.Series
     return pd.Series(cells, index=series.index, name=series.name, dtype=object)
 
 
-def _distinct_cells(series: pd.Series) -> tuple[Array, list[Any]]:
+def _unpacked(series: pd.Series) -> pd.Series:
+    """Return a sparse or dictionary-encoded column in the dtype of its values."""
+    dtype = series.dtype
+    if isinstance(dtype, pd.SparseDtype):
+        return series.sparse.to_dense() if dtype.kind == "f" else series.astype(object)
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind == "f":
+        return series.astype(dtype.categories.dtype)
+    if isinstance(dtype, pd.ArrowDtype) and hasattr(dtype.pyarrow_dtype, "index_type"):
+        return series.astype(pd.ArrowDtype(dtype.pyarrow_dtype.value_type))
+    return series
+
+
+def _distinct_cells(series: pd.Series, as_text: Callable[[Any], str]) -> tuple[Array, list[Any]]:
     if series.dtype == object or getattr(series.dtype, "storage", None) == "python":
         codes, cells = intern(series.to_numpy(object))
-        # To a dict, True is 1.
-        mixed = not {bool, int}.isdisjoint(map(type, cells))
-        return intern(map(_as_text, series.to_numpy(object))) if mixed else (codes, cells)
+        # To a dict, True is 1, and a moment is the same in every zone.
+        mixed = not {bool, int, dt.datetime, pd.Timestamp}.isdisjoint(map(type, cells))
+        return intern(map(as_text, series.to_numpy(object))) if mixed else (codes, cells)
     codes, cells = pd.factorize(series, use_na_sentinel=False)
     # A float32 keeps its short spelling only as a NumPy scalar.
     narrow = cells.dtype.kind == "f" and cells.dtype.itemsize < 8
     return codes.astype(np.int32), list(cells.to_numpy(np.float32, na_value=np.nan)) if narrow else cells.tolist()
 
 
+def _as_zoned_text(cell: Any) -> str:
+    return str(cell) if isinstance(cell, dt.datetime) and cell.tzinfo is not None else _as_text(cell)
+
+
 def _as_text(cell: Any) -> str:
+    if isinstance(cell, Enum) and isinstance(cell, str | int):  # It equals its value, but prints as its name.
+        return _as_text(cell.value)
     if isinstance(cell, str):
         return str(cell)
     if not _is_single(cell):

@@ -1,5 +1,6 @@
 """One spelling for each number, date and phone number, however it was typed."""
 
+import datetime as dt
 import re
 import unicodedata
 from collections import Counter
@@ -13,32 +14,42 @@ from dateutil import parser
 
 from .._runtime.warn import warn
 from .cells import Column, Reader, read_cells
+from .digits import ascii_digits
 
 Kind: TypeAlias = Literal["text", "digits", "amount"]
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"[12]\d{3}"
-_CLOCK = r"(?:[ T](?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?P<fraction>\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
+_OFFSET = r"(?P<east>[+-])(?P<zone_hours>\d\d?)(?::?(?P<zone_minutes>\d\d)(?::\d\d)?)?"
+_ZONE = rf"(?P<zone> ?(?:Z|UTC|GMT)|(?: ?(?:UTC|GMT))? ?{_OFFSET})"
+_CLOCK = rf"(?:(?:,? |[T:])(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?P<fraction>\.\d+)?{_ZONE}?)?"
 _MONEY = r"(?:[$€£¥₹]|usd|eur|gbp)"
 _YEAR_FIRST = rf"(?P<year>{_YEAR})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
 _YEAR_LAST = rf"(?P<one>[0-3]?\d)[-/.](?P<two>[0-3]?\d)[-/.](?P<late_year>{_YEAR}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-_WORDED = rf"{_WEEKDAY}(?P<worded>(?:{_DAY}[-. ]+{_MONTH}|{_MONTH}[- ]+{_DAY}),?[- ]+{_YEAR})"
+_WORDED = rf"{_WEEKDAY}(?P<worded>(?:{_DAY}[-./ ]*{_MONTH},?[-/ ]*|{_MONTH}[-/ ]+{_DAY},?[-/ ]+){_YEAR})"
 _DATE = rf"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED}){_CLOCK}"
 _FIGURES = r"(?P<number>\d{1,3}(?:[,. '’]\d{3})+(?:[.,]\d+)?|\d*[.,]\d+|\d+)"
 _NUMBER = rf"(?P<sign>[-−])?(?P<unit>{_MONEY} ?)?(?P<late_sign>-)?{_FIGURES}(?P<late_unit> ?{_MONEY})?"
 _PHONE = r"(?P<phone>[-+(). /]*(?:\d[-(). /]*){7,20})"
 _FORM = re.compile(f"{_DATE}|{_NUMBER}|{_PHONE}", re.IGNORECASE | re.ASCII)
+_FIGURE = re.compile(rf"{_FIGURES}|\d\d?(?:,\d\d)+,\d{{3}}(?:\.\d+)?", re.ASCII)  # Or in lakhs.
 _COMPACT_DATE = re.compile(rf"{_YEAR}[01]\d[0-3]\d$")
-_LONGEST_FORM = 40
+_LONGEST_FORM = 50
 _DIGIT, _SEPARATORS, _LETTER = re.compile(r"\d"), re.compile(r"\D"), re.compile(r"[^\W_]")
 
 
 def _form(text: str) -> re.Match[str] | None:
     if not _DIGIT.search(text) or len(text := text.strip()) > _LONGEST_FORM:
         return None
-    return _FORM.fullmatch(text if text.isascii() else unicodedata.normalize("NFKC", text))
+    return _FORM.fullmatch(text if text.isascii() else ascii_digits(unicodedata.normalize("NFKC", text)))
+
+
+def is_date(text: str) -> bool:
+    """Whether a cell is written as a date, even one whose order or century is unclear."""
+    form = _form(text)
+    return form is not None and any(form.group("year", "one", "worded"))
 
 
 def survey(column: Column, reader: Reader) -> Counter[str]:
@@ -58,6 +69,8 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
 def _clues(form: re.Match[str]) -> Iterable[str]:
     if form["year"] or form["one"] or form["worded"]:
         yield "date"
+    if form["zone"]:
+        yield "zone"
     if form["one"]:
         one, two = int(form["one"]), int(form["two"])
         if one != two:
@@ -69,6 +82,8 @@ def _clues(form: re.Match[str]) -> Iterable[str]:
         yield {",": "decimal comma", ".": "decimal point", "": "no mark", "?": "either mark"}[mark]
         if not _COMPACT_DATE.match(number):
             yield "no date"
+        if form["sign"] or form["late_sign"]:
+            yield "negative"
         if mark == "?" and "," in number:
             yield "unclear comma"
         decimals = number.rpartition(mark.replace("?", "."))[2] if mark else ""
@@ -96,6 +111,7 @@ class Spelling:
     numeric: bool = False  # Whether any cell has to be rewritten.
     mostly: str | None = None  # "date" or "no date", where most cells are dates, or numbers that spell none.
     name: Hashable = None
+    in_utc: bool = False  # Whether a time with a zone is moved to UTC, or left as the clock showed it.
 
     @classmethod
     def infer(cls, clues: Counter[str], name: Hashable) -> "Spelling":
@@ -142,9 +158,13 @@ class Spelling:
             return ("-" if form["sign"] or form["late_sign"] else "") + self._number(form["number"])
         try:
             date = self._date(form)
-            return date + _clock(form) if date else text
-        except ValueError:  # Such as "31 June 1971".
+            return _with_clock(date, form, self.in_utc) if date else text
+        except (ValueError, OverflowError):  # Such as "31 June 1971".
             return text
+
+    def figure(self, text: str) -> str:
+        """Return digits with any grouping and decimal mark as 1234.5; "" if they spell no number."""
+        return self._number(text) if _FIGURE.fullmatch(text) else ""
 
     def _number(self, number: str) -> str:
         mark = _decimal_mark(number)
@@ -166,11 +186,16 @@ class Spelling:
         return f"{form['late_year']}{month:02}{day:02}"
 
 
-def _clock(form: re.Match[str]) -> str:
+def _with_clock(date: str, form: re.Match[str], in_utc: bool) -> str:
     if not form["clock"]:
-        return ""
-    clock = f" {parser.parse(form['clock']):%H%M%S}{(form['fraction'] or '').rstrip('0').rstrip('.')}"
-    return "" if clock == " 000000" else clock
+        return date
+    is_plain = len(form["clock"]) == len("10:30:00") and form["clock"][-1].isdigit()
+    clock = form["clock"].replace(":", "") if is_plain else f"{parser.parse(form['clock']):%H%M%S}"
+    moment = f"{date} {clock}"
+    if in_utc and form["east"]:
+        offset = dt.timedelta(hours=int(form["zone_hours"]), minutes=int(form["zone_minutes"] or 0))
+        moment = f"{dt.datetime.fromisoformat(moment) - (offset if form['east'] == '+' else -offset):%Y%m%d %H%M%S}"
+    return (moment + (form["fraction"] or "").rstrip("0").rstrip(".")).removesuffix(" 000000")
 
 
 def common_kind(spellings: Sequence[Spelling]) -> Kind:

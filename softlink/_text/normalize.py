@@ -6,6 +6,8 @@ from typing import Any
 
 from anyascii import anyascii
 
+from .._columns.digits import ascii_digits
+
 
 @functools.cache
 def pattern(source: str) -> Any:
@@ -16,7 +18,7 @@ def pattern(source: str) -> Any:
 
 
 def normalize(text: str) -> str:
-    """Fold compatibility forms, Latin accents and invisible characters. Case is kept.
+    """Fold compatibility forms, Latin accents, digits and invisible characters. Case is kept.
 
     Parameters
     ----------
@@ -36,7 +38,7 @@ def normalize(text: str) -> str:
         return text
     # NFKC would spell ™ as letters and glue them to the word before.
     text = pattern(r"[\p{Default_Ignorable_Code_Point}™℠]").sub("", text)
-    text = unicodedata.normalize("NFKC", text)
+    text = ascii_digits(unicodedata.normalize("NFKC", text))
     return str(pattern(r"[\p{Latin}&&\p{L}]\p{M}+|[\p{Latin}&&\p{L}--\p{ASCII}]").sub(_plain_letter, text))
 
 
