@@ -92,6 +92,7 @@ class _Job:
             hints = self._hints(keywords.get("labels"), right is None)
             self.linkage = _pipeline.link(_pipeline.examine(parts, options, hints, runner), runner)
         prepared = self.linkage.scored.tables
+        self.options = prepared.options
         self.starts = prepared.left.row_starts, prepared.right.row_starts
 
     def _partitions(self, table: Any) -> list[Any]:

@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 
 from .. import _pipeline
-from .._columns import Reader, check_reader, read_column
+from .._columns import Reader, check_reader, common_kind, read_column
 from .._labels import pair_index
 from .._options import Options
 from .._pipeline import Comparison
 from .._runtime.arrays import Array
 from .._runtime.checks import check_integer, check_type
 from .._runtime.work import Work
-from ..fields._infer import plain_field
 from ..measures import Measure
-from ..measures._named import as_measure
+from ..measures._named import as_measure, default_measure
 from .frames import unused
 
 
@@ -29,8 +28,8 @@ def _comparison(
 ) -> Comparison:
     check_reader(reader)
     columns, spellings = zip(*(read_column(series, reader) for series in (left, right)), strict=True)
-    field = plain_field(spellings)
-    return Comparison(columns, field.measure() if measure is None else as_measure(measure), work, corpus)
+    kind = common_kind(spellings)
+    return Comparison(columns, as_measure(default_measure(kind) if measure is None else measure), work, corpus)
 
 
 def _one_cell(argument: str, value: object) -> pd.Series:

@@ -1,6 +1,7 @@
 """Pairs of rows as the DataFrames that users get."""
 
 from collections.abc import Hashable, Sequence
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,10 @@ def links_frame(links: Links, left: pd.DataFrame, right: pd.DataFrame, options: 
     """Return score, probability, and the compared values side by side."""
     columns: dict[Hashable, Array | pd.Series] = {"score": links.score, "probability": links.probability}
     for field in zip(options.compared(left, 0), options.compared(right, 1), strict=True):
-        for side, of_side, rows in zip(SIDES, field, links[:2], strict=True):
-            for series in of_side:
-                columns[unused(f"{series.name}_{side}", list(columns))] = series.take(rows).reset_index(drop=True)
+        for beside in zip_longest(*field):
+            for side, series, rows in zip(SIDES, beside, links[:2], strict=True):
+                if series is not None:
+                    columns[unused(f"{series.name}_{side}", list(columns))] = series.take(rows).reset_index(drop=True)
     return pd.DataFrame(columns).set_axis(pair_index(left.index, right.index, links.i, links.j))
 
 

@@ -348,7 +348,7 @@ class Linker:
     @property
     def fields_(self) -> list[Field]:
         """The fields of the left table, inferred ones included."""
-        return list(self._fitted.linkage.scored.tables.plan.fields[0])
+        return list(self._fitted.linkage.scored.tables.options.fields[0])
 
     @property
     def weights_(self) -> pd.Series:

@@ -16,6 +16,7 @@ from .markup import block, table
 
 _NO_WEIGHT = 0.0005  # Less is shown as 0.000.
 _LINE = 110
+_MOST_PLACEHOLDERS = 8
 
 
 def field_weights(fit: Fit) -> pd.Series:
@@ -28,12 +29,13 @@ def summary(fit: Fit) -> pd.Series:
     scored, estimates, weights = fit.linkage.scored, fit.linkage.estimates, field_weights(fit)
     rows = {"rows": len(fit.left)} if fit.right is None else {"left rows": len(fit.left), "right rows": len(fit.right)}
     remarks = {
+        **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in scored.tables.plan.fields},
         "no evidence from": ", ".join(map(str, _idle_fields(fit))),
         "doubt": fit.linkage.model.doubt,
     }
     facts = {
         **rows,
-        "fields": ", ".join(map(repr, scored.tables.plan.fields[0])),
+        "fields": ", ".join(map(repr, fit.options.fields[0])),
         "candidates": int(row_counts(scored).sum()),
         "links": estimates.links,
         **(_entities(fit) if scored.gives_clusters else _unmatched(fit)),
@@ -46,6 +48,14 @@ def summary(fit: Fit) -> pd.Series:
         **{name: remark for name, remark in remarks.items() if remark},
     }
     return pd.Series(facts, dtype=object, name="Linker")
+
+
+def _placeholders(found: tuple[tuple[str, int], ...]) -> str:
+    """List what counted as missing, the most common first."""
+    ranked = sorted(found, key=lambda item: -item[1])
+    listed = [f"{text!r} ({rows:,} {'row' if rows == 1 else 'rows'})" for text, rows in ranked[:_MOST_PLACEHOLDERS]]
+    rest = len(ranked) - len(listed)
+    return ", ".join(listed) + (f" and {rest:,} more" if rest else "")
 
 
 def _entities(fit: Fit) -> dict[str, int]:

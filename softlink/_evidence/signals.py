@@ -55,10 +55,10 @@ def compare_records(left: Records, right: Records, i: Array, j: Array, plan: Pla
 
 def compare_fields(left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> Array:
     """Return the similarity of each field of each pair."""
-    scores = [
-        measure._score(left.columns[at], right.columns[at], left.codes[at][i], right.codes[at][j], work)
-        for at, measure in enumerate(plan.measures)
-    ]
+    scores = []
+    for at, measure in enumerate(plan.measures):
+        (mine, a), (theirs, b) = left.field(at, i), right.field(at, j)
+        scores.append(measure._score(mine, theirs, a, b, work))
     return np.array(scores)
 
 

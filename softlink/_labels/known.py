@@ -88,7 +88,8 @@ def _rows(table: pd.DataFrame, at: Array, side: int, options: Options) -> list[R
     if not len(at):
         return []
     some = table.take(at)
-    columns = [read_cells(series, options.reader).texts() for series in chain(*options.compared(some, side))]
+    compared = chain(*options.compared(some, side, as_named=True))
+    columns = [read_cells(series, options.reader).texts() for series in compared]
     return list(map(Row, map(_comparable, some.index), zip(*columns, strict=True)))
 
 

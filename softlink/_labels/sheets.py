@@ -32,7 +32,7 @@ class Side(NamedTuple):
 
     def content(self) -> Array:
         """Return a hash of each row's compared values."""
-        compared = chain(*self.options.compared(self.table, self.number))
+        compared = chain(*self.options.compared(self.table, self.number, as_named=True))
         *_, content = contents(read_cells(series, self.options.reader) for series in compared)
         return content
 

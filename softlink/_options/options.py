@@ -34,6 +34,7 @@ class Options:
 
     keywords: Mapping[str, object]  # As they were given, to be shown and saved.
     fields: tuple[list[Field], list[Field]]  # Of each side. A bare column name is `Unspecified`.
+    named: tuple[list[Field], list[Field]]  # The same, and still so once a fit has settled `fields`.
     measures: list[Measure | None]  # Of each field; None leaves it to the field.
     field_weights: Array | None
     blocks: list[Hashable]
@@ -87,11 +88,12 @@ class Options:
         """Return the columns on which links depend: those of the fields and of the rules."""
         return [*chain(*self.compared(table, side)), *self.ruling(table, side)]
 
-    def compared(self, table: pd.DataFrame, side: int) -> list[list[pd.Series]]:
-        """Return the columns of each field."""
+    def compared(self, table: pd.DataFrame, side: int, as_named: bool = False) -> list[list[pd.Series]]:
+        """Return the columns of each field; with `as_named`, in an order that no inference changes."""
         check_table(SIDES[side], table)
         argument = "on" if "on" in self.keywords else f"{SIDES[side]}_on"
-        return [[pick(table, name, argument, SIDES[side]) for name in field.columns] for field in self.fields[side]]
+        fields = self.named if as_named else self.fields
+        return [[pick(table, name, argument, SIDES[side]) for name in field.columns] for field in fields[side]]
 
     def ruling(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
         """Return the columns that `ruled` names."""

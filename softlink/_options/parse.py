@@ -13,6 +13,7 @@ from .._runtime.checks import check_choice, check_integer, check_number, check_t
 from .._runtime.work import Work
 from ..fields import Field
 from ..fields._infer import Unspecified
+from ..fields._settle import paired
 from ..measures import Measure
 from ..measures._named import as_measure
 from .keywords import DEFAULTS, Columns, Comparing, Linking
@@ -46,6 +47,7 @@ def parse(on: Columns, keywords: Mapping[str, object], allowed: type[Comparing] 
     return Options(
         keywords=stated,
         fields=fields,
+        named=fields,
         measures=measures,
         field_weights=_field_weights(value["weights"], fields),
         blocks=blocks,
@@ -93,13 +95,15 @@ def _paired_fields(on: Columns, left_on: Columns, right_on: Columns) -> Fields:
     if on is not None:
         if left_on is not None or right_on is not None:
             raise ValueError("Pass on=, or left_on= with right_on=, but not both.")
-        return _fields("on", on), _fields("on", on)
+        return _fields("on", on), [field._on_the_right() for field in _fields("on", on)]
     if left_on is None or right_on is None:
         raise ValueError("Name the columns to compare: pass on=, or both left_on= and right_on=.")
     left, right = _fields("left_on", left_on), _fields("right_on", right_on)
     if len(left) != len(right):
         raise ValueError(f"left_on has {len(left)} columns and right_on has {len(right)}; they must pair up.")
-    return left, right
+    for mine, theirs in zip(left, right, strict=True):
+        paired(mine, theirs)
+    return left, [field._on_the_right() for field in right]
 
 
 def _fields(argument: str, value: Columns) -> list[Field]:
@@ -117,7 +121,11 @@ def _by_field(argument: str, mapping: Mapping[Any, Any], fields: Fields) -> list
 
 
 def _measures(measure: Any, fields: Fields) -> list[Measure | None]:
-    chosen = _by_field("measure", measure, fields) if isinstance(measure, Mapping) else [measure] * len(fields[0])
+    if isinstance(measure, Mapping):
+        chosen = _by_field("measure", measure, fields)
+    else:  # One measure for all is a measure of text, and leaves a field such as Geo its own.
+        checked = None if measure is None else as_measure(measure)
+        chosen = [checked if mine.in_text and theirs.in_text else None for mine, theirs in zip(*fields, strict=True)]
     return [None if choice is None else as_measure(choice) for choice in chosen]
 
 

@@ -85,7 +85,7 @@ class Fit:
         if mode is Mode.LOOKUP:
             candidates = examine_lookup(self.linkage.scored.tables, [left], hints, runner)
         else:
-            candidates = examine([[left], [right]], self.options, hints, runner, mode)
+            candidates = examine([[left], [right]], self.options, hints, runner, self.linkage.scored.tables.plan)
         model = self.linkage.model.adapted(candidates.evidence, candidates.labels)
         return Result(judge(candidates, model, runner), left, right)
 

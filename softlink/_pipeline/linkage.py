@@ -12,7 +12,7 @@ from .._evidence import Evidence
 from .._labels import Hints
 from .._model import Coefficients, Labels, Model
 from .._options import Options
-from .._prepare import Mode, Reading, Tables
+from .._prepare import Mode, Plan, Reading, Tables
 from .._resolve import Links, ScoredPairs
 from .._runtime.arrays import Array, locate
 from .._runtime.pairs import Pairs, pair_keys
@@ -73,12 +73,13 @@ def read(partitions: list[list[pd.DataFrame]], options: Options, runner: Runner)
 
 
 def examine(
-    partitions: list[list[pd.DataFrame]], options: Options, hints: Hints, runner: Runner, mode: Mode = Mode.FITTED
+    partitions: list[list[pd.DataFrame]], options: Options, hints: Hints, runner: Runner, fitted: Plan | None = None
 ) -> Candidates:
-    """Find and compare the candidates of one table or two."""
+    """Find and compare the candidates of one table or two. New tables are read by the `fitted` plan."""
+    mode = Mode.FITTED if fitted is None else Mode.NEW_TABLES
     if len(partitions) == 2 and mode is Mode.FITTED:
         options.check_two_tables()
-    tables = _prepare.prepare(read(partitions, options, runner), options, hints.labelled, mode, runner)
+    tables = _prepare.prepare(read(partitions, options, runner), options, hints.labelled, mode, runner, fitted)
     pairs = _candidates.candidate_pairs(tables, hints, runner)
     tables = _prepare.without_spent_keys(tables, runner)
     return _compared(tables, hints, pairs, runner, for_fitting=mode is Mode.FITTED)

@@ -55,28 +55,28 @@ def _read(options: Options, left: pd.DataFrame, right: pd.DataFrame | None, runn
     return read([[left]] if right is None else [[left], [right]], options, runner)
 
 
-def _searched(readings: list[Reading], options: Options, k: int | None, runner: Runner) -> Pairs:
-    return _candidates.searched_rows(_prepare.prepare(readings, options, NO_PAIRS, Mode.FITTED, runner), k, runner)
+def _searched(readings: list[Reading], options: Options, plan: Plan | None, k: int | None, runner: Runner) -> Pairs:
+    tables = _prepare.prepare(readings, options, NO_PAIRS, Mode.FITTED, runner, plan)
+    return _candidates.searched_rows(tables, k, runner)
 
 
 def search_rows(options: Options, left: pd.DataFrame, right: pd.DataFrame | None, k: int) -> Pairs:
     """Return the rows that the search pairs, with `k` neighbours for each record."""
     runner = Runner(options.work())
-    return _searched(_read(options, left, right, runner), options, k, runner)
+    return _searched(_read(options, left, right, runner), options, None, k, runner)
 
 
 def compare(options: Options, left: pd.DataFrame, right: pd.DataFrame | None) -> tuple[Pairs, list[Array]]:
-    """Return the candidates as pairs of rows, and their similarity in each field."""
+    """Return the candidates as pairs of rows, and their similarity in each field. Nothing is inferred."""
     runner = Runner(options.work())
-    readings = _read(options, left, right, runner)
+    plan, readings = _prepare.make_plan(options, _read(options, left, right, runner), runner, infers=False)
     if options.source == "search":
-        pairs = _searched(readings, options, None, runner)
+        pairs = _searched(readings, options, plan, None, runner)
     else:
         pairs = _candidates.listed_rows(options, given_pairs(options, left, right), *readings)
-    plan, corpus = Plan.of(options, readings), tuple(range(len(readings)))
-    values = [
-        _prepare.field_values(reading.compared.parts[0], reading.compared.spellings, fields)
-        for reading, fields in zip(readings, plan.fields, strict=False)
-    ]
-    fields = zip(zip(values[0], values[-1], strict=True), plan.measures, strict=True)
-    return pairs, [Comparison(columns, measure, runner.work, corpus).scores(*pairs) for columns, measure in fields]
+    values = [_prepare.read_values(reading, plan, side, runner)[0] for side, reading in enumerate(readings)]
+    scores = []
+    for fitted, *columns in zip(plan.fields, values[0], values[-1], strict=True):
+        columns = [fitted.without_stand_ins(column) for column in columns]
+        scores.append(Comparison(columns, fitted.measure, runner.work, tuple(range(len(readings)))).scores(*pairs))
+    return pairs, scores

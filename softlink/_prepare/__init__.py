@@ -1,12 +1,13 @@
 """A table, in partitions, becomes distinct records and their search keys."""
 
-from .plan import Plan
+from .plan import Plan, make_plan
 from .previous import NEW, read_previous
-from .reading import Reading, distinct_rows, field_values, read_table
+from .reading import Reading, distinct_rows, read_table
 from .records import Records
 from .rules import Near, Rule, Unique, permitted
 from .searchable import Searchable
-from .tables import Mode, Table, Tables, prepare, prepare_lookup, without_spent_keys
+from .tables import Mode, Table, Tables, prepare, prepare_lookup, read_values, without_spent_keys
+from .values import Values
 
 __all__ = [
     "NEW",
@@ -20,12 +21,14 @@ __all__ = [
     "Table",
     "Tables",
     "Unique",
+    "Values",
     "distinct_rows",
-    "field_values",
+    "make_plan",
     "permitted",
     "prepare",
     "prepare_lookup",
     "read_previous",
     "read_table",
+    "read_values",
     "without_spent_keys",
 ]

@@ -9,17 +9,18 @@ import pandas as pd
 from .._runtime.arrays import Array, distinct, group_by, joined, locate, owners, starts_of
 from .._runtime.work import Work, spans
 from .._text import Bags, Sets, count_repeats, gram_hashes, text_hashes
+from ..fields._keys import NO_KEYS, Keys
 from .combined import combined_keys
 from .rules import Rule
 
 
-def trigram_sets(texts: list[str], work: Work) -> Sets:
-    """Return each text's character trigrams. Spaces are ignored, so "PS-LX350H" is "PSLX350H"."""
+def trigram_sets(texts: list[str], work: Work, extra: Keys = NO_KEYS) -> Sets:
+    """Return each text's character trigrams and `extra` keys. Spaces are ignored, so "PS-LX350H" is "PSLX350H"."""
 
     def keys(span: slice) -> tuple[Array, Array]:
         return gram_hashes([text.replace(" ", "") for text in texts[span]], 3)
 
-    return _collect(keys, texts, work)
+    return _collect(keys, texts, extra, work)
 
 
 def gram_length(records: int) -> int:
@@ -27,7 +28,9 @@ def gram_length(records: int) -> int:
     return 3 if records < 30_000 else 4 if records < 500_000 else 5
 
 
-def probe_sets(texts: list[str], words: Bags, cells: Array, rules: list[Rule], q: int, work: Work) -> Sets:
+def probe_sets(
+    texts: list[str], words: Bags, cells: Array, rules: list[Rule], q: int, work: Work, extra: Keys = NO_KEYS
+) -> Sets:
     """Return the keys to look up for each text: its q-grams, its words, pairs of them, and all of them.
 
     In a large table most words are common. Pairs of neighbouring words are still rare, and a typo
@@ -55,14 +58,14 @@ def probe_sets(texts: list[str], words: Bags, cells: Array, rules: list[Rule], q
         starts, order = group_by(joined((rows for rows, _ in found), np.int32), len(lengths))
         return np.diff(starts), joined((hashes for _, hashes in found), np.uint64)[order]
 
-    return _collect(keys, texts, work)
+    return _collect(keys, texts, extra, work)
 
 
-def _collect(keys: Callable[[slice], tuple[Array, Array]], texts: list[str], work: Work) -> Sets:
+def _collect(keys: Callable[[slice], tuple[Array, Array]], texts: list[str], extra: Keys, work: Work) -> Sets:
     """Number the hashes chunk by chunk, so that they are never all in memory at 64 bits."""
 
     def number(span: slice) -> tuple[Array, Array, Array]:
-        lengths, hashes = keys(span)
+        lengths, hashes = extra.added_to(*keys(span), span)
         starts, (ids, found) = starts_of(lengths), pd.factorize(hashes)
         order = np.argsort(found)
         rank = np.empty(len(found), np.int32)
@@ -71,7 +74,8 @@ def _collect(keys: Callable[[slice], tuple[Array, Array]], texts: list[str], wor
         first = count_repeats(starts, ids, len(found))[0] > 0
         return np.diff(starts_of(first)[starts]), ids[first], found[order]
 
-    chunks = work.map(number, spans(8 * np.array(list(map(len, texts)), np.int64)), "indexing")
+    sizes = np.array(list(map(len, texts)), np.int64) + np.bincount(extra.owners, minlength=len(texts))
+    chunks = work.map(number, spans(8 * sizes), "indexing")
     known = distinct(joined((found for _, _, found in chunks), np.uint64))
     ids = work.map(lambda chunk: locate(known, chunk[2])[chunk[1]], chunks, "indexing")
     return Sets(starts_of(joined((lengths for lengths, _, _ in chunks), np.int64)), joined(ids, np.int32), known)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import reduce
-from itertools import chain, islice
-from typing import TypeAlias, TypeVar
+from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,8 @@ from .._options import Options
 from .._runtime.arrays import Array, starts_of
 from .._runtime.runner import Runner
 from .._text import normalize, text_hashes
-from ..fields import Field
 from .previous import Previous
 
-Item = TypeVar("Item")
 Clues: TypeAlias = list[Counter[str]]
 
 
@@ -100,18 +98,6 @@ def _surveyed(
     surveys = runner.fetch([runner.call(_surveys, part, reader) for part in parts])
     clues = [sum(column, Counter[str]()) for column in zip(*filter(None, [earlier, *surveys]), strict=True)]
     return Cells(parts, clues, [Spelling.infer(*column) for column in zip(clues, names, strict=True)])
-
-
-def by_field(fields: list[Field], by_column: list[Item]) -> list[list[Item]]:
-    """Group what is listed for the columns of all fields."""
-    items = iter(by_column)
-    return [list(islice(items, len(field.columns))) for field in fields]
-
-
-def field_values(cells: list[Column], spellings: list[Spelling], fields: list[Field]) -> list[Column]:
-    """Return the values that each field reads from one partition."""
-    standard = [spelling.apply(column) for column, spelling in zip(cells, spellings, strict=True)]
-    return [field._values(columns) for field, columns in zip(fields, by_field(fields, standard), strict=True)]
 
 
 def row_hashes(columns: list[Column]) -> Array:

@@ -7,16 +7,18 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from .._columns import Column
 from .._options import Options
 from .._runtime.arrays import Array, joined
 from .._runtime.pairs import Pairs
 from .._runtime.runner import Runner
 from .keys import gram_length
-from .plan import Plan
+from .plan import Plan, make_plan, with_stand_ins
 from .previous import Previous
 from .reading import Clues, Reading, mixed_hashes
 from .records import Counts, Records, Rows, Tokens
 from .rules import Near, Rule, Unique
+from .values import field_values
 
 
 class Mode(Enum):
@@ -95,11 +97,21 @@ class Tables:
         return (np.maximum(i, j), np.minimum(i, j)) if self.one_table else (i, j)
 
 
-def prepare(readings: list[Reading], options: Options, apart: Pairs, mode: Mode, runner: Runner) -> Tables:
-    """Prepare one table or two. The rows in `apart`, which have labels, are not merged with their copies."""
-    plan = Plan.of(options, readings)
+def prepare(
+    readings: list[Reading], options: Options, apart: Pairs, mode: Mode, runner: Runner, plan: Plan | None = None
+) -> Tables:
+    """Prepare one table or two, by a `plan` that is already made or else by a new one.
+
+    The rows in `apart`, which have labels, are not merged with their copies.
+    """
+    is_new = plan is None
+    if plan is None:
+        plan, readings = make_plan(options, readings, runner)
+    values = [read_values(reading, plan, side, runner) for side, reading in enumerate(readings)]
+    if is_new:
+        plan = with_stand_ins(plan, [part for table in values for part in table], runner)
     own_records = [np.concatenate(apart)] if len(readings) == 1 else apart
-    rows = [_rows(reading, plan, side, runner) for side, reading in enumerate(readings)]
+    rows = [_rows(values.pop(0), plan, runner) for _ in readings]
     groupings = [_grouping(*table, options, runner) for table in zip(readings, rows, own_records, strict=True)]
     q = gram_length(sum(grouping.size for grouping in groupings))
     # Each stage is popped as it is used, which frees its memory.
@@ -109,12 +121,12 @@ def prepare(readings: list[Reading], options: Options, apart: Pairs, mode: Mode,
         _table(tokens.pop(0), groupings[side], reading, counts, side, plan, runner)
         for side, reading in enumerate(readings)
     ]
-    return Tables(options, mode, tables[0], tables[-1], plan, counts, q)
+    return Tables(plan.settled(options), mode, tables[0], tables[-1], plan, counts, q)
 
 
 def prepare_lookup(fitted: Tables, reading: Reading, apart: Array, runner: Runner) -> Tables:
     """Put new rows on the left. They are weighted by the fitted counts."""
-    rows = _rows(reading, fitted.plan, 0, runner)
+    rows = _rows(read_values(reading, fitted.plan, 0, runner), fitted.plan, runner)
     grouping = _grouping(reading, rows, apart, fitted.options, runner)
     tokens = _tokens(rows, grouping, fitted.plan, fitted.gram_length, runner)
     table = _table(tokens, grouping, reading, fitted.counts, 0, fitted.plan, runner)
@@ -129,9 +141,14 @@ def without_spent_keys(tables: Tables, runner: Runner) -> Tables:
     return replace(tables, left=replace(tables.left, parts=parts))
 
 
-def _rows(reading: Reading, plan: Plan, side: int, runner: Runner) -> list[Rows]:
+def read_values(reading: Reading, plan: Plan, side: int, runner: Runner) -> list[list[Column]]:
+    """Return each field's values in each partition."""
     cells = reading.compared
-    return runner.keep([runner.call(Rows.of, part, cells.spellings, plan, side) for part in cells.parts])
+    return runner.keep([runner.call(field_values, part, cells.spellings, plan.fields, side) for part in cells.parts])
+
+
+def _rows(values: list[list[Column]], plan: Plan, runner: Runner) -> list[Rows]:
+    return runner.keep([runner.call(Rows.of, part, plan) for part in values])
 
 
 def _grouping(reading: Reading, rows: list[Rows], apart: Array, options: Options, runner: Runner) -> Grouping:

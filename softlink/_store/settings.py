@@ -1,8 +1,7 @@
 """Keywords as JSON. Only what is listed here can be read back, so a file never runs code."""
 
 import importlib
-import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ _PARTS: dict[str, tuple[type, list[str]]] = {
 }
 _PART_NAMES = {kind: name for name, (kind, _) in _PARTS.items()}
 _FUNCTIONS = {"normalize": measures.normalize, "keep figures": keep_figures}
-_FIELDS = {name: getattr(fields, name) for name in fields.__all__}
+_FIELDS = {name: getattr(fields, name) for name in fields.__all__ if name != "Role"}
 _ECM = "recordlinkage ECM"
 _ECM_PARAMETERS = ["init", "max_iter", "binarize", "atol"]
 
@@ -60,7 +59,7 @@ def _write(value: Any) -> Json:
         fitted = {"fitted": _write(value._frequencies)} if isinstance(value, measures.Measure) else {}
         return {"class": name, "fields": _attributes(value, _PARTS[name][1]), **fitted}
     if _FIELDS.get(type(value).__name__) is type(value):
-        keywords = _attributes(value, list(_field_keywords(value)))
+        keywords = {name: _write(keyword) for name, keyword in value._keywords().items()}
         return {"field": type(value).__name__, "columns": list(map(write_cell, value.columns)), "keywords": keywords}
     if type(value).__name__ == "ECMClassifier" and type(value).__module__.startswith("recordlinkage"):
         return {"classifier": _ECM, "keywords": _attributes(value.kernel, _ECM_PARAMETERS)}
@@ -82,13 +81,6 @@ def _write(value: Any) -> Json:
 
 def _attributes(value: object, names: list[str]) -> dict[str, Json]:
     return {name: _write(getattr(value, name)) for name in names}
-
-
-def _field_keywords(field: fields.Field) -> Iterator[str]:
-    """Yield the constructor's keywords that a field has set."""
-    for parameter in inspect.signature(type(field)).parameters.values():
-        if parameter.kind is parameter.KEYWORD_ONLY and (parameter.name != "name" or field._name is not None):
-            yield parameter.name
 
 
 def read(data: Json) -> Any:

@@ -37,15 +37,11 @@ class Bags:
     @classmethod
     def of(cls, texts: Iterable[str], tokenize: Callable[[str], list[str]]) -> "Bags":
         """Tokenise and intern."""
-        lengths = []
+        return cls.of_ids(*interned_tokens(texts, tokenize))
 
-        def measured(text: str) -> list[str]:
-            tokens = tokenize(text)
-            lengths.append(len(tokens))
-            return tokens
-
-        ids, tokens = intern(chain.from_iterable(map(measured, texts)))
-        starts = starts_of(lengths)
+    @classmethod
+    def of_ids(cls, starts: Array, ids: Array, tokens: list[str]) -> "Bags":
+        """Count the repeats in rows of interned tokens."""
         counts, _ = count_repeats(starts, ids, len(tokens))
         first = counts > 0
         return cls(starts_of(first)[starts], ids[first], counts[first], tokens)
@@ -66,6 +62,19 @@ class Bags:
     def entries(self, rows: Array) -> Array:
         """Return the flat positions of the tokens of these rows."""
         return ranges(self.starts[rows], self.lengths[rows])
+
+
+def interned_tokens(texts: Iterable[str], tokenize: Callable[[str], list[str]]) -> tuple[Array, Array, list[str]]:
+    """Return where each text's tokens start, the id of each token, and the distinct tokens."""
+    lengths = []
+
+    def measured(text: str) -> list[str]:
+        tokens = tokenize(text)
+        lengths.append(len(tokens))
+        return tokens
+
+    ids, tokens = intern(chain.from_iterable(map(measured, texts)))
+    return starts_of(lengths), ids, tokens
 
 
 def count_repeats(starts: Array, ids: Array, size: int) -> tuple[Array, Array]:

@@ -1,25 +1,51 @@
 """Identifiers."""
 
+import re
+
+from .._columns import Column, Spelling
+from .._text import normalize
 from ..measures import Measure
-from ..measures._named import as_measure
-from ._field import Field
+from ._field import Canonical, Tally
+from ._measures import WholeValue, slips, strings
+from ._words import Role
+
+_WHOLE_NUMBER = re.compile(r"(-?)([0-9]+)(?:\.0+)?")
+_STAND_IN = re.compile(r"0|-1|([19x])\1{3,}|123456(?:7(?:8(?:90?)?)?)?")
+_RARE = 3
 
 
-class Code(Field):
-    """Identifiers, compared character by character.
+class Code(Canonical):
+    """An identifier, such as a postcode or an invoice, part or tax number.
+
+    Separators, case and a number's leading zeros do not matter. A near miss is usually another thing.
 
     Parameters
     ----------
-    *columns, name
+    *columns, name, right_on
         As for `Field`.
 
     Examples
     --------
-    >>> import pandas as pd
-    >>> table = pd.DataFrame({"x": ["4711", "4171"]})
-    >>> table.softcard.compare(on=Code("x"), candidates="all")["x"].tolist()
-    [0.75]
+    >>> Code("invoice").read("INV-2024/07"), Code("postcode").read("02134")
+    ('inv202407', '2134')
     """
 
+    def read(self, *cells: str) -> str:
+        text, sign = normalize("".join(cells)).strip().casefold(), ""
+        if not text.isalnum():
+            number = _WHOLE_NUMBER.fullmatch(text)
+            sign, text = number.groups() if number else ("", "".join(filter(str.isalnum, text)))
+        return sign + (text.lstrip("0") or "0") if text.isdigit() else text
+
+    def role(self, word: str) -> Role:
+        return Role.MARKER
+
     def measure(self) -> Measure:
-        return as_measure("digits")
+        return WholeValue(strings, slips)
+
+    def _may_stand_in(self, value: str, tally: Tally) -> bool:
+        # Many unlike rows share a real postcode, and in a column of flags or counts "0" is a value.
+        return bool(_STAND_IN.fullmatch(value)) and tally.exceeds(3, times=3) and tally.usual <= _RARE
+
+    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
+        return cells  # "12-03-10" is no date here, nor is "1.10" the same as "1.1".

@@ -1,17 +1,36 @@
 """What all kinds of column share."""
 
 import copy
-from collections.abc import Hashable
-from typing import ClassVar, Self
+from collections.abc import Hashable, Iterable
+from typing import Any, ClassVar, NamedTuple, Self
 
-from .._columns import Column, combined
+from .._columns import Column, Spelling, combined
 from ..measures import Measure, SoftCardinality
+from ._keys import NO_KEYS, Keys
+from ._limits import Limit
+from ._words import Role, Words, has_digit, tokenize
+
+# The name of the measure that gives a field's score.
+SCORE = "similarity"
+
+
+class Tally(NamedTuple):
+    """The numbers of rows by which a common value is judged."""
+
+    rows: int  # With the value.
+    usual: int  # With a usual value of its column.
+    runner_up: int  # With the most common of the other values.
+    filled: int  # With any value.
+
+    def exceeds(self, least: int, times: int) -> bool:
+        """Whether the value has at `least` so many rows, and so many `times` those of a usual value."""
+        return self.rows >= max(least, times * self.usual)
 
 
 class Field:
     """The base of fields: one or more columns that are compared as one thing.
 
-    A subclass may define `read`, `measure` and `in_text`.
+    A subclass may define any of the methods below, and `in_text`.
 
     Parameters
     ----------
@@ -19,6 +38,8 @@ class Field:
         The columns.
     name : label, optional
         What results call the field. Default: its column, or its columns joined with "_".
+    right_on : label or list of labels, optional
+        The columns of the right table, if they differ.
 
     Attributes
     ----------
@@ -37,16 +58,31 @@ class Field:
     """
 
     in_text: ClassVar[bool] = True
+    _most_columns: ClassVar[int | None] = None
+    # Whether `read` leaves nothing for a tokenizer to even out, so that only equal values are copies.
+    _is_canonical: ClassVar[bool] = False
+    _misfit: ClassVar[str] = ""  # What is wrong with a cell that the field does not admit, and the cure.
 
-    def __init__(self, *columns: Hashable, name: Hashable = None) -> None:
-        kind = type(self).__name__
-        if not columns:
+    def __init__(self, *columns: Hashable, name: Hashable = None, right_on: Any = None) -> None:
+        if right_on is None:
+            right_on = list(columns)
+        self.columns = self._checked(columns)
+        self.right_columns = self._checked(right_on if isinstance(right_on, list) else [right_on])
+        self._name = self._checked([name])[0]
+
+    def _checked(self, labels: Iterable[Hashable]) -> tuple[Hashable, ...]:
+        kind, labels = type(self).__name__, tuple(labels)
+        if not labels:
             raise TypeError(f"{kind}() needs a column, as in {kind}('name').")
-        for label in (*columns, name):
+        for label in labels:
             if not isinstance(label, Hashable):
                 raise TypeError(f"{kind} takes column names, as in {kind}('a', 'b'), not a {type(label).__name__}.")
-        self.columns = columns
-        self._name = name
+        if self._most_columns is not None and len(labels) > self._most_columns:
+            raise TypeError(
+                f"{kind} takes {'one column' if self._most_columns == 1 else f'up to {self._most_columns} columns'}, "
+                f"not {list(labels)}. Give each its own field, or join them first."
+            )
+        return labels
 
     @property
     def name(self) -> Hashable:
@@ -61,29 +97,96 @@ class Field:
         Parameters
         ----------
         *cells : str
-            The text of each of the field's columns, as `reader` gives it; "" where it is missing.
+            The text of each of the field's columns; "" where it is missing or a placeholder.
 
         Returns
         -------
         str
+
+        Raises
+        ------
+        ValueError
+            If the cells do not fit the field. Say why, and the cure: the column and the row are added.
         """
         return " ".join(filter(None, cells))
 
+    def words(self, value: str) -> list[str]:
+        """Return the words of a value that `read` gave, in order."""
+        return tokenize(value)
+
+    def role(self, word: str) -> Role:
+        """Return what one of those words tells."""
+        return Role.MARKER if has_digit(word) else Role.WORD
+
+    def aliases(self, word: str) -> Iterable[str]:
+        """Return other words that may stand for this one. It is enough that one of two words lists the other."""
+        return ()
+
     def measure(self) -> Measure:
-        """Return the measure between two values, for when `measure=` names none."""
+        """Return the measure that scores two values, for when `measure=` names none."""
         return SoftCardinality()
+
+    def measures(self) -> dict[str, Measure]:
+        """Return the measures that the model weighs, by name. Default: only `measure()`."""
+        return {SCORE: self.measure()}
+
+    def fullness(self, value: str) -> float:
+        """Return how complete a value is. Of equally usual values, an entity keeps the fullest."""
+        return 0
+
+    @property
+    def _limit(self) -> Limit | None:
+        """The hard limit that the user set."""
+        return None
+
+    @staticmethod
+    def _admits(cell: str) -> bool:
+        """Whether a cell could be of this kind. A column is refused if most of its cells could not."""
+        return True
+
+    def _is_placeholder(self, value: str) -> bool:
+        """Whether nothing real has this value."""
+        return False
+
+    def _may_stand_in(self, value: str, tally: "Tally") -> bool:
+        """Whether a value that is this common is a placeholder, should the rows that hold it be unlike."""
+        return False
+
+    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
+        """Return a column's cells as `read` gets them."""
+        return spelling.apply(cells)
 
     def _values(self, cells: list[Column]) -> Column:
         """Apply `read` to whole columns."""
-        if len(cells) > 1:
-            return combined(cells, self.read)
-        return cells[0] if type(self).read is Field.read else cells[0].rewritten(self.read)
+        return combined(cells, self.read) if len(cells) > 1 else cells[0].rewritten(self.read)
 
-    def _over(self, other: "Field") -> Self:
-        """Return a field of this kind with the columns and the name of another."""
+    def _keys(self, values: list[str], words: Words) -> Keys:
+        """Return the keys by which the search finds each value, besides its spelling."""
+        return NO_KEYS
+
+    def _over(self, left: "Field", right: "Field") -> Self:
+        """Return a field of this kind with the columns and name of `left`, and the right columns of `right`."""
         field = copy.copy(self)
-        field.columns, field._name = other.columns, other._name
+        field.columns, field.right_columns = self._checked(left.columns), self._checked(right.right_columns)
+        field._name = right._name if left._name is None else left._name
         return field
+
+    def _on_the_right(self) -> Self:
+        """Return this field as the right table has it."""
+        field = copy.copy(self)
+        field.columns = self.right_columns
+        return field
+
+    def _settings(self) -> dict[str, Any]:
+        """Return the keywords that are set, besides `name` and `right_on`."""
+        own = {key: value for key, value in vars(self).items() if key not in ("columns", "right_columns")}
+        return {key: value for key, value in own.items() if value is not None and not key.startswith("_")}
+
+    def _keywords(self) -> dict[str, Any]:
+        """Return the keywords that would make this field again."""
+        right_on = self.right_columns[0] if len(self.right_columns) == 1 else list(self.right_columns)
+        keywords = {"name": self._name, "right_on": None if self.right_columns == self.columns else right_on}
+        return self._settings() | {keyword: value for keyword, value in keywords.items() if value is not None}
 
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and vars(self) == vars(other)
@@ -92,5 +195,14 @@ class Field:
         return hash((type(self), self.columns))
 
     def __repr__(self) -> str:
-        arguments = [*map(repr, self.columns), *([] if self._name is None else [f"name={self._name!r}"])]
-        return f"{type(self).__name__}({', '.join(arguments)})"
+        keywords = (f"{keyword}={value!r}" for keyword, value in self._keywords().items())
+        return f"{type(self).__name__}({', '.join([*map(repr, self.columns), *keywords])})"
+
+
+class Canonical(Field):
+    """A field whose `read` gives one spelling to everything that means the same, with spaces between its words."""
+
+    _is_canonical = True
+
+    def words(self, value: str) -> list[str]:
+        return value.split()

@@ -1,29 +1,237 @@
-"""The field of a column that the user only named."""
+"""The field of a column that the user only named, from its content and its name. When in doubt, Text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from .._columns import Kind, Spelling, common_kind
+from .._columns import is_date
+from ._address import STREET_TYPES, Address
 from ._code import Code
+from ._company import Company
+from ._date import Date
+from ._email import ADDRESS, Email
 from ._field import Field
+from ._geo import Geo
+from ._labels import label_words, mentions
+from ._legal_forms import LEGAL_WORDS, SURE_LEGAL_WORDS, words_with_short_forms
+from ._nicknames import formal_names
 from ._number import Number
-from ._text import Text
+from ._person import TITLES, Person, names_a_part
+from ._phone import Phone
+from ._profile import LATITUDE, LONGITUDE, Profile
+from ._quantities import bare_figures
+from ._text import SMALL_WORDS, Text
+from ._url import Url
+from ._words import has_digit
 
-_FIELDS: dict[Kind, type[Field]] = {"text": Text, "digits": Code, "amount": Number}
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Ordinary words by which people name such columns.
+_PHONES = _words("phone phones telephone tel mobile cell cellphone fax telefon telefono telefone")
+_URLS = _words("url website web site homepage domain link")
+_DATES = _words("date dob born birth birthday birthdate year yr died death datum fecha")
+_CODES = _words("id code sku ref reference no nr num number zip zipcode postcode postal isbn issn ean upc vat iban ssn")
+_AMOUNTS = _words(
+    "amount amt price cost total sum balance value paid payment fee salary income revenue spent debit credit "
+    "quantity qty count age weight height length width size population"
+)
+_ADDRESSES = _words("address addr street adresse strasse direccion")
+_COMPANIES = _words("company firm business organisation organization org vendor supplier employer manufacturer")
+_PEOPLE = _words("person fullname full patient employee contact author customer student member player")
+_PLACES = _words("coordinates coords location position latlon latlng latlong geo geometry point")
+
+_URL = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
+_DOMAIN = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/:?]\S*)?", re.IGNORECASE)
+_COMMON_DOMAIN = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io|co\.\w\w)(?:/\S*)?")
+_PHONE = re.compile(r"\+\d[-\d(). ]{8,}|\(\d{2,5}\) ?\d[-\d. ]{5,}|(?:1[-. ])?\d{3}[-./ ]\d{3}[-. ]\d{4}")
+_YEAR = re.compile(r"\d{4}(?:\.0)?")
+_DIGITS = re.compile(r"\d+(?:\.0)?")
+_POINT = re.compile(r"[(\[]?-?\d\d?\.\d+[,; ] ?-?\d{1,3}\.\d+[)\]]?|POINT ?\(.*\)")
+_CODE_PIECE = re.compile(r"[\w./#:-]+")
+_LONG_WORD = re.compile(r"[^\W\d]{6}")
+_NAME = re.compile(r"[^\W\d_]+(?:[-'’. ,]+[^\W\d_]+){1,5}\.?")
+_LONGEST_CODE, _MOST_NAMES = 40, 5
+# Fewer numbers than this may all spell dates by chance.
+_ENOUGH_VALUES = 10
+_STRAY_SHARE = 0.05
 
 
 class Unspecified(Field):
     """A bare column name, whose kind is still to be found."""
 
 
-def plain_field(spellings: Sequence[Spelling]) -> Field:
-    """Return the field for columns that are compared with each other, going only by how they are spelled."""
-    return _FIELDS[common_kind(spellings)](spellings[0].name)
+def _shows_email(column: Profile) -> bool:
+    return column.mostly(lambda cell: "@" in cell and "." in cell and ADDRESS.search(cell) and cell.count(" ") < 4, 0.6)
 
 
-def settle(left: Field, right: Field, spellings: Sequence[Spelling]) -> tuple[Field, Field]:
-    """Give both sides of a comparison a kind: the one named on either side, or else the one that the cells show."""
-    named = [field for field in (left, right) if not isinstance(field, Unspecified)]
-    if len(named) == 2:
-        return left, right
-    kind = named[0] if named else plain_field(spellings)
-    return kind._over(left), kind._over(right)
+def _shows_url(column: Profile) -> bool:
+    if not column.mostly(_DOMAIN.fullmatch, 0.7):
+        return False
+    return mentions(column.label, _URLS) or column.mostly(
+        lambda cell: _URL.match(cell) or _COMMON_DOMAIN.fullmatch(cell), 0.5
+    )
+
+
+def _shows_point(column: Profile) -> bool:
+    return mentions(column.label, _PLACES) and _admits_point(column)
+
+
+def _admits_point(column: Profile) -> bool:
+    def is_point(cell: str) -> bool:
+        try:
+            return bool(_POINT.fullmatch(cell) and Geo(column.label).read(cell))
+        except ValueError:
+            return False
+
+    return column.mostly(is_point, 1)
+
+
+def _shows_date(column: Profile) -> bool:
+    if not column.mostly(Date._admits, 0.7) or (mentions(column.label, _CODES) and not mentions(column.label, _DATES)):
+        return False
+    if mentions(column.label, _DATES) or column.mostly(lambda cell: not _DIGITS.fullmatch(cell), 0.5):
+        return True
+    return len(column.sample) >= _ENOUGH_VALUES and column.mostly(
+        lambda cell: Date._admits(cell) and not _YEAR.fullmatch(cell), 0.9
+    )
+
+
+def _admits_date(column: Profile) -> bool:
+    only_years = bool(column.sample) and column.mostly(_YEAR.fullmatch, 0.5)
+    return column.mostly(Date._admits, 0.5) and (mentions(column.label, _DATES) or not only_years)
+
+
+def _shows_phone(column: Profile) -> bool:
+    return (
+        column.mostly(Phone._admits, 0.6) if mentions(column.label, _PHONES) else column.mostly(_PHONE.fullmatch, 0.7)
+    )
+
+
+def _shows_number(column: Profile) -> bool:
+    clues = column.clues
+    if mentions(column.label, _CODES) and not mentions(column.label, _AMOUNTS):
+        return False
+    return mentions(column.label, _AMOUNTS) or bool(clues["negative"]) or 10 * clues["amount"] > clues["numeric"]
+
+
+def _is_code(cell: str) -> bool:
+    """Whether a cell is a few short pieces, in which digits are not just a number beside words."""
+    pieces = cell.split()
+    if len(cell) > _LONGEST_CODE or not all(map(_CODE_PIECE.fullmatch, pieces)) or not has_digit(cell):
+        return False
+    if any(len(piece) > 3 and not has_digit(piece) for piece in pieces) or is_date(cell):
+        return False
+    return cell.isdigit() or not any(map(bare_figures, Text("").read(cell).split()[:1]))
+
+
+def _shows_code(column: Profile) -> bool:
+    if mentions(column.label, _CODES):
+        return column.mostly(_is_code, 0.7)
+    return column.mostly(lambda cell: _is_code(cell) and not _LONG_WORD.search(cell) and _all_have_digits(cell), 0.8)
+
+
+def _all_have_digits(cell: str) -> bool:
+    return all(map(has_digit, cell.split()))
+
+
+def _is_address(cell: str) -> bool:
+    """Whether a cell starts with a house or a flat, and soon names a kind of street."""
+    if not has_digit(cell[:12]):
+        return False
+    words = Address("").read(cell).split()
+    return bool(words) and bool(has_digit(words[0]) or words[0][0] == "#") and not STREET_TYPES.isdisjoint(words[1:7])
+
+
+def _shows_address(column: Profile) -> bool:
+    if mentions(column.label, _ADDRESSES):
+        return column.mostly(lambda cell: " " in cell or cell.isalpha(), 0.5)
+    return column.mostly(_is_address, 0.6)
+
+
+def _legal_ending(cell: str) -> str:
+    """Return the legal form with which a name ends or, as in Japanese and Russian, starts."""
+    words = words_with_short_forms(cell)
+    if len(words) < 2 or has_digit(words[-2]):  # As in "Rice 5 kg".
+        return ""
+    return words[-1] if words[-1] in LEGAL_WORDS else words[0] if words[0] in LEGAL_WORDS and not cell.isascii() else ""
+
+
+def _shows_company(column: Profile) -> bool:
+    if mentions(column.label, _COMPANIES):
+        return True
+    endings = [ending for ending in map(_legal_ending, column.values) if ending]
+    # Two letters that end every name may be a state's.
+    is_sure = not SURE_LEGAL_WORDS.isdisjoint(endings) or not {"lp", "kk", "bv", "ag"}.isdisjoint(endings)
+    return is_sure and len(endings) >= 0.2 * len(column.sample)
+
+
+def _starts_as_a_person(cell: str) -> bool:
+    """Whether a name has two to four parts, and starts with a known given name, a title or an initial."""
+    words = Person("").read(cell).split()
+    if not 2 <= len(words) <= 4 or not _NOT_IN_NAMES.isdisjoint(words):
+        return False
+    return len(words[0]) == 1 or words[0] in TITLES or words[0] in formal_names()
+
+
+_NOT_IN_NAMES = (SMALL_WORDS | SURE_LEGAL_WORDS | {"and"}) - {"de", "del", "der", "du"}
+
+
+def _shows_person(column: Profile) -> bool:
+    if names_a_part(column.label):
+        return True
+    if not column.mostly(_NAME.fullmatch, 0.8):
+        return False
+    words = set(label_words(column.label))
+    is_named = bool(words & _PEOPLE) and words <= _PEOPLE | {"name"}
+    return (is_named or len(column.sample) > 2) and column.mostly(_starts_as_a_person, 0.2 if is_named else 0.45)
+
+
+def _admits_person(column: Profile) -> bool:
+    return column.mostly(lambda cell: not has_digit(cell) and len(cell.split()) <= _MOST_NAMES, 0.8)
+
+
+def _admits_words(column: Profile) -> bool:
+    return column.mostly(lambda cell: any(map(str.isalpha, cell)), 0.5)
+
+
+class _Test(NamedTuple):
+    """Columns that are compared get a field if one of them shows its kind, and all admit it."""
+
+    field: type[Field]
+    shows: Callable[[Profile], bool]
+    admits: Callable[[Profile], bool]
+
+
+_TESTS = [
+    _Test(Email, _shows_email, lambda column: column.mostly(Email._admits, 0.5)),
+    _Test(Url, _shows_url, lambda column: column.mostly(_DOMAIN.fullmatch, 0.5)),
+    _Test(Geo, _shows_point, _admits_point),
+    _Test(Date, _shows_date, _admits_date),
+    _Test(Phone, _shows_phone, lambda column: column.mostly(Phone._admits, 0.5)),
+    _Test(Number, _shows_number, lambda column: column.mostly(Number._admits, 0.75)),
+    _Test(Code, _shows_code, lambda column: column.mostly(_is_code, 0.6)),
+    _Test(Address, _shows_address, _admits_words),
+    _Test(Company, _shows_company, _admits_words),
+    _Test(Person, _shows_person, _admits_person),
+]
+
+
+def infer(columns: Sequence[Profile]) -> type[Field]:
+    """Return the kind of field for a column, given its profile in each table."""
+    filled = [column for column in columns if column.sample]
+    for test in _TESTS:
+        if any(map(test.shows, filled)) and all(map(test.admits, filled)):
+            return test.field
+    return Text
+
+
+def are_coordinates(latitude: Profile, longitude: Profile) -> bool:
+    """Whether two columns are named as a place's latitude and longitude, and hold hardly anything else."""
+    if any(column.clues["no angle"] > _STRAY_SHARE * column.clues["angle"] for column in (latitude, longitude)):
+        return False
+    # "pickup_lat" goes with "pickup_lon", and not with "dropoff_lon".
+    mine, theirs = set(label_words(latitude.label)), set(label_words(longitude.label))
+    return bool(mine & LATITUDE and theirs & LONGITUDE) and mine - LATITUDE == theirs - LONGITUDE

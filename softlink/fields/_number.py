@@ -1,27 +1,120 @@
 """Amounts."""
 
+import math
+import re
+from collections.abc import Hashable
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from .._columns import Column, Spelling
+from .._runtime.arrays import Array
+from .._runtime.checks import check_number
+from .._text import normalize
 from ..measures import Measure
-from ..measures._named import as_measure
-from ._field import Field
+from ._field import Canonical
+from ._keys import Keys, grid_keys, text_keys
+from ._limits import Boxes, Limit
+from ._measures import WholeValue, nearness
+from ._words import Words
+
+# The share of the larger amount by which two may differ at each step of nearness.
+_STEPS = (1e-6, 0.001, 0.01, 0.05, 0.2, 0.5, 1)
+_GRID_SIZES = (0.002, 0.02, 0.2)
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_CANONICAL = re.compile(r"-?(?:[1-9][0-9]*|0(?=\.))(?:\.[0-9]*[1-9])?")
+_SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
+_CURRENCY_CODE = "usd|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|brl|mxn|zar"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪฿]|(?i:{_CURRENCY_CODE})|kr\.?|zl|Rs\.?|%)"
+_AMOUNT = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+−–])? ?{_CURRENCY}? ?(?P<late_open>\()?(?P<late_sign>[-−])?"
+    rf"(?P<figure>[.,]?[0-9](?:[,. '’]?[0-9])*)(?:[.,]-|\.)?(?P<last_sign>-)? ?{_CURRENCY}?\)?"
+)
 
 
-class Number(Field):
-    """Amounts, compared by their size.
+class Number(Canonical):
+    """An amount or a measurement, compared by its sign and size.
 
     Parameters
     ----------
-    *columns, name
-        As for `Field`.
+    *columns, name, right_on
+        As for `Field`. One column.
+    within : float, optional
+        Rows whose amounts differ by more than this never link. A missing amount passes.
 
     Examples
     --------
     >>> import pandas as pd
-    >>> table = pd.DataFrame({"x": [80, 100]})
-    >>> table.softcard.compare(on=Number("x"), candidates="all")["x"].tolist()
-    [0.8]
+    >>> table = pd.DataFrame({"paid": ["$1,200.00", "(1,200.00)", "1199.00"]})
+    >>> table.softcard.compare(on=Number("paid"), candidates="all")["paid"].round(2).tolist()
+    [0.0, 0.87, 0.0]
     """
 
     in_text = False  # The digits of a price say nothing about the words around them.
+    _most_columns = 1
+    _misfit = "is not a number. Convert the column with pandas.to_numeric(..., errors='coerce'), or use Text"
+
+    def __init__(
+        self, *columns: Hashable, within: float | None = None, name: Hashable = None, right_on: Any = None
+    ) -> None:
+        super().__init__(*columns, name=name, right_on=right_on)
+        if within is not None:
+            within = float(within) if isinstance(within, Decimal) else within
+            check_number(f"Number({self.name!r}): within", within)
+        self.within = within
+
+    def read(self, *cells: str) -> str:
+        return " ".join(cells[0].casefold().split())
 
     def measure(self) -> Measure:
-        return as_measure("amount")
+        return WholeValue(amounts, _compare)
+
+    @property
+    def _limit(self) -> Limit | None:
+        return None if self.within is None else Limit(f"within={self.within!r} on {self.name!r}", self.within, _boxes)
+
+    @staticmethod
+    def _admits(cell: str) -> bool:
+        return bool(plain_amount(cell, Spelling()))
+
+    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
+        return cells.rewritten(
+            lambda cell: plain_amount(cell, spelling) or (cell if any(map(str.isalnum, cell)) else "")
+        )
+
+    def _keys(self, values: list[str], words: Words) -> Keys:
+        numbers = amounts(values)
+        # A step along this scale is the same share of any amount but the smallest.
+        near = grid_keys(np.arcsinh(100 * numbers)[:, None], _GRID_SIZES)
+        return Keys.total([text_keys([value] if value else [] for value in values), near])
+
+
+def plain_amount(cell: str, spelling: Spelling) -> str:
+    """Write an amount as "-1234.5", whatever its currency, grouping and way to show a debit; "" if it is none."""
+    if _CANONICAL.fullmatch(cell) and not spelling.decimal_comma:
+        return cell
+    cell = normalize(cell).strip()
+    if _SCIENTIFIC.fullmatch(cell):
+        return format(Decimal(cell).normalize(), "f")
+    found = _AMOUNT.fullmatch(cell)
+    if found is None or not (figure := spelling.figure(found["figure"])):
+        return ""
+    is_debit = found["sign"] not in (None, "+") or any(found.group("open", "late_open", "late_sign", "last_sign"))
+    return "-" + figure if is_debit and figure != "0" else figure
+
+
+def amounts(values: list[str]) -> Array:
+    """Return canonical values as floats; NaN for what is no number."""
+    numbers = np.array([float(value) if _PLAIN.fullmatch(value) else math.nan for value in values])
+    return np.where(np.isinf(numbers), np.nan, numbers)
+
+
+def _boxes(values: list[str]) -> Boxes:
+    points = amounts(values)[:, None]
+    return points, points
+
+
+def _compare(mine: Array, theirs: Array) -> Array:
+    larger = np.maximum(np.abs(mine), np.abs(theirs))
+    return nearness(np.abs(mine - theirs) / np.where(larger == 0, 1, larger), _STEPS)

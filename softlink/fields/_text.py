@@ -1,20 +1,50 @@
 """Words in any order."""
 
-from ._field import Field
+from collections.abc import Iterable
+
+from ..measures import Measure
+from ._field import Canonical
+from ._keys import Keys, acronym_keys
+from ._measures import CanonicalWords
+from ._numerals import NUMERALS, in_figures, other_readings
+from ._quantities import bare_figures, in_base_units
+from ._words import Role, Words, has_digit, split_words
+
+SMALL_WORDS = frozenset("the of for an de del des du der die das und et".split())
 
 
-class Text(Field):
+class Text(Canonical):
     """Names, titles and other text, compared word by word.
+
+    A number is the same in digits, in words, as an ordinal and as a Roman numeral, and a quantity is the same in
+    any unit. Words may be cut short, or cut down to an acronym. Naming this field turns inference off for its columns.
 
     Parameters
     ----------
-    *columns, name
+    *columns, name, right_on
         As for `Field`.
 
     Examples
     --------
-    >>> import pandas as pd
-    >>> table = pd.DataFrame({"x": ["Oak Mill", "Mill, Oak"]})
-    >>> table.softcard.compare(on=Text("x"), candidates="all")["x"].tolist()
-    [1.0]
+    >>> Text("title").read("Iron Harbour II, 0.5L")
+    'iron harbour 2 500ml'
     """
+
+    def read(self, *cells: str) -> str:
+        text = " ".join(cells)
+        words = split_words(text)
+        if has_digit(text) or not NUMERALS.isdisjoint(words):
+            words = in_base_units(in_figures(words))
+        return " ".join(words)
+
+    def role(self, word: str) -> Role:
+        return Role.FILLER if word in SMALL_WORDS else super().role(word)
+
+    def aliases(self, word: str) -> Iterable[str]:
+        return bare_figures(word) if word[0].isdigit() else other_readings(word)
+
+    def measure(self) -> Measure:
+        return CanonicalWords()
+
+    def _keys(self, values: list[str], words: Words) -> Keys:
+        return acronym_keys(words)

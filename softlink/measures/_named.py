@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from .._columns import Kind
 from .._runtime.checks import check_choice
 from .._text import Tokenizer
 from ._affinities import Magnitude
@@ -28,6 +29,11 @@ NAMED: dict[str, Callable[[], Measure]] = {
 def keep_figures(text: str) -> list[str]:
     """Keep a number whole, sign and decimal point included. A cell with no digit is missing."""
     return [text.strip()] if any(map(str.isdigit, text)) else []
+
+
+def default_measure(kind: Kind) -> str:
+    """Return the name of the measure for a column of which nothing is known but how it is spelled."""
+    return "sc3" if kind == "text" else kind
 
 
 def as_measure(measure: str | Measure) -> Measure:

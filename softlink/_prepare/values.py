@@ -1,0 +1,82 @@
+"""The values that fields read from one partition."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+from .._columns import Column, Spelling
+from .._runtime.arrays import Array
+from .._runtime.work import Work
+from .._text import Bags, Frequencies
+from ..fields._fitted import FittedField
+from ..fields._measures import CanonicalWords
+from ..fields._words import Words
+from ..measures._measure import Encoded
+
+Item = TypeVar("Item")
+
+
+def by_field(widths: Iterable[int], by_column: list[Item]) -> list[list[Item]]:
+    """Group what is listed for the columns of all fields, given the number of columns of each."""
+    items = iter(by_column)
+    return [list(islice(items, width)) for width in widths]
+
+
+def field_values(cells: list[Column], spellings: list[Spelling], fields: list[FittedField], side: int) -> list[Column]:
+    """Return the value of each row in each field. Stand-ins are still among them."""
+    widths = [len(fitted.columns(side)) for fitted in fields]
+    columns = zip(fields, by_field(widths, cells), by_field(widths, spellings), strict=True)
+    return [fitted.read(own, spelled) for fitted, own, spelled in columns]
+
+
+@dataclass(frozen=True)
+class Tokenized:
+    """One field of a partition's records. Record `r` holds `values[codes[r]]`, which is "" if it is missing."""
+
+    codes: Array
+    values: list[str]
+    words: Words
+    bags: dict[str, Bags]  # For each of the field's measures.
+
+    @classmethod
+    def of(cls, column: Column, fitted: FittedField) -> "Tokenized":
+        """Split each distinct value into words, once."""
+        words = fitted.words(column.values)
+        bags = {
+            name: words.bags() if isinstance(measure, CanonicalWords) else measure._bags(column.values)
+            for name, measure in fitted.all_measures.items()
+        }
+        return cls(column.codes, column.values, words, bags)
+
+    def counts(self, copies: Array) -> dict[str, Frequencies]:
+        """Count each measure's tokens by rows, where record `r` stands for `copies[r]` of them."""
+        rows = np.bincount(self.codes, copies, len(self.values))
+        return {name: Frequencies.of(bags, rows) for name, bags in self.bags.items()}
+
+
+@dataclass(frozen=True)
+class Values:
+    """One field of a partition's records, weighted by the counts of both whole tables."""
+
+    codes: Array
+    values: list[str]
+    words: Words
+    encoded: dict[str, Encoded]  # For each of the field's measures.
+
+    @classmethod
+    def of(cls, tokens: Tokenized, counts: dict[str, Frequencies], fitted: FittedField, work: Work) -> "Values":
+        """Encode the values for each measure."""
+        measures = fitted.all_measures
+        encoded = {name: measures[name]._encode(bags, counts[name], work) for name, bags in tokens.bags.items()}
+        return cls(tokens.codes, tokens.values, tokens.words, encoded)
+
+    def similarities(self, other: "Values", fitted: FittedField, i: Array, j: Array, work: Work) -> Array:
+        """Compare records `i` with the other's `j`: a row for each of `fitted.measures`, NaN where one is missing."""
+        a, b = self.codes[i], other.codes[j]
+        measures = fitted.measures.items()
+        return np.array(
+            [measure._score(self.encoded[name], other.encoded[name], a, b, work) for name, measure in measures]
+        )

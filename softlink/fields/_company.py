@@ -1,0 +1,48 @@
+"""The names of companies."""
+
+from collections.abc import Iterable
+
+from ..measures import Measure
+from ._field import Canonical
+from ._keys import Keys, acronym_keys
+from ._legal_forms import LEGAL_WORDS, words_with_short_forms
+from ._measures import CanonicalWords
+from ._numerals import NUMERALS, in_figures, other_readings
+from ._text import SMALL_WORDS
+from ._words import Role, Words, has_digit
+
+_FILLERS = LEGAL_WORDS | SMALL_WORDS
+
+
+class Company(Canonical):
+    """The name of a company or another organisation.
+
+    A legal form is the same long, short or cut off, and weighs little. A series number tells siblings apart.
+
+    Parameters
+    ----------
+    *columns, name, right_on
+        As for `Field`.
+
+    Examples
+    --------
+    >>> Company("name").read("VELTRONA FUND II LIMITED LIABILITY COMP")
+    'veltrona fund 2 llc'
+    """
+
+    def read(self, *cells: str) -> str:
+        text = " ".join(cells)
+        words = words_with_short_forms(text)
+        return " ".join(in_figures(words) if has_digit(text) or not NUMERALS.isdisjoint(words) else words)
+
+    def role(self, word: str) -> Role:
+        return Role.FILLER if word in _FILLERS else super().role(word)
+
+    def aliases(self, word: str) -> Iterable[str]:
+        return other_readings(word)
+
+    def measure(self) -> Measure:
+        return CanonicalWords(self.role)
+
+    def _keys(self, values: list[str], words: Words) -> Keys:
+        return acronym_keys(words)

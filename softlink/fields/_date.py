@@ -1,0 +1,229 @@
+"""Dates and times."""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._columns import Column, Spelling, is_date
+from .._runtime.arrays import Array
+from .._text import normalize
+from ..measures import Measure
+from ._field import Canonical, Tally
+from ._keys import Keys, grid_keys, text_keys
+from ._limits import Boxes, Limit
+from ._measures import PART_MISSING, PARTS_SWAPPED, WholeValue, nearness, slips, strings
+from ._words import Words
+
+_MINUTE, _HOUR, _DAY = 60, 3600, 86400
+# The seconds by which two dates may differ at each step of nearness, and two times of day.
+_STEPS = (_HOUR, _DAY, 3 * _DAY, 10 * _DAY, 45 * _DAY, 731 * _DAY, 36_500 * _DAY)
+_CLOCK_STEPS = (0.1, 2, 15, 2 * _MINUTE, 15 * _MINUTE, 2 * _HOUR, _DAY)
+_GRID_SIZES = (3 * _DAY, 7 * _DAY, 20 * _DAY)
+_CLOCK_GRID_SIZES = (_MINUTE, _HOUR)
+_EPOCH = dt.datetime(1970, 1, 1)
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_UNKNOWN = r"(?:00|xx|\?\?|uu)"
+_COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})(?:[ t]?([0-9]{2})([0-9]{2})([0-9]{2}(?:\.[0-9]+)?))?")
+_PARTIAL = [
+    re.compile(rf"(?P<year>[12][0-9]{{3}})(?:[-/](?:{_UNKNOWN}|(?P<month>[01]?[0-9]))(?:[-/]{_UNKNOWN})?)?"),
+    re.compile(r"(?P<month>[01]?[0-9])[-/](?P<year>[12][0-9]{3})"),
+    re.compile(rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}[-., ]*(?P<year>[12][0-9]{{3}})"),
+]
+_CANONICAL = re.compile(r"[0-9]{4}(?:-[0-9]{2}(?:-[0-9]{2}(?: [0-9:.]+)?)?)?")
+_YEAR_LENGTH, _MONTH_LENGTH, _DATE_LENGTH = len("1971"), len("1971-06"), len("1971-06-24")
+
+_NO_DATES = ("0000", "0001-01-01", "9999", "1111-11-11", "00/00/00", "00.00.00")
+# Where the calendars of common databases and spreadsheets start or end, and what people type to get past a form.
+_USUAL_STAND_INS = frozenset(
+    "1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1904-01-01 1911-11-11 1960-01-01 1969-12-31 "
+    "1970-01-01 1999-09-09 2000-01-01 2099-12-31 2999-12-31".split()
+)
+# Any other date must be this many times as common as the next, and have this share of the rows.
+_TOWERING, _LEAST_SHARE = 4, 0.05
+
+
+class Date(Canonical):
+    """A date, a moment, or only a year or a month.
+
+    Two dates are alike if they are near, or if a typing slip turns one into the other; the model learns which
+    of the two matters in your tables. A partial date agrees with every date that it covers. Where both tables
+    give time zones, moments are compared; otherwise, times as the clock showed them.
+
+    Parameters
+    ----------
+    *columns, name, right_on
+        As for `Field`. One column.
+    within : str or timedelta, optional
+        Rows whose dates lie further apart than this, such as "3D", never link. A missing date passes.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"born": ["24 June 1971", "1971-06-24", "Jun 1971"]})
+    >>> table.softcard.compare(on=Date("born"), candidates="all")["born"].tolist()
+    [1.0, 0.9, 0.9]
+    """
+
+    in_text = False
+    _most_columns = 1
+    _misfit = "is not a date that can be read for sure. Convert the column with pandas.to_datetime(...), or use Text"
+
+    def __init__(self, *columns: Hashable, within: Any = None, name: Hashable = None, right_on: Any = None) -> None:
+        super().__init__(*columns, name=name, right_on=right_on)
+        self.within = None if within is None else self._checked_span(within)
+
+    def _checked_span(self, within: Any) -> str | pd.Timedelta:
+        message = f"Date({self.name!r}): within={within!r} must be a span of time with its unit, such as '3D' or '12h'."
+        if not isinstance(within, str | dt.timedelta | np.timedelta64 | pd.offsets.Tick | pd.offsets.Day):
+            raise TypeError(message)
+        try:
+            span = pd.Timedelta(days=within.n) if isinstance(within, pd.offsets.Day) else pd.Timedelta(within)
+        except ValueError:
+            raise ValueError(message) from None
+        if not span >= pd.Timedelta(0) or (isinstance(within, str) and within.strip().isdigit()):
+            raise ValueError(message)
+        return within if isinstance(within, str) else span
+
+    def read(self, *cells: str) -> str:
+        text = " ".join(normalize(cells[0]).casefold().split())
+        return iso_date("0000" if text == "0" else text) or (text if any(map(str.isalnum, text)) else "")
+
+    def measure(self) -> Measure:
+        return WholeValue(_everything, _near_or_mistyped)
+
+    def measures(self) -> dict[str, Measure]:
+        return {
+            "nearness": WholeValue(_spans, _near),
+            "slips": WholeValue(_digits, _mistyped),
+            "time": WholeValue(_moments, _near_in_time),
+        }
+
+    def fullness(self, value: str) -> float:
+        return len(value) * is_in_calendar(value)
+
+    @property
+    def _limit(self) -> Limit | None:
+        if self.within is None:
+            return None
+        rule = f"within={str(self.within)!r} on {self.name!r}"
+        return Limit(rule, pd.Timedelta(self.within) / pd.Timedelta(seconds=1), _boxes)
+
+    @staticmethod
+    def _admits(cell: str) -> bool:
+        return is_date(cell) or is_in_calendar(iso_date(normalize(cell).strip().casefold().removesuffix(".0")))
+
+    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
+        return replace(spelling, numeric=True).apply(cells)  # Whatever the reader.
+
+    def _is_placeholder(self, value: str) -> bool:
+        return value.startswith(_NO_DATES)
+
+    def _may_stand_in(self, value: str, tally: Tally) -> bool:
+        if value in _USUAL_STAND_INS:
+            return tally.exceeds(3, times=2)
+        # Any day can be a busy one, and a limit must hold on that day too.
+        towers = tally.rows >= max(_TOWERING * tally.runner_up, tally.filled * _LEAST_SHARE)
+        return towers and len(value) == _DATE_LENGTH and self.within is None
+
+    def _keys(self, values: list[str], words: Words) -> Keys:
+        days = grid_keys(_spans(values)[:, :1], _GRID_SIZES)
+        times = grid_keys(_moments(values)[:, None], _CLOCK_GRID_SIZES).salted(1)
+        return Keys.total([text_keys(map(_parts_left_by_a_slip, values)), days, times])
+
+
+def iso_date(text: str) -> str:
+    """Write a date in its standard spelling, or a partial one, as "1971-06-24 10:30:00" or a start of that."""
+    if found := _COMPACT.fullmatch(text):
+        year, month, day, *clock = found.groups()
+        date = f"{year}-{month}-{day}".removesuffix("-00").removesuffix("-00")
+        return f"{date} {':'.join(clock)}".removesuffix(" 00:00:00") if clock[0] else date
+    for pattern in _PARTIAL:
+        if found := pattern.fullmatch(text):
+            month = found["month"] or "0"
+            return f"{found['year']}-{_MONTHS.index(month) + 1 if month in _MONTHS else month:0>2}".removesuffix("-00")
+    return ""
+
+
+def is_in_calendar(value: str) -> bool:
+    """Whether a canonical value is a date that exists, as 31 June does not."""
+    return not math.isnan(_span(value)[0])
+
+
+def _span(value: str) -> tuple[float, float]:
+    """Return the first and the last second that a value may mean; NaN if it is no date of the calendar."""
+    if not _CANONICAL.fullmatch(value):
+        return math.nan, math.nan
+    try:
+        first = last = dt.datetime.fromisoformat(value + "-01-01"[: max(_DATE_LENGTH - len(value), 0)])
+        if len(value) < _DATE_LENGTH:
+            months = first.month + (12 if len(value) == _YEAR_LENGTH else 1) - 1
+            last = dt.datetime(first.year + months // 12, months % 12 + 1, 1) - dt.timedelta(seconds=1)
+    except ValueError:
+        return math.nan, math.nan
+    return (first - _EPOCH).total_seconds(), (last - _EPOCH).total_seconds()
+
+
+def _spans(values: list[str]) -> Array:
+    return np.array(list(map(_span, values))).reshape(-1, 2)
+
+
+def _boxes(values: list[str]) -> Boxes:
+    spans = _spans(values)
+    return spans[:, :1], spans[:, 1:]
+
+
+def _moments(values: list[str]) -> Array:
+    return np.array([_span(value)[0] if len(value) > _DATE_LENGTH else math.nan for value in values])
+
+
+def _digits(values: list[str]) -> Array:
+    """Return each date's digits, and those with day and month swapped."""
+    dates = (value[:_DATE_LENGTH].replace("-", "") if _CANONICAL.fullmatch(value) else value for value in values)
+    return strings([(date, date[:4] + date[6:] + date[4:6]) for date in dates])
+
+
+def _everything(values: list[str]) -> Array:
+    return np.hstack([_spans(values).astype(object), _digits(values)])
+
+
+def _near(mine: Array, theirs: Array) -> Array:
+    covers = ((mine[:, 0] <= theirs[:, 1]) & (theirs[:, 0] <= mine[:, 1])) & (mine != theirs).any(axis=1)
+    return np.where(covers, PART_MISSING, nearness(np.abs(mine - theirs).sum(axis=1) / 2, _STEPS))
+
+
+def _near_in_time(mine: Array, theirs: Array) -> Array:
+    return nearness(np.abs(mine - theirs), _CLOCK_STEPS)
+
+
+def _mistyped(mine: Array, theirs: Array) -> Array:
+    scores = slips(mine[:, 0], theirs[:, 0])
+    scores[(mine[:, 0] == theirs[:, 1]) & (scores < 1)] = PARTS_SWAPPED
+    # With day and month swapped, only a partial date or one such as 5 May stays as it is.
+    for at in np.flatnonzero(((mine[:, 0] == mine[:, 1]) | (theirs[:, 0] == theirs[:, 1])) & (scores < 1)):
+        if mine[at, 0].startswith(theirs[at, 0]) or theirs[at, 0].startswith(mine[at, 0]):
+            scores[at] = PART_MISSING
+    return scores
+
+
+def _near_or_mistyped(mine: Array, theirs: Array) -> Array:
+    near, mistyped = (
+        _near(mine[:, :2].astype(float), theirs[:, :2].astype(float)),
+        _mistyped(mine[:, 2:], theirs[:, 2:]),
+    )
+    # Two times of one day have equal digits, which are those of the date.
+    return np.where((mistyped == 1) & (near < 1), near, np.fmax(near, mistyped))
+
+
+def _parts_left_by_a_slip(value: str) -> list[str]:
+    """Return the date, and what stays of it if any one of year, month and day is mistyped or unknown."""
+    if len(value) < _DATE_LENGTH or not _CANONICAL.fullmatch(value):
+        return list({value, value[:_YEAR_LENGTH]} - {""})
+    year, month, day = value[:_DATE_LENGTH].split("-")
+    return [value[:_DATE_LENGTH], year, value[:_MONTH_LENGTH], f"{year}--{day}", "--" + "-".join(sorted([month, day]))]

@@ -1,0 +1,93 @@
+"""Email addresses."""
+
+import re
+
+import numpy as np
+
+from .._columns import Column, Spelling
+from .._runtime.arrays import Array
+from .._text import normalize
+from ..measures import Measure
+from ._field import Canonical, Tally
+from ._measures import WholeValue, slips, strings
+from ._words import Role, tokenize
+
+ADDRESS = re.compile(r"(?<![^\s@<>,;:\"(])([^\s@<>,;:\"(]+) ?@ ?([\w-]+(?:\.[\w-]+)*)")
+# Such a mailbox belongs to whoever owns the domain.
+_OFFICES = frozenset(
+    "info contact sales office admin hello mail support enquiries inquiries service billing accounts reception "
+    "help team orders webmaster noreply kontakt".split()
+)
+_NOBODY = frozenset("none noemail no.email no-email no_email nomail unknown n/a".split())
+_GMAIL = ("gmail.com", "googlemail.com")
+
+
+class Email(Canonical):
+    """An email address. Case, a display name, a "+tag" and the dots of a Gmail address do not matter.
+
+    The part before the "@" identifies the owner, but for mailboxes such as "info", where the domain does.
+
+    Parameters
+    ----------
+    *columns, name, right_on
+        As for `Field`. One column.
+
+    Examples
+    --------
+    >>> Email("email").read("Ada Byron <Ada.Byron+news@Example.org>")
+    'ada.byron@example.org'
+    """
+
+    _most_columns = 1
+    _misfit = "is not an email address. Use Text for this column"
+
+    def read(self, *cells: str) -> str:
+        text = normalize(cells[0]).casefold()
+        found = ADDRESS.search(text)
+        if found is None:
+            return "".join(text.split()) if tokenize(text) else ""
+        mailbox, domain = found[1].lstrip("'").partition("+")[0] or found[1], found[2]
+        return f"{mailbox.replace('.', '')}@{_GMAIL[0]}" if domain in _GMAIL else f"{mailbox}@{domain}"
+
+    def words(self, value: str) -> list[str]:
+        mailbox, _, domain = value.partition("@")
+        if mailbox in _OFFICES and domain:
+            return [mailbox, *tokenize(domain.rpartition(".")[0] or domain)]
+        return tokenize(mailbox) + ([f"@{domain}"] if domain else [])
+
+    def role(self, word: str) -> Role:
+        return Role.FILLER if word[0] == "@" or word in _OFFICES else super().role(word)
+
+    def measure(self) -> Measure:
+        return WholeValue(_parts, _compare)
+
+    def measures(self) -> dict[str, Measure]:
+        return super().measures() | {"owner": WholeValue(_owners, slips)}
+
+    @staticmethod
+    def _admits(cell: str) -> bool:
+        return "@" in normalize(cell)
+
+    def _is_placeholder(self, value: str) -> bool:
+        return value.partition("@")[0] in _NOBODY
+
+    def _may_stand_in(self, value: str, tally: Tally) -> bool:
+        return tally.exceeds(5, times=3)
+
+    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
+        return cells
+
+
+def _parts(values: list[str]) -> Array:
+    return strings([value.partition("@")[::2] for value in values])
+
+
+def _owners(values: list[str]) -> Array:
+    return strings([domain if mailbox in _OFFICES else mailbox.replace(".", "") for mailbox, domain in _parts(values)])
+
+
+def _compare(mine: Array, theirs: Array) -> Array:
+    mailboxes, domains = slips(mine[:, 0], theirs[:, 0]), slips(mine[:, 1], theirs[:, 1])
+    # One person often keeps a mailbox's name at several providers, but every firm has an "info".
+    is_personal = np.array([mailbox not in _OFFICES for mailbox in mine[:, 0]], bool)
+    return np.asarray(mailboxes * np.where(is_personal, (1 + domains) / 2, domains))

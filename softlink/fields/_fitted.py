@@ -1,0 +1,180 @@
+"""A field once it is settled for the tables at hand."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress, pairwise
+
+import numpy as np
+
+from .._columns import Column, Spelling
+from .._runtime.arrays import Array, distinct
+from .._text import Tokenizer
+from ..measures import Measure
+from ._field import SCORE, Field
+from ._keys import NO_KEYS, Keys
+from ._limits import Limit
+from ._measures import CanonicalWords
+from ._placeholders import blanked, possible_placeholders
+from ._words import Words
+
+_LONGEST_QUOTED = 60
+
+
+@dataclass(frozen=True)
+class FittedField:
+    """All that it takes to read a row as the fitted rows were read, whatever other rows come with it."""
+
+    field: Field  # As it is shown to the user.
+    kind: Field  # What reads and compares: the field itself, unless the user's reader or measure takes its place.
+    chosen: Measure | None  # The user's measure.
+    weight: float | None
+    in_text: bool
+    in_utc: bool = False
+    finds_placeholders: bool = False
+    real: frozenset[str] = frozenset()  # Texts such as "NA" that are values here.
+    stand_ins: frozenset[str] = frozenset()  # Values that count as missing.
+    placeholders: tuple[tuple[str, int], ...] = ()  # What counted as missing in the fitted tables, with its rows.
+
+    def columns(self, side: int) -> tuple[Hashable, ...]:
+        """Return its columns in the left (0) or the right (1) table."""
+        return self.field.right_columns if side else self.field.columns
+
+    @property
+    def limit(self) -> Limit | None:
+        """The hard limit that the user set."""
+        return self.kind._limit
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        """The measures that the model weighs."""
+        return self.kind.measures() if self.chosen is None else {SCORE: self.chosen}
+
+    @cached_property
+    def all_measures(self) -> dict[str, Measure]:
+        """Those, and under `SCORE` the measure that gives the field's score."""
+        return self.measures if SCORE in self.measures else {SCORE: self.kind.measure(), **self.measures}
+
+    @property
+    def measure(self) -> Measure:
+        """The measure that gives the field's score."""
+        return self.all_measures[SCORE]
+
+    def read(self, cells: Sequence[Column], spellings: Sequence[Spelling]) -> Column:
+        """Return the value of each row, given the field's own columns. Stand-ins are still among the values."""
+        spelled = [
+            self.kind._spelled(self._without_placeholders(column), replace(spelling, in_utc=self.in_utc))
+            for column, spelling in zip(cells, spellings, strict=True)
+        ]
+        try:
+            values = self.kind._values(spelled)
+        except ValueError:
+            self._refuse_unreadable(cells, spelled)
+            raise
+        if self.limit is not None and self.kind._misfit:
+            self._refuse_unplaced(cells, values, self.limit)
+        return values
+
+    def _without_placeholders(self, cells: Column) -> Column:
+        return blanked(cells, possible_placeholders(cells).keys() - self.real) if self.finds_placeholders else cells
+
+    def _refuse_unreadable(self, cells: Sequence[Column], spelled: list[Column]) -> None:
+        for row, texts in enumerate(zip(*(column.texts() for column in spelled), strict=True)):
+            try:
+                self.kind.read(*texts)
+            except ValueError as error:
+                raise _misfit(self.field, cells, row, str(error)) from None
+
+    def _refuse_unplaced(self, cells: Sequence[Column], values: Column, limit: Limit) -> None:
+        """Refuse a value that would pass a limit only because it cannot be read."""
+        values = self.without_stand_ins(values)
+        unplaced = np.isnan(limit.boxes(values.values)[0][:, 0]) & np.array(list(map(bool, values.values)), bool)
+        if unplaced.any():
+            raise _misfit(self.field, cells, int(unplaced[values.codes].argmax()), self.kind._misfit)
+
+    def refuse_strangers(self, cells: Column) -> None:
+        """Raise an error for the first cell that is not of the field's kind."""
+        column = self._without_placeholders(cells)
+        strange = [any(map(str.isalnum, cell)) and not self.kind._admits(cell.strip()) for cell in column.values]
+        if any(strange):
+            raise _misfit(self.field, [cells], int(np.array(strange)[column.codes].argmax()), self.kind._misfit)
+
+    def _defines(self, hook: str) -> bool:
+        return getattr(type(self.kind), hook) is not getattr(Field, hook)
+
+    @property
+    def can_have_stand_ins(self) -> bool:
+        """Whether the field's values are worth counting."""
+        return self.finds_placeholders and (self._defines("_is_placeholder") or self._defines("_may_stand_in"))
+
+    def with_stand_ins(self, rows: Mapping[str, int]) -> "FittedField":
+        """Return the field with these values, which so many rows hold, counted as missing."""
+        return replace(self, stand_ins=frozenset(rows), placeholders=(*self.placeholders, *rows.items()))
+
+    def without_stand_ins(self, values: Column) -> Column:
+        """Make the stand-ins missing, and the values that nothing real has."""
+        impossible = filter(self.kind._is_placeholder, values.values) if self._defines("_is_placeholder") else ()
+        return blanked(values, self.stand_ins.union(impossible))
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer | None:
+        """What finds the words of a value, unless the field does."""
+        return None if self._defines("words") else replace(self.measure.tokenizer, ngrams=1)
+
+    @property
+    def measure_takes_words(self) -> bool:
+        """Whether the tokens of the field's measure are just its words."""
+        tokenizer = self.measure.tokenizer
+        return isinstance(self.measure, CanonicalWords) or (tokenizer == self._tokenizer and tokenizer.split is None)
+
+    def identities(self, values: Column) -> Column:
+        """Return what must be equal for two rows to be copies; "" where a value is missing."""
+        if self.kind._is_canonical:
+            return values
+        split = self._tokenizer or self.kind.words
+        return values.rewritten(lambda value: " ".join(split(value)))
+
+    def words(self, values: list[str]) -> Words:
+        """Split values into words, each with its role."""
+        return Words.of(values, self._tokenizer or self.kind.words, self.kind.role)
+
+    def texts(self, values: list[str], words: Words) -> list[str]:
+        """Return the words of each value, joined by spaces."""
+        if isinstance(self.measure, CanonicalWords):
+            return values
+        flat = list(map(words.vocabulary.__getitem__, words.ids.tolist()))
+        return [" ".join(flat[start:end]) for start, end in pairwise(words.starts.tolist())]
+
+    @property
+    def has_keys(self) -> bool:
+        """Whether the search can find a value by more than its spelling."""
+        return self._defines("_keys")
+
+    def keys(self, values: list[str], words: Words) -> Keys:
+        """Return the keys by which the search finds each value, besides its spelling."""
+        return self.kind._keys(values, words) if self.weight != 0 else NO_KEYS
+
+    def alias_pairs(self, left: list[str], right: list[str]) -> tuple[Array, Array]:
+        """Return the sorted pairs of positions in two vocabularies whose words may stand for each other."""
+        width = max(len(right), 1)
+        forth = [a * width + b for a, b in self._listed(left, right)]
+        back = [a * width + b for b, a in self._listed(right, left)]
+        a, b = np.divmod(distinct(np.array(forth + back, np.int64)), width)
+        return a.astype(np.int32), b.astype(np.int32)
+
+    def _listed(self, words: list[str], others: list[str]) -> list[tuple[int, int]]:
+        aliases = list(map(self.kind.aliases, words))
+        listing = list(compress(range(len(words)), aliases))
+        places = {word: at for at, word in enumerate(others)} if listing else {}
+        return [(at, places[alias]) for at in listing for alias in aliases[at] if alias in places]
+
+
+def _misfit(field: Field, cells: Sequence[Column], row: int, reason: str) -> ValueError:
+    """Return the error for a row that does not fit its field."""
+    sources = [column.source for column in cells if column.source is not None]
+    names = " and ".join(repr(source.name) for source in sources)
+    texts = ", ".join(repr(column.values[column.codes[row]][:_LONGEST_QUOTED]) for column in cells)
+    [label] = sources[0].labels[row : row + 1].tolist()
+    return ValueError(
+        f"{field!r} does not fit column {names}: row {label!r} holds {texts}, which {reason.rstrip('.')}."
+    )

@@ -1,0 +1,88 @@
+"""One spelling for a number, whether it is typed in digits, in words, as an ordinal or as a Roman numeral."""
+
+import re
+
+_CARDINALS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"
+).split()
+_ORDINALS = (
+    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth fiftieth sixtieth seventieth "
+    "eightieth ninetieth hundredth thousandth millionth"
+).split()
+_VALUES = [*range(20), *range(20, 101, 10), 1000, 1_000_000]
+_SPELLED = dict(zip(_CARDINALS + _ORDINALS, _VALUES * 2, strict=True))
+
+_ROMAN_TENS = ["", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx"]
+_ROMAN_ONES = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
+# These are far more often a size, a model or a name. So is nearly every numeral with C, D or M.
+_NOT_ROMAN = {"", "l", "xl", "li", "lv", "lx", "liv"}
+ROMAN = {
+    tens + ones: str(10 * ten + one)
+    for ten, tens in enumerate(_ROMAN_TENS)
+    for one, ones in enumerate(_ROMAN_ONES)
+    if tens + ones not in _NOT_ROMAN
+}
+NUMERALS = frozenset(_SPELLED) | frozenset(ROMAN)
+
+_ORDINAL_FIGURE = re.compile(r"([0-9]+)(?:st|nd|rd|th)")
+# Zeros before a longer figure, such as part of a phone number, are not padding.
+_LONGEST_PADDED = 3
+
+
+def ordinal(figure: str) -> str:
+    """Write a whole number as in "42nd"."""
+    ending = {"1": "st", "2": "nd", "3": "rd"}.get(figure[-1], "th")
+    return figure + ("th" if figure[-2:-1] == "1" else ending)
+
+
+def in_figures(words: list[str], keep_ordinals: bool = False) -> list[str]:
+    """Write each number among lower-case words in digits; with `keep_ordinals`, "fifth" as "5th" and not "5"."""
+    written, at = [], 0
+    while at < len(words):
+        word, end, is_ordinal = words[at], at + 1, False
+        if word in _SPELLED:
+            word, end = _spelled_number(words, at)
+            is_ordinal = words[end - 1] in _ORDINALS
+        elif word in ROMAN:
+            word = word if _is_letter(words, at) else ROMAN[word]
+        elif word.isdigit():
+            word = (word.lstrip("0") or "0") if len(word) <= _LONGEST_PADDED else word
+        elif word[0].isdigit() and (found := _ORDINAL_FIGURE.fullmatch(word)):
+            word, is_ordinal = found[1].lstrip("0") or "0", True
+        written.append(ordinal(word) if is_ordinal and keep_ordinals else word)
+        at = end
+    return written
+
+
+def _spelled_number(words: list[str], start: int) -> tuple[str, int]:
+    """Return the longest number that is spelled out from `start` on, and where it ends."""
+    thousands, rest, room = 0, 0, 100  # A word adds to the number only if it is below `room`.
+    for at in range(start, len(words)):
+        value = _SPELLED.get(words[at], -1)
+        if value == 100 and rest < 100:
+            rest, room = (rest or 1) * value, 100
+        elif value > 100 and (rest or at == start):
+            thousands, rest, room = thousands + (rest or 1) * value, 0, 100
+        elif 0 < value < room or at == start:
+            rest, room = rest + value, 10 if value >= 20 else 0
+        else:
+            return str(thousands + rest), at
+        if words[at] in _ORDINALS:
+            return str(thousands + rest), at + 1
+    return str(thousands + rest), len(words)
+
+
+def _is_letter(words: list[str], at: int) -> bool:
+    """Whether an I, V or X is an initial, part of a dotted acronym or the sign in "2 x 4", rather than a numeral."""
+    if len(words[at]) > 1 or len(words) == 1:
+        return False
+    beside = words[at - 1], *words[at + 1 : at + 2]
+    is_times = words[at] == "x" and beside[-1][0].isdigit() and beside[0][0].isdigit()
+    return at == 0 or is_times or any(len(word) == 1 and word.isalpha() for word in beside)
+
+
+def other_readings(word: str) -> tuple[str, ...]:
+    """Return the number that a lone I, V or X would be, had it been read as a numeral."""
+    return (ROMAN[word],) if word in ROMAN else ()

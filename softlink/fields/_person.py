@@ -1,0 +1,123 @@
+"""The names of people."""
+
+import re
+from collections.abc import Hashable, Iterable
+
+from ..measures import Measure
+from ..measures._affinities import as_affinity
+from ._field import Canonical
+from ._keys import Keys, word_keys
+from ._labels import label_words
+from ._measures import CanonicalWords, WeakestWord
+from ._nicknames import GivenNames, formal_names, other_names
+from ._words import Role, Words, tokenize
+
+TITLES = frozenset(
+    "mr mrs ms miss mx dr prof rev sir dame hon capt lt col sgt fr herr frau mme mlle senor sra srta".split()
+)
+_HONOURS = frozenset("phd md esq dds dvm rn cpa mba obe mbe cbe qc".split())
+_PARTICLES = frozenset("van von der den de del da dos".split())
+_FILLERS = TITLES | _HONOURS | _PARTICLES
+_SHORT_TITLES = {
+    "mister": "mr", "doctor": "dr", "professor": "prof", "reverend": "rev", "revd": "rev", "captain": "capt",
+    "honourable": "hon", "honorable": "hon", "madame": "mme", "monsieur": "mr", "senora": "sra", "sr": "senor",
+}  # fmt: skip
+_GENERATIONS = {
+    "jr": "jr", "jnr": "jr", "junior": "jr", "sr": "sr", "snr": "sr", "senior": "sr",
+    "ii": "2", "2nd": "2", "iii": "3", "3rd": "3", "iv": "4", "4th": "4",
+}  # fmt: skip
+_SUFFIXES = _HONOURS | frozenset(_GENERATIONS)
+_RESPELLED = frozenset(_SHORT_TITLES) | _SUFFIXES
+_APOSTROPHE = re.compile(r"(?<=\w)['’`´ʼ](?=\w)")
+_DOTTED_HONOUR = re.compile(r"\bph\. ?d\b|(?<=, )m\. ?d\b(?=\.?$)", re.IGNORECASE)
+
+_PARTS = frozenset("first given middle last family maiden".split())
+_NAMED_PARTS = frozenset(
+    "firstname givenname forename forenames middlename lastname familyname surname fname lname "
+    "vorname nachname prenom apellido apellidos cognome voornaam achternaam".split()
+)
+
+
+def names_a_part(label: Hashable) -> bool:
+    """Whether a column's name says that it holds first, middle or last names."""
+    words = set(label_words(label))
+    # "first" alone is a name, and so is "buyer_first_name", but "last_seen" is not.
+    return bool(words & _NAMED_PARTS or (words & _PARTS and (words <= _PARTS or words & {"name", "names"})))
+
+
+class Person(Canonical):
+    """The name of a person, in one column or several, and in either order.
+
+    An initial or a nickname may stand for a name, and a title or a middle name may be left out. "Jr" and "Sr"
+    are two people, and so are two who share only a surname.
+
+    Parameters
+    ----------
+    *columns, name, right_on
+        As for `Field`.
+
+    Examples
+    --------
+    >>> Person("name").read("O'Harkaway, Doctor Desmond, Junior")
+    'dr desmond oharkaway jr'
+    >>> "robert" in Person("name").aliases("bob")
+    True
+    """
+
+    def read(self, *cells: str) -> str:
+        words = [word for cell in cells for word in _given_first(cell)]
+        return " ".join(words if _RESPELLED.isdisjoint(words) else _respelled(words))
+
+    def role(self, word: str) -> Role:
+        if word in ("jr", "sr"):
+            return Role.MARKER
+        return Role.FILLER if word in _FILLERS else super().role(word)
+
+    def aliases(self, word: str) -> Iterable[str]:
+        return ("2",) if word == "jr" else other_names().get(word, ())
+
+    def measure(self) -> Measure:
+        return CanonicalWords(self.role, ["bigrams", GivenNames()])
+
+    def measures(self) -> dict[str, Measure]:
+        if len(self.columns) == 1 and names_a_part(self.columns[0]):
+            return super().measures()
+        # A household shares a surname, so the name that agrees least says most.
+        return super().measures() | {"weakest name": WeakestWord(_is_name, as_affinity(["osa", GivenNames()]))}
+
+    def fullness(self, value: str) -> float:
+        return sum(len(word) for word in value.split() if _is_name(word))
+
+    def _keys(self, values: list[str], words: Words) -> Keys:
+        formal = formal_names()
+        return word_keys(words, (formal.get(word, ()) for word in words.vocabulary))
+
+
+def _is_name(word: str) -> bool:
+    return word not in _FILLERS
+
+
+def _given_first(cell: str) -> list[str]:
+    """Return the words of a name, with a surname that stands before a comma moved to the end."""
+    if cell.isalpha():
+        return tokenize(cell)
+    cell = _DOTTED_HONOUR.sub(lambda found: "".join(tokenize(found[0])), _APOSTROPHE.sub("", cell))
+    before, _, after = cell.partition(",")
+    surname, rest = tokenize(before), tokenize(after)
+    if _SUFFIXES.issuperset(rest):
+        return surname + rest
+    return rest[1:] + surname + rest[:1] if rest[0] in _GENERATIONS else rest + surname
+
+
+def _respelled(words: list[str]) -> list[str]:
+    """Shorten titles, and move suffixes to the end."""
+    first, *rest = words
+    # Only before a name is "Doctor" a title, and only after one is "Junior" a suffix.
+    names = [_SHORT_TITLES.get(first, first) if rest else first]
+    suffixes = []
+    for at, word in enumerate(rest):
+        if word in _SUFFIXES:
+            suffixes.append(_GENERATIONS.get(word, word))
+        else:
+            names.append(_SHORT_TITLES.get(word, word) if names[-1] in TITLES and at + 1 < len(rest) else word)
+    return names + suffixes

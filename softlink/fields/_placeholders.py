@@ -1,0 +1,54 @@
+"""Words that people and programs put where they have no value."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from itertools import compress, count
+
+from .._columns import Column
+
+_SURE = (
+    r"n ?[/\\] ?a|n\.a|unknown|none|missing|blank|empty|undefined|unspecified|unavailable|tb[acd]|no (?:data|value)|"
+    r"not[ _-]?(?:available|applicable|known|given|provided|specified|stated|set|listed)|"
+    r"unbekannt|k\. ?a|inconnu|desconocido|onbekend"
+)
+# "NA" is Namibia too, and the others are names.
+_DOUBTFUL = "na|nan|nat|null|nil|unk"
+_FROM_PROGRAMS = r"(?-i:NaN|NaT|<NA>|\\N|#(?:REF!|VALUE!|DIV/0!|NAME\?|NULL!))"
+_EDGE = r"[-\s#(<\[*?._)>\]]{0,6}"
+_is_sure = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}){_EDGE}", re.IGNORECASE).fullmatch
+_is_possible = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}|{_DOUBTFUL}){_EDGE}", re.IGNORECASE).fullmatch
+_MOST = 0.7
+
+
+def possible_placeholders(column: Column) -> Counter[str]:
+    """Count the rows that hold each text which is a placeholder in any column, as "N/A" is, or in some, as "NA" is."""
+    found, tally = list(compress(count(), map(_is_possible, column.values))), Counter[str]()
+    for at, rows in zip(found, column.counts[found].tolist() if found else [], strict=True):
+        tally[column.values[at].strip()] += rows
+    return tally
+
+
+def blanked(column: Column, texts: Collection[str]) -> Column:
+    """Make these texts missing."""
+    return column.rewritten(lambda value: "" if value.strip() in texts else value) if texts else column
+
+
+def without_placeholders(column: Column) -> Column:
+    """Make missing what is a placeholder in any column."""
+    return blanked(column, set(filter(_is_sure, possible_placeholders(column))))
+
+
+def real_spellings(values: list[str], are_names: bool) -> frozenset[str]:
+    """Return the doubtful placeholders that are values, in a column of words whose other values are like these."""
+    doubtful = _DOUBTFUL.split("|")
+    # No program writes them as a name is written.
+    real = {word.title() for word in doubtful}
+    for case in (str.upper, str.lower):
+        alike = [value for value in values if value == case(value)]
+        codes = [value for value in alike if value.isalpha() and 2 <= len(value) <= (5 if value.isupper() else 2)]
+        if len(codes) >= _MOST * len(values):
+            real.add(case("na"))
+        if are_names and len(alike) >= _MOST * len(values):
+            real.update(case(word) for word in doubtful if case(word) != "nan")  # That one comes from astype(str).
+    return frozenset(real)

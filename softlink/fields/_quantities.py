@@ -1,0 +1,98 @@
+"""One spelling for a quantity, whatever its unit: "0.5L" and "50 cl" are both "500ml"."""
+
+import math
+import re
+
+# For each unit in which quantities are written: the size of other units, and their spellings.
+_SIZES: dict[str, dict[float, str]] = {
+    "ml": {
+        1: "ml mls cc milliliter millilitre",
+        10: "cl centiliter centilitre",
+        100: "dl deciliter decilitre",
+        1000: "l lt ltr liter litre litro",
+        29.5735295625: "floz",
+        473.176473: "pint",
+        946.352946: "qt quart",
+        3785.411784: "gal gallon",
+    },
+    "g": {
+        1e-6: "mcg ug μg microgram",
+        1e-3: "mg milligram",
+        1: "g gm gr grm gram gramm gramme",
+        1e3: "kg kilo kilogram kilogramm kilogramme",
+        1e6: "tonne",
+        28.349523125: "oz ounce",
+        453.59237: "lb pound",
+    },
+    "mm": {
+        1: "mm millimeter millimetre",
+        10: "cm centimeter centimetre",
+        1e3: "m mtr meter metre",
+        1e6: "km kilometer kilometre",
+        25.4: "in inch inches zoll",
+        304.8: "ft foot feet",
+        914.4: "yd",
+    },
+    "gb": {1e-3: "mb megabyte", 1: "gb gigabyte", 1e3: "tb terabyte"},
+    "w": {1: "w watt", 1e3: "kw kilowatt"},
+    "v": {1: "v volt", 1e3: "kv kilovolt"},
+    "mah": {1: "mah", 1e3: "ah"},
+    "hz": {1: "hz hertz", 1e3: "khz"},
+    "mhz": {1: "mhz megahertz", 1e3: "ghz gigahertz"},
+    "min": {1: "min minute", 60: "hr hour"},
+}
+_SINGULAR = {name: (base, size) for base in _SIZES for size, names in _SIZES[base].items() for name in names.split()}
+UNITS = {name + "s": unit for name, unit in _SINGULAR.items() if len(name) > 1} | _SINGULAR
+# After a space these may be words or initials, as in "Top 10 in Town" and "25 W Oak St".
+_DOUBTFUL = {"in", "ins", "w", "v", "ah"}
+_FLUID = {"fl", "fluid"}
+_QUANTITY = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([a-zμ]*)")
+_SIGNIFICANT_DIGITS = 3
+
+
+def in_base_units(words: list[str]) -> list[str]:
+    """Make one word of each figure and its unit."""
+    written, at = [], 0
+    while at < len(words):
+        word, end = words[at], at + 1
+        if word[0].isdigit() and (found := _QUANTITY.fullmatch(word)):
+            figure, unit = found.groups()
+            if not unit or unit in _FLUID:
+                unit, length = _unit_at_start([*unit.split(), *words[end : end + 2]], "." in figure)
+                end += length - bool(length and found[2])
+            if unit in UNITS:
+                base, size = UNITS[unit]
+                word = _rounded(float(figure) * size) + base
+        written.append(word)
+        at = end
+    return written
+
+
+def _unit_at_start(words: list[str], after_decimal: bool) -> tuple[str, int]:
+    """Return the unit with which these words start, if any, and the number of words that it takes."""
+    first, second, *_ = *words, "", ""
+    if first in _FLUID and UNITS.get(second) == UNITS["oz"]:
+        return "floz", 2
+    is_sure = first not in _DOUBTFUL or after_decimal or second in ("", "x")
+    return (first, 1) if first in UNITS and is_sure else ("", 0)
+
+
+def _rounded(amount: float) -> str:
+    """Keep a whole amount, and round any other as labels do: a pound is 454g."""
+    if math.isclose(amount, round(amount)):
+        return str(round(amount))
+    decimals = _SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(amount))
+    return f"{round(amount, decimals):.{max(decimals, 1)}f}".rstrip("0").rstrip(".")
+
+
+def bare_figures(word: str) -> tuple[str, ...]:
+    """Return the figures by which a quantity may go without its unit: a "686mm" screen is a "27"."""
+    found = _QUANTITY.fullmatch(word)
+    if not found or found[2] not in _SIZES:
+        return ()
+    figure, base = found.groups()
+    sizes = _SIZES[base]
+    short = {size: round(float(figure) / size, 1) for size in sizes}
+    return tuple(
+        f"{short[size]:g}" for size in sizes if 0 < short[size] < 1e4 and _rounded(short[size] * size) == figure
+    )

@@ -1,0 +1,129 @@
+"""The words of canonical values, and the part that each word plays."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import chain
+
+import numpy as np
+
+from .._runtime.arrays import Array, group_by, intern, joined, owners, ranges, starts_of
+from .._text import Bags, Tokenizer, normalize
+from .._text.bags import interned_tokens
+from ._quantities import UNITS
+
+
+class Role(IntEnum):
+    """What a word tells of the thing that it names.
+
+    Attributes
+    ----------
+    WORD
+        An ordinary word, which may be mistyped or cut short.
+    MARKER
+        It tells siblings apart, so that a near miss is another thing: a number, a code, "Jr".
+    FILLER
+        It weighs little and is often left out: a legal form, a title, "the".
+
+    Examples
+    --------
+    >>> from softlink.fields import Company
+    >>> [Company("name").role(word).name for word in ("oak", "2", "llc")]
+    ['WORD', 'MARKER', 'FILLER']
+    """
+
+    WORD = 0
+    MARKER = 1
+    FILLER = 2
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of each value, in order: those of value `v` are at `ids[starts[v]:starts[v + 1]]` in `vocabulary`."""
+
+    starts: Array
+    ids: Array
+    vocabulary: list[str]
+    roles: Array  # Of each word of the vocabulary.
+
+    @classmethod
+    def of(cls, values: Iterable[str], split: Callable[[str], list[str]], role: Callable[[str], Role]) -> "Words":
+        """Split values into words, and ask once for the role of each."""
+        starts, ids, vocabulary = interned_tokens(values, split)
+        return cls(starts, ids, vocabulary, np.fromiter(map(role, vocabulary), np.int8, len(vocabulary)))
+
+    @classmethod
+    def side_by_side(cls, parts: list["Words"], rows: int) -> "Words":
+        """Join the words of each row of several parts. A word keeps the role that the last of them gives it."""
+        numbers, vocabulary = intern(chain.from_iterable(part.vocabulary for part in parts))
+        roles = np.empty(len(vocabulary), np.int8)
+        roles[numbers] = joined((part.roles for part in parts), np.int8)
+        offsets = starts_of([len(part.vocabulary) for part in parts])
+        ids = joined((numbers[part.ids + offset] for part, offset in zip(parts, offsets, strict=False)), np.int32)
+        starts, order = group_by(joined((owners(part.lengths) for part in parts), np.int32), rows)
+        return cls(starts, ids[order], vocabulary, roles)
+
+    def take(self, rows: Array) -> "Words":
+        """Return the words of these values."""
+        lengths = self.lengths[rows]
+        return Words(starts_of(lengths), self.ids[ranges(self.starts[rows], lengths)], self.vocabulary, self.roles)
+
+    def bags(self) -> Bags:
+        """Return the distinct words of each value."""
+        return Bags.of_ids(self.starts, self.ids, self.vocabulary)
+
+    @property
+    def lengths(self) -> Array:
+        """The number of words in each value."""
+        return np.diff(self.starts)
+
+
+tokenize = Tokenizer()
+has_digit = re.compile(r"\d").search
+
+_POSSESSIVE = re.compile(r"(?<=[^\W\d])['’`´]s\b")
+_INCH_MARK = re.compile(r"(?<=\d)(?:\"|''|”|′′)")
+_OPENING_QUOTE = re.compile(r"(?<!\d)(?:\"|'')|“")
+_TIMES = re.compile(r"\b(\d+(?:\.\d+)?) ?[x×] ?(?=\d)")
+_UNIT_FOLLOWS = rf"(?=[ -]?(?:{'|'.join(UNITS)}|fl)\b)"
+_FIGURE = re.compile(
+    r"(?=[0-9.])(?<![\w./])(?<!\d,)("
+    r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]*\.[0-9]+"
+    rf"|(?:[0-9]+,[0-9]+|(?:[0-9]{{1,2}}[ -])?[1-9][0-9]?[/⁄][1-9][0-9]?){_UNIT_FOLLOWS}"
+    r")(?![.,/]?\d)"
+)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_FRACTION = re.compile(r"(?:(\d+)[ -])?(\d+)[/⁄](\d+)")
+_VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_needs_care = re.compile(r"['’`´\"”″¼-¾⅐-⅞]|[.,/xX×] ?\d").search
+
+
+def split_words(text: str) -> list[str]:
+    """Tokenise, but keep "2.5" and "Mary's" whole, and leave out "and", as its other spelling "&" is."""
+    words = _careful_words(text) if _needs_care(text) else tokenize(text)
+    return ([word for word in words if word != "and"] or words) if "and" in words else words
+
+
+def _careful_words(text: str) -> list[str]:
+    text = _POSSESSIVE.sub("s", text.lower())
+    if not text.isascii():
+        text = normalize(_VULGAR_FRACTION.sub(" ", text))
+    if not has_digit(text):
+        return tokenize(text)
+    if not _OPENING_QUOTE.search(text):
+        text = _INCH_MARK.sub(" inch ", text)
+    words = []
+    for at, piece in enumerate(_FIGURE.split(_TIMES.sub(r"\1 x ", text))):
+        words += [_plain_figure(piece)] if at % 2 else tokenize(piece)
+    return words
+
+
+def _plain_figure(figure: str) -> str:
+    """Write "1,000", "0,5", ".50" or "1 1/2" with no grouping, and with a decimal point if it needs one."""
+    if fraction := _FRACTION.fullmatch(figure):
+        whole, above, below = (int(part or 0) for part in fraction.groups())
+        figure = f"{whole + above / below:.6f}"
+    figure = figure.replace(",", "" if _THOUSANDS.fullmatch(figure) else ".")
+    units, _, decimals = figure.partition(".")
+    return f"{units or 0}.{decimals.rstrip('0')}".rstrip(".")
