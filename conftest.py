@@ -10,8 +10,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # Without its extra, a module cannot even be imported for its doctests.
-EXTRAS = {"recordlinkage": "recordlinkage.py", "matplotlib": "plot.py", "dask": "dask.py"}
-collect_ignore = [f"softlink/{file}" for extra, file in EXTRAS.items() if not importlib.util.find_spec(extra)]
+EXTRAS = {"recordlinkage.py": "recordlinkage", "plot.py": "matplotlib", "dask.py": "dask", "_dask": "dask"}
+collect_ignore = [f"softlink/{file}" for file, extra in EXTRAS.items() if not importlib.util.find_spec(extra)]
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import softlink
 ROOT = Path(softlink.__file__).parent
 STAGES = (
     "_runtime _columns _text measures fields _options _labels _prepare _candidates "
-    "_evidence _model _resolve _pipeline _audit _explain _store _api"
+    "_evidence _model _resolve _pipeline _audit _explain _store _api _dask"
 ).split()
 # Folders that others enter only through what their __init__ offers, and who else may look inside.
 SEALED = {"_evidence": ["_model"], "_model": []}

@@ -20,7 +20,7 @@ class Links(NamedTuple):
     score: Array
     probability: Array
 
-    def take(self, at: Array) -> "Links":
+    def take(self, at: Array | slice) -> "Links":
         """Keep some of the pairs."""
         return Links(*(values[at] for values in self))
 

@@ -1,5 +1,6 @@
 """On a real cluster: two worker processes on loopback."""
 
+import contextlib
 import os
 import signal
 from pathlib import Path
@@ -13,10 +14,10 @@ distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 import dask.dataframe as dd  # noqa: E402
 
 import softlink.dask  # noqa: E402
-from softlink import _evidence  # noqa: E402
+from softlink.measures import WholeString  # noqa: E402
 
 ALL = ["name", "town", "phone"]
-DATA = Path(__file__).parents[2] / "shared" / "data"
+DATA = Path(__file__).parents[3] / "shared" / "data"
 LEFT, RIGHT, TRUTH = messy(120)
 LEFT = pd.concat([LEFT, LEFT[:3]], ignore_index=True)  # Copies in different partitions.
 
@@ -89,19 +90,21 @@ def test_a_partition_need_not_show_the_date_order(client):
     assert left.softcard.match(frame("1971-06-24", "2003-02-01"), on="name").compute()["score"].tolist() == [1, 1]
 
 
-def test_killing_a_worker_loses_nothing(client, monkeypatch):
-    expected, evidence, killed = LEFT.softcard.match(RIGHT, on=ALL), _evidence.gather, []
+def test_killing_a_worker_loses_nothing(client, tmp_path):
+    test_process, token = os.getpid(), tmp_path / "token"
 
-    def kill_then_compare(*arguments, **options):
-        held = client.has_what()
-        killed.append(client.run(os.getpid)[max(held, key=lambda worker: len(held[worker]))])
-        os.kill(killed[0], signal.SIGKILL)
-        return evidence(*arguments, **options)
+    def same_or_die(a, b):
+        """Kill the first worker that compares two values."""
+        if os.getpid() != test_process:
+            with contextlib.suppress(FileNotFoundError):
+                token.unlink()
+                os.kill(os.getpid(), signal.SIGKILL)
+        return 0.0
 
-    monkeypatch.setattr(_evidence, "gather", kill_then_compare)
-    assert_same(dd.from_pandas(LEFT, 4).softcard.match(RIGHT, on=ALL), expected)
-    assert len(killed) == 1
-    assert killed[0] not in client.run(os.getpid).values()
+    token.touch()
+    options, before = {"on": ALL, "measure": {"town": WholeString(same_or_die)}}, client.run(os.getpid)
+    assert_same(dd.from_pandas(LEFT, 4).softcard.match(RIGHT, **options), LEFT.softcard.match(RIGHT, **options))
+    assert len(set(before.values()) - set(client.run(os.getpid).values())) == 1
 
 
 def test_errors_come_before_any_work():

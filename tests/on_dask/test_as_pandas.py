@@ -1,0 +1,163 @@
+"""Dask gives pandas' answer, whatever the dtypes, the index and the partitions. On Dask's synchronous scheduler."""
+
+import datetime as dt
+import subprocess
+import sys
+from decimal import Decimal
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import firms, frame, messy
+
+dd = pytest.importorskip("dask.dataframe", reason="needs the dask extra")
+
+import dask  # noqa: E402
+
+import softlink.dask  # noqa: E402, F401
+
+COLUMNS = {
+    "int": lambda n: n,
+    "small int": lambda n: n.astype("int8"),
+    "float": lambda n: (n + 0.5).where(n % 3 > 0),
+    "bool": lambda n: n % 2 == 0,
+    "bool with gaps": lambda n: (n % 2 == 0).astype(object).where(n % 3 > 0, None),
+    "nullable int": lambda n: n.astype("Int64").where(n % 3 > 0),
+    "nullable bool": lambda n: (n % 2 == 0).astype("boolean").where(n % 3 > 0),
+    "category": lambda n: (n % 3).map({0: "c", 1: "a"}).astype(pd.CategoricalDtype(list("cba"), ordered=True)),
+    "arrow text": lambda n: n.map("t{}".format).astype("string[pyarrow]"),
+    "date": lambda n: n.map(lambda day: dt.date(2020, 1, 1) + dt.timedelta(day)),
+    "decimal": lambda n: n.map(lambda cents: Decimal(cents) / 100),
+    "zoned time": lambda n: pd.to_datetime(n, unit="D").dt.tz_localize("UTC"),
+    "duration": lambda n: pd.to_timedelta(n, unit="h"),
+    "mixed": lambda n: n.map(lambda value: value if value % 2 else f"{value}"),
+}
+INDEXES = [
+    pd.RangeIndex,
+    lambda rows: pd.Index(np.arange(rows) % 4),
+    lambda rows: pd.Index([f"{row:03}" for row in range(rows, 0, -1)], name="id"),
+    lambda rows: pd.date_range("2020", periods=rows),
+    lambda rows: pd.Index([dt.date(2020, 1, 1) + dt.timedelta(row) for row in range(rows)]),
+    lambda rows: pd.CategoricalIndex([f"k{row % 5}" for row in range(rows)]),
+    lambda rows: pd.Index([row if row % 2 else f"{row}" for row in range(rows)]),
+]
+
+
+@pytest.fixture(autouse=True)
+def _on_this_thread():
+    with dask.config.set(scheduler="sync"):
+        yield
+
+
+def from_parts(parts):
+    """Return a Dask table whose meta, like that of several CSV files, is a guess from the first partition."""
+    with dask.config.set({"dataframe.convert-string": False}):
+        return dd.from_delayed(list(map(dask.delayed, parts)), parts[0].iloc[:0], verify_meta=False)
+
+
+def random_table(names, rng):
+    """Return a pandas table and the same in random partitions, some of them empty."""
+    numbers = pd.Series(rng.permutation(len(names)))
+    carried = {name: COLUMNS[name](numbers) for name in rng.choice(list(COLUMNS), 6, replace=False).tolist()}
+    table = names.assign(**carried).set_axis(INDEXES[rng.integers(len(INDEXES))](len(names)))
+    cuts = [0, *np.sort(rng.choice([0, 1, 5, 5, 9, len(table)], rng.integers(4))), len(table)]
+    return table, from_parts([table.iloc[start:stop] for start, stop in pairwise(cuts)])
+
+
+def assert_same(result, expected):
+    pd.testing.assert_frame_equal(result.compute(), expected, atol=1e-5, check_index_type=False)
+    assert result.dtypes.tolist() == expected.dtypes.tolist()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_each_call_gives_pandas_answer(seed):
+    rng, (left, right, _) = np.random.default_rng(seed), messy(12, seed)
+    (left, lazy_left), (right, lazy_right) = (random_table(table[["name"]], rng) for table in (left, right))
+    other = right if seed % 3 == 0 else lazy_right
+
+    links, expected = lazy_left.softcard.match(other, on="name"), left.softcard.match(right, on="name")
+    assert len(expected) > 4
+    assert links.compute().index.tolist() == expected.index.tolist()
+    assert_same(
+        links.reset_index(drop=True).repartition(npartitions=1).reset_index(drop=True), expected.reset_index(drop=True)
+    )
+    for how in ("inner", "left", "right", "outer"):
+        merged, expected = (
+            a.softcard.merge(b, how, "name", indicator=True) for a, b in [(lazy_left, other), (left, right)]
+        )
+        if how == "outer":  # Dask does not sort it.
+            order = merged.compute().set_index(["name_x", "name_y"]).index
+            expected = expected.take(expected.set_index(["name_x", "name_y"]).index.get_indexer(order))
+        assert_same(merged, expected.reset_index(drop=True))
+
+    both, lazy_both = random_table(pd.concat([left, right], ignore_index=True)[["name"]], rng)
+    assert_same(
+        lazy_both.assign(id=lazy_both.softcard.dedupe("name")), both.assign(id=both.softcard.dedupe("name").array)
+    )
+
+
+@pytest.mark.parametrize("how", ["inner", "left"])
+def test_partitions_whose_dtypes_differ_are_widened_and_not_cast_to_the_first(how):
+    table = firms(4)[["name"]]
+    parts = [
+        table[:2].assign(size=[1, 2], open=[True, False], kind=pd.Categorical(["b", "b"])),
+        table[2:].assign(size=[1.5, None], open=[None, False], kind=pd.Categorical(["a", "c"])),
+    ]
+    left = firms(5)[["name"]]
+    expected = left.softcard.merge(pd.concat(parts).astype({"kind": pd.CategoricalDtype(list("bac"))}), how, "name")
+    assert expected["size"][2] == 1.5
+    assert_same(from_parts([left]).softcard.merge(from_parts(parts), how, "name"), expected)
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Return a table in four CSV files, two of them equal, with blank rows; and its rows with pandas' ids."""
+    left, right, _ = messy(12)
+    parts = [left, right, left, left[::-1]]
+    for number, part in enumerate(parts):
+        part.assign(name=part["name"].where(part.index % 5 > 0)).to_csv(tmp_path / f"{number}.csv", index=False)
+    whole = pd.concat(map(pd.read_csv, sorted(tmp_path.iterdir())))
+    return dd.read_csv(tmp_path / "*.csv", dtype={"phone": float}), whole.softcard.dedupe("name").tolist()
+
+
+def test_ids_land_on_their_rows_though_the_index_repeats(files):
+    table, expected = files
+    assert table.assign(id=table.softcard.dedupe("name"))["id"].compute().tolist() == expected
+    with_ids = table.assign(id=table[["name"]].softcard.dedupe("name"))
+    assert with_ids.compute()["id"].tolist() == expected
+    assert with_ids.partitions[3].compute()["id"].tolist() == expected[36:]
+
+
+def test_ids_fit_parquet_files_that_dask_reads_together(tmp_path):
+    table = pd.concat([firms(10)] * 4, ignore_index=True).assign(padding="x" * 100, more=1.5)
+    dd.from_pandas(table, 8).to_parquet(tmp_path, write_index=False)
+    lazy = dd.read_parquet(tmp_path)
+    assert lazy.assign(id=lazy[["name"]].softcard.dedupe("name")).compute()["id"].tolist() == list(range(10)) * 4
+
+
+def test_a_table_that_changes_after_dedupe_is_refused(files, tmp_path):
+    ids = files[0].softcard.dedupe("name")
+    (tmp_path / "1.csv").write_text(
+        (tmp_path / "1.csv")
+        .read_text()
+        .replace("Bakery", "Bakers")
+        .replace("o", "u")
+        .replace("tuwn,phune", "town,phone")
+    )
+    with pytest.raises(ValueError, match="changed since dedupe"):
+        ids.compute()
+
+
+def test_a_table_with_no_rows():
+    empty, right = from_parts([frame(), frame()]), frame("Oak Mill")
+    assert empty.softcard.dedupe("name").compute().tolist() == []
+    assert empty.softcard.match(right, on="name").compute().empty
+    assert_same(empty.softcard.merge(right, "outer", "name"), frame().softcard.merge(right, "outer", "name"))
+
+
+def test_a_broken_pyarrow_is_not_taken_for_a_missing_dask():
+    code = "import sys; sys.modules['pyarrow'] = None; import softlink.dask"
+    error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert "pyarrow" in error
+    assert "needs the dask extra" not in error
