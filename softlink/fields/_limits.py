@@ -26,8 +26,3 @@ class Limit:
         """Return the boxes of canonical values, widened so that rounding never fails a pair right on the limit."""
         low, high = self.place(values)
         return low - _ROUNDING * np.abs(low), high + _ROUNDING * np.abs(high)
-
-    def allows(self, left: Boxes, right: Boxes, a: Array, b: Array) -> Array:
-        """Mark the pairs of values `a`, `b` that pass."""
-        gaps = np.maximum(np.maximum(left[0][a] - right[1][b], right[0][b] - left[1][a]), 0)
-        return np.asarray(~(np.linalg.norm(gaps, axis=1) > self.reach))
