@@ -15,6 +15,7 @@ from .._options import Options
 from .._runtime.arrays import Array, starts_of
 from .._runtime.runner import Runner
 from .._text import normalize, text_hashes
+from ..fields._placeholders import without_placeholders
 from .previous import Previous
 
 Clues: TypeAlias = list[Counter[str]]
@@ -61,9 +62,7 @@ def read_table(
     if options.ruled:
         parts = [runner.call(_ruled_cells, part, options, side) for part in partitions]
         cells = _surveyed(parts, [name for _, name in options.ruled], like[1], options.reader, runner)
-        by_part = runner.fetch(
-            [runner.call(exact_hashes, part, cells.spellings, options.reader) for part in cells.parts]
-        )
+        by_part = runner.fetch([runner.call(_exact_hashes, part, cells.spellings, options) for part in cells.parts])
         rule_clues, hashes = cells.clues, [np.concatenate(column) for column in zip(*by_part, strict=True)]
     row_blocks, row_values = _blocks(hashes[: len(options.blocks)]), hashes[len(options.blocks) :]
     parts = [runner.call(_compared_cells, part, options, side) for part in partitions]
@@ -119,13 +118,19 @@ def value_hashes(column: Column) -> Array:
     return np.where(present, text_hashes(column.values), np.uint64(0))[column.codes]
 
 
-def exact_hashes(columns: list[Column], spellings: list[Spelling], reader: Reader) -> list[Array]:
-    """Hash the values of columns in which rows are either equal or not."""
-    columns = [spelling.apply(column) for column, spelling in zip(columns, spellings, strict=True)]
-    return [value_hashes(column.rewritten(_plain) if reader == "auto" else column) for column in columns]
+def _exact_hashes(columns: list[Column], spellings: list[Spelling], options: Options) -> list[Array]:
+    """Hash the values of the columns of the rules, in which rows are either equal or not."""
+    hashes = []
+    for (keyword, _), column, spelling in zip(options.ruled, columns, spellings, strict=True):
+        if options.reader == "auto":
+            # To `block_on` a missing value means no links at all, which is too much to infer from "unknown".
+            column = spelling.apply(column if keyword == "block_on" else without_placeholders(column)).rewritten(plain)
+        hashes.append(value_hashes(column))
+    return hashes
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """Even out case, accents and spaces. A text with no letter or digit is missing."""
     # Punctuation stays: "A+" and "A-" are different values.
     return " ".join(normalize(text).casefold().split()) if any(map(str.isalnum, text)) else ""
 

@@ -17,7 +17,8 @@ from .plan import Plan, make_plan, with_stand_ins
 from .previous import Previous
 from .reading import Clues, Reading, mixed_hashes
 from .records import Counts, Records, Rows, Tokens
-from .rules import Near, Rule, Unique
+from .rulebook import record_rules
+from .rules import Rule, Unique
 from .values import field_values
 
 
@@ -112,7 +113,7 @@ def prepare(
         plan = with_stand_ins(plan, [part for table in values for part in table], runner)
     own_records = [np.concatenate(apart)] if len(readings) == 1 else apart
     rows = [_rows(values.pop(0), plan, runner) for _ in readings]
-    groupings = [_grouping(*table, options, runner) for table in zip(readings, rows, own_records, strict=True)]
+    groupings = [_grouping(*table, plan, options, runner) for table in zip(readings, rows, own_records, strict=True)]
     q = gram_length(sum(grouping.size for grouping in groupings))
     # Each stage is popped as it is used, which frees its memory.
     tokens = [_tokens(rows.pop(0), grouping, plan, q, runner) for grouping in groupings]
@@ -129,7 +130,7 @@ def prepare(
 def prepare_lookup(fitted: Tables, reading: Reading, apart: Array, runner: Runner) -> Tables:
     """Put new rows on the left. They are weighted by the fitted counts."""
     rows = _rows(read_values(reading, fitted.plan, 0, runner), fitted.plan, runner)
-    grouping = _grouping(reading, rows, apart, fitted.options, runner)
+    grouping = _grouping(reading, rows, apart, fitted.plan, fitted.options, runner)
     tokens = _tokens(rows, grouping, fitted.plan, fitted.gram_length, runner)
     table = _table(tokens, grouping, reading, fitted.counts, 0, fitted.plan, runner)
     return replace(fitted, mode=Mode.LOOKUP, left=table)
@@ -153,7 +154,9 @@ def _rows(values: list[list[Column]], plan: Plan, runner: Runner) -> list[Rows]:
     return runner.keep([runner.call(Rows.of, part, plan) for part in values])
 
 
-def _grouping(reading: Reading, rows: list[Rows], apart: Array, options: Options, runner: Runner) -> Grouping:
+def _grouping(
+    reading: Reading, rows: list[Rows], apart: Array, plan: Plan, options: Options, runner: Runner
+) -> Grouping:
     fingerprints = joined(runner.fetch([runner.call(Rows.fingerprints, part) for part in rows]), np.uint64)
     row_blocks = reading.row_blocks
     ruled = [*([row_blocks] if options.blocks else []), *reading.row_values]
@@ -169,23 +172,11 @@ def _grouping(reading: Reading, rows: list[Rows], apart: Array, options: Options
         copies=np.bincount(record_of_row),
         fingerprints=fingerprints[first_rows],
         blocks=row_blocks[first_rows] if len(row_blocks) else row_blocks,
-        rules=_rules(reading, first_rows, options),
+        rules=record_rules(reading, rows, first_rows, plan, options, runner),
         row_blocks=row_blocks,
         row_starts=reading.row_starts,
         starts=np.searchsorted(first_rows, reading.row_starts),
     )
-
-
-def _rules(reading: Reading, first_rows: Array, options: Options) -> list[Rule]:
-    rules: list[Rule] = []
-    if options.blocks:  # A missing value does not pass here, so no code is 0.
-        rules.append(
-            Near.equal(f"block_on={options.keywords['block_on']!r}", reading.row_blocks[first_rows] | np.uint64(1))
-        )
-    for (keyword, column), values in zip(options.ruled[len(options.blocks) :], reading.row_values, strict=True):
-        kind = Unique if keyword == "one_per" else Near.equal
-        rules.append(kind(f"{keyword}={column!r}", values[first_rows]))
-    return rules
 
 
 def _tokens(rows: list[Rows], grouping: Grouping, plan: Plan, q: int, runner: Runner) -> list[Tokens]:

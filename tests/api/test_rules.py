@@ -1,4 +1,4 @@
-"""must_agree and one_per, through the public calls."""
+"""within, within_km, must_agree and one_per, through the public calls."""
 
 import numpy as np
 import pandas as pd
@@ -7,6 +7,7 @@ from samples import firms, pairs, typo
 
 import softlink
 from softlink import Linker
+from softlink.fields import Date, Geo, Number, Phone
 
 NAME = "Oak Mill Bakery"
 
@@ -38,6 +39,45 @@ def test_a_missing_value_is_no_bridge():
     ids = among_others(born=[1970, None, 1971, 1970]).softcard.dedupe(on="name", must_agree="born", min_score=0.9)
     assert ids[0] == ids[3] != ids[2]
     assert ids[1] in (ids[0], ids[2])
+
+
+LIMITS = [
+    (Number("x", within=0.01), {"x": [10.0, 10.01, 10.02, None]}),
+    (Number("x", within=0), {"x": ["7", "7.0", "7.001", "N/A"]}),
+    (Date("x", within="3D"), {"x": ["2024-02-27", "2024-03-01", "2024-03-02", None]}),
+    (Geo("x", "y", within_km=5), {"x": [10, 10, 10, None], "y": [179.98, -179.98, -179.96, None]}),
+]
+
+
+@pytest.mark.parametrize("candidates", [None, "all"])
+@pytest.mark.parametrize(("field", "columns"), LIMITS)
+def test_a_limit_is_inclusive_and_a_missing_value_passes(field, columns, candidates):
+    table = among_others(**columns)[:4]
+    links = table[:1].softcard.match(table[1:], on=["name", field], min_score=0, candidates=candidates)
+    assert sorted(pairs(links)) == [(0, 1), (0, 3)]
+
+
+@pytest.mark.parametrize(("field", "columns"), LIMITS)
+def test_a_limit_holds_for_every_pair_in_a_cluster(field, columns):
+    ids = among_others(**columns)[:4].softcard.dedupe(on=["name", field], min_score=0)
+    assert ids[0] != ids[2]
+    assert ids.nunique() == 2
+
+
+@pytest.mark.parametrize("field", [Number("x", within=0.4), Geo("x", "y", within_km=45)])
+def test_a_limit_narrows_the_search(field):
+    rng = np.random.default_rng(0)
+    right = pd.DataFrame({"name": NAME, "x": rng.uniform(60, 80, 12_000), "y": rng.uniform(-170, 170, 12_000)})
+    right.loc[:49, "x"], right.loc[:49, "y"] = np.arange(50) + 0.5, 20
+    right.loc[:49, "name"] = "The Old Oak Mill Cafe"
+    left = right[:50].assign(name=NAME, x=right["x"] + 0.39)
+    assert pairs(left.softcard.match(right, on=["name", field], min_score=0)) == [(row, row) for row in range(50)]
+
+
+def test_placeholders_pass_and_a_compared_column_is_read_by_its_field():
+    table = among_others(phone=["+44 20 7946 0018", "020 7946 0018", "N/A"], town=["York", "unknown", "YORK"])[:3]
+    ids = table.softcard.dedupe(on=["name", Phone("phone")], must_agree=["phone", "town"], min_score=0.9)
+    assert ids.nunique() == 1
 
 
 def test_values_are_compared_as_read():

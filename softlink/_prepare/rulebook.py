@@ -1,0 +1,55 @@
+"""The rules that the user set, with each record's value for them."""
+
+import numpy as np
+
+from .._options import Options
+from .._runtime.arrays import Array
+from .._runtime.runner import Runner
+from ..fields import Code, Date, Email, Number, Phone, Url
+from .plan import Plan
+from .reading import Reading, value_hashes
+from .records import Rows
+from .rules import Near, Rule, Unique
+
+# These know best when two cells are one value. The others drop what may tell values apart, as in "A+" and "A-".
+_EXACT_FIELDS = (Code, Date, Email, Number, Phone, Url)
+
+
+def record_rules(
+    reading: Reading, rows: list[Rows], first_rows: Array, plan: Plan, options: Options, runner: Runner
+) -> list[Rule]:
+    """Return the rules for the records of one table, `block_on` first."""
+    rules: list[Rule] = []
+    if options.blocks:  # A missing value does not pass here, so no code is 0.
+        codes = reading.row_blocks[first_rows] | np.uint64(1)
+        rules.append(Near.equal(f"block_on={options.keywords['block_on']!r}", codes))
+
+    exact = {
+        fitted.columns(0): at
+        for at, fitted in enumerate(plan.fields)
+        if isinstance(fitted.kind, _EXACT_FIELDS) and fitted.columns(0) == fitted.columns(1)
+    }
+    for (keyword, column), codes in zip(options.ruled[len(options.blocks) :], reading.row_values, strict=True):
+        if keyword == "must_agree" and (column,) in exact:
+            codes = np.concatenate(runner.fetch([runner.call(_hashes, part, exact[column,], plan) for part in rows]))
+        rules.append((Unique if keyword == "one_per" else Near.equal)(f"{keyword}={column!r}", codes[first_rows]))
+
+    for at, fitted in enumerate(plan.fields):
+        if fitted.limit is not None:
+            boxes = runner.fetch([runner.call(_boxes, part, at, plan) for part in rows])
+            low, high = (np.concatenate(corner)[first_rows] for corner in zip(*boxes, strict=True))
+            rules.append(Near(fitted.limit.rule, low, high, fitted.limit.reach))
+    return rules
+
+
+def _hashes(rows: Rows, at: int, plan: Plan) -> Array:
+    values, kind = rows.columns[at], plan.fields[at].kind
+    if isinstance(kind, Phone):  # A number is the same with its country code and without.
+        values = values.rewritten(lambda value: " ".join(kind.words(value)))
+    return value_hashes(values)
+
+
+def _boxes(rows: Rows, at: int, plan: Plan) -> list[Array]:
+    column, limit = rows.columns[at], plan.fields[at].limit
+    assert limit is not None
+    return [corner[column.codes] for corner in limit.boxes(column.values)]
