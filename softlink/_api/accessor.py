@@ -10,9 +10,11 @@ from .._columns import check_table
 from .._options import Columns, Comparing, Linking, parse
 from .._runtime.checks import check_missing_value
 from . import compare, entities, merge
+from .consolidate import Agg, check_consolidating
 from .explanation import Explanation
 from .linker import Linker
 from .merge import Suffixes
+from .prefer import Prefer
 
 
 @pd.api.extensions.register_dataframe_accessor("softcard")
@@ -118,7 +120,8 @@ class TableAccessor:
         Returns
         -------
         Series
-            Cluster ids, numbered from 0 in order of first appearance, aligned with the table.
+            Cluster ids, numbered from 0 in order of first appearance, aligned with the table. With
+            `previous`, rows keep their earlier ids, and `attrs["changes"]` lists the exceptions.
 
         Examples
         --------
@@ -169,6 +172,53 @@ class TableAccessor:
         return self._fit(None, on if subset is None else subset, options).drop_duplicates(
             keep=keep, ignore_index=ignore_index
         )
+
+    def consolidate(
+        self,
+        on: Columns = None,
+        *,
+        agg: Agg = None,
+        prefer: Prefer = None,
+        indicator: bool = False,
+        **options: Unpack[Linking],
+    ) -> pd.DataFrame:
+        """Build one row for each cluster that `dedupe` finds.
+
+        Each cell is the commonest value that is not missing, in its commonest spelling. Ties go to
+        the row most like the rest. The columns of one field come from one row.
+
+        Parameters
+        ----------
+        on : label, field or list of them
+            The columns to compare.
+        agg : dict, optional
+            From a column to what `groupby.agg` takes for it, such as "sum", in place of the vote.
+        prefer : label, list of labels or dict, optional
+            Trust some rows more: those with the highest value in a column, such as the time of the last
+            update. A dict gives each column "max", "min" or a list of its values, the best first. Each
+            cell then comes from the most trusted rows that have a value.
+        indicator : bool, default False
+            Add two columns: `rows`, the entity's number of rows, and `conflicts`, the names of the
+            columns in which they differ.
+        **options
+            As for `dedupe`.
+
+        Returns
+        -------
+        DataFrame
+            The table's columns, indexed by the ids that `dedupe` gives.
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"name": ["Oak Mill", "Zinc Quay", "OAK MILL.", "Oak Mill"], "spent": [1, 2, 3, 4]})
+        >>> table.softcard.consolidate(on="name", agg={"spent": "sum"})
+                      name  spent
+        cluster
+        0         Oak Mill      8
+        1        Zinc Quay      2
+        """
+        check_consolidating(self._table, agg, prefer, indicator)
+        return self._fit(None, on, options).consolidate(agg=agg, prefer=prefer, indicator=indicator)
 
     def compare(
         self,

@@ -1,17 +1,20 @@
 """The clusters of one table, and the rows that stand for them."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from .._pipeline import Fit
-from .._resolve import centrality
+from .._resolve import Change, centrality
 from .._runtime.arrays import Array, run_heads
 from .._runtime.checks import check_choice, check_flag
 
+Result = TypeVar("Result", pd.Series, pd.DataFrame)
 
-def _check_clusterable(fit: Fit) -> None:
+
+def check_clusterable(fit: Fit) -> None:
+    """Refuse a fit that has no clusters."""
     if fit.right is not None:
         raise ValueError("This Linker was fitted on two tables. To find duplicates, fit it on one.")
     fit.options.check_clustering()
@@ -19,15 +22,29 @@ def _check_clusterable(fit: Fit) -> None:
 
 def dedupe(fit: Fit) -> pd.Series:
     """Return the cluster of each row."""
-    _check_clusterable(fit)
-    return pd.Series(fit.linkage.entities.ids, fit.left.index, name="cluster", copy=True)
+    check_clusterable(fit)
+    return with_changes(pd.Series(fit.linkage.entities.ids, fit.left.index, name="cluster", copy=True), fit)
+
+
+def with_changes(result: Result, fit: Fit) -> Result:
+    """Report on a result what became of the entities in `previous`, as plain data that pandas can copy and save."""
+    if fit.options.previous is not None:
+        result.attrs["changes"] = [change._asdict() for change in fit.linkage.entities.changes]
+    return result
+
+
+def changes(fit: Fit) -> pd.DataFrame:
+    """Return what became of the entities in `previous`."""
+    check_clusterable(fit)
+    table = pd.DataFrame(fit.linkage.entities.changes, columns=Change._fields)
+    return table.astype(dict.fromkeys(Change._fields[1:], np.int64))
 
 
 def drop_duplicates(fit: Fit, keep: str | Literal[False], ignore_index: bool) -> pd.DataFrame:
     """Return one row for each cluster."""
     check_keep(keep)
     check_flag("ignore_index", ignore_index)
-    _check_clusterable(fit)
+    check_clusterable(fit)
     kept = fit.left.take(_survivors(fit, keep))
     return kept.reset_index(drop=True) if ignore_index else kept
 

@@ -12,8 +12,10 @@ from .._pipeline import Fit, Result
 from .._resolve import observed_relationship
 from ..fields import Field
 from . import audit, entities, frames, merge, review, summary
+from .consolidate import Agg, consolidate
 from .explanation import Explanation
 from .merge import Suffixes
+from .prefer import Prefer
 from .review import ExtraColumns
 
 NewRows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, object] | None
@@ -231,6 +233,34 @@ class Linker:
         """
         return entities.drop_duplicates(self._fitted, keep, ignore_index)
 
+    def consolidate(self, *, agg: Agg = None, prefer: Prefer = None, indicator: bool = False) -> pd.DataFrame:
+        """Return one row for each cluster of the one fitted table, made of its commonest values.
+
+        Parameters
+        ----------
+        agg : dict, optional
+            From a column to what `groupby.agg` takes for it, such as "sum", in place of the vote.
+        prefer : label, list of labels or dict, optional
+            Trust some rows more: those with the highest value in a column, such as the time of the last
+            update. A dict gives each column "max", "min" or a list of its values, the best first. Each
+            cell then comes from the most trusted rows that have a value.
+        indicator : bool, default False
+            Add two columns: `rows`, the entity's number of rows, and `conflicts`, the names of the
+            columns in which they differ.
+
+        Returns
+        -------
+        DataFrame
+            The table's columns, indexed by the ids that `dedupe` gives.
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"code": ["Q7", "q7", "Q7"], "size": [None, 3, None]})
+        >>> Linker(on="code").fit(table).consolidate().to_dict("records")
+        [{'code': 'Q7', 'size': 3.0}]
+        """
+        return consolidate(self._fitted, agg, prefer, indicator)
+
     def explain(
         self, pair: tuple[Hashable, Hashable], left: NewRows = None, right: pd.DataFrame | None = None
     ) -> Explanation:
@@ -339,6 +369,11 @@ class Linker:
     def candidates_(self) -> pd.DataFrame:
         """Every compared pair of the fitted tables, linked or not, in the form of `match`."""
         return frames.candidates_frame(self._fitted.on())
+
+    @property
+    def changes_(self) -> pd.DataFrame:
+        """The entities in `previous` that were "merged" or "split", and those that now look "alike"."""
+        return entities.changes(self._fitted)
 
     @property
     def relationship_(self) -> str:

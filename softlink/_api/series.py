@@ -6,13 +6,15 @@ import pandas as pd
 from .._columns import Reader
 from .._runtime.checks import check_missing_value
 from .._runtime.work import Work
+from ..fields import Field
 from ..measures import Measure
 from . import compare
+from .standardize import standardize
 
 
 @pd.api.extensions.register_series_accessor("softcard")
 class SeriesAccessor:
-    """Similarity and search for a Series of texts."""
+    """Similarity, search and standard spellings for a Series of texts."""
 
     def __init__(self, series: pd.Series) -> None:
         self._series = series
@@ -86,3 +88,44 @@ class SeriesAccessor:
         [1]
         """
         return compare.search(self._series, query, top_k, measure, reader, Work(n_jobs, progress))
+
+    def standardize(
+        self,
+        reference: pd.Series | None = None,
+        *,
+        field: type[Field] | None = None,
+        measure: str | Measure | None = None,
+        min_probability: float | None = None,
+        min_score: float | None = None,
+        reader: Reader = "auto",
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> pd.Series:
+        """Replace each value with the usual spelling of the thing that it names.
+
+        Parameters
+        ----------
+        reference : Series or list, optional
+            The right spellings. A value becomes missing if none of them fits, or two fit equally.
+            Default: the commonest spelling in the Series itself.
+        field : class from `softlink.fields`, optional
+            What the values are. Default: inferred.
+        measure, min_probability, min_score, reader, n_jobs, progress
+            As for `softlink.Linker`.
+
+        Returns
+        -------
+        Series
+            With the same index, name and missing values.
+
+        Examples
+        --------
+        >>> vendors = pd.Series(["Oak Mill", "OAK MILL.", "Zinc Quay", "Oak Mill"])
+        >>> vendors.softcard.standardize().tolist()
+        ['Oak Mill', 'Oak Mill', 'Zinc Quay', 'Oak Mill']
+        >>> vendors.softcard.standardize(["Mill, Oak", "Elm Yard"]).tolist()
+        ['Mill, Oak', 'Mill, Oak', nan, 'Mill, Oak']
+        """
+        deciding = {"measure": measure, "min_probability": min_probability, "min_score": min_score}
+        keywords = {**deciding, "reader": reader, "n_jobs": n_jobs, "progress": progress}
+        return standardize(self._series, reference, field, keywords)

@@ -97,10 +97,7 @@ def _shown(fit: Fit) -> pd.Series:
 def as_text(options: Options, fit: Fit | None) -> str:
     """Return the call that made a Linker and, if it is fitted, its summary."""
     stated = [(name, options.keywords[name]) for name in DEFAULTS if name in options.keywords]
-    shown = [
-        f"{name}=<{len(value):,} pairs>" if isinstance(value, pd.MultiIndex) else f"{name}={value!r}"
-        for name, value in stated
-    ]
+    shown = [f"{name}={_brief(value)}" for name, value in stated]
     lines = [f"Linker({', '.join(shown)})"]
     if fit is not None:
         facts = _shown(fit)
@@ -109,6 +106,12 @@ def as_text(options: Options, fit: Fit | None) -> str:
             fill(name.ljust(indent) + fact, _LINE, subsequent_indent=" " * indent) for name, fact in facts.items()
         ]
     return "\n".join(lines)
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, pd.MultiIndex | pd.Series):
+        return f"<{len(value):,} {'ids' if isinstance(value, pd.Series) else 'pairs'}>"
+    return repr(value)
 
 
 def as_html(options: Options, fit: Fit | None) -> str:

@@ -116,6 +116,15 @@ class Spelling:
     @classmethod
     def infer(cls, clues: Counter[str], name: Hashable) -> "Spelling":
         """Settle what the survey shows, and warn of what it leaves open."""
+        spelling = cls.of(clues, name)
+        if spelling.kind != "text":
+            for doubt in spelling._doubts(clues):
+                warn(f"Column {name!r} {doubt}")
+        return spelling
+
+    @classmethod
+    def of(cls, clues: Counter[str], name: Hashable) -> "Spelling":
+        """Settle what the survey shows."""
         kind: Kind | None = "text" if clues["text"] else None
         # A few words such as "unknown" do not make a numeric column text.
         if clues["numeric"] > 3 * clues["text"]:
@@ -125,11 +134,7 @@ class Spelling:
         decimal_comma = clues["decimal comma"] > clues["decimal point"]
         half = (clues["numeric"] + clues["text"]) / 2
         mostly = next((clue for clue in ("date", "no date") if clues[clue] > half), None)
-        spelling = cls(kind, day_first, decimal_comma, clues["numeric"] > 0, mostly, name)
-        if kind != "text":
-            for doubt in spelling._doubts(clues):
-                warn(f"Column {name!r} {doubt}")
-        return spelling
+        return cls(kind, day_first, decimal_comma, clues["numeric"] > 0, mostly, name)
 
     def _doubts(self, clues: Counter[str]) -> Iterable[str]:
         cure = "They are compared as written; convert them with pandas.to_datetime(..., format=...) first."

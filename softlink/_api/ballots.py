@@ -1,0 +1,53 @@
+"""What each row holds in a column or a field, as the hashes on which an entity's rows vote."""
+
+import re
+from collections.abc import Hashable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from .._columns import Column, Reader, Spelling, read_cells, survey
+from .._pipeline import Linkage
+from .._prepare.reading import mixed_hashes, plain, value_hashes
+from .._resolve import Ballot
+from ..fields._placeholders import without_placeholders
+
+# Marks that people add or drop at will. Those within numbers stay, and so do the likes of "A+" and "A-".
+_loosened = partial(re.compile(r"[\s'\"()!?;]|(?<!\d)[.,:]|[.,:](?!\d)|(?<=[^\W\d])-(?=[^\W\d])").sub, "")
+
+
+def column_ballot(series: pd.Series, reader: Reader) -> Ballot:
+    """Return the ballot of a column that is not compared, and so may hold anything."""
+    present = series.notna().to_numpy()
+    if series.dtype.kind in "biufcmM":
+        value = spelling = np.where(present, pd.util.hash_pandas_object(series, index=False) | 1, np.uint64(0))
+    else:
+        cells = _cells(series)
+        value = spelling = value_hashes(cells)
+        if reader is not None:
+            read = Spelling.of(survey(cells, "auto"), series.name).apply(without_placeholders(cells))
+            value = value_hashes(read.rewritten(lambda text: _loosened(plain(text))))
+    # Where nothing reads as a value, a mark such as "--" is still more than no cell at all.
+    return Ballot(value, spelling, (value != 0) + present / 2**10, np.zeros(len(series)))
+
+
+def _cells(series: pd.Series) -> Column:
+    try:
+        return read_cells(series)
+    except (TypeError, ValueError):  # Lists, bytes and very long texts cannot be compared, but they can be counted.
+        codes, texts = pd.factorize(series.astype(object).map(repr).where(series.notna(), ""))
+        return Column(codes, texts.tolist())
+
+
+def field_ballots(linkage: Linkage, table: pd.DataFrame) -> list[tuple[tuple[Hashable, ...], Ballot]]:
+    """Return the columns and the ballot of each field of the one fitted table."""
+    tables, ballots = linkage.scored.tables, []
+    [records], record_of_row = tables.left.parts, tables.left.record_of_row
+    for fitted, read in zip(tables.plan.fields, records.fields, strict=True):
+        values, names = Column(read.codes[record_of_row], read.values), fitted.columns(0)
+        fullness = np.array(list(map(fitted.kind.fullness, values.values)), float)[values.codes]
+        parts = [column_ballot(table[name], tables.options.reader if len(names) > 1 else None) for name in names]
+        spelling, filled = mixed_hashes([part.spelling for part in parts]), np.sum([part.filled for part in parts], 0)
+        ballots.append((names, Ballot(value_hashes(fitted.identities(values)), spelling, filled, fullness)))
+    return ballots

@@ -1,0 +1,92 @@
+"""One row for each entity."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._columns import Reader, pick
+from .._pipeline import Fit
+from .._resolve import Ballot, Voters, centrality, disputed, winners
+from .._runtime.arrays import Array
+from .._runtime.checks import check_flag, check_type
+from .ballots import column_ballot, field_ballots
+from .entities import check_clusterable, with_changes
+from .frames import unused
+from .prefer import Prefer, trust
+
+Agg: TypeAlias = Mapping[Any, Any] | None
+
+
+def check_consolidating(table: pd.DataFrame, agg: Agg, prefer: Prefer, indicator: bool) -> None:
+    """Refuse bad arguments before any work is done."""
+    check_flag("indicator", indicator)
+    trust(table[:0], prefer)
+    if agg is not None:
+        check_type("agg", agg, Mapping, "a dict from columns to functions, such as {'spent': 'sum'}")
+    for name, function in (agg or {}).items():
+        pick(table, name, "agg", "left")
+        if not (isinstance(function, str) or callable(function)):
+            raise TypeError(
+                f"agg has {function!r} for {name!r}, but takes one function or its name for each column. "
+                "For several results, copy the column first."
+            )
+
+
+def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool) -> pd.DataFrame:
+    """Return the golden record of each entity of the one fitted table, in the order of their ids."""
+    check_clusterable(fit)
+    check_consolidating(fit.left, agg, prefer, indicator)
+    table, linkage, records = fit.left, fit.linkage, fit.linkage.scored.tables.left
+    ids, entity = np.unique(linkage.entities.ids, return_inverse=True)
+    voters = Voters(
+        entity=entity,
+        weight=np.ones(len(table)),
+        trust=trust(table, prefer),
+        centrality=centrality(linkage.scored, linkage.clusters),
+        fingerprints=records.fingerprints[records.record_of_row],
+    )
+    golden = golden_table(table, voters, field_ballots(linkage, table), agg or {}, indicator, fit.options.reader)
+    return with_changes(golden.set_axis(pd.Index(ids, name="cluster")), fit)
+
+
+def golden_table(
+    table: pd.DataFrame,
+    voters: Voters,
+    fields: list[tuple[tuple[Hashable, ...], Ballot]],
+    agg: Mapping[Any, Any],
+    indicator: bool,
+    reader: Reader,
+) -> pd.DataFrame:
+    """Return a row for each entity of a table that holds whole entities. The columns of a field vote as one."""
+    # A column that is in several fields goes with the widest.
+    ballots = {name: ballot for names, ballot in sorted(fields, key=lambda field: len(field[0])) for name in names}
+    sizes = np.bincount(voters.entity)
+    columns, conflicts = [], [list[Hashable]() for _ in range(len(sizes) if indicator else 0)]
+    for name, series in table.items():
+        if name in agg:
+            columns.append(_aggregated(series, voters.entity, agg[name]))
+            continue
+        ballot = ballots.get(name) or column_ballot(series, reader)
+        rows = winners(ballot, voters)
+        columns.append(series.take(rows).reset_index(drop=True))
+        if indicator:
+            for entity in np.flatnonzero(disputed(ballot.value, voters.entity, rows)):
+                conflicts[entity].append(name)
+    golden = pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
+    if indicator:
+        golden[unused("rows", golden.columns)] = sizes
+        golden[unused("conflicts", golden.columns)] = pd.Series(list(map(tuple, conflicts)), dtype=object)
+    return golden
+
+
+def _aggregated(series: pd.Series, entity: Array, function: Any) -> pd.Series:
+    try:
+        result = series.groupby(entity).agg(function)
+    except Exception as error:
+        error.add_note(f"This came from agg={{{series.name!r}: {function!r}}}.")
+        raise
+    if result.ndim > 1 or not result.index.equals(pd.RangeIndex(entity.max(initial=-1) + 1)):
+        raise ValueError(f"agg has {function!r} for {series.name!r}, which does not give one value for each entity.")
+    return result.reset_index(drop=True)

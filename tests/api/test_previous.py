@@ -1,0 +1,95 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import firms, frame, typo
+
+from softlink import Linker
+
+OAK, ZINC, ELM = "Oak Mill Bakery", "Zinc Quay Marine", "Elm Yard Books"
+
+
+def changes(result):
+    return [tuple(change.values()) for change in result.attrs["changes"]]
+
+
+def test_old_rows_keep_their_ids_and_new_ones_join_or_count_on():
+    table = frame(OAK, "Renamed Entirely", None, ZINC, "OAK MILL BAKERY", ELM, "Quay, Zinc Marine", None)
+    previous = pd.Series({0: 7, 1: 7, 2: 7, 3: 2, "gone": 40})
+    ids = table.softcard.dedupe(on="name", previous=previous)
+    assert ids.tolist() == [7, 7, 7, 2, 7, 41, 2, 42]
+    assert changes(ids) == []
+    assert table.softcard.consolidate(on="name", previous=previous).index.tolist() == [2, 7, 41, 42]
+    assert len(table.softcard.drop_duplicates(on="name", previous=previous)) == 4
+
+
+@pytest.mark.parametrize("dtype", [None, str, "Int64", "category"])
+def test_ids_as_a_file_gives_them(dtype):
+    table = pd.read_csv(io.StringIO(f"name,id\n{OAK},12\n{ZINC},\n{OAK},\n"), dtype=dtype and {"id": dtype})
+    ids = table.softcard.dedupe(on="name", previous="id")
+    assert (ids.tolist(), ids.dtype) == ([12, 13, 12], np.int64)
+
+
+@pytest.mark.parametrize("twin", [OAK, "Bakery, Oak Mill"])
+def test_earlier_entities_that_look_alike_are_only_reported(twin):
+    table = frame(OAK, OAK, twin, ZINC, OAK).assign(id=[5, 5, 3, 4, None])
+    linker = Linker("name", previous="id").fit(table)
+    assert linker.dedupe().tolist() == [5, 5, 3, 4, 5]
+    [(change, *ids, _)] = linker.changes_.to_numpy().tolist()
+    assert (change, sorted(ids)) == ("alike", [3, 5])
+    assert linker.match({"name": ZINC}).index.tolist() == [(0, 3)]
+
+
+def test_a_label_merges_and_the_larger_part_keeps_the_id():
+    table = frame(OAK, OAK, ZINC, ZINC, ZINC).assign(id=[1, 1, 9, 9, 9])
+    ids = table.softcard.dedupe(on="name", previous="id", labels=pd.Series({(0, 2): True}))
+    assert (ids.tolist(), changes(ids)) == ([9] * 5, [("merged", 1, 9, 2)])
+
+
+@pytest.mark.parametrize(
+    "cause", [{"labels": pd.Series({(0, 2): False})}, {"must_agree": "town"}, {"block_on": "town"}]
+)
+def test_a_label_or_a_rule_splits_and_the_larger_part_keeps_the_id(cause):
+    table = frame(OAK, OAK, ZINC, ZINC, ZINC).assign(id=3, town=["York"] * 2 + ["Leeds"] * 3)
+    ids = table.softcard.dedupe(on="name", previous="id", **cause)
+    assert (ids.tolist(), changes(ids)) == ([4, 4, 3, 3, 3], [("split", 3, 4, 2)])
+
+
+@pytest.mark.filterwarnings("ignore:one_per=", "ignore:labels has")
+@pytest.mark.parametrize("rule", [None, "must_agree", "one_per", "block_on"])
+@pytest.mark.parametrize("seed", range(4))
+def test_running_again_on_the_output_changes_nothing(seed, rule):
+    rng = np.random.default_rng(seed)
+    names = [typo(name, rng) if rng.random() < 0.6 else name for name in firms(20, seed)["name"].repeat(4)]
+    table = frame(*names).assign(x=rng.integers(3, size=80), id=rng.integers(30, size=80))
+    table = table.mask(rng.random(table.shape) < [0.05, 0.3, 0.6])
+    labels = pd.Series({(0, 40): True, (1, 2): False, (7, 70): True})
+    options = {"on": "name", "labels": labels, "previous": "id", **({rule: "x"} if rule else {})}
+    first = table.softcard.dedupe(**options)
+    again = table.assign(id=first).sample(frac=1, random_state=seed).softcard.dedupe(**options)
+    assert again.sort_index().tolist() == first.tolist()
+    assert {change for change, *_ in changes(again)} <= {"alike"}
+
+
+@pytest.mark.parametrize(
+    ("previous", "error", "message"),
+    [
+        (pd.Series([1, 2], [0, 0]), ValueError, "row label 0 more than once"),
+        (pd.Series([1, 2.5]), ValueError, "holds '2.5' in row 1"),
+        (pd.Series([-1, 2]), ValueError, "leave them missing for new rows"),
+        ("name", ValueError, "Ids are whole numbers"),
+        ("entity", KeyError, "previous='entity' is not a column"),
+        ([1, 2], TypeError, "a column name, or a Series"),
+    ],
+)
+def test_misuse_is_refused(previous, error, message):
+    with pytest.raises(error, match=message):
+        frame(OAK, ZINC).softcard.dedupe(on="name", previous=previous)
+
+
+def test_row_labels_that_do_not_fit_are_named():
+    with pytest.raises(ValueError, match="labels several rows of the table"):
+        frame(OAK, ZINC).set_axis([0, 0]).softcard.dedupe(on="name", previous=pd.Series([5]))
+    with pytest.warns(UserWarning, match="none of the table's row labels"):
+        frame(OAK, ZINC).softcard.dedupe(on="name", previous=pd.Series({"0": 5}))
