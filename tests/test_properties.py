@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from samples import frame, messy, pairs
 
 import softlink
-from softlink._runtime import work
 from softlink.measures._named import NAMED
 
 pytestmark = pytest.mark.filterwarnings("ignore:Column .* has .*ambiguous")
@@ -70,9 +69,10 @@ def test_clusters_partition_the_rows(table):
 
 
 @pytest.mark.parametrize("on", ["name", ["name", "town", "phone"]])
-@pytest.mark.parametrize("seed", range(3))
-def test_links_do_not_depend_on_threads_chunks_or_row_order(monkeypatch, on, seed):
-    left, right, _ = messy(200, seed)
+@pytest.mark.parametrize(("rows", "seed"), [(200, 0), (200, 1), (200, 2), (4000, 3)])
+def test_links_do_not_depend_on_threads_chunks_or_row_order(on, rows, seed):
+    """The largest tables fill several chunks, and a shuffle moves their pairs from one to another."""
+    left, right, _ = messy(rows, seed)
     both = pd.concat([left, right], ignore_index=True)
 
     def results(shuffle=lambda table: table, **options):
@@ -83,7 +83,6 @@ def test_links_do_not_depend_on_threads_chunks_or_row_order(monkeypatch, on, see
     shuffled = results(lambda table: table.sample(frac=1, random_state=seed))
     pd.testing.assert_frame_equal(shuffled[0], usual[0], atol=1e-5)
     assert softlink.evaluate(shuffled[1], usual[1])["f1"] == 1
-    monkeypatch.setattr(work, "CHUNK_COST", 3000)
     chunked = results(n_jobs=3)
     pd.testing.assert_frame_equal(chunked[0], usual[0], check_exact=True)
     pd.testing.assert_series_equal(chunked[1], usual[1])

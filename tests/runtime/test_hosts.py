@@ -26,6 +26,9 @@ LEFT, RIGHT, TRUTH = messy()
 
 
 def links(_=None):
+    """Link, and compare enough pairs to keep two threads busy."""
+    many = pd.concat([LEFT] * 6, ignore_index=True)
+    assert many.softcard.compare(many, on="name", candidates="all", n_jobs=2)["name"].eq(1).sum() == 36 * len(LEFT)
     return pairs(LEFT.softcard.match(RIGHT, on=["name", "phone"], n_jobs=2))
 
 
@@ -47,8 +50,7 @@ def test_with_nowhere_to_write_a_cache(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
-def test_after_a_fork(monkeypatch):
-    monkeypatch.setattr(work, "CHUNK_COST", 3000)
+def test_after_a_fork():
     assert links() == TRUTH
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(links).get(120) == TRUTH
@@ -62,8 +64,7 @@ def test_inside_joblib_workers():
     ]
 
 
-def test_from_several_threads(monkeypatch):
-    monkeypatch.setattr(work, "CHUNK_COST", 3000)
+def test_from_several_threads():
     linker = softlink.Linker(["name", "phone"]).fit(RIGHT)
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(links, range(6))) == [TRUTH] * 6
