@@ -22,7 +22,7 @@ from .plan import Plan
 from .reading import blank, row_hashes, value_hashes
 from .rules import Rule
 from .searchable import Searchable
-from .values import FieldCounts, Tokenized, Values
+from .values import Tokenized, Values
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Rows:
 class Counts:
     """How common each token and search key is."""
 
-    fields: list[FieldCounts]
+    fields: list[dict[str, Frequencies]]  # For each measure of each field.
     words: Frequencies
     trigrams: KeyCounts
     probes: list[KeyCounts]  # Of each table by itself.
@@ -57,9 +57,9 @@ class Counts:
     def total(cls, *tables: list["Counts"]) -> "Counts":
         """Add up the counts of every partition of both tables."""
         parts = list(chain(*tables))
-        fields = range(len(parts[0].fields))
+        fields = zip(*(part.fields for part in parts), strict=True)
         return cls(
-            [FieldCounts.total(*([part.fields[at] for part in table] for table in tables)) for at in fields],
+            [{name: Frequencies.total(part[name] for part in field) for name in field[0]} for field in fields],
             Frequencies.total(part.words for part in parts),
             KeyCounts.total([part.trigrams for part in parts]),
             [KeyCounts.total([part.probes[0] for part in table]) for table in tables],
@@ -93,10 +93,11 @@ class Tokens:
         keys = trigram_sets(texts, work, extra), probe_sets(texts, sought, cells, rules, q, work, extra)
         return cls(fields, words, *keys, copies, rules)
 
-    def counts(self, plan: Plan) -> Counts:
+    def counts(self) -> Counts:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
-        fields = [field.counts(self.copies, fitted) for field, fitted in zip(self.fields, plan.fields, strict=True)]
-        words = fields[0].tokens[SCORE] if plan.single else Frequencies.of(self.words, self.copies)
+        fields = [field.counts(self.copies) for field in self.fields]
+        is_field = self.words is self.fields[0].bags[SCORE]
+        words = fields[0][SCORE] if is_field else Frequencies.of(self.words, self.copies)
         return Counts(fields, words, KeyCounts.of(self.trigrams), [KeyCounts.of(self.probes)])
 
 
@@ -146,7 +147,7 @@ class Records:
         """Weigh the tokens of a partition of the left (0) or the right (1) table."""
         fields = [Values.of(*field, work) for field in zip(tokens.fields, counts.fields, plan.fields, strict=True)]
         counted = [] if plan.single else list(zip(tokens.fields, counts.fields, strict=True))
-        shares = [_rarest_share(field.bags[SCORE], total.tokens[SCORE])[field.codes] for field, total in counted]
+        shares = [_rarest_share(field.bags[SCORE], total[SCORE])[field.codes] for field, total in counted]
         commonness = np.array(shares, np.float32).reshape(len(shares), len(fingerprints))
         words = fields[0].encoded[SCORE] if plan.single else plan.text_measure._encode(tokens.words, counts.words, work)
         assert isinstance(words, SoftSets)

@@ -117,9 +117,7 @@ def prepare(
     q = gram_length(sum(grouping.size for grouping in groupings))
     # Each stage is popped as it is used, which frees its memory.
     tokens = [_tokens(rows.pop(0), grouping, plan, q, runner) for grouping in groupings]
-    [counts] = runner.keep(
-        [runner.call(Counts.total, *([runner.call(Tokens.counts, p, plan) for p in t] for t in tokens))]
-    )
+    [counts] = runner.keep([runner.call(Counts.total, *([runner.call(Tokens.counts, p) for p in t] for t in tokens))])
     tables = [
         _table(tokens.pop(0), groupings[side], reading, counts, side, plan, runner)
         for side, reading in enumerate(readings)

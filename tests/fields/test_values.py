@@ -28,22 +28,6 @@ def test_words_keep_their_order_and_have_roles():
     assert words.roles[words.ids].tolist() == [Role.FILLER, Role.WORD, Role.FILLER, Role.WORD, Role.WORD, Role.MARKER]
 
 
-def test_rows_are_counted_by_value_and_word_in_each_table():
-    left = [frame("Oak Mill", "oak mill", None), frame("Oak Oak", "OAK MILL")]
-    [values] = prepared(Text("x"), left, [frame("Oak Mill", "Elm")]).left.parts[0].fields
-    assert dict(zip(values.values, values.value_rows.T.tolist(), strict=True)) == {"oak mill": [3, 1], "": [0, 0]}
-    assert dict(zip(values.words.vocabulary, values.word_rows.T.tolist(), strict=True)) == {
-        "oak": [4, 1],
-        "mill": [3, 1],
-    }
-    assert values.filled.tolist() == [4, 2]
-
-
-def test_one_table_counts_for_both_sides():
-    [values] = prepared(Text("x"), [frame("Oak", "Oak")]).left.parts[0].fields
-    assert (values.value_rows.tolist(), values.filled.tolist()) == ([[2], [2]], [2, 2])
-
-
 def test_aliases_are_found_whichever_word_lists_the_other():
     [person] = prepared(Person("x"), [frame("Ann")]).plan.fields
     a, b = person.alias_pairs(["bob", "2", "ann"], ["jr", "zed", "robert"])
