@@ -13,14 +13,14 @@ from .._model import Contributions
 from .._pipeline import Linkage, Result
 from .._resolve import Links, ScoredPairs, example_rows, row_probability
 from .._runtime.runner import Runner
-from .highlight import Piece, highlight
+from .highlight import Piece
 from .lost import find, judged_among, lost_at, rivals_of, shared_end
 from .tokens import token_tables
+from .values import marked
 from .verdict import Case, verdict
-from .wording import percent, plain, row_cells, row_described, row_name
+from .wording import percent, row_cells, row_described, row_name
 
 _RIVALS, _RIVALS_SHOWN = 5, 3
-_LONGEST_VALUE = 400
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,10 @@ def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
         verdict=verdict(case, same_cluster),
         same_cluster=same_cluster,
         row_names=(row_name(result, 0, i), row_name(result, 1, j)),
-        values=[(name, *_marked(*row)) for name, *row in parts.iloc[: len(fields), :3].itertuples()],
+        values=[
+            (fitted.field.name, *marked(fitted.kind, *row))
+            for fitted, row in zip(tables.plan.fields, fields.iloc[:, :3].itertuples(index=False), strict=True)
+        ],
         rival_texts=_rival_texts(result, ends, rivals),
     )
 
@@ -105,16 +108,6 @@ def _rows(pair: object, left: pd.Index, right: pd.Index, one_table: bool) -> tup
     if one_table and i == j:
         raise ValueError(f"pair={pair!r} names one row twice. Name two different rows.")
     return i, j
-
-
-def _marked(left: object, right: object, similarity: float) -> tuple[list[Piece], list[Piece]]:
-    """Mark two values. Those that read the same share everything, however they are spelled."""
-    mine, theirs = plain(left, _LONGEST_VALUE), plain(right, _LONGEST_VALUE)
-    if np.isnan(similarity):
-        return [Piece(mine, None)], [Piece(theirs, None)]
-    if similarity == 1:
-        return [Piece(mine, "shared")], [Piece(theirs, "shared")]
-    return highlight(mine, theirs)
 
 
 def _rival_texts(result: Result, pair: tuple[int, int], rivals: Links) -> list[tuple[str, str, str]]:

@@ -1,7 +1,8 @@
 """Mark what two values share and where they differ, in their own spelling."""
 
-from collections.abc import Callable
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import chain, groupby
 from typing import Literal, NamedTuple, TypeAlias
 
 from rapidfuzz.distance import Indel
@@ -36,10 +37,10 @@ class _Value:
     def spelling(self, word: list[int]) -> str:
         return "".join(self.folded[at] for at in word)
 
-    def runs(self, longest: int) -> list[list[list[int]]]:
-        """Return the runs of neighbouring words that have met nothing yet, shortest first."""
+    def runs(self) -> list[list[list[int]]]:
+        """Return the runs of neighbouring words that have met nothing yet, longest first."""
         spans = (
-            (start, start + size) for size in range(1, longest + 1) for start in range(len(self._words) - size + 1)
+            (start, start + size) for size in range(_MOST_JOINED, 0, -1) for start in range(len(self._words) - size + 1)
         )
         return [run for start, end in spans if self.is_free(run := self._words[start:end])]
 
@@ -50,8 +51,14 @@ class _Value:
         """Take words out of play, and mark these of their letters, or all, as shared."""
         for word in words:
             self.unmet.remove(word)
-        for at in [at for word in words for at in word] if shared is None else shared:
+        for at in chain(*words) if shared is None else shared:
             self.marks[at] = "shared"
+
+    def pass_over(self, words: list[list[int]]) -> None:
+        """Take words out of play, and leave them unmarked."""
+        self.meet(words)
+        for at in chain(*words):
+            self.marks[at] = None
 
     def pieces(self) -> list[Piece]:
         stretches = groupby(zip(self.letters, self.marks, strict=True), lambda letter: letter[1])
@@ -59,22 +66,31 @@ class _Value:
 
 
 def highlight(left: str, right: str, read: Callable[[str], str] = str) -> tuple[list[Piece], list[Piece]]:
-    """Cut two short texts into marked pieces. Words are also shared if `read` gives them one spelling."""
+    """Cut two short texts into marked pieces. Words and phrases are also shared if `read` gives them one spelling."""
     a, b = _Value(left), _Value(right)
-    _meet_equal(a, b, str, _MOST_JOINED)
-    _meet_equal(a, b, read, 1)
+    _meet_equal(a, b, "".join)
+    for value in (a, b):  # Such as "and", whose absence is no difference.
+        value.pass_over([word for word in value.unmet if not read(value.spelling(word))])
+    _meet_equal(a, b, lambda words: read(" ".join(words)))
     _meet_near(a, b)
     return a.pieces(), b.pieces()
 
 
-def _meet_equal(a: _Value, b: _Value, read: Callable[[str], str], longest: int) -> None:
-    theirs: dict[str, list[list[list[int]]]] = {}
-    for run in b.runs(longest):
-        theirs.setdefault(read("".join(map(b.spelling, run))), []).append(run)
-    for run in a.runs(longest):
-        spelling = read("".join(map(a.spelling, run)))
-        partner = next(filter(b.is_free, theirs.get(spelling, [])), None)
-        if spelling and partner and a.is_free(run):
+def highlight_code(left: str, right: str) -> tuple[list[Piece], list[Piece]]:
+    """Mark two codes letter by letter, wherever they have spaces and punctuation."""
+    a, b = _Value(left), _Value(right)
+    a.unmet, b.unmet = [list(chain(*a.unmet))], [list(chain(*b.unmet))]
+    _meet_near(a, b)
+    return a.pieces(), b.pieces()
+
+
+def _meet_equal(a: _Value, b: _Value, spell: Callable[[Iterable[str]], str]) -> None:
+    theirs = defaultdict(list)
+    for run in b.runs():
+        theirs[spell(map(b.spelling, run))].append(run)
+    for run in a.runs():
+        partner = next(filter(b.is_free, theirs[spell(map(a.spelling, run))]), None)
+        if partner and a.is_free(run):
             a.meet(run)
             b.meet(partner)
 

@@ -1,7 +1,9 @@
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from softlink import fields
 from softlink._explain.highlight import highlight
 
 
@@ -38,3 +40,22 @@ def test_words_that_are_read_alike_are_shared():
 def test_no_character_is_lost_and_a_text_shares_all_with_itself(left, right):
     assert ["".join(piece.text for piece in pieces) for pieces in highlight(left, right)] == [left, right]
     assert "differs" not in {piece.mark for pieces in highlight(left, left) for piece in pieces}
+
+
+@pytest.mark.parametrize(
+    ("field", "left", "right"),
+    [
+        (fields.Address, "[12] Mill Street", "[14] MILL ST."),
+        (fields.Company, "Oak & Elm [North] Limited Liability Company", "Oak and Elm, L.L.C."),
+        (fields.Person, "[Ann] Lee Junior", "Lee Jr."),
+        (fields.Text, "[Growth] Fund II", "Fund 2"),
+        (fields.Phone, "310/246-150[1]", "310246150[2]"),
+        (fields.Date, "24 June 1971", "1971-06-24"),
+        (fields.Date, "[1971-06-07]", "[1971-07-06]"),
+        (fields.Number, "[-5.1]", "[1.5]"),
+    ],
+)
+def test_an_explanation_marks_values_as_their_field_reads_them(field, left, right):
+    mine, theirs = (pd.DataFrame({"x": [text.replace("[", "").replace("]", "")]}) for text in (left, right))
+    lines = repr(mine.softcard.explain(theirs, on=field("x"), pair=(0, 0))).split("\n\n")[1].splitlines()
+    assert (lines[1].split(maxsplit=1)[1].rsplit(maxsplit=1)[0], lines[2].strip()) == (left, right)

@@ -138,3 +138,10 @@ def test_what_cannot_be_a_sheet(tmp_path):
     with pytest.raises(ValueError, match=r"must end in \.xlsx"):
         to_sheet(linker.review(), tmp_path / "review.csv")
     assert not list(tmp_path.iterdir())
+
+
+def test_keys_do_not_depend_on_the_fields_that_are_inferred():
+    places = {"lat": np.linspace(50.1, 53.9, 30), "lon": np.linspace(-3.1, 0.9, 30)}
+    left, right, on = LEFT.assign(**places), RIGHT.assign(**places), ["lon", "name", "lat"]
+    answers = contrary(Linker(on).fit(left, right))
+    assert_obeyed(Linker(on).fit(left, right, labels=answers[["pair_key", "match"]]), answers)
