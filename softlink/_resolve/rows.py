@@ -64,7 +64,7 @@ def row_counts(scored: ScoredPairs) -> Array:
 def example_rows(scored: ScoredPairs, at: Array) -> Links:
     """Return one pair of rows for each of some candidates: the first that `candidate_rows` has for it."""
     if scored.hints.given is not None:
-        rows, source = to_rows(scored, at)
+        rows, source = to_rows(scored, np.unique(at))
         sources, firsts = np.unique(source, return_index=True)
         return rows.take(firsts[np.searchsorted(sources, at)])
     pairs, tables = scored.pairs.take(at), scored.tables

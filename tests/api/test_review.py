@@ -45,3 +45,8 @@ def test_what_answers_settle_in_one_table_is_not_asked():
 def test_a_row_that_has_its_one_partner_is_not_asked_about(relationship, open_pairs):
     linker = Linker("name", relationship=relationship, candidates="all", labels=pd.Series({(0, 0): True}))
     assert set(linker.fit(MILLS[:2], MILLS[2:4].reset_index(drop=True)).review(99).index) == open_pairs
+
+
+def test_given_candidates_may_share_their_best_rival():
+    linker = Linker("name", candidates=pd.MultiIndex.from_product([[0], [1, 2, 3]])).fit(MILLS, MILLS)
+    assert linker.review()["rival"].value_counts().tolist() == [2, 1]
