@@ -85,14 +85,19 @@ def merged_frame(rows: Links, left: pd.DataFrame, right: pd.DataFrame, join: Joi
     sides = _taken(left, rows.i), _taken(right, rows.j)
     merged = pd.merge(*sides, left_index=True, right_index=True, suffixes=join.suffixes)
     for name, values in (("score", rows.score), ("probability", rows.probability)):
-        merged[unused(name, merged.columns)] = values
+        merged[_padded(unused(name, merged.columns), merged.columns)] = values
     if join.indicator:
         name = join.indicator if isinstance(join.indicator, str) else "_merge"
         if name in merged.columns:
             raise ValueError(f"indicator would overwrite the column {name!r}. Name another, as in indicator='found'.")
         codes = np.select([rows.j < 0, rows.i < 0], [0, 1], 2)
-        merged[name] = pd.Categorical.from_codes(codes, ["left_only", "right_only", "both"])
+        merged[_padded(name, merged.columns)] = pd.Categorical.from_codes(codes, ["left_only", "right_only", "both"])
     return merged.reset_index(drop=True)
+
+
+def _padded(name: str, columns: pd.Index) -> str | tuple[str, ...]:
+    """Give a name as many levels as the columns have."""
+    return name if columns.nlevels == 1 else (name, *[""] * (columns.nlevels - 1))
 
 
 def _taken(table: pd.DataFrame, rows: Array) -> pd.DataFrame:
