@@ -29,7 +29,7 @@ class _Distinct(NamedTuple):
     @classmethod
     def of(cls, series: pd.Series) -> "_Distinct":
         try:
-            codes, values = series.array.factorize()
+            codes, values = pd.factorize(series.to_numpy()) if series.dtype == object else series.array.factorize()
         except (TypeError, NotImplementedError):
             read_cells(series)  # It names the row that holds a list or the like.
             raise
