@@ -1,7 +1,8 @@
 """The one place that knows dtypes and missing values."""
 
 import datetime as dt
-from collections.abc import Callable, Hashable
+import re
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
@@ -13,6 +14,7 @@ import pandas as pd
 from .._runtime.arrays import Array, intern
 
 MAX_CELL_CHARACTERS = 100_000
+_SHORT_FLOAT = re.compile(r"-?\d+\.\d{1,12}")
 
 Reader: TypeAlias = Literal["auto"] | Callable[[pd.Series], Any] | None
 
@@ -34,7 +36,11 @@ class Column:
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Column":
         """Apply `rewrite` once to each distinct value."""
-        codes, values = intern(map(rewrite, self.values))
+        return self.with_values(map(rewrite, self.values))
+
+    def with_values(self, new: Iterable[str]) -> "Column":
+        """Put a new value in the place of each distinct one."""
+        codes, values = intern(new)
         return Column(codes[self.codes], values)
 
     def take(self, rows: Array) -> "Column":
@@ -120,6 +126,10 @@ def _as_zoned_text(cell: Any) -> str:
 
 
 def _as_text(cell: Any) -> str:
+    if type(cell) is int:
+        return str(cell)
+    if type(cell) is float and _SHORT_FLOAT.fullmatch(short := repr(cell)):  # As below, several times faster.
+        return short.removesuffix(".0")
     if isinstance(cell, Enum) and isinstance(cell, str | int):  # It equals its value, but prints as its name.
         return _as_text(cell.value)
     if isinstance(cell, str):

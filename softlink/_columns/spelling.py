@@ -37,11 +37,12 @@ _FORM = re.compile(f"{_DATE}|{_NUMBER}|{_PHONE}", re.IGNORECASE | re.ASCII)
 _FIGURE = re.compile(rf"{_FIGURES}|\d\d?(?:,\d\d)+,\d{{3}}(?:\.\d+)?", re.ASCII)  # Or in lakhs.
 _COMPACT_DATE = re.compile(rf"{_YEAR}[01]\d[0-3]\d$")
 _LONGEST_FORM = 50
+_is_plain_integer = re.compile(rf"[1-9][0-9]{{,{_LONGEST_FORM - 1}}}").fullmatch
 _DIGIT, _SEPARATORS, _LETTER = re.compile(r"\d"), re.compile(r"\D"), re.compile(r"[^\W_]")
 
 
 def _form(text: str) -> re.Match[str] | None:
-    if not _DIGIT.search(text) or len(text := text.strip()) > _LONGEST_FORM:
+    if len(text := text.strip()) > _LONGEST_FORM or not _DIGIT.search(text):
         return None
     return _FORM.fullmatch(text if text.isascii() else ascii_digits(unicodedata.normalize("NFKC", text)))
 
@@ -57,13 +58,20 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
     clues: Counter[str] = Counter()
     if reader != "auto":
         return clues
-    counts = column.counts
+    counts, shown = column.counts.tolist(), Counter[tuple[str, ...]]()
     for at in compress(count(), map(_DIGIT.search, column.values)):
-        if form := _form(column.values[at]):
-            for clue in ("numeric", *_clues(form)):
-                clues[clue] += int(counts[at])
-    clues["text"] = sum(compress(counts.tolist(), map(_LETTER.search, column.values))) - clues["numeric"]
+        shown[_clues_of(column.values[at])] += counts[at]
+    for found, rows in shown.items():
+        clues.update(dict.fromkeys(found, rows))
+    clues["text"] = sum(compress(counts, map(_LETTER.search, column.values))) - clues["numeric"]
     return clues
+
+
+def _clues_of(text: str) -> tuple[str, ...]:
+    if _is_plain_integer(text):
+        return ("numeric", "no mark") if _COMPACT_DATE.match(text) else ("numeric", "no mark", "no date")
+    form = _form(text)
+    return () if form is None else ("numeric", *_clues(form))
 
 
 def _clues(form: re.Match[str]) -> Iterable[str]:
@@ -154,7 +162,7 @@ class Spelling:
 
     def _rewrite(self, text: str) -> str:
         """Return a number as 1234.5, a date as 19710624 and a phone number as its digits."""
-        form = _form(text)
+        form = None if _is_plain_integer(text) else _form(text)
         if form is None:
             return text
         if form["phone"]:

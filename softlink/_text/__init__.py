@@ -2,6 +2,7 @@
 
 from .bags import Bags, Frequencies, Sets, count_repeats
 from .grams import gram_hashes, gram_sets, text_hashes
+from .lines import joined_tokens
 from .normalize import normalize
 from .tokenizer import Tokenizer
 
@@ -13,6 +14,7 @@ __all__ = [
     "count_repeats",
     "gram_hashes",
     "gram_sets",
+    "joined_tokens",
     "normalize",
     "text_hashes",
 ]

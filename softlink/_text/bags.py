@@ -10,6 +10,8 @@ import numpy as np
 
 from .._runtime.arrays import Array, intern, ranges, starts_of
 from .._runtime.kernel import kernel
+from .lines import interned_words, joined_tokens
+from .tokenizer import Tokenizer
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,13 @@ class Bags:
         return np.diff(self.starts).astype(np.int32)
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
+    def places(self) -> dict[str, int]:
+        """The id of each token."""
         return {token: number for number, token in enumerate(self.tokens)}
 
     def ids_in(self, other: "Bags") -> Array:
         """Return the id that `other` has for each of these tokens, or -1."""
-        return np.fromiter(map(other._numbers.get, self.tokens, repeat(-1)), np.int32, len(self.tokens))
+        return np.fromiter(map(other.places.get, self.tokens, repeat(-1)), np.int32, len(self.tokens))
 
     def entries(self, rows: Array) -> Array:
         """Return the flat positions of the tokens of these rows."""
@@ -66,6 +69,10 @@ class Bags:
 
 def interned_tokens(texts: Iterable[str], tokenize: Callable[[str], list[str]]) -> tuple[Array, Array, list[str]]:
     """Return where each text's tokens start, the id of each token, and the distinct tokens."""
+    if isinstance(tokenize, Tokenizer) and tokenize._is_usual:
+        return interned_words(joined_tokens(list(texts), tokenize))
+    if tokenize is str.split:  # Of texts that are tokens joined by spaces.
+        return interned_words(list(texts))
     lengths = []
 
     def measured(text: str) -> list[str]:

@@ -58,11 +58,11 @@ class Tokenizer:
                 raise TypeError(f"{argument}={value!r} must be a function of one string, or None.")
 
     @cached_property
-    def _usual(self) -> bool:
+    def _is_usual(self) -> bool:
         return self == Tokenizer()
 
     def __call__(self, text: str) -> list[str]:
-        if self._usual and text.isascii():  # The same as below, in a third of the time.
+        if self._is_usual and text.isascii():  # The same as below, in a third of the time.
             return text.lower().encode().translate(_ASCII_GAPS).decode().split()
         if not text:
             return []

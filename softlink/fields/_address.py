@@ -3,12 +3,11 @@
 import re
 
 from ..measures import Measure
-from ..measures._affinities import Exact
 from ._field import Canonical
-from ._measures import CanonicalWords, WeakestWord
+from ._measures import CanonicalWords, SharedMarkers
 from ._numerals import NUMERALS, in_figures, ordinal
 from ._text import SMALL_WORDS
-from ._words import Role, has_digit, tokenize
+from ._words import APOSTROPHE, Role, has_digit, tokenize
 
 # Each short form, and what else is written for it.
 _STREETS = {
@@ -29,23 +28,19 @@ _DIRECTIONS = {
 }  # fmt: skip
 _SHORT = {long: short for short, longs in (_STREETS | _PLACES | _DIRECTIONS).items() for long in longs.split()}
 STREET_TYPES = frozenset(_STREETS)
-# What follows these is the road's own number.
-_NUMBERED_ROADS = frozenset({"hwy", "rte", "str", "rue", "calle"})
+# What follows the others is the number of the road or of the house.
+_NAMED_ROADS = STREET_TYPES - {"hwy", "rte", "str", "rue", "calle"}
 
-_FLAT = re.compile(
-    r"(?:\b(?:flat|flt|apartment|apt|appt|unit|suite|ste|room|rm)\b[. ]*(?:#|no\b\.?)?|(?<=.)#) ?"
-    r"(?:(\d+)(?:-?([a-z])\b| ([a-dfg])\b)?|([a-z])(?:-?(\d+))?)\b"
-)
-_FLAT_BEFORE_SLASH = re.compile(r"^ *(\d+[a-z]?) ?/ ?(?=\d\d|[13-9])")
-_SPELLED_FLAT = re.compile(r"\b(flat|apartment|apt|unit|suite) ([a-z]{2,})\b")
-_SPLIT_POSTCODE = re.compile(r"\b([a-z]{1,2}\d[a-z\d]?) (\d[a-z]{2}|\d[a-z]\d)\b")
-_HOUSE_LETTER = re.compile(r"^(\d+)[ -]([a-d])\b(?! (?:st|street|ave|avenue)\b)")
-_POST_BOX = re.compile(r"\b(?:p\.? ?o\.?|post office) ?box\b")
-_JOINED_STREET = re.compile(r"(?<=\w{3})(?:stra(?:ss|ß)e|str)\b")
-_APOSTROPHE = re.compile(r"(?<=\w)['’`´](?=\w)")
-_BARE_FLAT = re.compile(r"\d{1,3}[a-z]?")
-# Stands in for "#" while the text is tokenised.
-_FLAT_SIGN = "qqflat"
+_FLAT_WORDS = frozenset("flat flt apartment apt appt unit suite ste room rm".split())
+_HOUSE_LETTERS, _FLAT_LETTERS = frozenset("abcd"), frozenset("abcdfg")  # The others are directions, or rare.
+_COMPOUND_DIRECTION = re.compile(r"\b([ns]) ([ew])\b")
+_FLAT_BEFORE_SLASH = re.compile(r" *(\d+[a-z]?) ?/ ?(?=\d\d|[13-9])")
+_HYPHEN_IN_NUMBER = re.compile(r"-(?:(?<=\d-)(?=[a-z]\b)|(?<=\b[a-z]-)(?=\d))")
+_POST_BOX = re.compile(r"\b(?:p ?o|post office) ?box\b")
+_JOINED_STREET = re.compile(r"(?<=\w{3})str(?:asse)?\b")
+_is_flat = re.compile(r"\d+[a-z]?|[a-z]\d*").fullmatch
+_is_bare_flat = re.compile(r"\d{1,3}[a-z]?").fullmatch
+_is_postcode = re.compile(r"[a-z]{1,2}\d[a-z\d]? \d[a-z][a-z\d]").fullmatch  # British or Canadian.
 
 
 class Address(Canonical):
@@ -65,11 +60,14 @@ class Address(Canonical):
     """
 
     def read(self, *cells: str) -> str:
-        words = tokenize(_evened_out(", ".join(filter(None, cells)).lower()))
-        words = [_SHORT.get(word, word).replace(_FLAT_SIGN, "#") for word in words if word != "and"]
-        if not NUMERALS.isdisjoint(words) or any(map(has_digit, words)):
-            words = _with_flats_and_streets_marked(in_figures(words, keep_ordinals=True))
-        return re.sub(r"\b([ns]) ([ew])\b", r"\1\2", " ".join(words))
+        words = tokenize(_without_signs(", ".join(filter(None, cells)).lower()))
+        words = [_SHORT.get(word, word) for word in words if word != "and"]
+        if not NUMERALS.isdisjoint(words) or not _FLAT_WORDS.isdisjoint(words) or any(map(has_digit, cells)):
+            words = _with_numbers_marked(in_figures(_with_flats_joined(words), keep_ordinals=True))
+        text = " ".join(words)
+        text = _JOINED_STREET.sub(" str", text) if "str" in text else text
+        text = _POST_BOX.sub("po box", text) if "box" in text else text
+        return _COMPOUND_DIRECTION.sub(r"\1\2", text) if "e" in words or "w" in words else text
 
     def role(self, word: str) -> Role:
         return Role.MARKER if _is_marker(word) else Role.FILLER if word in SMALL_WORDS else Role.WORD
@@ -78,7 +76,7 @@ class Address(Canonical):
         return CanonicalWords(self.role)
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"numbers": WeakestWord(_is_marker, Exact())}
+        return super().measures() | {"numbers": SharedMarkers(self.role)}
 
     def fullness(self, value: str) -> float:
         return len(value.split())
@@ -88,24 +86,49 @@ def _is_marker(word: str) -> bool:
     return len(word) == 1 or word in _DIRECTIONS or word[0] == "#" or bool(has_digit(word))
 
 
-def _evened_out(text: str) -> str:
-    """Make one word of each flat, postcode and house number, however it was spaced."""
-    text = _SPELLED_FLAT.sub(lambda found: f"{found[1]} {in_figures([found[2]])[0]}", text)
-    text = _FLAT.sub(lambda found: f" {_FLAT_SIGN}{''.join(filter(None, found.groups())).lstrip('0') or 0} ", text)
-    text = _FLAT_BEFORE_SLASH.sub(rf"{_FLAT_SIGN}\1 ", text)
-    text = _HOUSE_LETTER.sub(r"\1\2", _SPLIT_POSTCODE.sub(r"\1\2", text))
-    return _APOSTROPHE.sub("", _JOINED_STREET.sub(" str", _POST_BOX.sub("po box", text)))
+def _without_signs(text: str) -> str:
+    """Write in words and joined-up numbers what punctuation says: "#4-B" is "flat 4b", and "2/9" is "flat 2 9"."""
+    if found := _FLAT_BEFORE_SLASH.match(text):
+        text = f"flat {found[1]} {text[found.end() :]}"
+    return APOSTROPHE.sub("", _HYPHEN_IN_NUMBER.sub("", text.lstrip(" #").replace("#", " flat ")))
 
 
-def _with_flats_and_streets_marked(words: list[str]) -> list[str]:
-    """After a house number, read a bare number before "St" as the street's, and one after it as a flat's."""
+def _with_flats_joined(words: list[str]) -> list[str]:
+    """Make one word of each flat: "Apartment No. 4 B" is "#4b". So it is never taken for the house."""
+    if _FLAT_WORDS.isdisjoint(words):
+        return words
+    joined, at = [], 0
+    while at < len(words):
+        end = at + 1
+        if words[at] in _FLAT_WORDS:
+            while end < len(words) and (words[end] in _FLAT_WORDS or words[end] == "no"):
+                end += 1
+            number, letter, *_ = *words[end : end + 2], "", ""
+            [number] = in_figures([number]) if len(number) > 1 else [number]
+            if _is_flat(number):
+                letter = letter if number.isdigit() and letter in _FLAT_LETTERS else ""
+                joined.append(f"#{number}{letter}")
+                at = end + 1 + len(letter)
+                continue
+        joined += words[at:end]
+        at = end
+    return joined
+
+
+def _with_numbers_marked(words: list[str]) -> list[str]:
+    """Join a house's letter and a postcode's halves, and tell the numbers of streets and flats from the house's."""
     marked, has_house = list(words), False
-    for at, word in enumerate(words):
-        before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
+    for at in [at for at, word in enumerate(words) if word[0].isdigit()]:
+        before, word = words[at - 1] if at else "", words[at]
+        after, beyond, *_ = *words[at + 1 : at + 3], "", ""
         if word.isdigit() and after in ("st", "ave") and (has_house or before in _DIRECTIONS):
             # Not so in "Flat 2, 9 St Mary Road", where no house number came before.
             marked[at] = ordinal(word)
-        elif has_house and before in STREET_TYPES - _NUMBERED_ROADS and _BARE_FLAT.fullmatch(word):
+        elif word.isdigit() and not has_house and after in _HOUSE_LETTERS and beyond not in ("st", "ave"):
+            marked[at : at + 2] = word + after, ""
+        elif has_house and before in _NAMED_ROADS and _is_bare_flat(word):
             marked[at] = "#" + word
-        has_house = has_house or word[0].isdigit()
-    return marked
+        elif _is_postcode(f"{before} {word}"):
+            marked[at - 1 : at + 1] = before + word, ""
+        has_house = True
+    return list(filter(None, marked))

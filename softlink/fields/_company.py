@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 
 from ..measures import Measure
-from ._field import Canonical
+from ._field import Worded
 from ._keys import Keys, acronym_keys
-from ._legal_forms import LEGAL_WORDS, words_with_short_forms
+from ._legal_forms import LEGAL_WORDS, telltale_words, words_with_short_forms
 from ._measures import CanonicalWords
-from ._numerals import NUMERALS, in_figures, other_readings
+from ._numerals import NUMERALS, in_figures, is_numeral, other_readings
 from ._text import SMALL_WORDS
-from ._words import Role, Words, has_digit
+from ._words import MARKS, Role, Words, has_digit
 
 _FILLERS = LEGAL_WORDS | SMALL_WORDS
 
 
-class Company(Canonical):
+class Company(Worded):
     """The name of a company or another organisation.
 
     A legal form is the same long, short or cut off, and weighs little. A series number tells siblings apart.
@@ -30,6 +30,8 @@ class Company(Canonical):
     'veltrona fund 2 llc'
     """
 
+    _marks = MARKS
+
     def read(self, *cells: str) -> str:
         text = " ".join(cells)
         words = words_with_short_forms(text)
@@ -43,6 +45,9 @@ class Company(Canonical):
 
     def measure(self) -> Measure:
         return CanonicalWords(self.role)
+
+    def _is_ordinary(self, word: str) -> bool:
+        return not (word == "and" or is_numeral(word) or word in telltale_words())
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)

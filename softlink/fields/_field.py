@@ -1,10 +1,15 @@
 """What all kinds of column share."""
 
 import copy
+import re
 from collections.abc import Hashable, Iterable
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from .._columns import Column, Spelling, combined
+from .._runtime.arrays import distinct, joined, owners
+from .._text.lines import as_lines, ascii_words, interned_words, lines_with, not_ascii
 from ..measures import Measure, SoftCardinality
 from ._keys import NO_KEYS, Keys
 from ._limits import Limit
@@ -206,3 +211,28 @@ class Canonical(Field):
 
     def words(self, value: str) -> list[str]:
         return value.split()
+
+
+class Worded(Canonical):
+    """A field of words, most of whose cells need nothing but tokenising. Those are read in bulk, without `read`."""
+
+    # Finds the punctuation that means something to `read`.
+    _marks: ClassVar[re.Pattern[bytes]]
+
+    def _is_ordinary(self, word: str) -> bool:
+        """Whether `read` leaves a word as it is, and changes no other because of it."""
+        raise NotImplementedError
+
+    def _values(self, cells: list[Column]) -> Column:
+        owner = next(kind for kind in type(self).__mro__ if "read" in vars(kind))
+        if len(cells) > 1 or "_marks" not in vars(owner):  # A subclass's own `read` must see every cell.
+            return super()._values(cells)
+        [column] = cells
+        lines = as_lines(column.values)
+        values = ascii_words(lines)
+        starts, ids, words = interned_words(values)
+        ordinary = np.fromiter(map(self._is_ordinary, words), bool, len(words))
+        special = owners(np.diff(starts))[~ordinary[ids]], lines_with(self._marks, lines), not_ascii(column.values)
+        for at in distinct(joined(special, np.int64)).tolist():
+            values[at] = self.read(column.values[at])
+        return column.with_values(values)

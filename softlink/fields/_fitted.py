@@ -9,9 +9,9 @@ import numpy as np
 
 from .._columns import Column, Spelling
 from .._runtime.arrays import Array, distinct
-from .._text import Tokenizer
+from .._text import Tokenizer, joined_tokens
 from ..measures import Measure
-from ._field import SCORE, Field
+from ._field import SCORE, Canonical, Field
 from ._keys import NO_KEYS, Keys
 from ._limits import Limit
 from ._measures import CanonicalWords
@@ -131,16 +131,18 @@ class FittedField:
         """Return what must be equal for two rows to be copies; "" where a value is missing."""
         if self.kind._is_canonical:
             return values
-        split = self._tokenizer or self.kind.words
-        return values.rewritten(lambda value: " ".join(split(value)))
+        if self._tokenizer is not None:
+            return values.with_values(joined_tokens(values.values, self._tokenizer))
+        return values.rewritten(lambda value: " ".join(self.kind.words(value)))
 
     def words(self, values: list[str]) -> Words:
         """Split values into words, each with its role."""
-        return Words.of(values, self._tokenizer or self.kind.words, self.kind.role)
+        is_spaced = type(self.kind).words is Canonical.words
+        return Words.of(values, str.split if is_spaced else self._tokenizer or self.kind.words, self.kind.role)
 
     def texts(self, values: list[str], words: Words) -> list[str]:
         """Return the words of each value, joined by spaces."""
-        if isinstance(self.measure, CanonicalWords):
+        if type(self.kind).words is Canonical.words:
             return values
         flat = list(map(words.vocabulary.__getitem__, words.ids.tolist()))
         return [" ".join(flat[start:end]) for start, end in pairwise(words.starts.tolist())]

@@ -13,7 +13,7 @@ from ._email import ADDRESS, Email
 from ._field import Field
 from ._geo import Geo
 from ._labels import label_words, mentions
-from ._legal_forms import LEGAL_WORDS, SURE_LEGAL_WORDS, words_with_short_forms
+from ._legal_forms import LEGAL_WORDS, SURE_LEGAL_WORDS, telltale_words, words_with_short_forms
 from ._nicknames import formal_names
 from ._number import Number
 from ._person import TITLES, Person, names_a_part
@@ -22,7 +22,7 @@ from ._profile import LATITUDE, LONGITUDE, Profile
 from ._quantities import bare_figures
 from ._text import SMALL_WORDS, Text
 from ._url import Url
-from ._words import has_digit
+from ._words import has_digit, tokenize
 
 
 def _words(text: str) -> frozenset[str]:
@@ -139,7 +139,7 @@ def _all_have_digits(cell: str) -> bool:
 
 def _is_address(cell: str) -> bool:
     """Whether a cell starts with a house or a flat, and soon names a kind of street."""
-    if not has_digit(cell[:12]):
+    if not has_digit(cell[:12]) and not cell.lower().startswith(("flat", "apt", "unit")):
         return False
     words = Address("").read(cell).split()
     return bool(words) and bool(has_digit(words[0]) or words[0][0] == "#") and not STREET_TYPES.isdisjoint(words[1:7])
@@ -149,6 +149,11 @@ def _shows_address(column: Profile) -> bool:
     if mentions(column.label, _ADDRESSES):
         return column.mostly(lambda cell: " " in cell or cell.isalpha(), 0.5)
     return column.mostly(_is_address, 0.6)
+
+
+def _may_be_legal(cell: str) -> bool:
+    last_words = tokenize(cell[-30:])[-3:]
+    return not (cell.isascii() and LEGAL_WORDS.isdisjoint(last_words) and telltale_words().isdisjoint(last_words))
 
 
 def _legal_ending(cell: str) -> str:
@@ -162,6 +167,8 @@ def _legal_ending(cell: str) -> str:
 def _shows_company(column: Profile) -> bool:
     if mentions(column.label, _COMPANIES):
         return True
+    if column.mostly(lambda cell: not _may_be_legal(cell), 0.81):
+        return False
     endings = [ending for ending in map(_legal_ending, column.values) if ending]
     # Two letters that end every name may be a state's.
     is_sure = not SURE_LEGAL_WORDS.isdisjoint(endings) or not {"lp", "kk", "bv", "ag"}.isdisjoint(endings)

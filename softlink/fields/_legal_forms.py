@@ -123,27 +123,35 @@ def _cut_off() -> dict[str, list[tuple[list[str], str]]]:
     return by_last
 
 
+@functools.cache
+def telltale_words() -> frozenset[str]:
+    """Return the longest word of each long, dotted or cut-off form. A name with none of them needs no shortening."""
+    return frozenset(
+        max(words, key=len) for forms in (*_phrases().values(), *_cut_off().values()) for words, _ in forms
+    )
+
+
 def words_with_short_forms(text: str) -> list[str]:
     """Return the words of a company's name, with each legal form as its short form."""
     if not text.isascii():
         text = _UNSPACED_FORM.sub(lambda found: f" {list(_UNSPACED)[(found.lastindex or 1) - 1]} ", normalize(text))
     words = split_words(text)
-    for cut, short in _cut_off().get(words[-1], ()) if words else ():
+    if telltale_words().isdisjoint(words):
+        return words
+    for cut, short in _cut_off().get(words[-1], ()):
         if len(words) > len(cut) and words[-len(cut) :] == cut:
             words[-len(cut) :] = short.split()
             break
-    return words if _phrases().keys().isdisjoint(words) else _shortened(words)
+    return _shortened(words)
 
 
 def _shortened(words: list[str]) -> list[str]:
-    phrases, written, at = _phrases(), [], 0
+    phrases, at = _phrases(), 0
     while at < len(words):
-        short, end = words[at], at + 1
-        for phrase, form in phrases.get(words[at], ()):
+        for phrase, short in phrases.get(words[at], ()):
             # Letters at the start are initials: "A. G. Barr".
             if words[at : at + len(phrase)] == phrase and (at or len(phrase[0]) > 1):
-                short, end = form, at + len(phrase)
+                words[at : at + len(phrase)] = short.split()
                 break
-        written += short.split()
-        at = end
-    return written
+        at += 1
+    return words

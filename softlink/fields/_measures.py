@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.arrays import Array, owners, starts_of
+from .._runtime.arrays import Array, starts_of
 from .._runtime.work import Work
 from .._text import Bags, Frequencies, Tokenizer
 from ..measures import SoftCardinality
+from ..measures._coefficients import ratio
+from ..measures._kernels import dot_products
 from ..measures._measure import Encoded, Measure
-from ..measures._token_pairs import AffinityTable
-from ._words import Role
+from ._words import Role, Words
 
 # Similarities at which one degree of nearness ends and the next begins. The model weighs each degree.
 _STEPS = (0.99, 0.87, 0.75, 0.6, 0.4, 0.2, 0.0)
@@ -83,52 +84,34 @@ class WholeValue(Measure):
 class CanonicalWords(SoftCardinality):
     """Soft cardinality of words that are already canonical. Given their `role`, fillers weigh little."""
 
-    def __init__(self, role: Callable[[str], Role] | None = None, affinity: Any = "bigrams") -> None:
-        super().__init__(affinity=affinity, tokenizer=_SPACED)
+    def __init__(self, role: Callable[[str], Role] | None = None) -> None:
+        super().__init__(tokenizer=_SPACED)
         self._role = role
 
     def _bags(self, texts: list[str]) -> Bags:
         return Bags.of(texts, str.split)
 
+    def _roles(self, bags: Bags) -> Array:
+        return np.fromiter(map(self._role or (lambda _: Role.WORD), bags.tokens), np.int8, len(bags.tokens))
+
     def _weigh(self, bags: Bags, frequencies: Frequencies) -> Array:
         weights = super()._weigh(bags, frequencies)
-        if self._role is not None:
-            weights *= _ROLE_WEIGHTS[list(map(self._role, bags.tokens))][bags.ids]
-        return weights
+        return weights if self._role is None else weights * _ROLE_WEIGHTS[self._roles(bags)][bags.ids]
 
 
 @dataclass
-class WeakestWord(Measure):
-    """How well the worst-met word of a value is met in the other, for the value that comes off better.
+class SharedMarkers(Measure):
+    """The share of the markers of the value with fewer that the other has too. A value with none is missing."""
 
-    It is 1 where one value only leaves words out, and low where each has a word that the other lacks.
-    Only the words for which `counts` is true are looked at.
-    """
-
-    counts: Callable[[str], bool]
-    affinity: Any
+    role: Callable[[str], Role]
     tokenizer = _SPACED
 
     def _bags(self, texts: list[str]) -> Bags:
-        return Bags.of(texts, lambda text: list(filter(self.counts, text.split())))
-
-    def _encode(self, bags: Bags, frequencies: Frequencies, work: Work) -> Encoded:
-        return Encoded(bags, np.ones(len(bags.ids)), bags.lengths)
+        words = Words.of(texts, str.split, self.role)
+        kept = words.roles[words.ids] == Role.MARKER
+        return Bags.of_ids(starts_of(kept)[words.starts], words.ids[kept], words.vocabulary)
 
     def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Callable[[Array, Array], Array]:
-        table = AffinityTable(self.affinity, left.bags, right.bags, i, j, work)
-
-        def score(a: Array, b: Array) -> Array:
-            met = table.meetings(a, b)
-            mine = _weakest(met.left, met.values, left.bags.lengths[a])
-            return np.asarray(np.maximum(mine, _weakest(met.right, met.values, right.bags.lengths[b])))
-
-        return score
-
-
-def _weakest(words: Array, affinities: Array, counts: Array) -> Array:
-    """Return, for each pair, the lowest of its words' highest affinities."""
-    highest, lowest = np.zeros(counts.sum()), np.ones(len(counts))
-    np.maximum.at(highest, words, affinities)
-    np.minimum.at(lowest, owners(counts), highest)
-    return lowest
+        mine = left.bags.starts, left.bags.ids_in(right.bags)[left.bags.ids], left.weights
+        theirs, width = (right.bags.starts, right.bags.ids, right.weights), len(right.bags.tokens)
+        return lambda a, b: ratio(dot_products(mine, theirs, width, a, b), np.minimum(left.sizes[a], right.sizes[b]))

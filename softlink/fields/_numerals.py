@@ -1,7 +1,5 @@
 """One spelling for a number, whether it is typed in digits, in words, as an ordinal or as a Roman numeral."""
 
-import re
-
 _CARDINALS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"
@@ -26,7 +24,7 @@ ROMAN = {
 }
 NUMERALS = frozenset(_SPELLED) | frozenset(ROMAN)
 
-_ORDINAL_FIGURE = re.compile(r"([0-9]+)(?:st|nd|rd|th)")
+_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 # Zeros before a longer figure, such as part of a phone number, are not padding.
 _LONGEST_PADDED = 3
 
@@ -37,11 +35,19 @@ def ordinal(figure: str) -> str:
     return figure + ("th" if figure[-2:-1] == "1" else ending)
 
 
+def is_numeral(word: str) -> bool:
+    """Whether `in_figures` may change a word."""
+    return word in NUMERALS or (word[0].isdigit() and (word[0] == "0" or word.endswith(_ORDINAL_ENDINGS)))
+
+
 def in_figures(words: list[str], keep_ordinals: bool = False) -> list[str]:
     """Write each number among lower-case words in digits; with `keep_ordinals`, "fifth" as "5th" and not "5"."""
-    written, at = [], 0
-    while at < len(words):
-        word, end, is_ordinal = words[at], at + 1, False
+    written, end = list(words), 0
+    for at in [at for at, word in enumerate(words) if word in NUMERALS or not word.isalpha()]:
+        if at < end:  # Part of a number that is spelled in several words.
+            written[at] = ""
+            continue
+        word, is_ordinal = words[at], False
         if word in _SPELLED:
             word, end = _spelled_number(words, at)
             is_ordinal = words[end - 1] in _ORDINALS
@@ -49,11 +55,10 @@ def in_figures(words: list[str], keep_ordinals: bool = False) -> list[str]:
             word = word if _is_letter(words, at) else ROMAN[word]
         elif word.isdigit():
             word = (word.lstrip("0") or "0") if len(word) <= _LONGEST_PADDED else word
-        elif word[0].isdigit() and (found := _ORDINAL_FIGURE.fullmatch(word)):
-            word, is_ordinal = found[1].lstrip("0") or "0", True
-        written.append(ordinal(word) if is_ordinal and keep_ordinals else word)
-        at = end
-    return written
+        elif word.endswith(_ORDINAL_ENDINGS) and word[:-2].isdigit():
+            word, is_ordinal = word[:-2].lstrip("0") or "0", True
+        written[at] = ordinal(word) if is_ordinal and keep_ordinals else word
+    return list(filter(None, written)) if end else written
 
 
 def _spelled_number(words: list[str], start: int) -> tuple[str, int]:

@@ -4,13 +4,11 @@ import re
 from collections.abc import Hashable, Iterable
 
 from ..measures import Measure
-from ..measures._affinities import as_affinity
-from ._field import Canonical
+from ._field import Worded
 from ._keys import Keys, word_keys
 from ._labels import label_words
-from ._measures import CanonicalWords, WeakestWord
-from ._nicknames import GivenNames, formal_names, other_names
-from ._words import Role, Words, tokenize
+from ._nicknames import Names, WeakestName, formal_names, other_names
+from ._words import APOSTROPHE, Role, Words, tokenize
 
 TITLES = frozenset(
     "mr mrs ms miss mx dr prof rev sir dame hon capt lt col sgt fr herr frau mme mlle senor sra srta".split()
@@ -28,7 +26,6 @@ _GENERATIONS = {
 }  # fmt: skip
 _SUFFIXES = _HONOURS | frozenset(_GENERATIONS)
 _RESPELLED = frozenset(_SHORT_TITLES) | _SUFFIXES
-_APOSTROPHE = re.compile(r"(?<=\w)['’`´ʼ](?=\w)")
 _DOTTED_HONOUR = re.compile(r"\bph\. ?d\b|(?<=, )m\. ?d\b(?=\.?$)", re.IGNORECASE)
 
 _PARTS = frozenset("first given middle last family maiden".split())
@@ -45,7 +42,7 @@ def names_a_part(label: Hashable) -> bool:
     return bool(words & _NAMED_PARTS or (words & _PARTS and (words <= _PARTS or words & {"name", "names"})))
 
 
-class Person(Canonical):
+class Person(Worded):
     """The name of a person, in one column or several, and in either order.
 
     An initial or a nickname may stand for a name, and a title or a middle name may be left out. "Jr" and "Sr"
@@ -64,6 +61,8 @@ class Person(Canonical):
     True
     """
 
+    _marks = re.compile(rb"[,'`]")
+
     def read(self, *cells: str) -> str:
         words = [word for cell in cells for word in _given_first(cell)]
         return " ".join(words if _RESPELLED.isdisjoint(words) else _respelled(words))
@@ -77,16 +76,19 @@ class Person(Canonical):
         return ("2",) if word == "jr" else other_names().get(word, ())
 
     def measure(self) -> Measure:
-        return CanonicalWords(self.role, ["bigrams", GivenNames()])
+        return Names(self.role)
 
     def measures(self) -> dict[str, Measure]:
         if len(self.columns) == 1 and names_a_part(self.columns[0]):
             return super().measures()
         # A household shares a surname, so the name that agrees least says most.
-        return super().measures() | {"weakest name": WeakestWord(_is_name, as_affinity(["osa", GivenNames()]))}
+        return super().measures() | {"weakest name": WeakestName(self.role)}
 
     def fullness(self, value: str) -> float:
         return sum(len(word) for word in value.split() if _is_name(word))
+
+    def _is_ordinary(self, word: str) -> bool:
+        return word not in _RESPELLED and word != "ph"
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         formal = formal_names()
@@ -101,8 +103,9 @@ def _given_first(cell: str) -> list[str]:
     """Return the words of a name, with a surname that stands before a comma moved to the end."""
     if cell.isalpha():
         return tokenize(cell)
-    cell = _DOTTED_HONOUR.sub(lambda found: "".join(tokenize(found[0])), _APOSTROPHE.sub("", cell))
-    before, _, after = cell.partition(",")
+    if "." in cell:
+        cell = _DOTTED_HONOUR.sub(lambda found: "".join(tokenize(found[0])), cell)
+    before, _, after = APOSTROPHE.sub("", cell).partition(",")
     surname, rest = tokenize(before), tokenize(after)
     if _SUFFIXES.issuperset(rest):
         return surname + rest

@@ -15,8 +15,8 @@ from ._placeholders import blanked, possible_placeholders
 
 LATITUDE = frozenset({"lat", "latitude"})
 LONGITUDE = frozenset({"lon", "lng", "long", "longitude"})
-_SAMPLE_SIZE = 200
-_LONGEST_SAMPLED = 300
+_SAMPLE_SIZE = 100
+_LONGEST_SAMPLED = 120
 
 
 @dataclass(frozen=True)

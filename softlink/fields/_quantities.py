@@ -50,22 +50,24 @@ _QUANTITY = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([a-zμ]*)")
 _SIGNIFICANT_DIGITS = 3
 
 
+def has_unit(word: str) -> bool:
+    """Whether `in_base_units` may change anything because of a word."""
+    return word.lstrip("0123456789") in UNITS
+
+
 def in_base_units(words: list[str]) -> list[str]:
     """Make one word of each figure and its unit."""
-    written, at = [], 0
-    while at < len(words):
-        word, end = words[at], at + 1
-        if word[0].isdigit() and (found := _QUANTITY.fullmatch(word)):
-            figure, unit = found.groups()
+    written = list(words)
+    for at in [at for at, word in enumerate(words) if word[0].isdigit()]:
+        if found := _QUANTITY.fullmatch(words[at]):
+            (figure, unit), taken = found.groups(), 0
             if not unit or unit in _FLUID:
-                unit, length = _unit_at_start([*unit.split(), *words[end : end + 2]], "." in figure)
-                end += length - bool(length and found[2])
+                unit, length = _unit_at_start([*unit.split(), *words[at + 1 : at + 3]], "." in figure)
+                taken = length - 1 if length and found[2] else length
             if unit in UNITS:
                 base, size = UNITS[unit]
-                word = _rounded(float(figure) * size) + base
-        written.append(word)
-        at = end
-    return written
+                written[at : at + 1 + taken] = [_rounded(float(figure) * size) + base] + [""] * taken
+    return list(filter(None, written))
 
 
 def _unit_at_start(words: list[str], after_decimal: bool) -> tuple[str, int]:

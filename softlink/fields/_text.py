@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 
 from ..measures import Measure
-from ._field import Canonical
+from ._field import Worded
 from ._keys import Keys, acronym_keys
 from ._measures import CanonicalWords
-from ._numerals import NUMERALS, in_figures, other_readings
-from ._quantities import bare_figures, in_base_units
-from ._words import Role, Words, has_digit, split_words
+from ._numerals import NUMERALS, in_figures, is_numeral, other_readings
+from ._quantities import bare_figures, has_unit, in_base_units
+from ._words import MARKS, Role, Words, has_digit, split_words
 
 SMALL_WORDS = frozenset("the of for an de del des du der die das und et".split())
 
 
-class Text(Canonical):
+class Text(Worded):
     """Names, titles and other text, compared word by word.
 
     A number is the same in digits, in words, as an ordinal and as a Roman numeral, and a quantity is the same in
@@ -30,6 +30,8 @@ class Text(Canonical):
     'iron harbour 2 500ml'
     """
 
+    _marks = MARKS
+
     def read(self, *cells: str) -> str:
         text = " ".join(cells)
         words = split_words(text)
@@ -45,6 +47,9 @@ class Text(Canonical):
 
     def measure(self) -> Measure:
         return CanonicalWords()
+
+    def _is_ordinary(self, word: str) -> bool:
+        return not (word == "and" or is_numeral(word) or has_unit(word))
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)

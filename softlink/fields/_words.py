@@ -82,7 +82,8 @@ class Words:
 tokenize = Tokenizer()
 has_digit = re.compile(r"\d").search
 
-_POSSESSIVE = re.compile(r"(?<=[^\W\d])['’`´]s\b")
+APOSTROPHE = re.compile(r"['’`´ʼ](?<=\w.)(?=\w)")
+_POSSESSIVE = re.compile(r"['’`´](?<=[^\W\d].)s\b")
 _INCH_MARK = re.compile(r"(?<=\d)(?:\"|''|”|′′)")
 _OPENING_QUOTE = re.compile(r"(?<!\d)(?:\"|'')|“")
 _TIMES = re.compile(r"\b(\d+(?:\.\d+)?) ?[x×] ?(?=\d)")
@@ -96,7 +97,9 @@ _FIGURE = re.compile(
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _FRACTION = re.compile(r"(?:(\d+)[ -])?(\d+)[/⁄](\d+)")
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
-_needs_care = re.compile(r"['’`´\"”″¼-¾⅐-⅞]|[.,/xX×] ?\d").search
+_needs_care = re.compile(r"['’`´\"”″¼-¾⅐-⅞]|[.,/]\d|\d ?[xX×] ?\d").search
+# The part of that which plain ASCII can hold.
+MARKS = re.compile(rb"['`\"]|[.,/][0-9]|[0-9] ?[xX] ?[0-9]")
 
 
 def split_words(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -87,9 +88,12 @@ class SoftCardinality(Measure):
     def synonyms(self) -> dict[str, str]:
         return dict(self.affinity.synonyms())
 
+    def _grams(self, bags: Bags) -> Sets | None:
+        """Return the q-grams of the tokens, if the affinity is one that is compiled."""
+        return gram_sets(bags.tokens, self.affinity.q) if isinstance(self.affinity, QGrams) else None
+
     def _encode(self, bags: Bags, frequencies: Frequencies, work: Work) -> SoftSets:
-        compiled = isinstance(self.affinity, QGrams) and max(map(len, bags.tokens), default=0) < MOST_GRAMS
-        grams = gram_sets(bags.tokens, self.affinity.q) if compiled else None
+        grams = self._grams(bags)
         rows = np.arange(len(bags.lengths), dtype=np.int32)
         sums = self._cross_sums(bags, grams, bags, grams, rows, rows, work)
         chunks = work.map(lambda s: sums(rows[s], rows[s])[0], pair_spans(bags, bags, rows, rows), "preparing")
@@ -101,9 +105,27 @@ class SoftCardinality(Measure):
         self, left: Bags, mine: Sets | None, right: Bags, theirs: Sets | None, i: Array, j: Array, work: Work
     ) -> CrossSums:
         """Return a function that sums, for each token of a chunk, its affinities ** p with the other row."""
-        if mine is not None and theirs is not None:
-            translation = locate(theirs.keys, mine.keys)
-            return lambda a, b: gram_cross_sums(left, mine, translation, right, theirs, self.p, a, b)
+        if mine is None or theirs is None:
+            return self._tabled_sums(left, right, i, j, work)
+        translation = locate(theirs.keys, mine.keys)
+        compiled = partial(gram_cross_sums, left, mine, translation, right, theirs, self.p)
+        if min(np.diff(grams.starts).max(initial=0) for grams in (mine, theirs)) <= MOST_GRAMS:
+            return compiled
+        # Two huge tokens can share more grams than the kernel can count. Only their pairs take the slow way.
+        huge = _has_huge_token(left, mine), _has_huge_token(right, theirs)
+        both = huge[0][i] & huge[1][j]
+        tabled = self._tabled_sums(left, right, i[both], j[both], work)
+
+        def sums(a: Array, b: Array) -> tuple[Array, Array]:
+            (a_sums, b_sums), slow = compiled(a, b), huge[0][a] & huge[1][b]
+            a_sums[np.repeat(slow, left.lengths[a])], b_sums[np.repeat(slow, right.lengths[b])] = tabled(
+                a[slow], b[slow]
+            )
+            return a_sums, b_sums
+
+        return sums
+
+    def _tabled_sums(self, left: Bags, right: Bags, i: Array, j: Array, work: Work) -> CrossSums:
         table = AffinityTable(self.affinity, left, right, i, j, work)
 
         def sums(a: Array, b: Array) -> tuple[Array, Array]:
@@ -132,3 +154,7 @@ class SoftCardinality(Measure):
     def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Callable[[Array, Array], Array]:
         sums = self._crossing(left, right, i, j, work)
         return lambda a, b: resemblance(self.coefficient, *left.sizes_with(right, a, b, *sums(a, b)))
+
+
+def _has_huge_token(bags: Bags, grams: Sets) -> Array:
+    return np.asarray(row_sums((np.diff(grams.starts) > MOST_GRAMS)[bags.ids], bags.lengths) > 0)
