@@ -29,6 +29,8 @@ def _comparison(
     check_reader(reader)
     columns, spellings = zip(*(read_column(series, reader) for series in (left, right)), strict=True)
     kind = common_kind(spellings)
+    if isinstance(measure, str) and measure == "auto":
+        measure = "amount" if kind == "amount" else "sc2"
     return Comparison(columns, as_measure(default_measure(kind) if measure is None else measure), work, corpus)
 
 
@@ -38,15 +40,16 @@ def _one_cell(argument: str, value: object) -> pd.Series:
     return pd.Series([value], dtype=object, name=argument)
 
 
-def similarity(a: object, b: object, measure: str | Measure | None = "sc2", *, reader: Reader = "auto") -> float:
+def similarity(a: object, b: object, measure: str | Measure | None = "auto", *, reader: Reader = "auto") -> float:
     """Return the similarity of two strings.
 
     Parameters
     ----------
     a, b : str
         The strings. Numbers and dates are read as in a column.
-    measure : str or measure, default "sc2"
-        Two strings are no corpus, so the default has no token weights. A fitted measure brings its own.
+    measure : str or measure, default "auto"
+        Two strings are no corpus, so "auto" is "sc2", which has no token weights; for two amounts it is "amount".
+        A fitted measure brings its own.
     reader : "auto", None or callable, default "auto"
         As for `Linker`.
 
@@ -59,6 +62,8 @@ def similarity(a: object, b: object, measure: str | Measure | None = "sc2", *, r
     --------
     >>> round(similarity("Jon Smith", "Smith, John"), 2)
     0.76
+    >>> similarity(1.5, 7.5), similarity(-120, 120)
+    (0.2, 0.0)
     """
     return float(_comparison(_one_cell("a", a), _one_cell("b", b), measure, reader, Work()).scores()[0])
 
