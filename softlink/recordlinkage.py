@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._columns import Reader, Spelling, check_reader, column_names, common_kind, pick, read_cells, read_column
+from ._columns import Column, Reader, Spelling, check_reader, column_names, common_kind, pick, read_cells, read_column
 from ._options import Columns, parse
-from ._pipeline import Comparison, search_rows
+from ._pipeline import Comparison, FieldFeature, search_rows
 from ._runtime.arrays import Array
 from ._runtime.checks import check_choice, check_integer, check_missing_value, check_number
 from ._runtime.pairs import distinct_pairs
 from ._runtime.work import Work
+from .fields import Field
+from .fields._infer import Unspecified
+from .fields._settle import paired
 from .measures._coefficients import SCALES, resemblance
 from .measures._measure import DECIMALS, Measure, as_series
 from .measures._named import as_measure
@@ -42,8 +45,8 @@ class SoftCompare(BaseCompareFeature):  # type: ignore[misc]
 
     Parameters
     ----------
-    left_on, right_on : label
-        The column of each table.
+    left_on, right_on : label or field
+        The column of each table. No field is inferred, but one from `softlink.fields` may be named on either side.
     corpus : DataFrame, Series or list of them, optional
         Where to count tokens; usually ``[left, right]``.
     measure : str or measure, optional
@@ -92,18 +95,40 @@ class SoftCompare(BaseCompareFeature):  # type: ignore[misc]
         self.reader = reader
         self.threshold = None if threshold is None else check_number("threshold", threshold)
         self.missing_value = check_missing_value(missing_value)
-        default = "sc2" if corpus is None else "sc3"
-        self.measure: Measure = as_measure(default if measure is None else measure)._snapshot()
-        # What the pairs at hand show of a column's date order would change with the blocking too.
-        self._spellings: tuple[Spelling, ...] = (Spelling(numeric=reader == "auto"),) * 2
-        if corpus is not None:
-            read = [read_column(series, reader) for series in _corpus_columns(corpus, left_on, right_on)]
-            self.measure._fit([column for column, _ in read])
-            self._spellings = tuple(replace(read[end][1], numeric=reader == "auto") for end in (0, -1))
-        elif isinstance(self.measure.weights, Idf) and self.measure._frequencies is None:
+        self._feature: FieldFeature | None = None
+        if isinstance(left_on, Field) or isinstance(right_on, Field):
+            field = paired(*(one if isinstance(one, Field) else Unspecified(one) for one in (left_on, right_on)))
+            self._fit_field(field, measure, corpus)
+            left_on, columns = field.name, (list(field.columns), list(field.right_columns))
+        else:
+            self._fit_columns(left_on, right_on, measure, corpus)
+            columns = left_on, right_on  # type: ignore[assignment]
+        if corpus is None and isinstance(self.measure.weights, Idf) and self.measure._frequencies is None:
             raise ValueError(f"measure={measure!r} weighs tokens by how rare they are. Pass corpus=[left, right].")
         self.outputs = None if outputs is None else self._checked(outputs)
-        super().__init__(left_on, right_on, label=self._labels(label, left_on))
+        super().__init__(*columns, label=self._labels(label, left_on))
+
+    def _fit_field(self, field: Field, measure: str | Measure | None, corpus: Any) -> None:
+        chosen = None if measure is None else as_measure(measure)._snapshot()
+        tables = [] if corpus is None else _corpus_columns(corpus, field.columns, field.right_columns)
+        self._feature = FieldFeature.of(field, chosen, self.reader, [columns for _, columns in tables])
+        self.measure: Measure = self._feature.fitted.measure
+        if tables:
+            self.measure._fit([self._feature.values(columns, side) for side, columns in tables])
+        elif chosen is None and isinstance(self.measure.weights, Idf):
+            self.measure.weights = None
+
+    def _fit_columns(self, left_on: Hashable, right_on: Hashable, measure: str | Measure | None, corpus: Any) -> None:
+        default = "sc2" if corpus is None else "sc3"
+        self.measure = as_measure(default if measure is None else measure)._snapshot()
+        # What the pairs at hand show of a column's date order would change with the blocking too.
+        self._spellings: tuple[Spelling, ...] = (Spelling(numeric=self.reader == "auto"),) * 2
+        if corpus is not None:
+            read = [
+                read_column(series, self.reader) for _, [series] in _corpus_columns(corpus, (left_on,), (right_on,))
+            ]
+            self.measure._fit([column for column, _ in read])
+            self._spellings = tuple(replace(read[end][1], numeric=self.reader == "auto") for end in (0, -1))
 
     def _checked(self, outputs: Any) -> list[str]:
         if not isinstance(outputs, list | tuple) or not outputs:
@@ -121,22 +146,28 @@ class SoftCompare(BaseCompareFeature):  # type: ignore[misc]
             raise ValueError(f"label has {len(label)} names for {len(self.outputs)} outputs; give one for each.")
         return list(label)
 
-    def _compute_vectorized(self, left: pd.Series, right: pd.Series) -> pd.Series | pd.DataFrame:
+    def _values(self, columns: Sequence[pd.Series]) -> list[Column]:
+        """Read both sides, given the left columns and then the right ones."""
+        if self._feature is not None:
+            width = len(self._feature.fitted.field.columns)
+            return [self._feature.values(columns[:width], 0), self._feature.values(columns[width:], 1)]
         common_kind(self._spellings)  # It warns if dates meet numbers.
-        sides = zip(self._spellings, (left, right), strict=True)
-        values = [spelling.apply(read_cells(series, self.reader)) for spelling, series in sides]
-        comparison = Comparison(values, self.measure, Work())
+        sides = zip(self._spellings, columns, strict=True)
+        return [spelling.apply(read_cells(series, self.reader)) for spelling, series in sides]
+
+    def _compute_vectorized(self, *columns: pd.Series) -> pd.Series | pd.DataFrame:
+        comparison = Comparison(self._values(columns), self.measure, Work())
         if self.outputs is None or not isinstance(self.measure, SoftCardinality):
             return pd.Series(self._finished(comparison.scores()))
         sizes = comparison.apply(self.measure._sizes)
-        columns = []
+        outputs = []
         for name in self.outputs:
             if name in _SIZES:
-                columns.append(np.nan_to_num(sizes[_SIZES.index(name)], nan=self.missing_value))
+                outputs.append(np.nan_to_num(sizes[_SIZES.index(name)], nan=self.missing_value))
             else:
                 scores = resemblance(self.measure.coefficient if name == "score" else name, *sizes).round(DECIMALS)
-                columns.append(self._finished(np.where(np.isnan(sizes[2]), np.nan, scores)))
-        return pd.DataFrame(np.column_stack(columns), columns=self.label)
+                outputs.append(self._finished(np.where(np.isnan(sizes[2]), np.nan, scores)))
+        return pd.DataFrame(np.column_stack(outputs), columns=self.label)
 
     def _finished(self, scores: Array) -> Array:
         cut = scores if self.threshold is None else scores >= self.threshold
@@ -166,22 +197,25 @@ class SoftCompare(BaseCompareFeature):  # type: ignore[misc]
         return super().compute(pairs, x, x if x_link is None else x_link).set_axis(pairs)
 
 
-def _corpus_columns(corpus: Any, left_on: Hashable, right_on: Hashable) -> list[pd.Series]:
-    """Return the corpus as columns, the left one first and the right one last."""
+def _corpus_columns(corpus: Any, *sides: tuple[Hashable, ...]) -> list[tuple[int, list[pd.Series]]]:
+    """Return the columns of the corpus, each set with its side: a left one first and a right one last."""
     tables = isinstance(corpus, list | tuple) and all(isinstance(part, pd.DataFrame | pd.Series) for part in corpus)
     parts = list(corpus) if tables else [corpus]
     if not parts:
         raise ValueError("corpus is empty. Pass corpus=[left, right], or leave it out.")
-    columns = []
+    found = []
     for at, part in enumerate(parts):
+        usual_side = int(0 < at == len(parts) - 1)
         if not isinstance(part, pd.DataFrame):
-            columns.append(as_series("corpus", part))
+            if len(sides[usual_side]) > 1:
+                raise TypeError(f"corpus must hold DataFrames with the columns {list(sides[usual_side])}.")
+            found.append((usual_side, [as_series("corpus", part)]))
             continue
-        names = [name for name in dict.fromkeys([left_on, right_on]) if name in part] or [left_on]
-        if len(parts) == 2 == len(names):
-            names = [names[at]]
-        columns += [pick(part, name, "left_on", "corpus") for name in names]
-    return columns
+        held = [side for side in (0, 1) if all(name in part for name in sides[side])] or [0]
+        if len(held) == 2 and (len(parts) == 2 or sides[0] == sides[1]):
+            held = [usual_side]
+        found += [(side, [pick(part, name, "left_on", "corpus") for name in sides[side]]) for side in held]
+    return found
 
 
 class SoftIndex(BaseIndexAlgorithm):  # type: ignore[misc]
@@ -189,7 +223,7 @@ class SoftIndex(BaseIndexAlgorithm):  # type: ignore[misc]
 
     Parameters
     ----------
-    left_on : label or list of labels
+    left_on : label, field or list of these
         The columns to search, taken together.
     right_on : label or list of labels, optional
         Those of the right table, if they differ. Within one table, those of the other row.

@@ -88,7 +88,7 @@ def _check_fit(
 ) -> None:
     """Refuse a column of which most values are not of its field's kind."""
     for reading, table, [at] in zip(readings, profiles, request.places, strict=False):
-        if not table[at].mostly(fitted.kind._admits, 0.5):
+        if not fitted.fits(table[at]):
             runner.fetch([runner.call(_refuse, part, at, fitted) for part in reading.compared.parts])
 
 

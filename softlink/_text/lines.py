@@ -41,7 +41,7 @@ def ascii_words(lines: bytes) -> list[str]:
     # Of a run of spaces only the last stays, and only if a word follows it and one came before.
     folded = folded[np.append((folded[:-1] != _SPACE) | (folded[1:] > _SPACE), True)]
     folded = folded[np.append(True, (folded[1:] != _SPACE) | (folded[:-1] != _BREAK))]
-    return folded.tobytes().decode().split("\n")[1:-1]
+    return bytes(folded).decode().split("\n")[1:-1]
 
 
 def joined_tokens(texts: list[str], tokenizer: Tokenizer) -> list[str]:

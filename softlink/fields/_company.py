@@ -7,9 +7,9 @@ from ._field import Worded
 from ._keys import Keys, acronym_keys
 from ._legal_forms import LEGAL_WORDS, telltale_words, words_with_short_forms
 from ._measures import CanonicalWords
-from ._numerals import NUMERALS, in_figures, is_numeral, other_readings
+from ._numerals import in_figures, is_numeral, other_readings
 from ._text import SMALL_WORDS
-from ._words import MARKS, Role, Words, has_digit
+from ._words import MARKS, Role, Words
 
 _FILLERS = LEGAL_WORDS | SMALL_WORDS
 
@@ -33,9 +33,8 @@ class Company(Worded):
     _marks = MARKS
 
     def read(self, *cells: str) -> str:
-        text = " ".join(cells)
-        words = words_with_short_forms(text)
-        return " ".join(in_figures(words) if has_digit(text) or not NUMERALS.isdisjoint(words) else words)
+        words = words_with_short_forms(" ".join(cells))
+        return " ".join(in_figures(words) if any(map(is_numeral, words)) else words)
 
     def role(self, word: str) -> Role:
         return Role.FILLER if word in _FILLERS else super().role(word)

@@ -18,7 +18,7 @@ from ._field import Canonical, Tally
 from ._keys import Keys, grid_keys, text_keys
 from ._limits import Boxes, Limit
 from ._measures import PART_MISSING, PARTS_SWAPPED, WholeValue, nearness, slips, strings
-from ._words import Words
+from ._words import Words, tokenize
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 # The seconds by which two dates may differ at each step of nearness, and two times of day.
@@ -39,7 +39,7 @@ _PARTIAL = [
 _CANONICAL = re.compile(r"[0-9]{4}(?:-[0-9]{2}(?:-[0-9]{2}(?: [0-9:.]+)?)?)?")
 _YEAR_LENGTH, _MONTH_LENGTH, _DATE_LENGTH = len("1971"), len("1971-06"), len("1971-06-24")
 
-_NO_DATES = ("0000", "0001-01-01", "9999", "1111-11-11", "00/00/00", "00.00.00")
+_NO_DATES = ("0000", "0001-01-01", "9999", "1111-11-11", "00 00 00")
 # Where the calendars of common databases and spreadsheets start or end, and what people type to get past a form.
 _USUAL_STAND_INS = frozenset(
     "1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1904-01-01 1911-11-11 1960-01-01 1969-12-31 "
@@ -93,7 +93,9 @@ class Date(Canonical):
 
     def read(self, *cells: str) -> str:
         text = " ".join(normalize(cells[0]).casefold().split())
-        return iso_date("0000" if text == "0" else text) or (text if any(map(str.isalnum, text)) else "")
+        return iso_date("0000" if text == "0" else text) or (
+            text if _CANONICAL.fullmatch(text) else " ".join(tokenize(text))
+        )
 
     def measure(self) -> Measure:
         return WholeValue(_everything, _near_or_mistyped)

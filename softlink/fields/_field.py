@@ -3,7 +3,7 @@
 import copy
 import re
 from collections.abc import Hashable, Iterable
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Never, Self
 
 import numpy as np
 
@@ -68,7 +68,10 @@ class Field:
     _is_canonical: ClassVar[bool] = False
     _misfit: ClassVar[str] = ""  # What is wrong with a cell that the field does not admit, and the cure.
 
-    def __init__(self, *columns: Hashable, name: Hashable = None, right_on: Any = None) -> None:
+    def __init__(self, *columns: Hashable, name: Hashable = None, right_on: Any = None, **others: Never) -> None:
+        for keyword in others:
+            cure = " Limits belong to Number, Date and Geo." if keyword.startswith("within") else ""
+            raise TypeError(f"{type(self).__name__}({', '.join(map(repr, columns))}) takes no {keyword}=.{cure}")
         if right_on is None:
             right_on = list(columns)
         self.columns = self._checked(columns)

@@ -16,6 +16,7 @@ from ._keys import NO_KEYS, Keys
 from ._limits import Limit
 from ._measures import CanonicalWords
 from ._placeholders import blanked, possible_placeholders
+from ._profile import Profile
 from ._words import Words
 
 _LONGEST_QUOTED = 60
@@ -91,6 +92,10 @@ class FittedField:
         unplaced = np.isnan(limit.boxes(values.values)[0][:, 0]) & np.array(list(map(bool, values.values)), bool)
         if unplaced.any():
             raise _misfit(self.field, cells, int(unplaced[values.codes].argmax()), self.kind._misfit)
+
+    def fits(self, column: Profile) -> bool:
+        """Whether at least half of a column's values are of the field's kind."""
+        return column.mostly(self.kind._admits, 0.5)
 
     def refuse_strangers(self, cells: Column) -> None:
         """Raise an error for the first cell that is not of the field's kind."""

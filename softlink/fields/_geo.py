@@ -140,8 +140,9 @@ def _pair(cell: str) -> tuple[float, float]:
     if found := _WELL_KNOWN_TEXT.fullmatch(text):
         return degrees(found[2]), degrees(found[1])
     for pattern in _PAIR_BREAKS:
-        if len(parts := pattern.split(text.strip("()[] "))) == 2:
-            return degrees(parts[0]), degrees(parts[1])
+        angles = list(map(degrees, pattern.split(text.strip("()[] "))))
+        if len(angles) == 2 and not any(map(math.isnan, angles)):
+            return angles[0], angles[1]
     raise ValueError("is no latitude and longitude such as '51.5, -0.12'. For two columns, write Geo('lat', 'lon')")
 
 

@@ -108,6 +108,9 @@ def settle(request: Request, columns: list[Profile], spellings: list[Spelling], 
         field = (Text if as_read else infer(columns))(None)._over(field, field)
     kind = Field(None)._over(field, field) if as_read and type(field) is Text else field
     spelled_as = "text" if isinstance(field, Date) or len(field.columns) > 1 else common_kind(spellings)
+    for column, spelling in zip(columns, spellings, strict=False):
+        if spelling.kind == "text" and not kind.in_text:  # Many placeholders hid the doubts about its spelling.
+            Spelling.infer(column.clues - Counter(text=column.placeholders.total()), column.label)
 
     holds_words = kind.in_text and not kind._misfit
     values = [value for column in columns for value in column.values]

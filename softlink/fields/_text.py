@@ -35,7 +35,7 @@ class Text(Worded):
     def read(self, *cells: str) -> str:
         text = " ".join(cells)
         words = split_words(text)
-        if has_digit(text) or not NUMERALS.isdisjoint(words):
+        if has_digit(text) or not text.isascii() or not NUMERALS.isdisjoint(words):
             words = in_base_units(in_figures(words))
         return " ".join(words)
 
