@@ -8,7 +8,6 @@ own partitions. Dask may reorder, regroup or renumber those, so each row finds i
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -79,9 +78,9 @@ def _labels(index: pd.Index) -> pd.Series:
 def cluster_series(table: dd.DataFrame, job: Job) -> dd.Series:
     """Return the id of each row of the table that the job has linked."""
     columns = job.linkage.scored.options.named_columns(0)
-    keys = job.runner.fetch([job.runner.call(row_keys, part, columns) for part in job.left.parts])
-    ids = IdsByContent.of(columns, keys, np.split(job.linkage.entities.ids, job.left.starts[1:-1]))
-    [held] = job.runner.keep([dask.delayed(ids, pure=False, traverse=False)])
+    keys = [job.runner.call(row_keys, part, columns) for part in job.left.parts]
+    ids = np.split(job.linkage.entities.ids, job.left.starts[1:-1])
+    [held] = job.runner.keep([job.runner.call(IdsByContent.of, columns, keys, ids)])
     meta = pd.Series([], table._meta.index, np.int64, name="cluster")
     return table.map_partitions(_ids_of, held, meta=meta, enforce_metadata=False)
 
