@@ -58,3 +58,16 @@ def labelled(left, right, truth):
 def reloaded(linker, folder, **code):
     linker.save(folder / "saved")
     return Linker.load(folder / "saved", **code)
+
+
+def with_rule_columns():
+    """Return two sources in one table, with a column for each kind of rule."""
+    table = pd.concat(messy(20)[:2], ignore_index=True)
+    firm = table.index % 20
+    return table.assign(
+        source=np.repeat(["crm", "web"], 20),
+        entity=pd.array(firm + 100, "Int64").take(np.where(table.index < 15, table.index, -1), allow_fill=True),
+        day=pd.Timestamp("2020") + pd.to_timedelta(firm * 30 + table.index // 20 * (firm % 6), unit="D"),
+        lat=50.25 + firm / 7,
+        lon=-3.5 + firm / 9,
+    )

@@ -34,7 +34,7 @@ def merged_frame(job: Job, join: merge.Join) -> dd.DataFrame:
     rows = merge.merge_rows(job.linkage.links, job.left.rows, job.right.rows, join.how)
     build = partial(merge.merged_frame, join=join)
     # A gap widens a dtype, as from int to float. One anywhere in the result does so in every partition.
-    sides = (_widened(table.empty, (at < 0).any()) for table, at in ((job.left, rows.i), (job.right, rows.j)))
+    sides = (_widened(table.empty, -1 in at) for table, at in ((job.left, rows.i), (job.right, rows.j)))
     meta = build(rows.take(slice(0)), *sides)
     spans = _spans(rows.j, job.right.starts) if join.how == "right" else _spans(rows.i, job.left.starts)
     parts = [job.runner.call(_numbered, _part(job, build, rows.take(at), meta), at.start) for at in spans]

@@ -9,7 +9,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from samples import firms, frame, messy
+from samples import firms, frame, messy, with_rule_columns
+
+from softlink.fields import Company, Date
 
 dd = pytest.importorskip("dask.dataframe", reason="needs the dask extra")
 
@@ -161,3 +163,19 @@ def test_a_broken_pyarrow_is_not_taken_for_a_missing_dask():
     error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     assert "pyarrow" in error
     assert "needs the dask extra" not in error
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"must_agree": "town", "one_per": "source", "previous": "entity"},
+        {"previous": pd.Series([7, 7, 9], [0, 20, 3])},
+        {"on": [Company("name"), Date("day", within="3D"), "lat", "lon"]},
+        {"labels": pd.Series({(20, 0): False, (39, 18): True})},
+    ],
+)
+def test_fields_rules_and_labels(options):
+    table, options = with_rule_columns(), {"on": "name", **options}
+    lazy = from_parts([table[:7], table[7:7], table[7:25], table[25:]])
+    pd.testing.assert_series_equal(lazy.softcard.dedupe(**options).compute(), table.softcard.dedupe(**options))
+    pd.testing.assert_frame_equal(lazy.softcard.match(**options).compute(), table.softcard.match(**options), atol=1e-5)

@@ -1,11 +1,13 @@
+import datetime as dt
+
 import pandas as pd
 import pytest
-from samples import frame, labelled, messy, reloaded
+from samples import frame, labelled, messy, reloaded, with_rule_columns
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from softlink import Linker, SoftCardinality
-from softlink.fields import Code, Field, Text
+from softlink.fields import Code, Date, Field, Geo, Number, Text
 from softlink.measures import Aliases, Idf, SoftTfIdf, TfIdf, Tokenizer, Tversky, Vectors
 
 ALL = ["name", "town", "phone"]
@@ -110,3 +112,21 @@ def test_recordlinkages_ecm_and_indexers_need_no_code(tmp_path):
     linker = Linker(ALL, **code).fit(left, right)
     pd.testing.assert_frame_equal(reloaded(linker, tmp_path).candidates_, linker.candidates_)
     pd.testing.assert_frame_equal(reloaded(linker, tmp_path, **code).match(left[:9]), linker.match(left[:9]))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"must_agree": "town", "one_per": "source", "previous": "entity"},
+        {"previous": pd.Series([7, 7, 9], [0, 20, 3], "Int64")},
+        {"on": ["name", Date("day", within=pd.Timedelta("3D")), Number("entity", within=2), "lat", "lon"]},
+        {"on": ["name", Date("day", within=dt.timedelta(3)), Geo("lat", "lon", within_km=5, name="place")]},
+    ],
+)
+def test_rules_and_their_columns_survive(tmp_path, options):
+    table = with_rule_columns()
+    linker = Linker(**{"on": "name", **options}).fit(table)
+    loaded = reloaded(linker, tmp_path)
+    pd.testing.assert_series_equal(loaded.dedupe(), linker.dedupe())
+    pd.testing.assert_frame_equal(loaded.candidates_, linker.candidates_)
+    assert (loaded.fields_, repr(loaded)) == (linker.fields_, repr(linker))
