@@ -158,7 +158,12 @@ class Spelling:
 
     def apply(self, column: Column) -> Column:
         """Standardise a column that is spelled this way."""
-        return column.rewritten(self._rewrite) if self.numeric else column
+        if not self.numeric:
+            return column
+        values = list(column.values)
+        for at in compress(count(), map(_DIGIT.search, column.values)):
+            values[at] = self._rewrite(values[at])
+        return column if values == column.values else column.with_values(values)
 
     def _rewrite(self, text: str) -> str:
         """Return a number as 1234.5, a date as 19710624 and a phone number as its digits."""

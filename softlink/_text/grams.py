@@ -41,6 +41,7 @@ def gram_sets(texts: list[str], q: int) -> Sets:
 
 def text_hashes(texts: list[str]) -> Array:
     """Return a 64-bit hash of each text that is the same in every process."""
-    # Encoded here because pandas' own encoding fails on lone surrogates.
-    encoded = np.array([text.encode(errors="surrogatepass") for text in texts], dtype=object)
+    # pandas' own encoding gives the same bytes, but fails on lone surrogates.
+    is_plain = all(map(str.isascii, texts))
+    encoded = np.array(texts if is_plain else [text.encode(errors="surrogatepass") for text in texts], dtype=object)
     return np.asarray(pd.util.hash_array(encoded, categorize=False))

@@ -34,7 +34,7 @@ class Company(Worded):
 
     def read(self, *cells: str) -> str:
         words = words_with_short_forms(" ".join(cells))
-        return " ".join(in_figures(words) if any(map(is_numeral, words)) else words)
+        return " ".join(in_figures(words))
 
     def role(self, word: str) -> Role:
         return Role.FILLER if word in _FILLERS else super().role(word)

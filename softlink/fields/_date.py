@@ -1,6 +1,7 @@
 """Dates and times."""
 
 import datetime as dt
+import functools
 import math
 import re
 from collections.abc import Hashable
@@ -158,6 +159,7 @@ def is_in_calendar(value: str) -> bool:
     return not math.isnan(_span(value)[0])
 
 
+@functools.lru_cache(2**16)  # Keys, limits and two measures all ask.
 def _span(value: str) -> tuple[float, float]:
     """Return the first and the last second that a value may mean; NaN if it is no date of the calendar."""
     if not _CANONICAL.fullmatch(value):

@@ -146,12 +146,12 @@ def words_with_short_forms(text: str) -> list[str]:
 
 
 def _shortened(words: list[str]) -> list[str]:
-    phrases, at = _phrases(), 0
-    while at < len(words):
-        for phrase, short in phrases.get(words[at], ()):
-            # Letters at the start are initials: "A. G. Barr".
-            if words[at : at + len(phrase)] == phrase and (at or len(phrase[0]) > 1):
-                words[at : at + len(phrase)] = short.split()
-                break
-        at += 1
+    phrases = _phrases()
+    for at, word in enumerate(words):  # The list changes as it is walked.
+        # Letters at the start are initials: "A. G. Barr".
+        if word in phrases and (at or len(word) > 1):
+            for phrase, short in phrases[word]:
+                if words[at : at + len(phrase)] == phrase:
+                    words[at : at + len(phrase)] = short.split()
+                    break
     return words

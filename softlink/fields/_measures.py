@@ -107,9 +107,7 @@ class SharedMarkers(Measure):
     tokenizer = _SPACED
 
     def _bags(self, texts: list[str]) -> Bags:
-        words = Words.of(texts, str.split, self.role)
-        kept = words.roles[words.ids] == Role.MARKER
-        return Bags.of_ids(starts_of(kept)[words.starts], words.ids[kept], words.vocabulary)
+        return Words.of(texts, str.split, self.role).having(Role.MARKER).bags()
 
     def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Callable[[Array, Array], Array]:
         mine = left.bags.starts, left.bags.ids_in(right.bags)[left.bags.ids], left.weights

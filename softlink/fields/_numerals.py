@@ -37,13 +37,15 @@ def ordinal(figure: str) -> str:
 
 def is_numeral(word: str) -> bool:
     """Whether `in_figures` may change a word."""
-    return word in NUMERALS or (word[0].isdigit() and (word[0] == "0" or word.endswith(_ORDINAL_ENDINGS)))
+    if not word[0].isdigit():
+        return word in NUMERALS
+    return word.endswith(_ORDINAL_ENDINGS) or (word[0] == "0" and len(word) <= _LONGEST_PADDED)
 
 
 def in_figures(words: list[str], keep_ordinals: bool = False) -> list[str]:
     """Write each number among lower-case words in digits; with `keep_ordinals`, "fifth" as "5th" and not "5"."""
     written, end = list(words), 0
-    for at in [at for at, word in enumerate(words) if word in NUMERALS or not word.isalpha()]:
+    for at in [at for at, word in enumerate(words) if word in NUMERALS or word[0].isdigit()]:
         if at < end:  # Part of a number that is spelled in several words.
             written[at] = ""
             continue

@@ -46,6 +46,7 @@ UNITS = {name + "s": unit for name, unit in _SINGULAR.items() if len(name) > 1} 
 # After a space these may be words or initials, as in "Top 10 in Town" and "25 W Oak St".
 _DOUBTFUL = {"in", "ins", "w", "v", "ah"}
 _FLUID = {"fl", "fluid"}
+_UNIT_STARTS = frozenset(UNITS) | _FLUID
 _QUANTITY = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)([a-zμ]*)")
 _SIGNIFICANT_DIGITS = 3
 
@@ -59,7 +60,8 @@ def in_base_units(words: list[str]) -> list[str]:
     """Make one word of each figure and its unit."""
     written = list(words)
     for at in [at for at, word in enumerate(words) if word[0].isdigit()]:
-        if found := _QUANTITY.fullmatch(words[at]):
+        is_bare = words[at].isdigit() and _UNIT_STARTS.isdisjoint(words[at + 1 : at + 2])
+        if not is_bare and (found := _QUANTITY.fullmatch(words[at])):
             (figure, unit), taken = found.groups(), 0
             if not unit or unit in _FLUID:
                 unit, length = _unit_at_start([*unit.split(), *words[at + 1 : at + 3]], "." in figure)

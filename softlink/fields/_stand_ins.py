@@ -6,14 +6,15 @@ Each step counts within one partition, and the counts add up.
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, count
 
 import numpy as np
 
 from .._columns import Column
+from .._runtime.arrays import Array, group_by
 from ._field import Tally
 from ._fitted import FittedField
-from ._words import Role
+from ._words import Role, Words
 
 # Rows are alike if a word is in half of them, and in a share of all other rows that is this much smaller.
 _LEAD = 0.4
@@ -60,27 +61,21 @@ class Context:
 
 def context_of(suspected: list[str], at: int, fields: list[FittedField], values: list[Column]) -> Context:
     """Count the words that go with the suspect values of field `at`."""
-    others = [
-        (other, column)
-        for n, (other, column) in enumerate(zip(fields, values, strict=True))
-        if n != at and other.in_text
-    ]
-    context = Context(Counter(), {value: Counter() for value in suspected})
-    words = [_telling_words(other, column) for other, column in others]
-    for value, *row in zip(values[at].texts(), *words, strict=True):
-        if held := frozenset().union(*row):
-            context.everywhere.update([*held, ""])
-            if value in context.beside:
-                context.beside[value].update([*held, ""])
-    return context
+    column, rows = values[at], len(values[at].codes)
+    others = [n for n, other in enumerate(fields) if n != at and other.in_text]
+    words = Words.side_by_side([fields[n].words(values[n].values).take(values[n].codes) for n in others], rows)
+    bags = words.having(Role.WORD, Role.MARKER).bags()
 
+    def counted(some: Array) -> Counter[str]:
+        ids, counts = np.unique(bags.ids[bags.entries(some)], return_counts=True)
+        held = dict(zip(map(bags.tokens.__getitem__, ids.tolist()), counts.tolist(), strict=True))
+        return Counter(held | {"": int(np.count_nonzero(bags.lengths[some]))})
 
-def _telling_words(fitted: FittedField, column: Column) -> list[frozenset[str]]:
-    words = fitted.words(column.values)
-    telling = [word if role != Role.FILLER else "" for word, role in zip(words.vocabulary, words.roles, strict=True)]
-    ids, starts = words.ids.tolist(), words.starts.tolist()
-    by_value = [frozenset(filter(None, map(telling.__getitem__, ids[a:b]))) for a, b in pairwise(starts)]
-    return [by_value[code] for code in column.codes.tolist()]
+    starts, order = group_by(column.codes, len(column.values))
+    wanted, beside = set(suspected), {value: Counter[str]() for value in suspected}
+    for code in compress(count(), map(wanted.__contains__, column.values)):
+        beside[column.values[code]] = counted(order[starts[code] : starts[code + 1]])
+    return Context(counted(np.arange(rows)), beside)
 
 
 def shared_by_unlike_rows(parts: list[Context]) -> frozenset[str]:
@@ -95,7 +90,7 @@ def shared_by_unlike_rows(parts: list[Context]) -> frozenset[str]:
 def _alike(words: Counter[str], everywhere: Counter[str]) -> bool:
     rows, other_rows = words[""], max(everywhere[""] - words[""], 1)
     return any(
-        2 * count >= rows and count / rows - (everywhere[word] - count) / other_rows >= _LEAD
-        for word, count in words.items()
+        2 * held >= rows and held / rows - (everywhere[word] - held) / other_rows >= _LEAD
+        for word, held in words.items()
         if word
     )

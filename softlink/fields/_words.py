@@ -69,6 +69,11 @@ class Words:
         lengths = self.lengths[rows]
         return Words(starts_of(lengths), self.ids[ranges(self.starts[rows], lengths)], self.vocabulary, self.roles)
 
+    def having(self, *roles: Role) -> "Words":
+        """Return only the words with these roles."""
+        kept = np.isin(self.roles, roles)[self.ids]
+        return Words(starts_of(kept)[self.starts], self.ids[kept], self.vocabulary, self.roles)
+
     def bags(self) -> Bags:
         """Return the distinct words of each value."""
         return Bags.of_ids(self.starts, self.ids, self.vocabulary)
@@ -84,9 +89,9 @@ has_digit = re.compile(r"\d").search
 
 APOSTROPHE = re.compile(r"['’`´ʼ](?<=\w.)(?=\w)")
 _POSSESSIVE = re.compile(r"['’`´](?<=[^\W\d].)s\b")
-_INCH_MARK = re.compile(r"(?<=\d)(?:\"|''|”|′′)")
+_INCH_MARK = re.compile(r"[\"”](?<=\d.)|['′]{2}(?<=\d..)")
 _OPENING_QUOTE = re.compile(r"(?<!\d)(?:\"|'')|“")
-_TIMES = re.compile(r"\b(\d+(?:\.\d+)?) ?[x×] ?(?=\d)")
+_TIMES = re.compile(r"(\d(?<!\w.)\d*(?:\.\d+)?) ?[x×] ?(?=\d)")
 _UNIT_FOLLOWS = rf"(?=[ -]?(?:{'|'.join(UNITS)}|fl)\b)"
 _FIGURE = re.compile(
     r"(?=[0-9.])(?<![\w./])(?<!\d,)("
@@ -97,9 +102,9 @@ _FIGURE = re.compile(
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _FRACTION = re.compile(r"(?:(\d+)[ -])?(\d+)[/⁄](\d+)")
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
-_needs_care = re.compile(r"['’`´\"”″¼-¾⅐-⅞]|[.,/]\d|\d ?[xX×] ?\d").search
+_needs_care = re.compile(r"['’`´\"”″¼-¾⅐-⅞]|[.,]\d|/[1-9]\d?(?!\d)|\d ?[xX×] ?\d").search
 # The part of that which plain ASCII can hold.
-MARKS = re.compile(rb"['`\"]|[.,/][0-9]|[0-9] ?[xX] ?[0-9]")
+MARKS = re.compile(rb"['`\"]|[.,][0-9]|/[1-9][0-9]?(?![0-9])|[0-9] ?[xX] ?[0-9]")
 
 
 def split_words(text: str) -> list[str]:
@@ -114,7 +119,7 @@ def _careful_words(text: str) -> list[str]:
         text = normalize(_VULGAR_FRACTION.sub(" ", text))
     if not has_digit(text):
         return tokenize(text)
-    if not _OPENING_QUOTE.search(text):
+    if _INCH_MARK.search(text) and not _OPENING_QUOTE.search(text):
         text = _INCH_MARK.sub(" inch ", text)
     words = []
     for at, piece in enumerate(_FIGURE.split(_TIMES.sub(r"\1 x ", text))):
