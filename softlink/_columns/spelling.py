@@ -22,14 +22,18 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"[12]\d{3}"
 _OFFSET = r"(?P<east>[+-])(?P<zone_hours>\d\d?)(?::?(?P<zone_minutes>\d\d)(?::\d\d)?)?"
-_ZONE = rf"(?P<zone> ?(?:Z|UTC|GMT)|(?: ?(?:UTC|GMT))? ?{_OFFSET})"
+# A name such as "CST" is of several zones, and is passed over.
+_ZONE = rf"(?:(?P<zone> ?(?:Z|UTC|GMT)|(?: ?(?:UTC|GMT))? ?{_OFFSET})| (?-i:[A-Z]{{2,3}}T))"
 _CLOCK = rf"(?:(?:,? |[T:])(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?P<fraction>\.\d+)?{_ZONE}?)?"
 _MONEY = r"(?:[$€£¥₹]|usd|eur|gbp)"
-_YEAR_FIRST = rf"(?P<year>{_YEAR})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
+_YEAR_FIRST = rf"(?P<year>{_YEAR})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?"
 _YEAR_LAST = rf"(?P<one>[0-3]?\d)[-/.](?P<two>[0-3]?\d)[-/.](?P<late_year>{_YEAR}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-_WORDED = rf"{_WEEKDAY}(?P<worded>(?:{_DAY}[-./ ]*{_MONTH},?[-/ ]*|{_MONTH}[-/ ]+{_DAY},?[-/ ]+){_YEAR})"
-_DATE = rf"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED}){_CLOCK}"
+_DAY_AND_MONTH = rf"(?:{_DAY}(?:[-./ ]*| of ){_MONTH},?[-/ ]*|{_MONTH}[-/ ]+{_DAY},?[-/ ]+)"
+_WORDED = rf"{_WEEKDAY}(?P<worded>{_DAY_AND_MONTH}{_YEAR}|{_YEAR}[- ]{_MONTH}[- ]{_DAY})"
+_WORDED_SHORT = rf"(?P<worded_short>\d\d?-?{_MONTH}-?\d\d)"
+_DATE = rf"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED}|{_WORDED_SHORT}){_CLOCK}"
+_DATE_GROUPS = "year", "one", "worded", "worded_short"
 _FIGURES = r"(?P<number>\d{1,3}(?:[,. '’]\d{3})+(?:[.,]\d+)?|\d*[.,]\d+|\d+)"
 _NUMBER = rf"(?P<sign>[-−])?(?P<unit>{_MONEY} ?)?(?P<late_sign>-)?{_FIGURES}(?P<late_unit> ?{_MONEY})?"
 _PHONE = r"(?P<phone>[-+(). /]*(?:\d[-(). /]*){7,20})"
@@ -50,7 +54,7 @@ def _form(text: str) -> re.Match[str] | None:
 def is_date(text: str) -> bool:
     """Whether a cell is written as a date, even one whose order or century is unclear."""
     form = _form(text)
-    return form is not None and any(form.group("year", "one", "worded"))
+    return form is not None and any(form.group(*_DATE_GROUPS))
 
 
 def survey(column: Column, reader: Reader) -> Counter[str]:
@@ -75,8 +79,10 @@ def _clues_of(text: str) -> tuple[str, ...]:
 
 
 def _clues(form: re.Match[str]) -> Iterable[str]:
-    if form["year"] or form["one"] or form["worded"]:
+    if any(form.group(*_DATE_GROUPS)):
         yield "date"
+    if form["worded_short"]:
+        yield "short year"
     if form["zone"]:
         yield "zone"
     if form["one"]:
@@ -196,6 +202,8 @@ class Spelling:
             return f"{form['year']}{form['month']:0>2}{form['day']:0>2}"
         if form["worded"]:
             return f"{parser.parse(form['worded']):%Y%m%d}"
+        if form["worded_short"]:
+            return None
         one, two = int(form["one"]), int(form["two"])
         day_first = one > two if max(one, two) > 12 or one == two else self.day_first
         if day_first is None or len(form["late_year"]) == 2:

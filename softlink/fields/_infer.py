@@ -19,7 +19,7 @@ from ._number import Number
 from ._person import TITLES, Person, names_a_part
 from ._phone import Phone
 from ._profile import LATITUDE, LONGITUDE, Profile
-from ._quantities import bare_figures
+from ._quantities import UNITS
 from ._text import SMALL_WORDS, Text
 from ._url import Url
 from ._words import has_digit, tokenize
@@ -40,7 +40,8 @@ _AMOUNTS = _words(
 )
 _ADDRESSES = _words("address addr street adresse strasse direccion")
 _COMPANIES = _words("company firm business organisation organization org vendor supplier employer manufacturer")
-_PEOPLE = _words("person fullname full patient employee contact author customer student member player")
+_PEOPLE = _words("person fullname full patient employee student player")
+_PEOPLE_OR_COMPANIES = _words("contact author customer client member owner")
 _PLACES = _words("coordinates coords location position latlon latlng latlong geo geometry point")
 
 _URL = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
@@ -51,6 +52,7 @@ _YEAR = re.compile(r"\d{4}(?:\.0)?")
 _DIGITS = re.compile(r"\d+(?:\.0)?")
 _POINT = re.compile(r"[(\[]?-?\d\d?\.\d+[,; ] ?-?\d{1,3}\.\d+[)\]]?|POINT ?\(.*\)")
 _CODE_PIECE = re.compile(r"[\w./#:-]+")
+_QUANTITY_OR_ORDINAL = re.compile(rf"[\d.]+-?(?:st|nd|rd|th|{'|'.join(UNITS)})", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[^\W\d]{6}")
 _NAME = re.compile(r"[^\W\d_]+(?:[-'’. ,]+[^\W\d_]+){1,5}\.?")
 _LONGEST_CODE, _MOST_NAMES = 40, 5
@@ -61,6 +63,11 @@ _STRAY_SHARE = 0.05
 
 class Unspecified(Field):
     """A bare column name, whose kind is still to be found."""
+
+
+def _is_called(column: Profile, words: frozenset[str]) -> bool:
+    """Whether a column is called "company" or "company_name", say, and not "company_city"."""
+    return mentions(column.label, words) and words.union(("name", "legal")).issuperset(label_words(column.label))
 
 
 def _shows_email(column: Profile) -> bool:
@@ -122,19 +129,18 @@ def _is_code(cell: str) -> bool:
     pieces = cell.split()
     if len(cell) > _LONGEST_CODE or not all(map(_CODE_PIECE.fullmatch, pieces)) or not has_digit(cell):
         return False
-    if any(len(piece) > 3 and not has_digit(piece) for piece in pieces) or is_date(cell):
+    words = [piece for piece in pieces if len(piece) > 3 and not has_digit(piece)]
+    return 4 * len(words) < len(pieces) and not is_date(cell)
+
+
+def _can_only_be_code(cell: str) -> bool:
+    if not _is_code(cell) or _LONG_WORD.search(cell) or not all(map(has_digit, cell.split())):
         return False
-    return cell.isdigit() or not any(map(bare_figures, Text("").read(cell).split()[:1]))
+    return not _QUANTITY_OR_ORDINAL.fullmatch(cell)
 
 
 def _shows_code(column: Profile) -> bool:
-    if mentions(column.label, _CODES):
-        return column.mostly(_is_code, 0.7)
-    return column.mostly(lambda cell: _is_code(cell) and not _LONG_WORD.search(cell) and _all_have_digits(cell), 0.8)
-
-
-def _all_have_digits(cell: str) -> bool:
-    return all(map(has_digit, cell.split()))
+    return column.mostly(_is_code, 0.7) if mentions(column.label, _CODES) else column.mostly(_can_only_be_code, 0.8)
 
 
 def _is_address(cell: str) -> bool:
@@ -165,7 +171,7 @@ def _legal_ending(cell: str) -> str:
 
 
 def _shows_company(column: Profile) -> bool:
-    if mentions(column.label, _COMPANIES):
+    if _is_called(column, _COMPANIES):
         return True
     if column.mostly(lambda cell: not _may_be_legal(cell), 0.81):
         return False
@@ -191,9 +197,10 @@ def _shows_person(column: Profile) -> bool:
         return True
     if not column.mostly(_NAME.fullmatch, 0.8):
         return False
-    words = set(label_words(column.label))
-    is_named = bool(words & _PEOPLE) and words <= _PEOPLE | {"name"}
-    return (is_named or len(column.sample) > 2) and column.mostly(_starts_as_a_person, 0.2 if is_named else 0.45)
+    if _is_called(column, _PEOPLE):
+        return True
+    share = 0.2 if _is_called(column, _PEOPLE_OR_COMPANIES) else 0.45 if len(column.sample) > 2 else 1
+    return column.mostly(_starts_as_a_person, share)
 
 
 def _admits_person(column: Profile) -> bool:

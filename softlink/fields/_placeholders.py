@@ -8,13 +8,13 @@ from itertools import compress, count
 from .._columns import Column
 
 _SURE = (
-    r"n ?[/\\] ?a|n\.a|unknown|none|missing|blank|empty|undefined|unspecified|unavailable|tb[acd]|no (?:data|value)|"
+    r"n ?[/\\] ?a|n\.a|unknown|none|missing|empty|undefined|unspecified|unavailable|tb[acd]|no (?:data|value)|"
     r"not[ _-]?(?:available|applicable|known|given|provided|specified|stated|set|listed)|"
     r"unbekannt|k\. ?a|inconnu|desconocido|onbekend"
 )
 # "NA" is Namibia too, and the others are names.
-_DOUBTFUL = "na|nan|nat|null|nil|unk"
-_FROM_PROGRAMS = r"(?-i:NaN|NaT|<NA>|\\N|#(?:REF!|VALUE!|DIV/0!|NAME\?|NULL!))"
+_DOUBTFUL = "na|nan|nat|null|nil|unk|blank"
+_FROM_PROGRAMS = r"(?-i:NaN|NaT|<NA>|\([Bb]lank\)|\\N|#(?:REF!|VALUE!|DIV/0!|NAME\?|NULL!))"
 _EDGE = r"[-\s#(<\[*?._)>\]]{0,6}"
 _is_sure = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}){_EDGE}", re.IGNORECASE).fullmatch
 _is_possible = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}|{_DOUBTFUL}){_EDGE}", re.IGNORECASE).fullmatch

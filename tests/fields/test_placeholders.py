@@ -33,6 +33,7 @@ def test_rows_do_not_link_by_a_placeholder(text):
         {"country": ["NA", "US", "DE", "NA"]},
         {"region": ["NA", "EMEA", "APAC", "NA"]},
         {"x": ["Null", "Thackray", "Pryde", "Null"]},
+        {"last": ["Blank", "Thackray", "Pryde", "Blank"]},
         {"surname": ["NULL", "THACKRAY", "PRYDE", "NULL"]},
         {"first": ["Nan", "Imogen", "Na", "Nan"]},
     ],
