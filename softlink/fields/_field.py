@@ -166,7 +166,9 @@ class Field:
 
     def _values(self, cells: list[Column]) -> Column:
         """Apply `read` to whole columns."""
-        return combined(cells, self.read) if len(cells) > 1 else cells[0].rewritten(self.read)
+        if len(cells) > 1:
+            return combined(cells, self.read)
+        return cells[0] if type(self).read is Field.read else cells[0].rewritten(self.read)
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         """Return the keys by which the search finds each value, besides its spelling."""
