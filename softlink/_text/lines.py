@@ -25,7 +25,7 @@ def as_lines(texts: list[str]) -> bytes:
 
 
 def lines_with(pattern: re.Pattern[bytes], lines: bytes) -> Array:
-    """Return the number of the line in which each match of a pattern starts."""
+    """Return the number of the line in which each match of a pattern starts. A line starts at the break before it."""
     found = np.fromiter((match.start() for match in pattern.finditer(lines)), np.int64)
     return np.searchsorted(np.flatnonzero(np.frombuffer(lines, np.uint8) == _BREAK), found, "right") - 1
 

@@ -48,13 +48,14 @@ _URL = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _DOMAIN = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/:?]\S*)?", re.IGNORECASE)
 _COMMON_DOMAIN = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io|co\.\w\w)(?:/\S*)?")
 _PHONE = re.compile(r"\+\d[-\d(). ]{8,}|\(\d{2,5}\) ?\d[-\d. ]{5,}|(?:1[-. ])?\d{3}[-./ ]\d{3}[-. ]\d{4}")
+_DEBIT = re.compile(r"\([^\w\s]?[\d., ]+\)|[\d., ]+-")  # As accountants write it.
 _YEAR = re.compile(r"\d{4}(?:\.0)?")
 _DIGITS = re.compile(r"\d+(?:\.0)?")
 _POINT = re.compile(r"[(\[]?-?\d\d?\.\d+[,; ] ?-?\d{1,3}\.\d+[)\]]?|POINT ?\(.*\)")
 _CODE_PIECE = re.compile(r"[\w./#:-]+")
 _QUANTITY_OR_ORDINAL = re.compile(rf"[\d.]+-?(?:st|nd|rd|th|{'|'.join(UNITS)})", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[^\W\d]{6}")
-_NAME = re.compile(r"[^\W\d_]+(?:[-'’. ,]+[^\W\d_]+){1,5}\.?")
+_NAME = re.compile(r"[^\W\d_]+(?:[-'’.,\s]+[^\W\d_]+){1,5}\.?")
 _LONGEST_CODE, _MOST_NAMES = 40, 5
 # Fewer numbers than this may all spell dates by chance.
 _ENOUGH_VALUES = 10
@@ -121,7 +122,9 @@ def _shows_number(column: Profile) -> bool:
     clues = column.clues
     if mentions(column.label, _CODES) and not mentions(column.label, _AMOUNTS):
         return False
-    return mentions(column.label, _AMOUNTS) or bool(clues["negative"]) or 10 * clues["amount"] > clues["numeric"]
+    if mentions(column.label, _AMOUNTS) or clues["negative"] or 10 * clues["amount"] > clues["numeric"]:
+        return True
+    return any(map(_DEBIT.fullmatch, column.values))
 
 
 def _is_code(cell: str) -> bool:
@@ -225,7 +228,7 @@ _TESTS = [
     _Test(Geo, _shows_point, _admits_point),
     _Test(Date, _shows_date, _admits_date),
     _Test(Phone, _shows_phone, lambda column: column.mostly(Phone._admits, 0.5)),
-    _Test(Number, _shows_number, lambda column: column.mostly(Number._admits, 0.75)),
+    _Test(Number, _shows_number, lambda column: column.mostly(Number._admits, 0.6)),
     _Test(Code, _shows_code, lambda column: column.mostly(_is_code, 0.6)),
     _Test(Address, _shows_address, _admits_words),
     _Test(Company, _shows_company, _admits_words),

@@ -1,5 +1,6 @@
 """Words in any order."""
 
+import re
 from collections.abc import Iterable
 
 from ..measures import Measure
@@ -11,6 +12,7 @@ from ._quantities import bare_figures, has_unit, in_base_units
 from ._words import MARKS, Role, Words, has_digit, split_words
 
 SMALL_WORDS = frozenset("the of for an de del des du der die das und et".split())
+_NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 
 
 class Text(Worded):
@@ -30,10 +32,12 @@ class Text(Worded):
     'iron harbour 2 500ml'
     """
 
-    _marks = MARKS
+    _marks = re.compile(MARKS.pattern + rb"|\n-[0-9]")
 
     def read(self, *cells: str) -> str:
         text = " ".join(cells)
+        if _NEGATIVE.fullmatch(text):
+            return text
         words = split_words(text)
         if has_digit(text) or not text.isascii() or not NUMERALS.isdisjoint(words):
             words = in_base_units(in_figures(words))

@@ -33,6 +33,8 @@ def fields(table, right=None, **options):
         (Number, "x", [1.5, 120]),
         (Number, "x", [*range(100, 130), -120]),
         (Number, "amount", [120, 80]),
+        (Number, "amount", ["about 12", "-80", "75"]),
+        (Number, "x", ["120", "120-", "(80)"]),
         (Phone, "x", ["(310) 246-1501", "+44 20 7946 0018"]),
         (Phone, "mobile", [3102461501, 2125550188]),
         (Email, "email_address", ["ada@x.example", "tom@y.example"]),

@@ -27,6 +27,7 @@ SPELLINGS = [
     (Text, "disk 1500gb", ["Disk 1.5TB", "Disk 1500 GB"], "Disk 5.1TB"),
     (Text, "2 in 1", ["2 in 1", "Two-in-One"], "2in 1"),
     (Text, "tindle roes", ["Tindle & Roe's", "Tindle and Roes"], "Tindle Roe"),
+    (Text, "-120", ["-120"], "120"),
     (Text, "v smith", ["V. Smith"], "5 Smith"),
     (
         Company,
@@ -137,7 +138,7 @@ def test_aliases():
 
 PIECES = (
     "oak Mill and & I v X II two hundred first 2nd 007 0 12 1,000 0.5 .5 1/2 x 6x330ml "
-    "l kg in fl oz inch \" ''s , . / - "
+    "l kg in fl oz inch \" ''s , . / - -12 "
     "Ltd Limited liability comp L. P. co S.A. de C.V. Jr Sr Dr Doctor Ph.D. M.D. é ½ 青山 \n \t # flat St"
 ).split(" ")
 CELLS = st.lists(st.sampled_from([*PIECES, *[" "] * 30]), max_size=9).map("".join)
