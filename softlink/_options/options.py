@@ -69,6 +69,15 @@ class Options:
         named = {"block_on": self.blocks, "must_agree": self.must_agree, "one_per": one_per}
         return [(keyword, column) for keyword, columns in named.items() for column in columns]
 
+    def ruled_in(self, side: int) -> list[tuple[str, Hashable]]:
+        """The same for one table. To `must_agree`, either table's name for a compared column will do."""
+        twins = {}
+        for own, other in zip(self.named[side], self.named[1 - side], strict=True):
+            if len(own.columns) == len(other.columns):
+                twins.update(zip(other.columns, own.columns, strict=True))
+        twins |= {column: column for field in self.named[side] for column in field.columns}
+        return [(keyword, twins.get(name, name) if keyword == "must_agree" else name) for keyword, name in self.ruled]
+
     @property
     def limits_links(self) -> bool:
         """Whether a pair that is good enough can still lose its place to another."""
@@ -82,7 +91,7 @@ class Options:
         """Return every column of a table that any keyword names."""
         compared = [column for field in self.fields[side] for column in field.columns]
         previous = [] if isinstance(self.previous, pd.Series | None) else [self.previous]
-        return list(dict.fromkeys([*compared, *(column for _, column in self.ruled), *previous]))
+        return list(dict.fromkeys([*compared, *(column for _, column in self.ruled_in(side)), *previous]))
 
     def linked_by(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
         """Return the columns on which links depend: those of the fields and of the rules."""
@@ -97,7 +106,7 @@ class Options:
 
     def ruling(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
         """Return the columns that `ruled` names."""
-        return [pick(table, name, keyword, SIDES[side]) for keyword, name in self.ruled]
+        return [pick(table, name, keyword, SIDES[side]) for keyword, name in self.ruled_in(side)]
 
     def check_tables(self, left: pd.DataFrame, right: pd.DataFrame | None) -> None:
         """Refuse tables that lack a column, before any work is done."""

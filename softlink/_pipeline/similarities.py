@@ -75,8 +75,16 @@ def compare(options: Options, left: pd.DataFrame, right: pd.DataFrame | None) ->
     else:
         pairs = _candidates.listed_rows(options, given_pairs(options, left, right), *readings)
     values = [_prepare.read_values(reading, plan, side, runner)[0] for side, reading in enumerate(readings)]
-    scores = []
-    for fitted, *columns in zip(plan.fields, values[0], values[-1], strict=True):
-        columns = [fitted.without_stand_ins(column) for column in columns]
-        scores.append(Comparison(columns, fitted.measure, runner.work, tuple(range(len(readings)))).scores(*pairs))
-    return pairs, scores
+    fields = [
+        (fitted, [fitted.without_stand_ins(column) for column in columns])
+        for fitted, *columns in zip(plan.fields, values[0], values[-1], strict=True)
+    ]
+    for fitted, columns in fields:
+        if fitted.limit is not None:
+            mine, theirs = (_prepare.limit_rule(column, fitted.limit) for column in columns)
+            kept = ~mine.forbids(pairs[0], theirs, pairs[1])
+            pairs = pairs[0][kept], pairs[1][kept]
+    corpus = tuple(range(len(readings)))
+    return pairs, [
+        Comparison(columns, fitted.measure, runner.work, corpus).scores(*pairs) for fitted, columns in fields
+    ]

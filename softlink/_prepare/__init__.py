@@ -4,6 +4,7 @@ from .plan import Plan, make_plan
 from .previous import NEW, read_previous
 from .reading import Reading, distinct_rows, read_table
 from .records import Records
+from .rulebook import limit_rule
 from .rules import Near, Rule, Unique, permitted
 from .searchable import Searchable
 from .tables import Mode, Table, Tables, prepare, prepare_lookup, read_values, without_spent_keys
@@ -23,6 +24,7 @@ __all__ = [
     "Unique",
     "Values",
     "distinct_rows",
+    "limit_rule",
     "make_plan",
     "permitted",
     "prepare",

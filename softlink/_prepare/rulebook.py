@@ -1,11 +1,15 @@
 """The rules that the user set, with each record's value for them."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from .._columns import Column
 from .._options import Options
 from .._runtime.arrays import Array
 from .._runtime.runner import Runner
 from ..fields import Code, Date, Email, Number, Phone, Url
+from ..fields._limits import Limit
 from .plan import Plan
 from .reading import Reading, value_hashes
 from .records import Rows
@@ -25,9 +29,10 @@ def record_rules(
         rules.append(Near.equal(f"block_on={options.keywords['block_on']!r}", codes))
 
     exact = {
-        fitted.columns(0): at
+        fitted.columns(side): at
         for at, fitted in enumerate(plan.fields)
-        if isinstance(fitted.kind, _EXACT_FIELDS) and fitted.columns(0) == fitted.columns(1)
+        for side in (0, 1)
+        if isinstance(fitted.kind, _EXACT_FIELDS)
     }
     for (keyword, column), codes in zip(options.ruled[len(options.blocks) :], reading.row_values, strict=True):
         if keyword == "must_agree" and (column,) in exact:
@@ -36,10 +41,19 @@ def record_rules(
 
     for at, fitted in enumerate(plan.fields):
         if fitted.limit is not None:
-            boxes = runner.fetch([runner.call(_boxes, part, at, plan) for part in rows])
-            low, high = (np.concatenate(corner)[first_rows] for corner in zip(*boxes, strict=True))
-            rules.append(Near(fitted.limit.rule, low, high, fitted.limit.reach))
+            parts = runner.fetch([runner.call(_limit_on, part, at, fitted.limit) for part in rows])
+            low, high = np.concatenate([part.low for part in parts]), np.concatenate([part.high for part in parts])
+            rules.append(replace(parts[0], low=low, high=high).take(first_rows))
     return rules
+
+
+def limit_rule(values: Column, limit: Limit) -> Near:
+    """Return the rule that a field's `within` sets, by row."""
+    return Near(limit.rule, *limit.boxes(values.values), limit.reach).take(values.codes)
+
+
+def _limit_on(rows: Rows, at: int, limit: Limit) -> Near:
+    return limit_rule(rows.columns[at], limit)
 
 
 def _hashes(rows: Rows, at: int, plan: Plan) -> Array:
@@ -47,9 +61,3 @@ def _hashes(rows: Rows, at: int, plan: Plan) -> Array:
     if isinstance(kind, Phone):  # A number is the same with its country code and without.
         values = values.rewritten(lambda value: " ".join(kind.words(value)))
     return value_hashes(values)
-
-
-def _boxes(rows: Rows, at: int, plan: Plan) -> list[Array]:
-    column, limit = rows.columns[at], plan.fields[at].limit
-    assert limit is not None
-    return [corner[column.codes] for corner in limit.boxes(column.values)]

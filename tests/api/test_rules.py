@@ -55,6 +55,7 @@ def test_a_limit_is_inclusive_and_a_missing_value_passes(field, columns, candida
     table = among_others(**columns)[:4]
     links = table[:1].softcard.match(table[1:], on=["name", field], min_score=0, candidates=candidates)
     assert sorted(pairs(links)) == [(0, 1), (0, 3)]
+    assert pairs(table[:1].softcard.compare(table[1:], on=["name", field], candidates=candidates)) == [(0, 1), (0, 3)]
 
 
 @pytest.mark.parametrize(("field", "columns"), LIMITS)
@@ -78,6 +79,15 @@ def test_placeholders_pass_and_a_compared_column_is_read_by_its_field():
     table = among_others(phone=["+44 20 7946 0018", "020 7946 0018", "N/A"], town=["York", "unknown", "YORK"])[:3]
     ids = table.softcard.dedupe(on=["name", Phone("phone")], must_agree=["phone", "town"], min_score=0.9)
     assert ids.nunique() == 1
+
+
+@pytest.mark.parametrize("name", ["born", "year"])
+def test_either_name_of_a_compared_column_will_do(name):
+    left, right = among_others(born=[1970])[:1], among_others(year=[1971, 1970])[:2]
+    links = left.softcard.match(
+        right, left_on=["name", "born"], right_on=["name", "year"], must_agree=name, min_score=0
+    )
+    assert pairs(links) == [(0, 1)]
 
 
 def test_values_are_compared_as_read():
