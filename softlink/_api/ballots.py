@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from .._columns import Column, Reader, Spelling, read_cells, survey
+from .._columns import Column, Reader, Spelling, pick, read_cells, survey
 from .._pipeline import Linkage
 from .._prepare.reading import mixed_hashes, plain, value_hashes
 from .._resolve import Ballot
@@ -24,12 +24,19 @@ def column_ballot(series: pd.Series, reader: Reader) -> Ballot:
         value = spelling = np.where(present, pd.util.hash_pandas_object(series, index=False) | 1, np.uint64(0))
     else:
         cells = _cells(series)
-        value = spelling = value_hashes(cells)
+        value = value_hashes(cells)
+        tidiness = np.array(list(map(tidiness_of, cells.values)), np.uint64)[cells.codes]
+        spelling = tidiness << np.uint64(62) | value >> np.uint64(2)
         if reader is not None:
             read = Spelling.of(survey(cells, "auto"), series.name).apply(without_placeholders(cells))
             value = value_hashes(read.rewritten(lambda text: _loosened(plain(text))))
     # Where nothing reads as a value, a mark such as "--" is still more than no cell at all.
     return Ballot(value, spelling, (value != 0) + present / 2**10, np.zeros(len(series)))
+
+
+def tidiness_of(text: str) -> int:
+    """Rate a spelling from 0 to 3, to break ties: mixed case is best, and stray marks at the ends are worst."""
+    return 2 * (text == text.strip(" \t\r\n.,;")) + (not (text.isupper() or text.islower()))
 
 
 def _cells(series: pd.Series) -> Column:
@@ -47,7 +54,10 @@ def field_ballots(linkage: Linkage, table: pd.DataFrame) -> list[tuple[tuple[Has
     for fitted, read in zip(tables.plan.fields, records.fields, strict=True):
         values, names = Column(read.codes[record_of_row], read.values), fitted.columns(0)
         fullness = np.array(list(map(fitted.kind.fullness, values.values)), float)[values.codes]
-        parts = [column_ballot(table[name], tables.options.reader if len(names) > 1 else None) for name in names]
+        parts = [
+            column_ballot(pick(table, name, "on", "left"), tables.options.reader if len(names) > 1 else None)
+            for name in names
+        ]
         spelling, filled = mixed_hashes([part.spelling for part in parts]), np.sum([part.filled for part in parts], 0)
         ballots.append((names, Ballot(value_hashes(fitted.identities(values)), spelling, filled, fullness)))
     return ballots

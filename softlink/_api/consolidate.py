@@ -47,7 +47,10 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool) -> pd.DataF
         centrality=centrality(linkage.scored, linkage.clusters),
         fingerprints=records.fingerprints[records.record_of_row],
     )
-    golden = golden_table(table, voters, field_ballots(linkage, table), agg or {}, indicator, fit.options.reader)
+    ballots = field_ballots(linkage, table)
+    # The ids take the place of the index, so those of its levels that are compared become columns.
+    levels = [name for name in table.index.names if name in fit.options.named_columns(0) and name not in table]
+    golden = golden_table(table.reset_index(levels), voters, ballots, agg or {}, indicator, fit.options.reader)
     return with_changes(golden.set_axis(pd.Index(ids, name="cluster")), fit)
 
 

@@ -54,7 +54,7 @@ def _ordered(series: pd.Series) -> pd.Series | Array:
     """Return a column as something that sorts by size or time, also where that is written as text."""
     if series.dtype.kind in "biufmM" or getattr(series.dtype, "ordered", False):
         return series
-    if pd.api.types.infer_dtype(series) in ("boolean", "datetime"):
+    if pd.api.types.infer_dtype(series) in ("boolean", "datetime", "period", "time", "timedelta"):
         return series
     column, _ = read_column(series)
     # A date reads as "19710624" or "19710624 101500".

@@ -13,7 +13,7 @@ from .._resolve import Voters, centrality, winners
 from .._runtime.arrays import Array, intern
 from .._runtime.checks import check_type
 from ..fields import Field
-from .ballots import field_ballots
+from .ballots import field_ballots, tidiness_of
 
 # Two entries of a reference fit equally if the second has this share of the first's probability, or the same score.
 _TIE = 0.8
@@ -88,12 +88,10 @@ def _best_entries(fit: Fit) -> Array:
 def _representatives(entries: list[str]) -> Array:
     """Return for each entry the one that stands for all that differ from it only in case and spaces; then -1."""
     folded, _ = intern(" ".join(entry.casefold().split()) for entry in entries)
-    tidiest = {folded[at]: at for at in sorted(range(len(entries)), key=lambda at: _tidiness(entries[at]))}
+    tidiest = {
+        folded[at]: at for at in sorted(range(len(entries)), key=lambda at: (tidiness_of(entries[at]), entries[at]))
+    }
     return np.array([*map(tidiest.__getitem__, folded), -1])
-
-
-def _tidiness(entry: str) -> tuple[int, bool, str]:
-    return -len(entry), not (entry.isupper() or entry.islower()), entry
 
 
 def _tied(linkage: Linkage, entries: list[str]) -> Array:

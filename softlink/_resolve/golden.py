@@ -13,7 +13,7 @@ class Ballot(NamedTuple):
     """What each row holds in one column, or in the columns of one field."""
 
     value: Array  # A hash of the value as read; 0 if it is missing.
-    spelling: Array  # A hash of the cells as written.
+    spelling: Array  # A hash of the cells as written, higher for a tidier spelling.
     filled: Array  # How many of the cells hold something.
     fullness: Array  # A full name is fuller than initials, and a full date than a year.
 

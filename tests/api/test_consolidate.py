@@ -116,6 +116,16 @@ def test_the_indicator_counts_rows_and_names_conflicts():
     assert golden[["rows", "rows_", "conflicts"]].to_numpy().tolist() == [[2, 3, ("rows",)], [5, 1, ()]]
 
 
+def test_of_spellings_that_tie_the_tidiest_is_shown():
+    table = pd.DataFrame({"name": ["OAK MILL", "Oak Mill.", "Oak Mill", "oak mill", " Oak Mill"]})
+    assert table.softcard.consolidate(on="name")["name"].tolist() == ["Oak Mill"]
+
+
+def test_a_compared_index_level_becomes_a_column():
+    table = one_firm(staff=[None, 3]).set_index("name")
+    assert table.softcard.consolidate(on="name").to_numpy().tolist() == [["Oak Mill Bakery", 3]]
+
+
 def test_an_empty_table_keeps_its_dtypes():
     table = customers(0)[:0]
     pd.testing.assert_series_equal(table.softcard.consolidate(on=ON, agg={"spent": "sum"}).dtypes, table.dtypes)
