@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable
 from itertools import chain, groupby
 from typing import Literal, NamedTuple, TypeAlias
 
-from rapidfuzz.distance import Indel
-
 from .._text.normalize import normalize, pattern
 
 Mark: TypeAlias = Literal["shared", "differs"] | None
@@ -96,6 +94,8 @@ def _meet_equal(a: _Value, b: _Value, spell: Callable[[Iterable[str]], str]) -> 
 
 
 def _meet_near(a: _Value, b: _Value) -> None:
+    from rapidfuzz.distance import Indel
+
     pairs = [(_likeness(a.spelling(mine), b.spelling(theirs)), mine, theirs) for mine in a.unmet for theirs in b.unmet]
     for likeness, mine, theirs in sorted(pairs, key=lambda pair: -pair[0]):
         if likeness >= _NEAR and a.is_free([mine]) and b.is_free([theirs]):
@@ -105,6 +105,8 @@ def _meet_near(a: _Value, b: _Value) -> None:
 
 
 def _likeness(mine: str, theirs: str) -> float:
+    from rapidfuzz.distance import Indel
+
     short, long = sorted((mine, theirs), key=len)
     if short.isdigit() and len(short) <= _SHORT_NUMBER:
         return 0.0
