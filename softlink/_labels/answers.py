@@ -68,8 +68,8 @@ def _rows(argument: str, sheet: pd.DataFrame, keys: list[Key | None], sides: Sid
 def _rows_of_labels(argument: str, pairs: pd.Index, sides: Sides) -> Array:
     if pairs.nlevels != 2:
         raise TypeError(
-            f"{argument} has answers with no {KEY}, so it must be on a MultiIndex of two levels: "
-            "(left label, right label). Read a file of them with index_col=[0, 1]."
+            f"{argument} must be on a MultiIndex of two levels, (left label, right label), as it has answers "
+            f"with no {KEY}. Read a file of them with index_col=[0, 1]."
         )
     indexes = sides.left.table.index, sides.right.table.index
     present = np.ones(len(pairs), bool)
