@@ -32,7 +32,7 @@ def test_arbitrary_unicode(rows):
     linker = softlink.Linker(["a", "b"]).fit(table, table)
     assert linker.match()["probability"].between(0, 1).all()
     assert len(linker.merge(how="outer")) >= len(table)
-    assert "pair (0, 0)" in linker.explain((0, 0))._repr_html_()
+    assert "Pair (0, 0)" in linker.explain((0, 0))._repr_html_()
     assert len(table.softcard.dedupe(on="a", block_on="b")) == len(table)
     pd.testing.assert_frame_equal(table, before)
 
