@@ -1,0 +1,88 @@
+"""Compare pairs of records from two partitions. Nothing here is learned."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .._prepare import Plan, Rarity, Records
+from .._runtime.arrays import Array, joined, starts_of
+from .._runtime.work import Work, spans
+from .meetings import Aliases, Side, meet
+
+# Similarities fall into seven levels, the last of which is equality. A missing value has a level of its own.
+_LEVEL_EDGES = (0.2, 0.4, 0.6, 0.75, 0.87, 0.999)
+EQUAL, MISSING = len(_LEVEL_EDGES), len(_LEVEL_EDGES) + 1
+# What a pair costs besides its pairs of words, in the elementary steps by which work is cut into chunks.
+_PAIR_COST = 60
+
+
+class Words(NamedTuple):
+    """One side of some pairs: its words, how rare they are, and what each of them meets."""
+
+    side: Side
+    rarity: Rarity
+    meetings: Array
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """All that is seen in a run of pairs."""
+
+    words: tuple[Words, Words]
+    trigrams: Array  # Two rows: the cosine and the containment of the records' character trigrams.
+    similarities: Array  # A row for each field; NaN where a value is missing.
+    levels: list[Array]  # For each field, a row for each of its measures.
+
+    @property
+    def size(self) -> int:
+        """The number of pairs."""
+        return int(self.similarities.shape[1])
+
+
+def compare(left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> list[Chunk]:
+    """Compare pairs that are sorted by `i`."""
+    similarities, levels = compare_fields(left, right, i, j, plan, work)
+    trigrams, aliases = left.search.overlap(right.search), _aliases(left, right, plan)
+
+    def compare_chunk(span: slice) -> Chunk:
+        sides = Side.of(left.text, i[span]), Side.of(right.text, j[span])
+        mine, theirs = meet(*sides, aliases)
+        return Chunk(
+            words=(Words(sides[0], left.rarity, mine), Words(sides[1], right.rarity, theirs)),
+            trigrams=np.array(trigrams(i[span], j[span]), np.float32),
+            similarities=similarities[:, span],
+            levels=[field[:, span] for field in levels],
+        )
+
+    costs = left.text.lengths[i] * right.text.lengths[j] // 4 + _PAIR_COST
+    return work.map(compare_chunk, spans(costs) or [slice(0, 0)], "comparing")
+
+
+def compare_fields(
+    left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work
+) -> tuple[Array, list[Array]]:
+    """Return each field's similarity, and its level by each measure that the model weighs."""
+    similarities, levels = np.empty((len(plan.fields), len(i))), []
+    for at, (fitted, mine, theirs) in enumerate(zip(plan.fields, left.fields, right.fields, strict=True)):
+        similarities[at], weighed = mine.similarities(theirs, fitted, i, j, work)
+        levels.append(np.array(list(map(_levels, weighed))))
+    return similarities, levels
+
+
+def _levels(similarities: Array) -> Array:
+    levels = np.isnan(similarities) * np.int8(MISSING)
+    for edge in _LEVEL_EDGES:
+        levels += similarities > edge
+    return np.asarray(levels)
+
+
+def _aliases(left: Records, right: Records, plan: Plan) -> Aliases:
+    mine, theirs = [], []
+    for at, fitted in enumerate(plan.fields):
+        if fitted.in_text:
+            a, b = fitted.alias_pairs(left.fields[at].words.vocabulary, right.fields[at].words.vocabulary)
+            mine.append(a + np.searchsorted(left.text.fields, at))
+            theirs.append(b + np.searchsorted(right.text.fields, at))
+    counts = np.bincount(joined(mine, np.int32), minlength=len(left.text.fields))
+    return Aliases(starts_of(counts), joined(theirs, np.int32))
