@@ -1,0 +1,219 @@
+"""The strength of a pair: what its two records say by themselves, given the habits of their tables."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from .._evidence import Evidence
+from .._evidence.comparison import Chunk
+from .._evidence.evidence import Compared
+from .._runtime.arrays import Array, starts_of
+from .._runtime.work import Work
+from ..fields import Code, Person, Phone
+from .field_habits import FieldHabits, count_levels
+from .interface import Weighed
+from .terms import Terms, weighted_sum
+from .word_habits import WordHabits, WordSums, word_sums
+
+NEUTRAL = 0.5  # Likeness is counted from here, so that too little of it speaks against a pair.
+_WHOLE, _EQUAL = 0.97, 0.999
+_TELLING = 1.5  # Words this rare, taken together, are seldom shared by chance.
+TWINS = 0.5
+_PLAIN_COSTS = 0.8, 2.0  # Between these, a difference turns from a habit of partners into a plain contradiction.
+_USUAL_MARKER_COST = 2.3
+_AMPLE_ODDS = 3.0
+_GENERATION_STRESS = 4.0
+_TINY = np.float32(1e-6)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How partners differ in the fitted tables."""
+
+    words: tuple[WordHabits, WordHabits]
+    fields: FieldHabits
+    in_text: list[bool]
+    codes: list[bool]  # The fields that hold nothing but a code.
+    people: list[bool]
+    records: int  # Of the larger table, among which a partner is sought.
+
+    @classmethod
+    def usual(cls, evidence: Evidence, chance: list[Array]) -> "Habits":
+        """Return the habits that are assumed before any link is known."""
+        tables, plan = evidence.tables, evidence.tables.plan
+        idle = np.array([fitted.is_idle for fitted in plan.fields])
+        fields = FieldHabits([np.zeros(field.shape) for field in chance], chance, tables.options.field_weights, idle)
+        words, records = WordHabits.none(len(idle)), max(tables.left.size, tables.right.size)
+        codes = [isinstance(fitted.kind, Code | Phone) for fitted in plan.fields]
+        people = [isinstance(fitted.kind, Person) for fitted in plan.fields]
+        return cls((words, words), fields, [fitted.in_text for fitted in plan.fields], codes, people, records)
+
+    @property
+    def stress(self) -> Array:
+        """How much another marker counts in each field.
+
+        A code alone is all that there is to go by, but among many fields a marker is just one more clue.
+        The only marker of a person, such as "Jr", is there to tell relatives apart.
+        """
+        return np.select(
+            [self.codes, self.people], [2 * self.fields.weights, _GENERATION_STRESS], self.fields.prominence
+        )
+
+    def learned(self, compared: Compared, beliefs: Array, one_table: bool) -> "Habits":
+        """Return the habits of some pairs, each counted as far as it is believed to be a link."""
+        left, right, levels = zip(*compared.count(_count, beliefs), strict=True)
+        sides = [[*left, *right]] * 2 if one_table else [list(left), list(right)]
+        links = [np.sum(field, axis=0).round(3) for field in zip(*levels, strict=True)]
+        words = WordHabits.total(sides[0]), WordHabits.total(sides[1])
+        return replace(self, words=words, fields=replace(self.fields, links=links))
+
+
+def _count(chunks: list[Chunk], beliefs: Array) -> tuple[WordHabits, WordHabits, list[Array]]:
+    by_chunk = np.split(beliefs, starts_of([chunk.size for chunk in chunks])[1:-1])
+    left, right = (WordHabits.seen([chunk.words[end] for chunk in chunks], by_chunk) for end in (0, 1))
+    levels = zip(*map(count_levels, chunks, by_chunk), strict=True)
+    return left, right, [np.sum(field, axis=0) for field in levels]
+
+
+class Seen(NamedTuple):
+    """A chunk of pairs in the light of some habits."""
+
+    chunk: Chunk
+    terms: Terms
+    score: Array
+    field_odds: list[Array]
+
+
+def read(source: Evidence | Compared, habits: Habits, summary: Callable[[Seen], list[Array]]) -> Array:
+    """Return the rows that a `summary` makes of what is seen in each pair."""
+    return source.read(partial(_read_part, habits, summary))
+
+
+def _read_part(habits: Habits, summary: Callable[[Seen], list[Array]], chunks: list[Chunk], work: Work) -> Array:
+    sides = zip(habits.words, chunks[0].words, strict=True)
+    rates = [seen.rates(words.side.text, words.rarity) for seen, words in sides]
+    return np.hstack(work.map(lambda chunk: np.array(summary(_see(chunk, habits, rates))), chunks, "weighing"))
+
+
+def weigh(source: Evidence | Compared, habits: Habits, coefficients: Mapping[str, float]) -> Weighed:
+    """Weigh each pair."""
+    score, *rows = read(source, habits, partial(_weighed, coefficients))
+    strength, siblings, namesakes, flags = (row.astype(np.float32) for row in rows)
+    return Weighed(score.copy(), strength, siblings, namesakes, flags % 2 > 0, flags > 1)
+
+
+def _weighed(coefficients: Mapping[str, float], seen: Seen) -> list[Array]:
+    terms = seen.terms
+    flags = (terms["twins"] > TWINS) + 2 * terms["equal"]
+    return [seen.score, weighted_sum(terms, coefficients), terms["siblings"], terms["namesakes"], flags]
+
+
+def _see(chunk: Chunk, habits: Habits, rates: list[Array]) -> Seen:
+    (mine, my_clashes), (theirs, their_clashes) = map(word_sums, chunk.words, rates, [habits.stress] * 2)
+    score = habits.fields.score(chunk.similarities)
+    odds = [habits.fields.log_odds(chunk, field) for field in range(len(habits.in_text))]
+    likeness = np.clip(np.nan_to_num(score), 0, 1).astype(np.float32)
+    covers = [_Cover.of(sums, likeness) for sums in (mine, theirs)]
+    cosine, containment = chunk.trigrams
+    has_words = mine.weight + theirs.weight > 0
+    terms = {
+        "trigram cosine": np.where(has_words, cosine, likeness) - NEUTRAL,
+        "trigram containment": np.where(has_words, containment, likeness) - NEUTRAL,
+        "equal": (((cosine > _EQUAL) & (likeness > _EQUAL)) | _equal_but_fillers(chunk, habits, mine, theirs)).astype(
+            np.float32
+        ),
+        **_what_is_shared(*covers, mine, theirs),
+        **_what_differs(mine, theirs, my_clashes & their_clashes != 0),
+        "namesakes": _namesakes(covers, habits, odds) * has_words,
+        **_what_fields_say(chunk, habits, likeness, odds),
+    }
+    return Seen(chunk, terms, score, odds)
+
+
+def _equal_but_fillers(chunk: Chunk, habits: Habits, mine: WordSums, theirs: WordSums) -> Array:
+    """Mark the pairs in which one record only adds words such as a legal form or a title."""
+    only_adds = (mine.changes + theirs.changes == 0) & ((mine.lost_fillers > 0) != (theirs.lost_fillers > 0))
+    figures = chunk.similarities[~np.array(habits.in_text)]
+    return np.asarray(only_adds & ~(figures <= _EQUAL).any(axis=0))
+
+
+class _Cover(NamedTuple):
+    """Shares of one record's words, by weight."""
+
+    met: Array
+    met_of_all: Array  # Also of those whose field the other record lacks.
+    explained: Array
+    shortened: Array
+
+    @classmethod
+    def of(cls, sums: WordSums, fallback: Array) -> "_Cover":
+        """Where no word can be compared, as with dates alone, the fields' likeness is the `fallback`."""
+        weight, nothing = np.maximum(sums.weight, _TINY), (sums.weight == 0) * fallback
+        met_of_all = sums.met / (weight + sums.absent) + nothing * (sums.absent == 0)
+        return cls(sums.met / weight + nothing, met_of_all, sums.explained / weight + nothing, sums.shortened / weight)
+
+
+def _what_is_shared(a: _Cover, b: _Cover, mine: WordSums, theirs: WordSums) -> Terms:
+    fuller = np.maximum(a.met, b.met)
+    telling = np.minimum(np.minimum(mine.rarity, theirs.rarity) / _TELLING, 1)
+    return {
+        "fuller cover": fuller - NEUTRAL,
+        "telling cover": fuller * telling - NEUTRAL,
+        "lesser cover": np.minimum(a.met_of_all, b.met_of_all) - NEUTRAL,
+        "all words met": (np.maximum(a.explained, b.explained) > _WHOLE).astype(np.float32),
+        "twins": (np.minimum(a.explained, b.explained) > _WHOLE) * telling**2,
+        "short forms": np.maximum(a.shortened, b.shortened) * np.minimum(a.explained, b.explained) ** 2,
+        "shared marker": np.minimum(mine.rarest_marker, theirs.rarest_marker),
+    }
+
+
+def _what_differs(mine: WordSums, theirs: WordSums, clash: Array) -> Terms:
+    """Siblings, such as "Fund II" and "Fund III", are alike in all but a marker."""
+    others = (
+        (sums.met - sums.marker_met + 1e-3) / (sums.weight - sums.marker_weight + 1e-3) for sums in (mine, theirs)
+    )
+    else_alike = np.minimum(*others)
+    else_alike *= else_alike * else_alike
+    clash_cost = clash * np.minimum(mine.marker_cost, theirs.marker_cost)
+    marker_cost = np.maximum(mine.marker_cost, theirs.marker_cost)
+    return {
+        "worst loss": np.maximum(mine.worst_cost, theirs.worst_cost) / 3,
+        "both leads lost": np.minimum(mine.lead_cost, theirs.lead_cost) / 3,
+        "a lead lost": np.maximum(mine.lead_cost, theirs.lead_cost) / 3,
+        "marker clash": np.log1p(clash_cost),
+        "only markers clash": else_alike * np.minimum(clash_cost / _USUAL_MARKER_COST, 4),
+        "only a marker lost": else_alike * np.minimum(marker_cost / _USUAL_MARKER_COST, 4),
+        "siblings": else_alike * _plainness(np.maximum(clash_cost, marker_cost / _GENERATION_STRESS)),
+    }
+
+
+def _namesakes(covers: list[_Cover], habits: Habits, odds: list[Array]) -> Array:
+    figures = zip(odds, habits.fields.prominence, habits.in_text, strict=True)
+    cost = sum(np.maximum(-field, 0) * np.float32(weight) for field, weight, in_text in figures if not in_text)
+    return np.asarray(np.minimum(covers[0].met, covers[1].met) ** 3 * _plainness(np.asarray(cost, np.float32)))
+
+
+def _plainness(cost: Array) -> Array:
+    usual, plain = _PLAIN_COSTS
+    return np.asarray(np.clip((cost - usual) / (plain - usual), 0, 1))
+
+
+def _what_fields_say(chunk: Chunk, habits: Habits, likeness: Array, odds: list[Array]) -> Terms:
+    """Figures, such as dates, places and amounts, have no words, so they speak only here."""
+    weights, nothing = habits.fields.weights, np.zeros(chunk.size, np.float32)
+    best = np.fmax.reduce(chunk.similarities * (weights / weights.max())[:, None], axis=0, initial=0)
+    figures = [field for field, in_text in zip(odds, habits.in_text, strict=True) if not in_text]
+    spread = np.float32(1 - weights @ weights)  # With one field, the words have said it all.
+    margin = sum(odds, nothing) - np.float32(np.log(habits.records + 1))
+    missing = (weights @ np.isnan(chunk.similarities)).astype(np.float32)
+    return {
+        "score": likeness - NEUTRAL,
+        "best field": np.minimum(best, 1).astype(np.float32) - NEUTRAL,
+        "field odds": spread * np.arcsinh(margin / 3),
+        "too little known": missing * np.clip(_AMPLE_ODDS - margin, 0, 2 * _AMPLE_ODDS) / _AMPLE_ODDS,
+        "figures agree": np.log1p(sum((np.maximum(field, 0) for field in figures), nothing)),
+        "figures disagree": np.minimum(sum((np.maximum(-field, 0) for field in figures), nothing), 8) / 3,
+    }

@@ -1,0 +1,203 @@
+"""How often partners keep, shorten, mistype or lose a word, and what that makes of a pair's words."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._evidence.comparison import Words
+from .._evidence.meetings import FULL_LIKENESS, OUTCOME_BITS, Outcome
+from .._prepare import Rarity, Text
+from .._runtime.arrays import Array, joined, locate
+from .._runtime.kernel import kernel
+from ..fields import Role
+
+# Before the tables have their say: the rates at which a word is lost, mistyped, shortened and kept. Each kind of
+# word has a row for when the other table never uses it, and one for when it does.
+_PLAIN, _LEAD, _LETTER, _MARKER, _FILLER = _KINDS = range(5)
+_USUAL_RATES = np.array(
+    [
+        [[0.40, 0.25, 0.10, 0.25], [0.15, 0.03, 0.03, 0.79]],
+        [[0.25, 0.30, 0.12, 0.33], [0.08, 0.03, 0.03, 0.86]],
+        [[0.50, 0.05, 0.20, 0.25], [0.35, 0.02, 0.15, 0.48]],
+        [[0.70, 0.03, 0.02, 0.25], [0.14, 0.04, 0.03, 0.79]],
+        [[0.70, 0.03, 0.10, 0.17], [0.50, 0.02, 0.05, 0.43]],
+    ]
+)
+_CLASSES, _OUTCOMES = 2 * len(_KINDS), _USUAL_RATES.shape[-1]
+# A class counts its usual rates as this many words seen, and a word its class's.
+_CLASS_INERTIA, _WORD_INERTIA = 6, 4
+_LEAST_SEEN = 3  # A word that is seen less often has no rates of its own.
+_LOWEST_RATE = 0.002
+_RARE = 0.7
+_CLOSE_TYPO = 0.66
+_FORGIVEN_SLIPS = 8  # A near miss of a marker is another thing, unless partners often have one.
+
+# Kernels take these as constants.
+_LOST, _MISTYPED, _SHORTENED, _KEPT, _ABSENT = map(int, Outcome)
+_OUTCOME_MASK, _MARKER_ROLE, _FILLER_ROLE = 2**OUTCOME_BITS - 1, int(Role.MARKER), int(Role.FILLER)
+
+
+@dataclass(frozen=True)
+class WordHabits:
+    """The outcomes of one table's words in likely links. Those of partitions add up."""
+
+    classes: Array  # By field, class and outcome.
+    keys: Array  # Of words, sorted.
+    words: Array  # By key and outcome.
+
+    @classmethod
+    def none(cls, fields: int) -> "WordHabits":
+        """Return the habits of a table in which nothing has been seen."""
+        return cls(np.zeros((fields, _CLASSES, _OUTCOMES)), np.empty(0, np.uint64), np.empty((0, _OUTCOMES)))
+
+    @classmethod
+    def seen(cls, runs: list[Words], beliefs: list[Array]) -> "WordHabits":
+        """Count the outcomes in runs of one partition's words, each pair as far as it is believed."""
+        text, rarity = runs[0].side.text, runs[0].rarity
+        counts = np.zeros((len(text.hashes), 2, _OUTCOMES + 1))
+        for (side, _, meetings), belief in zip(runs, beliefs, strict=True):
+            _count(side.records, side.firsts, text.starts, text.ids, text.leads, meetings, belief, counts=counts)
+        at = np.flatnonzero(counts.any(axis=(1, 2)))
+        counts, classes = counts[at, :, :_OUTCOMES], cls.none(text.filled.shape[1]).classes
+        np.add.at(classes, (text.fields[at, None], _classes(text, rarity)[at]), counts)
+        return cls(classes, _keys(text)[at], counts.sum(axis=1))
+
+    @classmethod
+    def total(cls, parts: list["WordHabits"]) -> "WordHabits":
+        """Add up what several partitions have seen, and forget the words that were seen too seldom."""
+        places, keys = pd.factorize(joined((part.keys for part in parts), np.uint64), sort=True)
+        words = np.zeros((len(keys), _OUTCOMES))
+        np.add.at(words, places, np.vstack([part.words for part in parts]))
+        words, classes = words.round(3), np.sum([part.classes for part in parts], axis=0).round(3)
+        kept = words.sum(axis=1) >= _LEAST_SEEN
+        return cls(classes, keys[kept], words[kept])
+
+    def rates(self, text: Text, rarity: Rarity) -> Array:
+        """Return the rate of each outcome for each word of a partition, within its field and at its head."""
+        by_class = _shrunk(self.classes, _USUAL_RATES.reshape(_CLASSES, _OUTCOMES), _CLASS_INERTIA)
+        rates = by_class[text.fields[:, None], _classes(text, rarity)]
+        if len(self.keys):
+            at = locate(self.keys, _keys(text))
+            rates[at >= 0] = _shrunk(self.words[at[at >= 0], None], rates[at >= 0], _WORD_INERTIA)
+        return np.asarray(rates)
+
+
+def _shrunk(counts: Array, usual: Array, inertia: float) -> Array:
+    rates = (counts + inertia * usual) / (counts.sum(axis=-1, keepdims=True) + inertia)
+    return np.asarray(np.maximum(rates, _LOWEST_RATE), np.float32)
+
+
+def _keys(text: Text) -> Array:
+    return text.hashes + text.fields.astype(np.uint64)
+
+
+def _classes(text: Text, rarity: Rarity) -> Array:
+    """Return each word's class within its field, and at its head."""
+    is_letter = np.diff(text.letter_starts) == 1
+    kinds = np.select([text.roles == Role.MARKER, text.roles == Role.FILLER, is_letter], [_MARKER, _FILLER, _LETTER])
+    # That the other table lacks a rare marker says nothing of its habits: it may just lack the thing.
+    elsewhere = rarity.elsewhere | ((kinds == _MARKER) & (rarity.words > _RARE))
+    return np.asarray(2 * np.column_stack([kinds, np.where(kinds == _PLAIN, _LEAD, kinds)]) + elsewhere[:, None])
+
+
+class WordSums(NamedTuple):
+    """What became of one side's words in each pair.
+
+    A word's weight is its rarity times the rate at which partners do not lose it. The cost of a
+    loss is how much it surprises: minus the log of its rate.
+    """
+
+    weight: Array  # Of the words that the other record could have had.
+    absent: Array  # The weight of the others.
+    met: Array  # The weight, each word's as far as it is like what it met.
+    explained: Array  # The weight of those that are kept, shortened or hardly mistyped.
+    shortened: Array
+    marker_weight: Array
+    marker_met: Array
+    rarity: Array  # Of all that was met.
+    rarest_marker: Array  # Of those that were kept.
+    worst_cost: Array
+    lead_cost: Array
+    marker_cost: Array
+    lost_fillers: Array
+    changes: Array  # The number of other words that were not kept.
+
+
+def word_sums(words: Words, rates: Array, stress: Array) -> tuple[WordSums, Array]:
+    """Also return, as bits, the fields in which a marker was lost. Its cost is scaled by the field's `stress`."""
+    side, text = words.side, words.side.text
+    sums = np.zeros((len(side.records), len(WordSums._fields)), np.float32)
+    clashes = np.zeros(len(side.records), np.int64)
+    layout = side.records, side.firsts, text.starts, text.ids, text.leads
+    by_word = text.fields, text.roles, words.rarity.words, rates
+    _sum_words(*layout, *by_word, stress, words.meetings, sums=sums, clashes=clashes)
+    return WordSums(*np.ascontiguousarray(sums.T)), clashes
+
+
+# fmt: off
+@kernel
+def _count(
+    records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, meetings: Array, beliefs: Array,
+    counts: Array,
+) -> None:
+    """Add each pair's belief to the outcomes of its words."""
+    for pair in range(len(records)):
+        if beliefs[pair] > 0:
+            for x, at in enumerate(range(starts[records[pair]], starts[records[pair] + 1]), firsts[pair]):
+                counts[ids[at], int(leads[at]), meetings[x] & _OUTCOME_MASK] += beliefs[pair]
+
+
+@kernel
+def _sum_words(
+    records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, fields: Array, roles: Array,
+    rarities: Array, rates: Array, stress: Array, meetings: Array, sums: Array, clashes: Array,
+) -> None:
+    """Write a row of `WordSums` for each pair."""
+    for pair in range(len(records)):
+        total = absent = met = explained = shortened = marker_total = marker_met = rarity = rarest_marker = 0.0
+        worst_rate, lead_rate, marker_cost, lost_fillers, changes = 1.0, 1.0, 0.0, 0.0, 0.0
+        for x, at in enumerate(range(starts[records[pair]], starts[records[pair] + 1]), firsts[pair]):
+            word, lead, outcome = ids[at], int(leads[at]), meetings[x] & _OUTCOME_MASK
+            stays = 1 - rates[word, lead, _LOST]
+            weight, is_marker = rarities[word] * stays, roles[word] == _MARKER_ROLE
+            if outcome == _LOST and roles[word] == _FILLER_ROLE:
+                lost_fillers += 1
+            elif outcome != _KEPT:
+                changes += 1
+            if outcome == _ABSENT:
+                absent += weight
+                continue
+            rate, likeness = rates[word, lead, outcome], (meetings[x] >> OUTCOME_BITS) / FULL_LIKENESS
+            # Where partners often shorten or mistype such a word, doing so is nearly as good as keeping it.
+            pardon = min(1.0, 1.5 * rate / stays)
+            if outcome == _SHORTENED:
+                likeness += (1 - likeness) * pardon
+                shortened += weight
+            elif outcome == _MISTYPED and is_marker:
+                likeness *= min(1.0, _FORGIVEN_SLIPS * pardon)
+            elif outcome == _MISTYPED:
+                likeness += (1 - likeness) * pardon * likeness
+            total += weight
+            met += weight * likeness
+            rarity += rarities[word] * likeness
+            if outcome >= _SHORTENED or (likeness > _CLOSE_TYPO and not is_marker):
+                explained += weight
+            if outcome <= _MISTYPED:
+                worst_rate = min(worst_rate, rate)
+            if is_marker:
+                marker_total += weight
+                marker_met += weight * likeness
+                if outcome == _KEPT:
+                    rarest_marker = max(rarest_marker, rarities[word])
+                elif outcome != _SHORTENED:
+                    marker_cost -= np.log(rate) * stress[fields[word]]
+                    clashes[pair] |= 1 << fields[word] % 63
+            elif lead and outcome == _LOST:
+                lead_rate = min(lead_rate, rate)
+        costs = -np.log(worst_rate), -np.log(lead_rate), marker_cost, lost_fillers, changes
+        weights = total, absent, met, explained, shortened, marker_total, marker_met, rarity, rarest_marker
+        for column, value in enumerate(weights + costs):
+            sums[pair, column] = value
+# fmt: on
