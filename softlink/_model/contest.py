@@ -1,0 +1,98 @@
+"""The three ways in which strengths become log odds: in a lookup, between two tables and within one."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from .._evidence import Evidence
+from .._evidence.rivals import Graph, sigmoid
+from .._options import Exclusive
+from .._runtime.arrays import Array
+from .choice import NOBODY, RIVALS, choice_terms, contradictions
+from .interface import Weighed
+from .one_table import Crowding, Neighbourhood
+from .terms import CONSTANT, LOOKUP, ONE_TABLE, TWO_TABLES, Coefficients, Terms, weighted_sum
+from .two_tables import Profile, fit_two_tables, waived_rivalry
+
+# Equal records are linked however few others are, as equal rows of one table are copies.
+_EQUAL_LOGIT = 2.2
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """What is known of the rows that are looked up. Nothing here comes from the batch at hand."""
+
+    shift: float  # What such rows' decoys added to their log odds, if the fit saw any.
+    sharing: float  # How usual it is for one to have several partners.
+    stated_many: bool
+
+
+Setting: TypeAlias = Lookup | Profile | Crowding
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The terms of each pair among its rivals, and their coefficients."""
+
+    terms: Terms
+    coefficients: dict[str, float]
+    equal: Array
+
+    @classmethod
+    def of(cls, setting: Setting, graph: Graph, weighed: Weighed, coefficients: Coefficients) -> "Contest":
+        """Set the pairs against each other."""
+        if isinstance(setting, Crowding):
+            around = Neighbourhood.of(graph, weighed)
+            return cls(setting.terms(around, around.guess(coefficients)), coefficients[ONE_TABLE], weighed.equal)
+        if isinstance(setting, Profile):
+            shifted = _shifted(coefficients[TWO_TABLES], setting.last_shift)
+            return cls(setting.terms(graph, weighed), shifted, weighed.equal)
+        terms = lookup_terms(graph, weighed)
+        waived = waived_rivalry(weighed, setting.sharing, setting.stated_many)
+        for name in ("lead", "above the rest"):  # Where rivals do not count, a pair leads by its own strength.
+            terms[name] = terms[name] + waived * np.maximum(terms["strength"] - terms[name], 0)
+        return cls(terms, _shifted(coefficients[LOOKUP], setting.shift), weighed.equal)
+
+    def logits(self) -> Array:
+        """Return the log odds of each pair."""
+        logits = weighted_sum(self.terms, self.coefficients)
+        return np.where(self.equal, np.maximum(logits, _EQUAL_LOGIT), logits)
+
+
+def lookup_terms(graph: Graph, weighed: Weighed) -> Terms:
+    """Return what each left record can tell by itself."""
+    highest = graph.highest(weighed.strength, RIVALS, NOBODY)
+    return choice_terms(highest, graph.ends[0], weighed.strength) | contradictions(weighed)
+
+
+def _shifted(coefficients: dict[str, float], shift: float) -> dict[str, float]:
+    return coefficients | {CONSTANT: coefficients[CONSTANT] + shift}
+
+
+def fit_contest(
+    evidence: Evidence, graph: Graph, weighed: Weighed, coefficients: Coefficients, stated: Exclusive | None
+) -> tuple[Profile | Crowding, Contest]:
+    """Find what the tables are like, and set their pairs against each other."""
+    if evidence.one_table:
+        around = Neighbourhood.of(graph, weighed)
+        guess = around.guess(coefficients)
+        crowding = Crowding.of(around, guess)
+        return crowding, Contest(crowding.terms(around, guess), coefficients[ONE_TABLE], weighed.equal)
+    profile, terms = fit_two_tables(graph, weighed, coefficients, stated)
+    return profile, Contest(terms, _shifted(coefficients[TWO_TABLES], profile.last_shift), weighed.equal)
+
+
+def likely_links(evidence: Evidence, graph: Graph, weighed: Weighed, coefficients: Coefficients) -> Array:
+    """Return how far to believe each pair of a sample, where only the counted records have all their rivals."""
+    if evidence.one_table:
+        probability, bar, nodes = Neighbourhood.of(graph, weighed).guess(coefficients), 0.5, graph.counted[0]
+    else:
+        profile, contest = fit_contest(evidence, graph, weighed, coefficients, None)
+        assert isinstance(profile, Profile)
+        probability, bar, nodes = sigmoid(contest.logits()), 0.7, graph.counted[profile.chooser]
+    is_counted = np.zeros(graph.nodes, bool)
+    is_counted[nodes] = True
+    # Doubtful pairs would teach that partners differ as look-alikes do.
+    beliefs = probability * sigmoid(12 * (probability - bar)) * (probability > bar / 2)
+    return np.asarray(beliefs * (is_counted[graph.ends[0]] | is_counted[graph.ends[1]]), float).round(4)

@@ -1,0 +1,95 @@
+"""From strengths to log odds within one table.
+
+Where duplicates come in twos, a pair must lead its rivals, as between two tables. Where they come
+in crowds, rivals are mostly further duplicates, and it helps to have them in common.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._evidence.rivals import Graph, cliffs, sigmoid
+from .._runtime.arrays import Array
+from .choice import NOBODY, contradictions, lead, rival_mass
+from .interface import Weighed
+from .terms import FIRST_GUESS, Coefficients, Terms, tamed, weighted_sum
+
+# Only a record's strongest candidates are its neighbours, so that weak extra ones change nothing.
+_NEIGHBOURS = 17
+_STRONG = 3.0
+_HOPELESS = 0.05
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    """How each pair stands among the candidates of its two records."""
+
+    graph: Graph
+    highest: Array
+    strength: Array
+    contradictions: Terms
+    leads: tuple[Array, Array]  # The lesser and the greater of its leads; 0 where it is behind.
+    cliff: Array
+
+    @classmethod
+    def of(cls, graph: Graph, weighed: Weighed) -> "Neighbourhood":
+        """Look around both ends of each pair."""
+        strength = weighed.strength
+        highest = graph.highest(strength, _NEIGHBOURS, NOBODY)
+        mine, theirs = (np.maximum(lead(rival_mass(highest, nodes, strength), strength), 0) for nodes in graph.ends)
+        # A record whose candidates are all strong has no cliff: the search just stopped there.
+        weakest = np.where(highest > NOBODY, highest, np.inf).min(axis=1, keepdims=True)
+        is_full = highest[:, [_NEIGHBOURS // 2]] > NOBODY
+        levelled = np.where(is_full, np.maximum(highest, weakest), highest)
+        cliff = np.maximum(*(cliffs(levelled, nodes, strength) for nodes in graph.ends))
+        return cls(
+            graph,
+            highest,
+            strength,
+            contradictions(weighed),
+            (np.minimum(mine, theirs), np.maximum(mine, theirs)),
+            cliff,
+        )
+
+    def first_terms(self) -> Terms:
+        """Return the terms that need no profile."""
+        return {"strength": tamed(self.strength), **self.contradictions, "cliff": tamed(self.cliff)}
+
+    def guess(self, coefficients: Coefficients) -> Array:
+        """Return a first guess at the probability of each pair of neighbours, and 0 for the others."""
+        bar = np.minimum(*(self.highest[nodes, -1] for nodes in self.graph.ends))
+        return np.asarray(sigmoid(weighted_sum(self.first_terms(), coefficients[FIRST_GUESS])) * (self.strength >= bar))
+
+
+@dataclass(frozen=True)
+class Crowding:
+    """What one table is like."""
+
+    sharing: float  # How usual it is, from 0 to 1, for a record with one duplicate to have another.
+    partners: float  # The mean number of duplicates of a record.
+
+    @classmethod
+    def of(cls, around: Neighbourhood, guess: Array) -> "Crowding":
+        """Sum up the counted records."""
+        nodes = around.graph.counted[0]
+        first, second = sigmoid(around.highest[nodes, :2] - _STRONG).sum(axis=0, dtype=float)
+        partners = (around.graph.total(guess)[nodes].sum() + 1) / (len(nodes) + 2)
+        return cls(round(float(np.sqrt((second + 0.2) / (first + 2))), 4), round(float(partners), 5))
+
+    def terms(self, around: Neighbourhood, guess: Array) -> Terms:
+        """Return the terms of each pair."""
+        graph, strength, in_twos = around.graph, around.strength, 1 - self.sharing
+        guess = guess * (guess > _HOPELESS)
+        common, totals = graph.common_neighbours(guess).astype(np.float32), graph.total(guess).astype(np.float32)
+        fewer = np.minimum(*(totals[nodes] for nodes in graph.ends)) - guess
+        best = np.maximum(*(around.highest[nodes, 0] for nodes in graph.ends))
+        return {
+            "strength": tamed(strength),
+            **around.contradictions,
+            "mutual lead": in_twos * around.leads[0],
+            "lead": in_twos * around.leads[1],
+            "behind the best": in_twos * tamed(best - strength),
+            "common neighbours": self.sharing * common / (fewer + 0.5),
+            "separate neighbours": np.log1p(np.maximum(fewer - common, 0)),
+            "partners per record": np.log(self.partners, dtype=np.float32),
+        }

@@ -1,0 +1,206 @@
+"""From strengths to log odds between two tables.
+
+The records of one table, the chooser, mostly have one partner or none. How many have one, and how
+usual a second partner is on either side, are measured first: that is the tables' `Profile`.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .._evidence.rivals import Graph, sigmoid
+from .._options import Exclusive
+from .._runtime.arrays import Array
+from .choice import NOBODY, RIVALS, Decoys, Rate, contradictions, lead, rival_mass, tidiness
+from .interface import Weighed
+from .terms import CHOICE, SHARING, TWO_TABLES, Coefficients, Terms, tamed, weighted_sum
+
+# How far decoys may move the log odds: those of a record's choice, and then the final ones.
+_CHOICE_LEEWAY, _FINAL_LEEWAY = 1.5, 0.7
+_STRONG, _TWIN_STRENGTH = 3.5, 2.0
+_USUAL_SPREAD = 2.0  # Links are often this much weaker than the usual one.
+_LOWEST_RATE, _HIGHEST_RATE = 0.02, 0.98
+# Look-alikes pass for second partners, so the chooser's records must show more than this of them.
+_IGNORED_SHARING = 0.25
+_FEW_LINKS = 5  # With about so few, the tables cannot gainsay the user, or show a usual link.
+
+
+class _Survey(NamedTuple):
+    """What one table's records show."""
+
+    records: int
+    rate: float
+    shift: float
+    by_decoys: Rate
+    usual: float  # The strength of a usual link.
+    tidiness: float
+    seconds: Terms  # Signs that these records have several partners.
+    outbid: Terms  # Signs that the other table's have: these records claim some that have a stronger claimant.
+
+    @classmethod
+    def of(cls, graph: Graph, weighed: Weighed, highest: Array, end: int, coefficients: Coefficients) -> "_Survey":
+        nodes, strength = graph.counted[end], weighed.strength
+        best, second = highest[nodes, 0], highest[nodes, 1]
+        decoys = Decoys.of(_without_second_twins(graph, weighed, end)[nodes], coefficients[CHOICE])
+        rate, shift = _rate(decoys, slice(None))
+
+        own, other = graph.ends[end], graph.ends[1 - end]
+        is_outbid = np.ones(graph.nodes, bool)
+        is_outbid[own[(strength == highest[own, 0]) & (strength == highest[other, 0])]] = False
+        is_outbid = is_outbid[nodes] & (best > NOBODY)
+        outbid = int(is_outbid.sum())
+        outbid_rate = decoys.rate(is_outbid).share * outbid / (outbid + 4)
+        outbid_links = _rate(decoys, is_outbid)[0] * outbid
+
+        strong = sigmoid(1.5 * (best - 3))
+        links = strong.sum(dtype=float) + 2
+        bar = max((strong @ best.astype(float) + 10) / links - 1.5, _STRONG)
+        twins = graph.highest(weighed.twins * sigmoid(1.5 * (strength - _TWIN_STRENGTH)), 2, 0)[nodes, 1]
+        return cls(
+            records=len(nodes),
+            rate=rate,
+            shift=shift,
+            by_decoys=decoys.rate(),
+            usual=float(np.quantile(best, 1 - rate / 2)) if len(nodes) else 0.0,
+            tidiness=tidiness(best),
+            seconds={
+                "strong seconds": np.sqrt((sigmoid(2 * (second - bar)).sum(dtype=float) + 0.05) / links),
+                "twin seconds": np.sqrt((twins.sum(dtype=float) + 0.05) / links),
+            },
+            outbid={
+                "rate among outbid": np.array(outbid_rate),
+                "share of outbid": np.sqrt((outbid_links * min(5 * outbid_rate, 1) + 0.1) / (rate * len(nodes) + 2)),
+            },
+        )
+
+    @property
+    def claim_to_choose(self) -> float:
+        """The choosers mostly have a partner, even where many of them have the same one."""
+        crowding = self.outbid["share of outbid"] ** 2 * min(self.outbid["rate among outbid"] / 0.3, 1) ** 2
+        return float(self.rate - 1 / np.sqrt(self.records + 1) + 2 * max(crowding - 0.5, 0))
+
+
+def _without_second_twins(graph: Graph, weighed: Weighed, end: int) -> Array:
+    """Return each record's highest strengths. A second twin may well be a partner, and so is no decoy."""
+    strength = weighed.strength
+    others = graph.highest(np.where(weighed.twins, NOBODY, strength), RIVALS, NOBODY)
+    best_twin = graph.highest(np.where(weighed.twins, strength, NOBODY), 1, NOBODY)
+    return -np.sort(-np.hstack([best_twin, others]))
+
+
+def _rate(decoys: Decoys, among: Array | slice) -> tuple[float, float]:
+    """Weigh the decoys' rate against the candidates' own odds. Also return the shift that gives the result."""
+    logits = decoys.logits[among]
+    shift = decoys.rate(among).shift(logits, _CHOICE_LEEWAY)
+    return float(sigmoid(logits + shift).sum(dtype=float) / max(len(logits), 1)), shift
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What two tables are like."""
+
+    chooser: int
+    rate: float  # The share of the chooser's records that have a partner.
+    links: float  # Their number in the sample.
+    usual: float
+    tidiness: float
+    sharing: tuple[float, float]  # How usual it is, from 0 to 1, for a record of each table to have several.
+    stated_many: tuple[bool, bool]
+    shifts: tuple[float, float]  # What the decoys add to the log odds of each table's choices.
+    last_shift: float = 0.0  # And to the final log odds.
+
+    def terms(self, graph: Graph, weighed: Weighed) -> Terms:
+        """Return the terms of each pair."""
+        strength, highest = weighed.strength, graph.highest(weighed.strength, RIVALS, NOBODY)
+        masses = [rival_mass(highest, nodes, strength) for nodes in graph.ends]
+        sharing = [waived_rivalry(weighed, *side) for side in zip(self.sharing, self.stated_many, strict=True)]
+        rivals = _rival_odds(graph, strength, masses, sharing, np.exp(0.7 * self.shifts[self.chooser]))
+        own, other = self.chooser, 1 - self.chooser
+        shortfall = np.maximum(self.usual - _USUAL_SPREAD - strength, 0)
+        return {
+            "strength": tamed(strength),
+            "unrivalled strength": sharing[own] * np.minimum(strength, 0) / 2,
+            **contradictions(weighed),
+            "lead": (1 - sharing[own]) * lead(masses[own], strength),
+            "other lead": (1 - sharing[other]) * lead(masses[other], strength),
+            "rivals' odds": tamed((1 - sharing[0]) * rivals[0] + (1 - sharing[1]) * rivals[1]),
+            "outlier": tamed(shortfall) * self.tidiness,
+            "weaker than usual": tamed(shortfall) * (self.links / (self.links + _FEW_LINKS)),
+            "partner rate": np.log(np.clip(self.rate, _LOWEST_RATE, _HIGHEST_RATE), dtype=np.float32),
+            "several partners": sharing[own],
+        }
+
+
+def waived_rivalry(weighed: Weighed, sharing: float, stated_many: bool) -> Array:
+    """Return how far rivals do not count. Where the user allows several partners, a near copy needs no lead."""
+    if not stated_many:
+        return np.array(sharing, np.float32)
+    return np.maximum(np.float32(sharing), weighed.twins * sigmoid(2 * (weighed.strength - _STRONG)))
+
+
+def _rival_odds(graph: Graph, strength: Array, masses: list[Array], sharing: list[Array], scale: float) -> list[Array]:
+    """Return the log of 1 plus the odds of each pair's rivals, by end. One that is wanted elsewhere hardly counts."""
+    odds = scale * np.exp(strength, dtype=np.float64)
+    free = [
+        odds * (1 + usual**2 * scale * mass) / (1 + scale * mass) for usual, mass in zip(sharing, masses, strict=True)
+    ]
+    totals = graph.total(free[1], free[0])
+    others = (totals[nodes] - own for nodes, own in zip(graph.ends, free[::-1], strict=True))
+    return [np.log1p(np.maximum(mass, 0), dtype=np.float32) for mass in others]
+
+
+class Surveys(NamedTuple):
+    """What both tables' records show."""
+
+    tables: list[_Survey]
+    chooser: int
+
+    @classmethod
+    def of(cls, graph: Graph, weighed: Weighed, coefficients: Coefficients) -> "Surveys":
+        """Survey the counted records of both tables."""
+        highest = graph.highest(weighed.strength, RIVALS + 1, NOBODY)
+        left, right = (_Survey.of(graph, weighed, highest, end, coefficients) for end in (0, 1))
+        return cls([left, right], int(right.claim_to_choose > left.claim_to_choose))
+
+    def sharing_terms(self) -> tuple[Terms, Terms]:
+        """Return the signs that the chooser's records, and those of the other table, have several partners."""
+        own, other = self.tables[self.chooser], self.tables[1 - self.chooser]
+        return own.seconds, other.seconds | own.outbid
+
+    def profile(self, coefficients: Coefficients, stated: Exclusive | None) -> Profile:
+        """Sum up the tables, short of the last shift."""
+        sums = zip(self.sharing_terms(), SHARING, strict=True)
+        own, other = (float(sigmoid(weighted_sum(terms, coefficients[name]))) for terms, name in sums)
+        own = max(own - _IGNORED_SHARING, 0) / (1 - _IGNORED_SHARING)
+        left, right = (other, own) if self.chooser else (own, other)
+        chooser = self.tables[self.chooser]
+        links = chooser.rate * chooser.records
+        if stated is not None:
+            least = max(1 - links / (2 * _FEW_LINKS), 0)
+            left, right = (0.0 if one else max(usual, least) for one, usual in zip(stated, (left, right), strict=True))
+        return Profile(
+            chooser=self.chooser,
+            rate=round(chooser.rate, 4),
+            links=round(links, 2),
+            usual=round(chooser.usual, 3),
+            tidiness=chooser.tidiness,
+            sharing=(round(left, 4), round(right, 4)),
+            stated_many=(False, False) if stated is None else (not stated[0], not stated[1]),
+            shifts=(self.tables[0].shift, self.tables[1].shift),
+        )
+
+
+def fit_two_tables(
+    graph: Graph, weighed: Weighed, coefficients: Coefficients, stated: Exclusive | None
+) -> tuple[Profile, Terms]:
+    """Return the profile of two tables, and the terms of each pair."""
+    surveys = Surveys.of(graph, weighed, coefficients)
+    profile = surveys.profile(coefficients, stated)
+    terms = profile.terms(graph, weighed)
+    logits = weighted_sum(terms, coefficients[TWO_TABLES])
+    share, variance = surveys.tables[profile.chooser].by_decoys
+    # Where runners-up are often partners too, they make poor decoys.
+    rate = Rate(share, variance + 0.1 * profile.sharing[profile.chooser] ** 2)
+    shift = rate.shift(graph.highest(logits, 1, -12)[graph.counted[profile.chooser], 0], _FINAL_LEEWAY)
+    return replace(profile, last_shift=shift), terms
