@@ -1,0 +1,106 @@
+"""Find codes and figures that are noise, such as an id that each table made up for itself.
+
+Such a field says nothing, but it crowds the search and makes equal rows look different. It is
+known by the pairs that the other fields single out: in those it is no more alike than by chance.
+"""
+
+import numpy as np
+
+from .._runtime.arrays import Array
+from .._runtime.work import Work
+from ..fields import Code, Date, Number, Role
+from ..fields._fitted import FittedField
+from .comparison import EQUAL, MISSING, Chunk, Words
+from .evidence import Evidence
+from .meetings import FULL_LIKENESS, OUTCOME_BITS
+from .rivals import Graph
+
+# The other fields single out a pair if it is this alike, and so far ahead of the next at one of its ends.
+_ALIKE, _AHEAD = 0.6, 0.1
+# Namesakes are alike in all but the field that tells them apart. So it takes many such pairs to call
+# a field noise: within one table, with words so rare that chance seldom brings them together.
+_FEWEST_PAIRS, _LEAST_SHARE, _TELLING = 20, 0.25, 1.4
+_CLOSE = EQUAL - 2  # The lowest level that counts as agreement.
+_ERRORS = 3.5  # A field must beat chance by so many standard errors, and by these shares of pairs and of levels.
+_LEAST_GAIN, _LEAST_LEVELS = 0.01, 0.25
+
+
+def noisy_fields(evidence: Evidence) -> list[int]:
+    """Return the fields to leave out."""
+    plan, sample = evidence.tables.plan.fields, evidence.sample
+    active = [at for at, fitted in enumerate(plan) if not fitted.is_idle and fitted.weight != 0]
+    suspects = [at for at in active if _may_be_noise(plan[at])]
+    if sample is None or len(suspects) in (0, len(active)) or len(sample.at) < _FEWEST_PAIRS:
+        return []
+    graph = Graph.of(evidence, only_sample=True)
+    similarities, rarities, *levels = np.split(
+        sample.compared.read(_facts), np.cumsum([len(plan), len(plan), *map(len, sample.chance)])[:-1]
+    )
+    # A field whose values are seldom alike by chance tells more.
+    telling = np.array(
+        [-np.log((field[0, _CLOSE:MISSING].sum() + 1) / (field[0].sum() + 2)) for field in sample.chance]
+    )
+    noisy: list[int] = []
+    for at in reversed(suspects):
+        others = [other for other in active if other != at and other not in noisy]
+        likeness = telling[others] @ np.nan_to_num(similarities[others]) / telling[others].sum()
+        pairs = _singled_out(graph, likeness.astype(np.float32), rarities[others].sum(axis=0), evidence.one_table)
+        if len(pairs) and not any(map(_beats_chance, levels[at][:, pairs].astype(int), sample.chance[at])):
+            noisy.append(at)
+    return noisy
+
+
+def _may_be_noise(fitted: FittedField) -> bool:
+    """A field that the user gave a weight or a limit is meant, and so is one of words or places."""
+    return isinstance(fitted.kind, Code | Date | Number) and fitted.weight is None and fitted.limit is None
+
+
+def _facts(chunks: list[Chunk], work: Work) -> Array:
+    def facts(chunk: Chunk) -> Array:
+        rarities = _shared_rarity(chunk.words[0], len(chunk.levels)), _shared_rarity(chunk.words[1], len(chunk.levels))
+        return np.vstack([chunk.similarities, np.minimum(*rarities), *chunk.levels], dtype=np.float32)
+
+    return np.hstack(work.map(facts, chunks, "weighing"))
+
+
+def _shared_rarity(words: Words, fields: int) -> Array:
+    """Return, by field and pair, the rarity of the words that were met. Markers may be noise too, so they count 0."""
+    text, records = words.side.text, words.side.records
+    pairs = np.repeat(np.arange(len(records)), text.lengths[records])
+    met = np.flatnonzero(words.meetings >> OUTCOME_BITS)
+    pairs = pairs[met]
+    ids = text.ids[text.starts[records[pairs]] + met - words.side.firsts[pairs]]
+    rarity = words.rarity.words[ids] * (text.roles[ids] != Role.MARKER) * (words.meetings[met] >> OUTCOME_BITS)
+    sums = np.bincount(text.fields[ids] * len(records) + pairs, rarity / FULL_LIKENESS, fields * len(records))
+    return sums.reshape(fields, len(records))
+
+
+def _singled_out(graph: Graph, likeness: Array, rarity: Array, one_table: bool) -> Array:
+    """Return the pairs that are plainly partners, if there are enough of them."""
+    highest, alike = graph.highest(likeness, 2, 0), likeness >= _ALIKE
+    for nodes, counted in zip(graph.ends, graph.counted, strict=True):
+        is_counted = np.zeros(graph.nodes, bool)
+        is_counted[counted] = True
+        if one_table:
+            pairs = np.flatnonzero(alike & (rarity >= _TELLING))
+            found = is_counted[np.union1d(graph.ends[0][pairs], graph.ends[1][pairs])].sum()
+        else:
+            pairs = np.flatnonzero(alike & is_counted[nodes] & (likeness >= highest[nodes, 1] + _AHEAD))
+            found = len(pairs)
+        if found >= max(_FEWEST_PAIRS, _LEAST_SHARE * len(counted)):
+            return pairs
+    return np.empty(0, np.int64)
+
+
+def _beats_chance(levels: Array, chance: Array) -> bool:
+    """Whether pairs reach higher levels than random ones do. With too few values to tell, they may."""
+    levels, chance = levels[levels != MISSING], chance[:MISSING]
+    if len(levels) < _FEWEST_PAIRS or not chance.sum():
+        return True
+    steps = np.arange(MISSING)
+    for worth, least in ((steps >= _CLOSE, _LEAST_GAIN), (steps, _LEAST_LEVELS)):
+        usual = np.average(worth, weights=chance)
+        error = np.sqrt(np.average((worth - usual) ** 2, weights=chance) / len(levels))
+        if worth[levels].mean() - usual > max(_ERRORS * error, least):
+            return True
+    return False
