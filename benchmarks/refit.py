@@ -1,179 +1,154 @@
-"""Refit softlink/_model/coefficients.json on the benchmark tasks and their harder versions.
+"""Refit softlink/_model/coefficients.json on the benchmark tasks and other versions of them.
 
     python benchmarks/refit.py
 
-accuracy.py calls `fit` too, to leave each family of tasks out in turn.
+accuracy.py calls `fit` too, to leave families of tasks out. No fit starts from the shipped coefficients.
 """
 
 import json
-import warnings
-from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import tasks
-from scenarios import scenarios
-from scipy.sparse import coo_array
+from examples import examples
+from regression import Sample, conditional_logit, logistic
 
-from softlink import _model
-from softlink._evidence.rivals import sigmoid
-from softlink._model.features import PairFeatures
-from softlink._model.terms import TERMS, setting
+from softlink._evidence.rivals import Graph, sigmoid
+from softlink._model import Labels, terms
+from softlink._model.choice import NOBODY, RIVALS, choice_terms
+from softlink._model.contest import lookup_terms
+from softlink._model.interface import Weighed
+from softlink._model.logistic import learn_habits
+from softlink._model.one_table import Crowding, Neighbourhood
+from softlink._model.strength import TWINS, Habits, read
+from softlink._model.terms import CHOICE, FIRST_GUESS, LOOKUP, ONE_TABLE, PAIR_TERMS, SHARING, STRENGTH, TWO_TABLES
+from softlink._model.two_tables import Surveys
 
-TARGET = Path(_model.__file__).with_name("coefficients.json")
-RIDGE = 5e-3
-# A group of n tasks counts as n ** this many tasks, for two tables and for one.
-GROUP_POWER = {False: 0.65, True: 0.35}
-
-
-@dataclass
-class Example:
-    """The candidates of one scenario, the truth about each, and a weighted sample of them."""
-
-    family: str
-    scenario: str
-    pairs: PairFeatures
-    truth: np.ndarray
-    weight: float
-    sample: np.ndarray
-    chances: np.ndarray
-
-    def features(self, terms, at):
-        return {name: np.broadcast_to(values, len(self.truth))[at] for name, values in terms}
+TARGET = Path(terms.__file__).with_name("coefficients.json")
+# With this share of its linked records having a second partner, a table's sharing counts as 1.
+FULL_SHARING = 0.3
 
 
-def true_shares(task, tables, i, j):
-    """For each pair of records, the share of its pairs of rows that are true."""
-    left, right = tables.left, tables.right
-    if task.right is None:
-        members = coo_array((np.ones(left.rows), (left.record_of_row, task.truth))).tocsr()
-        hits = members[i].multiply(members[j]).sum(axis=1)
-    else:
-        pairs = left.record_of_row[task.truth[0]], right.record_of_row[task.truth[1]]
-        hits = coo_array((np.ones(len(pairs[0])), pairs), (left.size, right.size)).tocsr()[i, j]
-    return hits / (left.copies[i] * right.copies[j])
+class Case:
+    """An example under some habits, and then under some coefficients for the strength."""
+
+    def __init__(self, example, coefficients):
+        evidence = example.evidence
+        if coefficients is None or evidence.is_lookup:
+            habits = Habits.usual(evidence, example.chance)
+        else:
+            habits = learn_habits(evidence, Labels.none(), coefficients)[0]
+        rows = read(evidence, habits, lambda seen: list(map(seen.terms.get, PAIR_TERMS))).astype(np.float16)
+        self.example, self.graph = example, Graph.of(evidence)
+        self.terms = dict(zip(PAIR_TERMS, rows, strict=True))
+
+    def weigh(self, coefficients):
+        strength = terms.weighted_sum(self.terms, coefficients)
+        self.weighed = Weighed(
+            None,
+            strength,
+            *(self.terms[name].astype(np.float32) for name in ("siblings", "namesakes")),
+            self.terms["twins"] > TWINS,
+            self.terms["equal"] > 0,
+        )
+        self.picked = self.pick(strength, 1500)
+
+    def size(self, usual):
+        """Examples that count for little get fewer pairs."""
+        return usual * (4 if self.example.weight > 0.9 else 1 if self.example.weight > 0.1 else 0.3)
+
+    def pick(self, strength, usual):
+        """Hopeless pairs are many and teach little, so few of them are kept, each with more weight."""
+        best = self.graph.highest(strength, 1, NOBODY)[:, 0]
+        close = strength > np.minimum(*(best[nodes] for nodes in self.graph.ends)) - 1
+        chances = np.maximum.reduce([self.example.truth > 0, sigmoid(strength + 1).clip(0.02), 0.4 * close])
+        chances = np.minimum(1, chances * self.size(usual) / chances.sum())
+        at = np.flatnonzero(np.random.default_rng(0).random(len(strength)) < chances)
+        return at, self.example.pair_weight / chances[at]
+
+    def sample(self, terms):
+        at, weights = self.picked
+        picked = {name: np.broadcast_to(values, self.graph.size)[at] for name, values in terms.items()}
+        return Sample(picked, self.example.truth[at], weights, self.example.importance)
+
+    def choices(self):
+        """Return groups of candidates of which at most one is true, and the group of each."""
+        evidence, true = self.example.evidence, self.example.truth > 0
+        likeness = (self.terms["score"] + self.terms["trigram cosine"]).astype(np.float32)
+        if evidence.one_table:
+            at, weights = self.pick(6 * likeness - 3, 500)
+            groups, weights = np.arange(len(at)), weights / 2
+        else:
+            sides = [evidence.i] if evidence.is_lookup else [evidence.i, evidence.j]
+            records = max(sides, key=lambda side: ((np.bincount(side, true) == 1).sum(), -side.max()))
+            partners = np.bincount(records, true).astype(int)
+            chances = np.minimum(1, self.size(130) / np.bincount(partners)[partners]) * (partners < 2)
+            drawn = np.random.default_rng(0).random(len(partners)) < chances
+            near = Graph((records, records), len(partners), None).highest(likeness, 2 * RIVALS, -1)[records, -1]
+            at = np.flatnonzero(drawn[records] & (true | (likeness >= near)))
+            chosen, groups = np.unique(records[at], return_inverse=True)
+            weights = self.example.pair_weight / chances[chosen]
+        picked = {name: values[at] for name, values in self.terms.items()}
+        return Sample(picked, self.example.truth[at], weights, self.example.importance), groups
+
+    def true_sharing(self, end):
+        partners = np.bincount(self.graph.ends[end], self.example.truth > 0)
+        return min(1, (partners > 1).sum() / (partners > 0).sum() / FULL_SHARING) ** 0.7
 
 
-def examples(data, **keywords):
-    every = list(tasks.load(data))
-    sizes = Counter(task.group for task in every)
-    for whole in every:
-        for scenario, weight, task in scenarios(whole):
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                tables, _, evidence, _ = task.candidates(**keywords)
-            i, j = evidence.i, evidence.j
-            if not len(i):
-                continue
-            pairs = PairFeatures.learning(evidence, None)
-            truth = true_shares(task, tables, i.copy(), j.copy())
-            weight *= sizes[task.group] ** (GROUP_POWER[tables.one_table] - 1)
-            weight /= max(truth.sum(), 0.15 * min(pairs.evidence.sizes), 3)
+def fit_choice(cases, coefficients):
+    def sample(case):
+        graph, strength = case.graph, case.weighed.strength
+        return case.sample(choice_terms(graph.highest(strength, RIVALS, NOBODY), graph.ends[0], strength))
 
-            # Hopeless pairs are many and teach little, so few of them are kept, each with more weight.
-            likeness, graph = pairs.evidence.likeness, pairs.graph
-            close = (likeness - graph.best(likeness)[graph.ends]).min(axis=0) > -0.1
-            chances = np.where((truth > 0) | close, 1, 0.03 + 0.3 * likeness**2)
-            chances = np.minimum(1, chances * (3000 if sizes[task.group] > 1 else 8000) / chances.sum())
-            sample = np.flatnonzero(np.random.default_rng(0).random(len(i)) < chances)
-            yield Example(task.family, scenario, pairs, truth, weight, sample, chances[sample])
+    coefficients[CHOICE] = logistic(list(map(sample, cases)))
+    coefficients[LOOKUP] = logistic([case.sample(lookup_terms(case.graph, case.weighed)) for case in cases])
 
 
-def newton(loss, derivatives, names):
-    """Minimise a convex loss with a ridge, keeping the signs of the terms."""
-    values, signs = np.zeros(len(names)), np.array([TERMS[name].sign for name in names])
-    lowest, gain = loss(values), np.inf
-    while gain > 1e-6:
-        gradient, hessian = derivatives(values)
-        gradient, hessian = gradient + RIDGE * values, hessian + RIDGE * np.eye(len(names))
-        free, step, gain = (values != 0) | (signs * gradient <= 0), np.zeros(len(names)), 0
-        step[free] = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
-        for halvings in range(20):
-            trial = values - step / 2**halvings
-            trial[signs * trial < 0] = 0
-            if (cost := loss(trial) + RIDGE * trial @ trial / 2) < lowest:
-                values, lowest, gain = trial, cost, lowest - cost
-                break
-    return {name: value for name, value in zip(names, values.round(2).tolist(), strict=True) if value}
+def fit_two_tables(cases, coefficients):
+    surveyed = [(case, Surveys.of(case.graph, case.weighed, coefficients)) for case in cases]
+    for at, name in enumerate(SHARING):
+        samples = [
+            Sample(surveys.sharing_terms()[at], case.true_sharing(surveys.chooser ^ at), weight, weight)
+            for case, surveys in surveyed
+            if (weight := case.example.weight) and case.example.truth.any()
+        ]
+        coefficients[name] = logistic(samples, robust=False)
+    coefficients[TWO_TABLES] = logistic(
+        [case.sample(surveys.profile(coefficients, None).terms(case.graph, case.weighed)) for case, surveys in surveyed]
+    )
 
 
-def stacked(tables):
-    table = pd.concat(map(pd.DataFrame, tables)).fillna(0)
-    return list(table), table.to_numpy(float)
+def fit_one_table(cases, coefficients):
+    arounds = [(case, Neighbourhood.of(case.graph, case.weighed)) for case in cases]
+    coefficients[FIRST_GUESS] = logistic([case.sample(around.first_terms()) for case, around in arounds])
+
+    def sample(case, around):
+        guess = around.guess(coefficients)
+        return case.sample(Crowding.of(around, guess).terms(around, guess))
+
+    coefficients[ONE_TABLE] = logistic([sample(*both) for both in arounds])
 
 
-def fit_strength(examples):
-    """A conditional logit: from each record's candidates, pick its one true partner."""
-    tables, choices, picked, weights = [], [], [], []
-    for example in examples:
-        evidence, true = example.pairs.evidence, example.truth > 0
-        records = max(evidence.j, evidence.i, key=lambda side: (np.bincount(side, true) == 1).sum())
-        if evidence.sizes[0] < evidence.sizes[1] and np.bincount(evidence.i, true).max() == 1:
-            records = evidence.i
-        single = np.flatnonzero(np.bincount(records, true) == 1)
-        at = np.flatnonzero(np.isin(records, single[:1000]))
-        tables.append(example.features(example.pairs.evidence_terms(), at))
-        choices.append(np.searchsorted(single, records[at]) + 1000 * len(choices))
-        picked.append(true[at])
-        weights.append(np.full(len(at), example.weight * max(1, len(single) / 1000)))
-    names, features = stacked(tables)
-    choices, picked, weights = map(np.concatenate, (choices, picked, weights))
-
-    def chances(values):
-        odds = np.exp(features @ values)
-        return odds / np.bincount(choices, odds)[choices]
-
-    def loss(values):
-        return -weights[picked] @ np.log(chances(values)[picked])
-
-    def derivatives(values):
-        chance = chances(values)
-        centred = features - np.column_stack([np.bincount(choices, chance * column) for column in features.T])[choices]
-        return centred.T @ (weights * (chance - picked)), (centred.T * (weights * chance)) @ centred
-
-    return newton(loss, derivatives, names)
-
-
-def fit_logistic(examples, terms):
-    names, features = stacked([example.features(terms(example.pairs), example.sample) for example in examples])
-    truth = np.concatenate([example.truth[example.sample] for example in examples])
-    weights = np.concatenate([example.weight / example.chances for example in examples])
-
-    def loss(values):
-        logits = features @ values
-        return weights @ (np.logaddexp(0, logits) - truth * logits)
-
-    def derivatives(values):
-        chance = sigmoid(features @ values)
-        return features.T @ (weights * (chance - truth)), (features.T * (weights * chance * (1 - chance))) @ features
-
-    return newton(loss, derivatives, names)
+def fit_cases(cases):
+    coefficients = {STRENGTH: conditional_logit(*zip(*(case.choices() for case in cases), strict=True))}
+    lookups, two_tables, one_table = [], [], []
+    for case in cases:
+        case.weigh(coefficients[STRENGTH])
+        evidence = case.example.evidence
+        (lookups if evidence.is_lookup else one_table if evidence.one_table else two_tables).append(case)
+    fit_choice(lookups, coefficients)
+    fit_two_tables(two_tables, coefficients)
+    fit_one_table(one_table, coefficients)
+    return coefficients
 
 
 def fit(examples):
-    """Return the content of coefficients.json."""
-    strength = fit_strength([e for e in examples if not e.pairs.evidence.one_table and e.scenario in ("whole", "1:m")])
-    for example in examples:
-        example.pairs.rank(strength)
-
-    def fit_setting(examples):
-        first = fit_logistic(examples, lambda pairs: pairs.first_terms(pairs.size_skew))
-
-        def final_terms(pairs):
-            guess = pairs.guess(first, pairs.size_skew)
-            return pairs.final_terms(guess, pairs.profile(guess))
-
-        return {"strength": strength, "first": first, "final": fit_logistic(examples, final_terms)}
-
-    settings = {}
-    for example in examples:
-        evidence = example.pairs.evidence
-        settings.setdefault(setting(evidence.one_table, evidence.several_fields), []).append(example)
-    return {name: fit_setting(settings[name]) for name in sorted(settings, reverse=True)}
+    """Return the content of coefficients.json. A first fit, under the usual habits, lets each table show its own."""
+    first = fit_cases([Case(example, None) for example in examples])
+    return fit_cases([Case(example, first) for example in examples])
 
 
 if __name__ == "__main__":
-    coefficients = fit(list(examples(tasks.arguments(__doc__).parse_args().data)))
-    TARGET.write_text(json.dumps(coefficients, indent=2) + "\n")
+    TARGET.write_text(json.dumps(fit(list(examples(tasks.arguments(__doc__).parse_args().data))), indent=2) + "\n")
     print(f"Wrote {TARGET.name}")

@@ -14,12 +14,6 @@ from softlink._options import parse
 from softlink._runtime.runner import Runner
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-_FAMILIES = {
-    "names/restaurants": "restaurants",
-    "fodors_zagats": "restaurants",
-    "febrl3": "febrl",
-    "febrl4": "febrl",
-}
 
 
 def arguments(description):
@@ -36,15 +30,13 @@ class Task:
     left: pd.DataFrame
     right: pd.DataFrame | None
     truth: np.ndarray
+    family: str = ""  # Tasks that hold the same records, or come from one source, are left out together.
+    baseline: float = np.nan
+    right_on: list | None = None
 
     @property
     def group(self):
         return self.name.split("/")[0]
-
-    @property
-    def family(self):
-        """Tasks that hold the same records, or come from one source, are left out together."""
-        return _FAMILIES.get(self.name, self.group)
 
     @property
     def on(self):
@@ -56,9 +48,10 @@ class Task:
 
     def candidates(self, **keywords):
         """Run the pipeline as far as the evidence."""
-        options = parse(self.on, {"progress": False, **keywords})
-        tables = [[self.left]] if self.right is None else [[self.left], [self.right]]
-        return _pipeline.examine(tables, options, gather_hints(options, self.left, self.right), Runner(options.work()))
+        right = self.right if self.right_on is None else self.right.set_axis(self.right_on, axis=1)
+        options = parse(None, {"left_on": self.on, "right_on": self.right_on or self.on, "progress": False, **keywords})
+        tables = [[self.left]] if right is None else [[self.left], [right]]
+        return _pipeline.examine(tables, options, gather_hints(options, self.left, right), Runner(options.work()))
 
     def linkage(self, coefficients=None, **keywords):
         """Run all of it, with the shipped coefficients or others."""
@@ -70,13 +63,15 @@ class Task:
         if self.right is None:
             return replace(self, left=self.left[left].reset_index(drop=True), truth=self.truth[left])
         i, j = self.truth[:, left[self.truth[0]] & right[self.truth[1]]]
-        tables = self.left[left].reset_index(drop=True), self.right[right].reset_index(drop=True)
-        return Task(self.name, *tables, np.array([np.cumsum(left)[i] - 1, np.cumsum(right)[j] - 1]))
+        truth = np.array([np.cumsum(left)[i] - 1, np.cumsum(right)[j] - 1])
+        mine, theirs = self.left[left].reset_index(drop=True), self.right[right].reset_index(drop=True)
+        return replace(self, left=mine, right=theirs, truth=truth)
 
 
 def shuffled(path, seed):
     """Return a table's ids and the rest of it; the order of rows would leak the truth."""
-    table = pd.read_csv(path, dtype={"id": str}).sample(frac=1, random_state=seed).reset_index(drop=True)
+    table = pd.read_csv(path, dtype={"id": str}, low_memory=False).sample(frac=1, random_state=seed)
+    table = table.reset_index(drop=True)
     return pd.Index(table.pop("id")), table
 
 
@@ -89,7 +84,7 @@ def load(data, *wanted):
         if spec["kind"] == "dedupe":
             ids, table = shuffled(folder / "records.csv", 0)
             clusters = pd.read_csv(folder / "clusters.csv", dtype=str).set_index("id")["cluster"]
-            yield Task(name, table[on], None, pd.factorize(clusters[ids])[0])
+            yield Task(name, table[on], None, pd.factorize(clusters[ids])[0], spec["family"], spec["baseline"])
         else:
             (left_ids, left), (right_ids, right) = (
                 shuffled(folder / "left.csv", 0),
@@ -97,7 +92,8 @@ def load(data, *wanted):
             )
             pairs = pd.read_csv(folder / "matches.csv", dtype=str).drop_duplicates()
             truth = np.array([left_ids.get_indexer(pairs["left_id"]), right_ids.get_indexer(pairs["right_id"])])
-            yield Task(name, left[on], right[spec.get("right_on", on)].set_axis(on, axis=1), truth)
+            right = right[spec.get("right_on", on)].set_axis(on, axis=1)
+            yield Task(name, left[on], right, truth, spec["family"], spec["baseline"], spec.get("right_on"))
 
 
 def print_table(table):

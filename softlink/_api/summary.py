@@ -84,10 +84,9 @@ def _unmatched(fit: Fit) -> dict[str, int]:
 
 
 def _idle_fields(fit: Fit) -> list[Hashable]:
-    """Name the fields that have no weight, or never have a value in both rows of a candidate."""
-    linkage = fit.linkage
-    never_compared = np.isnan(linkage.evidence.similarities).all(axis=1) & bool(len(linkage.evidence.i))
-    return list(compress(fit.options.names, (linkage.model.field_weights < _NO_WEIGHT) | never_compared))
+    """Name the fields that are left out, or have next to no weight."""
+    idle = np.array([fitted.is_idle for fitted in fit.linkage.scored.tables.plan.fields])
+    return list(compress(fit.options.names, idle | (fit.linkage.model.field_weights < _NO_WEIGHT)))
 
 
 def _shown(fit: Fit) -> pd.Series:

@@ -3,7 +3,7 @@
 Only `_model` looks inside `Evidence`. Later stages read just its `i`, `j` and `similarities`.
 """
 
-from .evidence import Evidence
-from .gather import gather
+from .evidence import Evidence, gather
+from .noise import noisy_fields
 
-__all__ = ["Evidence", "gather"]
+__all__ = ["Evidence", "gather", "noisy_fields"]

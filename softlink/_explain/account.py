@@ -131,7 +131,7 @@ def _odds(linkage: Linkage, a: int, b: int, runner: Runner) -> tuple[float, Cont
     [of_records], [of_rows] = pair.probability, row_probability(scored, pair)
     if at in scored.labels.at or (tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]):
         return float(of_rows), no_parts
-    parts = linkage.model.contributions(linkage.evidence, scored.labels, at)
+    parts = linkage.model.contributions(linkage.evidence, scored.labels, linkage.prediction, at)
     if of_rows < of_records and not np.isnan(parts.fields).all():
         before_sharing = sum([*parts.fields, *parts.groups.values()])
         parts.groups["equal rows that share it"] = float(np.log(of_rows / (1 - of_rows)) - before_sharing)

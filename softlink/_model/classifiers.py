@@ -9,10 +9,16 @@ import pandas as pd
 
 from .._evidence import Evidence
 from .._evidence.rivals import Graph, sigmoid
-from .._options import Exclusive, Options
+from .._options import Exclusive
 from .._runtime.arrays import Array
-from .interface import Contributions, Json, Labels, Model
+from .choice import NOBODY, RIVALS, rival_mass
+from .interface import Contributions, Json, Labels, Prediction, Weighed
+from .logistic import LogisticModel
 from .relationship import overruled, relationship_of, settled, stated
+from .strength import NEUTRAL, Seen, read
+from .terms import tamed
+
+_LIKENESS_TERMS = ("lesser cover", "fuller cover", "trigram cosine", "trigram containment")
 
 
 def _named(classifier: Any, *names: str) -> bool:
@@ -95,10 +101,8 @@ class Trained:
 class ClassifierModel:
     """A `Model` whose probabilities are a classifier's. The built-in one supplies its features and scores."""
 
-    built_in: Model
+    built_in: LogisticModel
     trained: Trained
-    one_table: bool
-    stated: Exclusive | None
     relationship: Exclusive = (False, False)
     cutoff: float = 0.5
     doubt: str | None = None
@@ -108,36 +112,52 @@ class ClassifierModel:
         return self.built_in.field_weights
 
     def adapted(self, evidence: Evidence, labels: Labels) -> "ClassifierModel":
-        model = replace(self, built_in=self.built_in.adapted(evidence, labels))
-        return model._related(evidence, labels) if self.one_table else model
+        built_in = self.built_in.adapted(evidence, labels)
+        is_same = built_in is self.built_in
+        return replace(self, built_in=built_in, relationship=self.relationship if is_same else built_in.relationship)
 
     def score(self, evidence: Evidence) -> Array:
         return self.built_in.score(evidence)
 
-    def predict(self, evidence: Evidence, labels: Labels) -> Array:
-        return settled(Graph(evidence), self._unshared(evidence, labels), labels, self.relationship)
+    def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
+        weighed = self.built_in.predict(evidence, labels).weighed
+        probability = self._unshared(_features(evidence, self.built_in, weighed), weighed, labels)
+        return Prediction(weighed, settled(evidence, probability, labels, self.relationship))
 
-    def contributions(self, evidence: Evidence, labels: Labels, at: int) -> Contributions:
+    def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
         return Contributions([np.nan] * len(self.field_weights), {})
-
-    def features(self, evidence: Evidence, labels: Labels) -> Array:
-        return self.built_in.features(evidence, labels)
 
     def saved(self) -> Json:
         """Return nothing: a classifier is code, so it is trained again on loading."""
         return None
 
-    def _unshared(self, evidence: Evidence, labels: Labels) -> Array:
-        if not len(evidence.i):
-            return np.empty(0)
-        return overruled(self.trained.probability(self.features(evidence, labels)), self.score(evidence), labels)
-
-    def _related(self, evidence: Evidence, labels: Labels) -> "ClassifierModel":
-        return replace(self, relationship=relationship_of(evidence, self._unshared(evidence, labels), self.stated))
+    def _unshared(self, features: Array, weighed: Weighed, labels: Labels) -> Array:
+        return overruled(self.trained.probability(features), weighed.score, labels) if len(features) else np.empty(0)
 
 
-def fit(evidence: Evidence, labels: Labels, options: Options, built_in: Model) -> ClassifierModel:
+def _features(evidence: Evidence, built_in: LogisticModel, weighed: Weighed) -> Array:
+    """Return what a classifier gets: a row for each pair, from 0 to 1, higher where more alike."""
+    graph, strength = Graph.of(evidence), weighed.strength
+    highest = graph.highest(strength, RIVALS, NOBODY)
+    ends = [graph.ends[0]] * 2 if evidence.is_lookup else graph.ends
+    leads = np.sort([strength - np.log1p(rival_mass(highest, nodes, strength).clip(0)) for nodes in ends], axis=0)
+    likenesses = read(evidence, built_in.habits, _likenesses)
+    return np.asarray(np.vstack([likenesses, sigmoid(2 * tamed(leads))]).T.clip(0, 1))
+
+
+def _likenesses(seen: Seen) -> list[Array]:
+    # A missing field looks like the rest of its pair.
+    fields = np.where(np.isnan(seen.chunk.similarities), np.nan_to_num(seen.score), seen.chunk.similarities)
+    return [*fields, *(seen.terms[name] + NEUTRAL for name in _LIKENESS_TERMS)]
+
+
+def fit(
+    evidence: Evidence, labels: Labels, built_in: LogisticModel, guess: Prediction
+) -> tuple[ClassifierModel, Prediction]:
     """Train a copy of the user's classifier."""
-    features, guess = built_in.features(evidence, labels), built_in.predict(evidence, labels)
-    trained = Trained.fit(options.classifier, features, guess, labels)
-    return ClassifierModel(built_in, trained, evidence.one_table, stated(options))._related(evidence, labels)
+    options, weighed = evidence.tables.options, guess.weighed
+    features = _features(evidence, built_in, weighed)
+    model = ClassifierModel(built_in, Trained.fit(options.classifier, features, guess.probability, labels))
+    probability = model._unshared(features, weighed, labels)
+    model = replace(model, relationship=relationship_of(evidence, probability, stated(options)))
+    return model, Prediction(weighed, settled(evidence, probability, labels, model.relationship))

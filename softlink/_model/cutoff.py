@@ -3,19 +3,28 @@
 import numpy as np
 
 from .._runtime.arrays import Array
+from .contest import Setting
+from .one_table import Crowding
 
-_LOWEST_CUTOFF = 0.25
+# A lookup cannot know what its batch promises, so it takes the cut-off of a middling one.
+LOOKUP_CUTOFF = 0.35
+_LOWEST_CUTOFF = 0.3
+_CROWD_DISCOUNT = 0.45  # In a crowd, a missed pair parts many others.
 
 
-def best_cutoff(probability: Array, records: int, one_table: bool) -> float:
-    """Return a cut-off for the highest F1, given the number of records in the smaller table.
+def promised_f1(probability: Array) -> float:
+    """Return the highest F1 that any cut-off would give, were the probabilities exact."""
+    likely, total = np.sort(probability[probability >= 0.2])[::-1], float(probability.sum())
+    return float((2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + total)).max(initial=0))
 
-    With exact probabilities that is half of the best F1 that they promise. They promise too much on
-    hard tables, whose missed partners are often no candidates at all, so that F1 is squared first.
-    Where they promise little, and few links, there may be nothing to find: the cut-off rises again.
-    It rises less within one table, where a few duplicates are the usual case.
+
+def best_cutoff(probability: Array, setting: Setting) -> float:
+    """Return the cut-off for the highest F1, which is half of that F1 (Lipton et al., 2014).
+
+    Where little is promised there may be nothing to find, so the cut-off rises again.
     """
-    likely, total = np.sort(probability[probability >= _LOWEST_CUTOFF])[::-1], float(probability.sum())
-    trusted = float((2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + total)).max(initial=0)) ** 2
-    doubt = min(1 - max(trusted, 2 * total / (records + 1)), 0.5 if one_table else 0.75)
-    return round(max(trusted / 2, doubt, _LOWEST_CUTOFF), 6)
+    promised = promised_f1(probability)
+    cutoff = max(promised / 2, min(1 - 1.3 * promised, 0.6), _LOWEST_CUTOFF)
+    if isinstance(setting, Crowding):
+        cutoff *= 1 - _CROWD_DISCOUNT * min(setting.partners / 2, 1)
+    return round(cutoff, 4)

@@ -28,6 +28,24 @@ class Labels:
         return cls(np.empty(0, np.int64), np.empty(0, bool))
 
 
+class Weighed(NamedTuple):
+    """What each pair says by itself, before its rivals are known."""
+
+    score: Array  # The weighted mean similarity; NaN if no field has a value on both sides.
+    strength: Array
+    siblings: Array  # How far, from 0 to 1, the records are alike in all but a marker: "Fund II" and "Fund III".
+    namesakes: Array  # Or in all but a figure, such as their place.
+    twins: Array  # Whether the records have telling words, and differ by no more than typos and short forms.
+    equal: Array
+
+
+class Prediction(NamedTuple):
+    """What a model makes of the candidates. The probability of a labelled pair is 0 or 1."""
+
+    weighed: Weighed
+    probability: Array
+
+
 class Contributions(NamedTuple):
     """The parts that add up to one pair's log odds. The fields' are NaN where a model cannot tell."""
 
@@ -55,19 +73,16 @@ class Model(Protocol):
         """A warning, if the tables cannot settle the links."""
 
     def adapted(self, evidence: Evidence, labels: Labels) -> "Model":
-        """Return the model for a lookup or for new tables, as `evidence.mode` says."""
+        """Return the model for a lookup or for new tables."""
 
     def score(self, evidence: Evidence) -> Array:
         """Return each pair's weighted mean similarity; NaN if no field has a value on both sides."""
 
-    def predict(self, evidence: Evidence, labels: Labels) -> Array:
-        """Return each pair's probability. That of a labelled pair is 0 or 1."""
+    def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
+        """Judge each pair."""
 
-    def contributions(self, evidence: Evidence, labels: Labels, at: int) -> Contributions:
-        """Split the log odds of one pair."""
-
-    def features(self, evidence: Evidence, labels: Labels) -> Array:
-        """Return what a user's classifier gets: a row for each pair, from 0 to 1, higher where more alike."""
+    def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
+        """Split the log odds of one pair of a prediction."""
 
     def saved(self) -> Json:
         """Return the form that `restore` reads."""

@@ -1,146 +1,136 @@
-"""The built-in model: fitted to a pair of tables, then applied."""
+"""The built-in model: fitted to the tables, then applied.
 
-from dataclasses import asdict, dataclass, replace
-from itertools import chain
+1. Likely links teach the tables' `Habits`, which make the next round's links likelier.
+2. Under those habits, each pair has a strength.
+3. The strengths show what the tables are like, and give each pair its log odds among its rivals.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .._evidence import Evidence
 from .._evidence.rivals import Graph, sigmoid
-from .._options import Exclusive, Options
-from .._prepare import Mode
-from .._runtime.arrays import Array
-from .agreement import Agreement
-from .cutoff import best_cutoff
-from .features import PairFeatures, Profile, Terms, weighted_sum
-from .interface import Contributions, Json, Labels
-from .labelled import label_terms, learn_correction
+from .._options import Exclusive
+from .._runtime.arrays import Array, locate
+from .contest import Contest, Lookup, Setting, fit_contest, likely_links
+from .cutoff import LOOKUP_CUTOFF, best_cutoff
+from .doubt import doubt_of
+from .interface import Contributions, Json, Labels, Prediction, Weighed
+from .labelled import Correction, with_labels
 from .reasons import log_odds_parts
 from .relationship import overruled, relationship_of, settled, stated
-from .terms import Coefficients, check_coefficients, setting
+from .saving import from_saved, to_saved
+from .strength import Habits, weigh
+from .terms import STRENGTH, Coefficients
+from .two_tables import Profile
 
-# A saved model of another edition is retired, and the current one is fitted in its place.
-_EDITION = 1
-_LIKENESS_SIGNALS = ("soft cosine", "soft containment", "trigram cosine", "trigram containment")
+_ROUNDS = 3
+_SETTLED = 0.03  # Learning stops once a round changes the likely links by less than this share.
 
 
 @dataclass(frozen=True)
 class LogisticModel:
-    """A `Model` whose log odds are a weighted sum of terms."""
+    """A `Model` whose log odds are weighted sums of terms."""
 
     coefficients: Coefficients
-    one_table: bool
-    stated: Exclusive | None
-    agreement: Agreement
-    profile: Profile
-    correction: dict[str, float]  # What labels taught.
+    habits: Habits
+    setting: Setting
+    correction: Correction  # What labels taught.
     relationship: Exclusive
     cutoff: float
-    losers: Array  # The mass of each right record's losing candidates, against which a lookup is measured.
     doubt: str | None = None
 
     @property
     def field_weights(self) -> Array:
-        return self.agreement.weights
+        return self.habits.fields.weights
 
     def adapted(self, evidence: Evidence, labels: Labels) -> "LogisticModel":
-        if not self.one_table:
+        asked, fitted = stated(evidence.tables.options), self.setting
+        if isinstance(fitted, Profile) and not evidence.is_lookup:
             return self
-        # One table teaches its fields, but not how rows from elsewhere link to it.
-        pairs = PairFeatures(evidence, Graph(evidence), self.agreement)
-        return replace(_learn(pairs, labels, self.stated, self.coefficients), losers=np.zeros(evidence.sizes[1]))
+        if isinstance(fitted, Profile):
+            lookup = Lookup(fitted.shifts[0], fitted.sharing[0], fitted.stated_many[0])
+            return replace(self, setting=lookup, relationship=(self.relationship[0], False))
+        # How a table's own rows differ from each other says little of how rows from elsewhere do.
+        habits = Habits.usual(evidence, self.habits.fields.chance)
+        if not evidence.is_lookup:
+            return _fit_under(habits, evidence, labels, self.coefficients)[0]
+        many = asked is not None and not asked[0]
+        lookup = Lookup(0.0, 0.0, many)
+        return LogisticModel(self.coefficients, habits, lookup, Correction(), (not many, False), LOOKUP_CUTOFF)
 
     def score(self, evidence: Evidence) -> Array:
-        return self.agreement.score(evidence.similarities)
+        return self.habits.fields.score(evidence.similarities)
 
-    def predict(self, evidence: Evidence, labels: Labels) -> Array:
-        return self._probability(self._ranked(evidence, labels), labels)
+    def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
+        graph, weighed = Graph.of(evidence), weigh(evidence, self.habits, self.coefficients[STRENGTH])
+        probability = self._unshared(evidence, labels, weighed, self._contest(graph, weighed, labels))
+        return Prediction(weighed, settled(evidence, probability, labels, self.relationship))
 
-    def contributions(self, evidence: Evidence, labels: Labels, at: int) -> Contributions:
-        pairs = self._ranked(evidence, labels)
-        final, terms = _steps(self.coefficients, evidence)["final"], {}
-        for name, values in chain(self._terms(pairs), label_terms(pairs, labels)):
-            price = final.get(name, 0) + self.correction.get(name, 0)
-            terms[name] = price * float(np.broadcast_to(values, pairs.size)[at])
-        return log_odds_parts(pairs, at, terms, self._probability(pairs, labels)[at])
-
-    def features(self, evidence: Evidence, labels: Labels) -> Array:
-        pairs = self._ranked(evidence, labels)
-        # A missing field looks like the rest of its pair.
-        fields = np.where(np.isnan(evidence.similarities), np.nan_to_num(pairs.score), evidence.similarities)
-        signals = map(evidence.signal, _LIKENESS_SIGNALS)
-        return np.asarray(np.vstack([fields, *signals, sigmoid(pairs.margins)]).T.clip(0, 1))
+    def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
+        contest = self._contest(Graph.of(evidence), prediction.weighed, labels)
+        pair, strength = evidence.take(np.array([at])), self.coefficients[STRENGTH]
+        return log_odds_parts(pair, self.habits, strength, contest, self.correction, at, prediction.probability[at])
 
     def saved(self) -> Json:
-        agreement = {name: None if part is None else part.tolist() for name, part in vars(self.agreement).items()}
-        return asdict(self) | {"edition": _EDITION, "agreement": agreement, "losers": self.losers.tolist()}
+        return to_saved(vars(self))
 
-    def _ranked(self, evidence: Evidence, labels: Labels) -> PairFeatures:
-        pairs = PairFeatures(evidence, Graph(evidence), self.agreement)
-        floor = np.concatenate([np.zeros(evidence.sizes[0]), self.losers]) if evidence.mode is Mode.LOOKUP else 0.0
-        pairs.rank(_steps(self.coefficients, evidence)["strength"], floor, labels.at[~labels.match])
-        return pairs
+    def _contest(self, graph: Graph, weighed: Weighed, labels: Labels) -> Contest:
+        return Contest.of(self.setting, graph, with_labels(weighed, labels), self.coefficients)
 
-    def _terms(self, pairs: PairFeatures) -> Terms:
-        guess = pairs.guess(_steps(self.coefficients, pairs.evidence)["first"], self.profile.size_skew)
-        return pairs.final_terms(guess, self.profile)
-
-    def _probability(self, pairs: PairFeatures, labels: Labels) -> Array:
-        logits = weighted_sum(self._terms(pairs), _steps(self.coefficients, pairs.evidence)["final"], pairs.size)
-        if self.correction:
-            logits += weighted_sum(chain(self._terms(pairs), label_terms(pairs, labels)), self.correction, pairs.size)
-        probability = overruled(sigmoid(logits.astype(np.float64)), pairs.score, labels)
-        return settled(pairs.graph, probability, labels, self.relationship)
+    def _unshared(self, evidence: Evidence, labels: Labels, weighed: Weighed, contest: Contest) -> Array:
+        logits = contest.logits() + self.correction.logits(evidence, self.habits, contest)
+        return overruled(sigmoid(logits.astype(np.float64)), weighed.score, labels)
 
 
-def _steps(coefficients: Coefficients, evidence: Evidence) -> dict[str, dict[str, float]]:
-    return coefficients[setting(evidence.one_table, evidence.several_fields)]
-
-
-def fit(evidence: Evidence, labels: Labels, options: Options, coefficients: Coefficients) -> LogisticModel:
+def fit(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[LogisticModel, Prediction]:
     """Fit the built-in model."""
-    check_coefficients(coefficients)
-    return _learn(PairFeatures.learning(evidence, options.field_weights), labels, stated(options), coefficients)
-
-
-def _learn(pairs: PairFeatures, labels: Labels, asked: Exclusive | None, coefficients: Coefficients) -> LogisticModel:
-    evidence = pairs.evidence
-    steps = _steps(coefficients, evidence)
-    pairs.rank(steps["strength"], ruled_out=labels.at[~labels.match])
-    guess = pairs.guess(steps["first"], pairs.size_skew)
-    profile = pairs.profile(guess)
-    logits = weighted_sum(pairs.final_terms(guess, profile), steps["final"], pairs.size)
-
-    def all_terms() -> Terms:
-        return chain(pairs.final_terms(guess, profile), label_terms(pairs, labels))
-
-    correction = learn_correction(all_terms(), logits, labels) if len(labels.at) else {}
-    if correction:
-        logits += weighted_sum(all_terms(), correction, pairs.size)
-    probability = overruled(sigmoid(logits.astype(np.float64)), pairs.score, labels)
-    relationship = relationship_of(evidence, probability, asked)
-    probability = settled(pairs.graph, probability, labels, relationship)
-    cutoff = best_cutoff(probability, min(evidence.filled), evidence.one_table)
-    masses = np.exp(pairs.strength, dtype=np.float64) * (probability < cutoff)
-    losers = np.bincount(evidence.j, masses, evidence.sizes[1])
-    return LogisticModel(
-        coefficients, evidence.one_table, asked, pairs.agreement, profile, correction, relationship, cutoff, losers
+    habits, weighed = learn_habits(evidence, labels, coefficients)
+    return _fit_under(
+        habits, evidence, labels, coefficients, weighed if len(weighed.score) == len(evidence.i) else None
     )
+
+
+def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[Habits, Weighed]:
+    """Learn how partners differ from the sample's likely links. Also return the sample, weighed under those habits."""
+    sample = evidence.sample
+    assert sample is not None
+    graph, known = Graph.of(evidence, only_sample=True), locate(sample.at, labels.at)
+    habits, beliefs = Habits.usual(evidence, sample.chance), np.zeros(len(sample.at))
+    weighed = weigh(sample.compared, habits, coefficients[STRENGTH])
+    # Siblings must not vouch for themselves, by teaching that partners differ in their markers.
+    trust = (1 - weighed.siblings.astype(float)).round(2) ** 2
+    for _ in range(_ROUNDS):
+        earlier, beliefs = beliefs, trust * likely_links(evidence, graph, weighed, coefficients)
+        beliefs[known[known >= 0]] = labels.match[known >= 0]
+        if np.abs(beliefs - earlier).sum() <= _SETTLED * beliefs.sum():
+            break
+        habits = habits.learned(sample.compared, beliefs, evidence.one_table)
+        weighed = weigh(sample.compared, habits, coefficients[STRENGTH])
+    return habits, weighed
+
+
+def _fit_under(
+    habits: Habits, evidence: Evidence, labels: Labels, coefficients: Coefficients, weighed: Weighed | None = None
+) -> tuple[LogisticModel, Prediction]:
+    graph, asked = Graph.of(evidence), stated(evidence.tables.options)
+    weighed = weighed or weigh(evidence, habits, coefficients[STRENGTH])
+    setting, contest = fit_contest(evidence, graph, weighed, coefficients, asked)
+    model = LogisticModel(coefficients, habits, setting, Correction(), (False, False), 0.5)
+    if len(labels.at):
+        # Learned before the labels have changed any rivalry, or each would predict itself.
+        model = replace(model, correction=Correction.learn(evidence, habits, contest, labels))
+        contest = model._contest(graph, weighed, labels)
+    probability = model._unshared(evidence, labels, weighed, contest)
+    relationship = relationship_of(evidence, probability, asked)
+    probability = settled(evidence, probability, labels, relationship)
+    cutoff = best_cutoff(probability, setting)
+    model = replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt_of(evidence, probability, cutoff))
+    return model, Prediction(weighed, probability)
 
 
 def restore(saved: Json) -> LogisticModel | None:
     """Read what `Model.saved` gave. Return None for a model that is retired."""
-    if saved["edition"] != _EDITION:
-        return None
-    agreement = {name: None if part is None else np.array(part) for name, part in saved["agreement"].items()}
-    return LogisticModel(
-        coefficients=saved["coefficients"],
-        one_table=saved["one_table"],
-        stated=saved["stated"] and tuple(saved["stated"]),
-        agreement=Agreement(**agreement),  # type: ignore[arg-type]
-        profile=Profile(**saved["profile"]),
-        correction=saved["correction"],
-        relationship=tuple(saved["relationship"]),
-        cutoff=saved["cutoff"],
-        losers=np.array(saved["losers"]),
-    )
+    parts = from_saved(saved)
+    return None if parts is None else LogisticModel(**parts)

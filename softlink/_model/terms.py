@@ -1,83 +1,108 @@
-"""The terms of the model, each declared once, and their coefficients."""
+"""The terms of the model, each declared once, and their coefficients.
+
+The model is a few weighted sums. `STRENGTH` weighs a pair by itself. The others start from the
+strengths of a record's candidates: `CHOICE` for one record alone, then `TWO_TABLES`, or
+`FIRST_GUESS` and `ONE_TABLE`. The two of `SHARING` say how usual a second partner is.
+"""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from importlib import resources
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
+from .._runtime.arrays import Array
 from .interface import START
 
-# By `setting`, then by step ("strength", "first" or "final"), then by term.
-Coefficients: TypeAlias = dict[str, dict[str, dict[str, float]]]
+Terms: TypeAlias = dict[str, Array]
+Coefficients: TypeAlias = dict[str, dict[str, float]]  # By sum, then by term.
 
-# The groups of terms, as an explanation words them.
-FIELDS, TEXT, RIVALS, TABLES = "fields", "the words of all columns", "how it compares with rivals", START
-FIELD_LEEWAY = 1.0
+STRENGTH, CHOICE, TWO_TABLES, FIRST_GUESS, ONE_TABLE = "strength", "choice", "two tables", "first guess", "one table"
+LOOKUP = "lookup"
+SHARING = "chooser's sharing", "other table's sharing"
+CONSTANT = "constant"
+
+# The groups of terms. An explanation spreads the first five over the fields, and shows the last two by these words.
+ALIKE, DIFFERENT, SIMILARITY, ODDS, PAIR = "words alike", "words that differ", "similarity", "field odds", "the pair"
+RIVALS, TABLES = "rivals", START
 
 
 class Term(NamedTuple):
     """The group in which a term is explained, and the sign that its coefficient must have, if any."""
 
     group: str
-    sign: int = 0
-    leeway: float = 0.25  # How far labels are expected to move its coefficient.
+    sign: int
 
 
-TERMS = {
-    "score": Term(FIELDS, +1),
-    "column agreement": Term(TABLES, +1, FIELD_LEEWAY),  # What is left once each field has had its part.
-    "soft cosine": Term(TEXT, +1),
-    "soft containment": Term(TEXT, +1),
-    "trigram cosine": Term(TEXT, +1),
-    "trigram containment": Term(TEXT, +1),
-    "shared rarity": Term(TEXT, +1),
-    "only typos": Term(TEXT, +1),
-    "below usual likeness": Term(TEXT, +1),
-    "only typos among twins": Term(TEXT),
-    "number clash": Term(TEXT, -1),
-    "any number clash": Term(TEXT, -1),
-    "word clash": Term(TEXT, -1),
-    "lead clash": Term(TEXT, -1),
-    "weaker margin": Term(RIVALS),
-    "stronger margin": Term(RIVALS),
-    "plain margin": Term(RIVALS),
-    "margin in larger table": Term(RIVALS),
-    "margin where sharing": Term(RIVALS),
-    "other margin where sharing": Term(RIVALS),
-    "margin among twins": Term(RIVALS),
-    "twin rivals": Term(RIVALS),
-    "crowding": Term(RIVALS),
-    "hubs": Term(RIVALS),
-    "common neighbours": Term(RIVALS),
-    "separate neighbours": Term(RIVALS),
-    "left rival known": Term(RIVALS),
-    "right rival known": Term(RIVALS),
-    "constant": Term(TABLES),
-    "match rate": Term(TABLES),
-    "lower match rate": Term(TABLES),
-    "likeliest match rate": Term(TABLES),
-    "usual likeness": Term(TABLES),
-    "sharing": Term(TABLES),
-    "sharing squared": Term(TABLES),
-    "twins": Term(TABLES),
+# A pair by itself: see strength.py.
+PAIR_TERMS = {
+    "trigram cosine": Term(ALIKE, +1),
+    "trigram containment": Term(ALIKE, +1),
+    "fuller cover": Term(ALIKE, +1),
+    "telling cover": Term(ALIKE, +1),
+    "lesser cover": Term(ALIKE, +1),
+    "all words met": Term(ALIKE, +1),
+    "twins": Term(ALIKE, +1),
+    "short forms": Term(ALIKE, +1),
+    "shared marker": Term(ALIKE, +1),
+    "equal": Term(ALIKE, +1),
+    "worst loss": Term(DIFFERENT, -1),
+    "both leads lost": Term(DIFFERENT, -1),
+    "a lead lost": Term(DIFFERENT, -1),
+    "marker clash": Term(DIFFERENT, -1),
+    "only markers clash": Term(DIFFERENT, -1),
+    "only a marker lost": Term(DIFFERENT, -1),
+    "siblings": Term(DIFFERENT, -1),
+    "score": Term(SIMILARITY, +1),
+    "best field": Term(SIMILARITY, +1),
+    "field odds": Term(ODDS, +1),
+    "figures agree": Term(ODDS, +1),
+    "figures disagree": Term(ODDS, -1),
+    "namesakes": Term(ODDS, -1),
+    "too little known": Term(ODDS, -1),
+}
+TERMS = PAIR_TERMS | {
+    CONSTANT: Term(TABLES, 0),
+    # A pair among its rivals: see choice.py, two_tables.py and one_table.py.
+    "strength": Term(PAIR, +1),
+    "unrivalled strength": Term(PAIR, +1),
+    "lead": Term(RIVALS, +1),
+    "other lead": Term(RIVALS, +1),
+    "above the rest": Term(RIVALS, +1),
+    "rivals' odds": Term(RIVALS, -1),
+    "outlier": Term(RIVALS, -1),
+    "weaker than usual": Term(RIVALS, -1),
+    "mutual lead": Term(RIVALS, +1),
+    "cliff": Term(RIVALS, +1),
+    "behind the best": Term(RIVALS, -1),
+    "common neighbours": Term(RIVALS, +1),
+    "separate neighbours": Term(RIVALS, -1),
+    "partner rate": Term(TABLES, +1),
+    "several partners": Term(TABLES, +1),
+    "partners per record": Term(TABLES, +1),
+    # A whole table: see two_tables.py.
+    "strong seconds": Term(TABLES, +1),
+    "twin seconds": Term(TABLES, +1),
+    "rate among outbid": Term(TABLES, +1),
+    "share of outbid": Term(TABLES, +1),
 }
 
 
-def field_terms(field: int) -> tuple[str, str]:
-    """Name the two terms of a field that only labels can put a price on."""
-    return f"field {field} similarity", f"field {field} missing"
+def weighted_sum(terms: Terms, coefficients: Mapping[str, float]) -> Array:
+    """Add up the terms. Each must have a coefficient, and each coefficient a term."""
+    if strays := terms.keys() ^ coefficients.keys() - {CONSTANT}:
+        raise ValueError(f"The coefficients do not fit the terms {sorted(strays)}. Run benchmarks/refit.py.")
+    total = np.full(np.broadcast_shapes(*map(np.shape, terms.values())), coefficients[CONSTANT], np.float32)
+    for name, values in terms.items():
+        total += np.float32(coefficients[name]) * values
+    return total
 
 
-def setting(one_table: bool, several_fields: bool) -> str:
-    """Name one of the four settings, each of which has its own coefficients."""
-    return f"{'one table' if one_table else 'two tables'}, {'several columns' if several_fields else 'one column'}"
-
-
-def check_coefficients(coefficients: Coefficients) -> None:
-    """Refuse a coefficient whose term has been renamed or removed."""
-    named = {name for steps in coefficients.values() for step in steps.values() for name in step}
-    if unknown := sorted(named - set(TERMS)):
-        raise ValueError(f"The coefficients name terms that the model lacks: {unknown}. Run benchmarks/refit.py.")
+def tamed(values: Array) -> Array:
+    """Leave small log odds as they are and damp large ones, which overstate: clues are seldom independent."""
+    return np.asarray(np.arcsinh(values / 2), np.float32)
 
 
 @cache

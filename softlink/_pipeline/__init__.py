@@ -2,7 +2,7 @@
 
 from .feature import FieldFeature
 from .fit import Fit, Result, run
-from .linkage import Linkage, examine, judge, link, rejudge
+from .linkage import Linkage, examine, examine_lookup, judge, link, rejudge
 from .similarities import Comparison, compare, search_rows
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Result",
     "compare",
     "examine",
+    "examine_lookup",
     "judge",
     "link",
     "rejudge",

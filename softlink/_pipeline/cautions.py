@@ -1,6 +1,6 @@
 """Warnings that the rules are at odds with the labels, or with the table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,15 @@ def warn_of_overruled(scored: ScoredPairs, left: pd.Index, right: pd.Index) -> N
             f"labels has {', '.join(map(str, pairs))}{more} as a match, which breaks {rule}. "
             "The label wins. If that is not meant, correct the label or the rows."
         )
+
+
+def warn_of_noise(names: list[Hashable]) -> None:
+    """Name the fields that are left out because they agree no more than by chance."""
+    warn(
+        f"softlink left out {', '.join(map(repr, names))}: rows that are alike in the other columns agree on it no "
+        "more than any two rows do. If rows that differ in it are different things, name it in must_agree, "
+        "or give it a weight. Otherwise leave it out of on."
+    )
 
 
 def warn_of_own_duplicates(scored: ScoredPairs, score: Callable[[Pairs], Array]) -> None:

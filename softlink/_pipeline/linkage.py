@@ -1,5 +1,6 @@
 """From tables to scored pairs. A table is a list of partitions: one for pandas, many for Dask."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import pandas as pd
 from .. import _candidates, _evidence, _model, _prepare, _resolve
 from .._evidence import Evidence
 from .._labels import Hints
-from .._model import Coefficients, Labels, Model
+from .._model import Coefficients, Labels, Model, Prediction
 from .._options import Options
 from .._prepare import Mode, Plan, Reading, Tables
 from .._resolve import Links, ScoredPairs
@@ -18,7 +19,7 @@ from .._runtime.arrays import Array, locate
 from .._runtime.pairs import Pairs, pair_keys
 from .._runtime.runner import Runner
 from .._runtime.warn import warn
-from .cautions import warn_of_own_duplicates
+from .cautions import warn_of_noise, warn_of_own_duplicates
 
 
 class Candidates(NamedTuple):
@@ -36,6 +37,7 @@ class Linkage:
 
     model: Model
     evidence: Evidence
+    prediction: Prediction
     scored: ScoredPairs
 
     @cached_property
@@ -79,10 +81,21 @@ def examine(
     mode = Mode.FITTED if fitted is None else Mode.NEW_TABLES
     if len(partitions) == 2 and mode is Mode.FITTED:
         options.check_two_tables()
-    tables = _prepare.prepare(read(partitions, options, runner), options, hints.labelled, mode, runner, fitted)
-    pairs = _candidates.candidate_pairs(tables, hints, runner)
-    tables = _prepare.without_spent_keys(tables, runner)
-    return _compared(tables, hints, pairs, runner, for_fitting=mode is Mode.FITTED)
+
+    def without(noisy: Sequence[int]) -> Candidates:
+        tables = _prepare.prepare(
+            read(partitions, options, runner), options, hints.labelled, mode, runner, fitted, noisy
+        )
+        pairs = _candidates.candidate_pairs(tables, hints, runner)
+        tables = _prepare.without_spent_keys(tables, runner)
+        return _compared(tables, hints, pairs, runner, for_fitting=mode is Mode.FITTED)
+
+    candidates = without([])
+    if not (noisy := _evidence.noisy_fields(candidates.evidence)):
+        return candidates
+    warn_of_noise([candidates.tables.options.names[at] for at in sorted(noisy)])
+    del candidates
+    return without(noisy)
 
 
 def examine_lookup(fitted: Tables, partitions: list[pd.DataFrame], hints: Hints, runner: Runner) -> Candidates:
@@ -104,28 +117,36 @@ def _compared(tables: Tables, hints: Hints, pairs: Pairs, runner: Runner, for_fi
 def link(candidates: Candidates, runner: Runner, coefficients: Coefficients | None = None) -> Linkage:
     """Fit a model to the candidates, and score them. A benchmark may pass coefficients of its own."""
     tables, _, evidence, labels = candidates
-    model = _model.fit(evidence, labels, tables.options, _model.shipped() if coefficients is None else coefficients)
+    model, prediction = _model.fit(evidence, labels, _model.shipped() if coefficients is None else coefficients)
     if model.doubt:
         warn(model.doubt)
-    linkage = judge(candidates, model, runner)
+    linkage = _scored(candidates, model, prediction, runner)
     warn_of_own_duplicates(linkage.scored, lambda pairs: _scores(model, _evidence.gather(tables, pairs, runner)))
     return linkage
 
 
 def judge(candidates: Candidates, model: Model, runner: Runner) -> Linkage:
     """Score the candidates with a model that is fitted already."""
+    return _scored(candidates, model, model.predict(candidates.evidence, candidates.labels), runner)
+
+
+def _scored(candidates: Candidates, model: Model, prediction: Prediction, runner: Runner) -> Linkage:
     tables, hints, evidence, labels = candidates
-    judged = Links(evidence.i, evidence.j, _scores(model, evidence), model.predict(evidence, labels))
+    judged = Links(evidence.i, evidence.j, _filled(prediction.weighed.score), prediction.probability)
     copies = judged.take(np.empty(0, np.int64))
     if tables.one_table:
         own = _candidates.copied_records(tables)
         copies = Links(own, own, _scores(model, _evidence.gather(tables, (own, own), runner)), np.ones(len(own)))
-    return Linkage(model, evidence, _resolve.score_pairs(judged, copies, labels, model.cutoff, tables, hints))
+    scored = _resolve.score_pairs(judged, copies, labels, model.cutoff, tables, hints)
+    return Linkage(model, replace(evidence, sample=None), prediction, scored)
 
 
 def _scores(model: Model, evidence: Evidence) -> Array:
+    return _filled(model.score(evidence))
+
+
+def _filled(scores: Array) -> Array:
     """Return the scores, with 0 where there is nothing to compare."""
-    scores = model.score(evidence)
     return np.nan_to_num(scores) if np.isnan(scores).any() else scores
 
 

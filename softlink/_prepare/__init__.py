@@ -8,6 +8,7 @@ from .rulebook import limit_rule
 from .rules import Near, Rule, Unique, permitted
 from .searchable import Searchable
 from .tables import Mode, Table, Tables, prepare, prepare_lookup, read_values, without_spent_keys
+from .text import Rarity, Text
 from .values import Values
 
 __all__ = [
@@ -15,12 +16,14 @@ __all__ = [
     "Mode",
     "Near",
     "Plan",
+    "Rarity",
     "Reading",
     "Records",
     "Rule",
     "Searchable",
     "Table",
     "Tables",
+    "Text",
     "Unique",
     "Values",
     "distinct_rows",

@@ -1,7 +1,7 @@
 """How both tables are to be prepared: which field each column gets, and what counts as missing in it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from .._columns import Column, Reader, Spelling
 from .._options import Options
@@ -10,7 +10,7 @@ from ..fields import _stand_ins as stand_ins
 from ..fields._fitted import FittedField
 from ..fields._profile import Profile
 from ..fields._settle import Request, as_spelled, requests, settle, with_places_joined
-from ..measures import Measure, SoftCardinality
+from ..measures import Measure
 from .reading import Cells, Reading
 from .values import Item
 
@@ -32,18 +32,12 @@ class Plan:
         worded = [fitted.in_text for fitted in self.fields]
         return worded if any(worded) else [fitted.weight != 0 for fitted in self.fields]
 
-    @cached_property
-    def text_measure(self) -> SoftCardinality:
-        """The measure between the texts of records."""
-        first, *others = self.fields
-        is_shared = all(first.chosen is not None and other.chosen == first.chosen for other in others)
-        return first.measure if is_shared and isinstance(first.measure, SoftCardinality) else SoftCardinality()
-
-    @property
-    def single(self) -> bool:
-        """Whether the only field is the record's text, so that one comparison serves for both."""
-        first, *others = self.fields
-        return not others and isinstance(first.measure, SoftCardinality) and first.measure_takes_words
+    def with_idle(self, idle: Iterable[int]) -> "Plan":
+        """Return the plan in which these fields are left out of the comparison."""
+        fields = list(self.fields)
+        for at in idle:
+            fields[at] = replace(fields[at], is_idle=True, in_text=False)
+        return Plan(fields)
 
     def settled(self, options: Options) -> Options:
         """Return the options with these fields in the place of those that the user named."""

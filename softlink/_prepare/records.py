@@ -9,19 +9,20 @@ from itertools import chain, compress
 import numpy as np
 
 from .._columns import Column
-from .._runtime.arrays import Array, owners
+from .._runtime.arrays import Array
 from .._runtime.work import Work
 from .._text import Bags, Frequencies, Sets
 from ..fields._field import SCORE
 from ..fields._keys import Keys
 from ..fields._words import Words
 from ..measures._measure import Encoded
-from ..measures._soft import SoftSets
+from .census import Census
 from .keys import KeyCounts, probe_sets, trigram_sets
 from .plan import Plan
 from .reading import blank, row_hashes, value_hashes
 from .rules import Rule
-from .searchable import Searchable
+from .searchable import Searchable, key_census
+from .text import Rarity, Text, rarity_of, value_census
 from .values import Tokenized, Values
 
 
@@ -34,9 +35,15 @@ class Rows:
 
     @classmethod
     def of(cls, values: list[Column], plan: Plan) -> "Rows":
-        """Make the stand-ins missing."""
-        columns = [fitted.without_stand_ins(column) for fitted, column in zip(plan.fields, values, strict=True)]
-        return cls(columns, [fitted.identities(column) for fitted, column in zip(plan.fields, columns, strict=True)])
+        """Make the stand-ins missing, and all values of a field that is idle."""
+        columns, words = [], []
+        for fitted, column in zip(plan.fields, values, strict=True):
+            if fitted.is_idle:
+                columns.append(Column(np.zeros_like(column.codes), [""]))
+            else:
+                columns.append(fitted.without_stand_ins(column))
+                words.append(fitted.identities(columns[-1]))
+        return cls(columns, words)
 
     def fingerprints(self) -> Array:
         """Hash each row's words, so that equal rows are handled once; 0 for a row with none."""
@@ -49,9 +56,10 @@ class Counts:
     """How common each token and search key is."""
 
     fields: list[dict[str, Frequencies]]  # For each measure of each field.
-    words: Frequencies
-    trigrams: KeyCounts
-    probes: list[KeyCounts]  # Of each table by itself.
+    values: list[Census]  # Of each field.
+    words: list[Census]  # This and the rest are of each table by itself.
+    trigrams: list[Census]
+    probes: list[KeyCounts]
 
     @classmethod
     def total(cls, *tables: list["Counts"]) -> "Counts":
@@ -60,8 +68,9 @@ class Counts:
         fields = zip(*(part.fields for part in parts), strict=True)
         return cls(
             [{name: Frequencies.total(part[name] for part in field) for name in field[0]} for field in fields],
-            Frequencies.total(part.words for part in parts),
-            KeyCounts.total([part.trigrams for part in parts]),
+            [Census.total(list(field)) for field in zip(*(part.values for part in parts), strict=True)],
+            [Census.total([part.words[0] for part in table]) for table in tables],
+            [Census.total([part.trigrams[0] for part in table]) for table in tables],
             [KeyCounts.total([part.probes[0] for part in table]) for table in tables],
         )
 
@@ -71,7 +80,7 @@ class Tokens:
     """The distinct records of a partition, tokenised but not yet weighted."""
 
     fields: list[Tokenized]
-    words: Bags
+    text: Text
     trigrams: Sets
     probes: Sets
     copies: Array
@@ -83,22 +92,18 @@ class Tokens:
     ) -> "Tokens":
         """Tokenise the rows at `first_rows`, each of which stands for so many `copies`."""
         columns = [column.take(first_rows) for column in rows.columns]
-        if plan.single:  # Each record gets a value of its own, so that the field can serve as the record's text.
-            columns = [Column(np.arange(len(first_rows), dtype=np.int32), columns[0].texts())]
         fields = [Tokenized.of(*field) for field in zip(columns, plan.fields, strict=True)]
-        words = fields[0].bags[SCORE] if plan.single else _words(fields, plan.in_text).bags()
-        texts, sought = _search_texts(fields, words, plan)
+        texts, sought = _search_texts(fields, _words(fields, plan.in_text).bags(), plan)
         extra = _field_keys(fields, plan)
         cells = np.column_stack([value_hashes(column)[first_rows] for column in rows.words])
         keys = trigram_sets(texts, work, extra), probe_sets(texts, sought, cells, rules, q, work, extra)
-        return cls(fields, words, *keys, copies, rules)
+        return cls(fields, Text.of(fields, plan.fields), *keys, copies, rules)
 
     def counts(self) -> Counts:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
         fields = [field.counts(self.copies) for field in self.fields]
-        is_field = self.words is self.fields[0].bags[SCORE]
-        words = fields[0][SCORE] if is_field else Frequencies.of(self.words, self.copies)
-        return Counts(fields, words, KeyCounts.of(self.trigrams), [KeyCounts.of(self.probes)])
+        values = list(map(value_census, self.fields))
+        return Counts(fields, values, [self.text.census()], [key_census(self.trigrams)], [KeyCounts.of(self.probes)])
 
 
 def _words(fields: list[Tokenized], wanted: list[bool]) -> Words:
@@ -136,26 +141,21 @@ class Records:
     """The distinct records of a partition, weighted by the counts of both whole tables."""
 
     fields: list[Values]
-    commonness: Array
-    words: SoftSets
-    numbers: Array  # Whether each entry of `words` has a digit.
+    text: Text
+    rarity: Rarity
     search: Searchable
-    rows: int  # In both tables.
 
     @classmethod
-    def of(cls, tokens: Tokens, counts: Counts, fingerprints: Array, side: int, plan: Plan, work: Work) -> "Records":
-        """Weigh the tokens of a partition of the left (0) or the right (1) table."""
+    def of(
+        cls, tokens: Tokens, counts: Counts, fingerprints: Array, other: int | None, plan: Plan, work: Work
+    ) -> "Records":
+        """Weigh the tokens of a partition, given which of the counted tables it is compared with, if not its own."""
         fields = [Values.of(*field, work) for field in zip(tokens.fields, counts.fields, plan.fields, strict=True)]
-        counted = [] if plan.single else list(zip(tokens.fields, counts.fields, strict=True))
-        shares = [_rarest_share(field.bags[SCORE], total[SCORE])[field.codes] for field, total in counted]
-        commonness = np.array(shares, np.float32).reshape(len(shares), len(fingerprints))
-        words = fields[0].encoded[SCORE] if plan.single else plan.text_measure._encode(tokens.words, counts.words, work)
-        assert isinstance(words, SoftSets)
-        digits = [not token.isalpha() and any(map(str.isdigit, token)) for token in tokens.words.tokens]
-        totals = counts.trigrams, counts.probes[0 if side else -1]
+        others = None if other is None else counts.words[other]
+        rarity = rarity_of(tokens.text, tokens.fields, counts.words, counts.values, others)
+        totals = counts.trigrams, counts.probes[other or 0]
         search = Searchable.of(tokens.trigrams, tokens.probes, totals, fingerprints, tokens.rules)
-        numbers = np.array(digits, bool)[tokens.words.ids]
-        return cls(fields, commonness, words, numbers, search, counts.words.rows)
+        return cls(fields, tokens.text, rarity, search)
 
     def without_keys(self) -> "Records":
         """Free the memory of the search keys and their index; only a reference table is searched again."""
@@ -165,11 +165,3 @@ class Records:
     def field(self, at: int, records: Array) -> tuple[Encoded, Array]:
         """Return one field, encoded for the measure that scores it, and where these records' values are in it."""
         return self.fields[at].encoded[SCORE], self.fields[at].codes[records]
-
-
-def _rarest_share(bags: Bags, frequencies: Frequencies) -> Array:
-    """Return, for each bag, the share of rows that hold its rarest token."""
-    rarest = np.ones(len(bags.lengths))
-    shares = frequencies.lookup(bags.tokens) / max(frequencies.rows, 1)
-    np.minimum.at(rarest, owners(bags.lengths), shares[bags.ids])
-    return rarest

@@ -10,6 +10,7 @@ from .._runtime.arrays import Array, joined, locate, row_sums, starts_of
 from .._runtime.kernel import kernel
 from .._text import Sets
 from ..measures._kernels import set_overlaps
+from .census import Census, holders
 from .keys import KeyCounts
 from .rules import Rule
 
@@ -30,11 +31,16 @@ class Searchable:
 
     @classmethod
     def of(
-        cls, trigrams: Sets, probes: Sets, totals: tuple[KeyCounts, KeyCounts], fingerprints: Array, rules: list[Rule]
+        cls,
+        trigrams: Sets,
+        probes: Sets,
+        totals: tuple[list[Census], KeyCounts],
+        fingerprints: Array,
+        rules: list[Rule],
     ) -> "Searchable":
         """Weigh a table's keys, given the trigram counts of all tables and the probe counts of the one to search."""
-        rows = max(totals[0].rows, 1)
-        weights = np.log1p(rows / totals[0].lookup(trigrams.keys)) ** 2
+        rows = max(sum(table.records for table in totals[0]), 1)
+        weights = np.log1p(rows / holders(totals[0], trigrams.keys)) ** 2
         squares = row_sums(weights[trigrams.ids], np.diff(trigrams.starts))
         tie_breakers = 1 + (fingerprints >> np.uint64(32)) * 2.0**-48
         norms = np.sqrt(np.maximum(squares, 1e-12))
@@ -64,6 +70,12 @@ class Searchable:
             return shared / (mine * theirs), shared / np.minimum(mine, theirs) ** 2
 
         return measure
+
+
+def key_census(sets: Sets) -> Census:
+    """Count the records that hold each key."""
+    counted = KeyCounts.of(sets)
+    return Census(counted.rows, counted.keys, counted.counts)
 
 
 @kernel

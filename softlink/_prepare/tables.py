@@ -1,5 +1,6 @@
 """Whole tables, in any number of partitions, as distinct records. Only numbers come back from the partitions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import pairwise
@@ -12,6 +13,7 @@ from .._options import Options
 from .._runtime.arrays import Array, joined
 from .._runtime.pairs import Pairs
 from .._runtime.runner import Runner
+from .idle import idle_fields
 from .keys import gram_length
 from .plan import Plan, make_plan, with_stand_ins
 from .previous import Previous
@@ -70,7 +72,6 @@ class Table(Grouping):
     """A table's records, ready to be searched and compared."""
 
     parts: list[Records]
-    commonness: Array  # For each field and record, the share of rows with its rarest token.
     clues: tuple[Clues, Clues]
     previous: Previous | None
 
@@ -99,15 +100,22 @@ class Tables:
 
 
 def prepare(
-    readings: list[Reading], options: Options, apart: Pairs, mode: Mode, runner: Runner, plan: Plan | None = None
+    readings: list[Reading],
+    options: Options,
+    apart: Pairs,
+    mode: Mode,
+    runner: Runner,
+    plan: Plan | None = None,
+    noisy: Sequence[int] = (),
 ) -> Tables:
-    """Prepare one table or two, by a `plan` that is already made or else by a new one.
+    """Prepare one table or two, by a `plan` that is already made or else by a new one without the `noisy` fields.
 
     The rows in `apart`, which have labels, are not merged with their copies.
     """
     is_new = plan is None
     if plan is None:
         plan, readings = make_plan(options, readings, runner)
+        plan = plan.with_idle([*idle_fields(plan.fields, readings, runner), *noisy])
     values = [read_values(reading, plan, side, runner) for side, reading in enumerate(readings)]
     if is_new:
         plan = with_stand_ins(plan, [part for table in values for part in table], runner)
@@ -118,9 +126,10 @@ def prepare(
     # Each stage is popped as it is used, which frees its memory.
     tokens = [_tokens(rows.pop(0), grouping, plan, q, runner) for grouping in groupings]
     [counts] = runner.keep([runner.call(Counts.total, *([runner.call(Tokens.counts, p) for p in t] for t in tokens))])
+    others = [None] if len(readings) == 1 else [1, 0]
     tables = [
-        _table(tokens.pop(0), groupings[side], reading, counts, side, plan, runner)
-        for side, reading in enumerate(readings)
+        _table(tokens.pop(0), grouping, reading, counts, other, plan, runner)
+        for grouping, reading, other in zip(groupings, readings, others, strict=True)
     ]
     return Tables(plan.settled(options), mode, tables[0], tables[-1], plan, counts, q)
 
@@ -130,7 +139,7 @@ def prepare_lookup(fitted: Tables, reading: Reading, apart: Array, runner: Runne
     rows = _rows(read_values(reading, fitted.plan, 0, runner), fitted.plan, runner)
     grouping = _grouping(reading, rows, apart, fitted.plan, fitted.options, runner)
     tokens = _tokens(rows, grouping, fitted.plan, fitted.gram_length, runner)
-    table = _table(tokens, grouping, reading, fitted.counts, 0, fitted.plan, runner)
+    table = _table(tokens, grouping, reading, fitted.counts, -1, fitted.plan, runner)
     return replace(fitted, mode=Mode.LOOKUP, left=table)
 
 
@@ -187,12 +196,17 @@ def _tokens(rows: list[Rows], grouping: Grouping, plan: Plan, q: int, runner: Ru
 
 
 def _table(
-    tokens: list[Tokens], grouping: Grouping, reading: Reading, counts: Counts, side: int, plan: Plan, runner: Runner
+    tokens: list[Tokens],
+    grouping: Grouping,
+    reading: Reading,
+    counts: Counts,
+    other: int | None,
+    plan: Plan,
+    runner: Runner,
 ) -> Table:
     parts = [
-        runner.call(Records.of, part, counts, grouping.fingerprints[span], side, plan, runner.work)
+        runner.call(Records.of, part, counts, grouping.fingerprints[span], other, plan, runner.work)
         for part, span in zip(tokens, grouping.spans, strict=True)
     ]
     parts = runner.keep(parts)
-    commonness = np.hstack(runner.fetch([runner.call(getattr, part, "commonness") for part in parts]))
-    return Table(**vars(grouping), parts=parts, commonness=commonness, clues=reading.clues, previous=reading.previous)
+    return Table(**vars(grouping), parts=parts, clues=reading.clues, previous=reading.previous)

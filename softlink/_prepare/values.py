@@ -10,7 +10,8 @@ import numpy as np
 from .._columns import Column, Spelling
 from .._runtime.arrays import Array
 from .._runtime.work import Work
-from .._text import Bags, Frequencies
+from .._text import Bags, Frequencies, text_hashes
+from ..fields._field import SCORE
 from ..fields._fitted import FittedField
 from ..fields._measures import CanonicalWords
 from ..fields._words import Words
@@ -38,18 +39,21 @@ class Tokenized:
 
     codes: Array
     values: list[str]
+    hashes: Array  # Of the values.
     words: Words
+    distinct_words: Bags
     bags: dict[str, Bags]  # For each of the field's measures.
 
     @classmethod
     def of(cls, column: Column, fitted: FittedField) -> "Tokenized":
         """Split each distinct value into words, once."""
         words = fitted.words(column.values)
+        distinct = words.bags()
         bags = {
-            name: words.bags() if isinstance(measure, CanonicalWords) else measure._bags(column.values)
+            name: distinct if isinstance(measure, CanonicalWords) else measure._bags(column.values)
             for name, measure in fitted.all_measures.items()
         }
-        return cls(column.codes, column.values, words, bags)
+        return cls(column.codes, column.values, text_hashes(column.values), words, distinct, bags)
 
     def counts(self, copies: Array) -> dict[str, Frequencies]:
         """Count each measure's tokens by rows, where record `r` stands for `copies[r]` of them."""
@@ -73,10 +77,11 @@ class Values:
         encoded = {name: measures[name]._encode(bags, counts[name], work) for name, bags in tokens.bags.items()}
         return cls(tokens.codes, tokens.values, tokens.words, encoded)
 
-    def similarities(self, other: "Values", fitted: FittedField, i: Array, j: Array, work: Work) -> Array:
-        """Compare records `i` with the other's `j`: a row for each of `fitted.measures`, NaN where one is missing."""
+    def similarities(
+        self, other: "Values", fitted: FittedField, i: Array, j: Array, work: Work
+    ) -> tuple[Array, list[Array]]:
+        """Compare records `i` with the other's `j`: by the field's score, and by each of `fitted.measures`."""
         a, b = self.codes[i], other.codes[j]
-        measures = fitted.measures.items()
-        return np.array(
-            [measure._score(self.encoded[name], other.encoded[name], a, b, work) for name, measure in measures]
-        )
+        measures = fitted.all_measures.items()
+        found = {name: one._score(self.encoded[name], other.encoded[name], a, b, work) for name, one in measures}
+        return found[SCORE], [found[name] for name in fitted.measures]

@@ -1,7 +1,7 @@
 """Where the tasks on a table's partitions run."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from .work import Work
 
@@ -21,6 +21,10 @@ class Runner:
     def call(self, task: Callable[..., Result], *arguments: object) -> Result:
         """Return the result of a task whose arguments may be earlier results, or lists of them."""
         return task(*arguments)
+
+    def quiet(self) -> Self:
+        """Return a runner like this one that shows no progress."""
+        return type(self)(Work(self.work.threads))
 
     def keep(self, results: list[Result]) -> list[Result]:
         """Hold on to results that are used more than once."""

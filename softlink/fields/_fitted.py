@@ -14,7 +14,6 @@ from ..measures import Measure
 from ._field import SCORE, Canonical, Field
 from ._keys import NO_KEYS, Keys
 from ._limits import Limit
-from ._measures import CanonicalWords
 from ._placeholders import blanked, possible_placeholders
 from ._profile import Profile
 from ._words import Words
@@ -31,6 +30,7 @@ class FittedField:
     chosen: Measure | None  # The user's measure.
     weight: float | None
     in_text: bool
+    is_idle: bool = False  # Whether it is empty, constant, a copy of another field, or noise.
     in_utc: bool = False
     finds_placeholders: bool = False
     real: frozenset[str] = frozenset()  # Texts such as "NA" that are values here.
@@ -125,12 +125,6 @@ class FittedField:
     def _tokenizer(self) -> Tokenizer | None:
         """What finds the words of a value, unless the field does."""
         return None if self._defines("words") else replace(self.measure.tokenizer, ngrams=1)
-
-    @property
-    def measure_takes_words(self) -> bool:
-        """Whether the tokens of the field's measure are just its words."""
-        tokenizer = self.measure.tokenizer
-        return isinstance(self.measure, CanonicalWords) or (tokenizer == self._tokenizer and tokenizer.split is None)
 
     def identities(self, values: Column) -> Column:
         """Return what must be equal for two rows to be copies; "" where a value is missing."""

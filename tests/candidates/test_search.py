@@ -10,7 +10,7 @@ from strategies import tables, texts
 
 from softlink._candidates import search
 from softlink._candidates.search import nearest
-from softlink._prepare import Searchable
+from softlink._prepare import Searchable, key_census
 from softlink._prepare.keys import KeyCounts, probe_sets, trigram_sets
 from softlink._runtime.work import Work
 from softlink._text import Bags, text_hashes
@@ -21,7 +21,7 @@ def searchable(sides):
     for side in sides:
         probes = probe_sets(side, Bags.of(side, str.split), text_hashes(side)[:, None], [], 3, Work())
         keys.append((trigram_sets(side, Work()), probes))
-    trigrams = KeyCounts.total([KeyCounts.of(grams) for grams, _ in keys])
+    trigrams = [key_census(grams) for grams, _ in keys]
     return [
         Searchable.of(*sets, (trigrams, KeyCounts.of(other[1])), text_hashes(side), [])
         for sets, other, side in zip(keys, keys[::-1], sides, strict=True)
