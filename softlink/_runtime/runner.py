@@ -15,12 +15,22 @@ class Runner:
     and `fetch` them before looking inside.
     """
 
+    is_local = True  # Whether results are the values themselves.
+
     def __init__(self, work: Work) -> None:
         self.work = work
 
     def call(self, task: Callable[..., Result], *arguments: object) -> Result:
         """Return the result of a task whose arguments may be earlier results, or lists of them."""
         return task(*arguments)
+
+    def exchange(self, senders: list[list[Result]], receivers: int) -> list[list[Result]]:
+        """Shuffle: given results that each list a piece for every receiver, return the pieces of each receiver."""
+        return [[self.call(_piece, pieces, at) for pieces in senders] for at in range(receivers)]
+
+    def share(self, value: Result) -> Result:
+        """Turn a value that many tasks need into a result, so that it travels only once."""
+        return value
 
     def quiet(self) -> Self:
         """Return a runner like this one that shows no progress."""
@@ -33,3 +43,7 @@ class Runner:
     def fetch(self, results: list[Result]) -> list[Result]:
         """Bring results here."""
         return results
+
+
+def _piece(pieces: list[Result], at: int) -> Result:
+    return pieces[at]
