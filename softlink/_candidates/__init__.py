@@ -2,8 +2,10 @@
 
 from .choose import broken_rule, candidate_pairs, check_size, copied_records, listed_rows, neighbours, searched_rows
 from .pairs import expand
+from .shards import Sharding
 
 __all__ = [
+    "Sharding",
     "broken_rule",
     "candidate_pairs",
     "check_size",

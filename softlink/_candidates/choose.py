@@ -1,17 +1,21 @@
 """Get the candidates from the source that the options name, and apply the rules on pairs."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from .._labels import Hints
 from .._options import Options
 from .._prepare import Mode, Reading, Records, Table, Tables, distinct_rows, permitted
-from .._runtime.arrays import Array, joined
+from .._runtime.arrays import Array
 from .._runtime.pairs import Pairs, concatenated, distinct_pairs
+from .._runtime.peers import stacked
 from .._runtime.runner import Runner
 from .._runtime.warn import warn
 from .._runtime.work import Work
 from .pairs import all_pairs, block_pairs, check_all, check_blocks, expand
 from .search import Nearest, best_of, budget_for, nearest
+from .shards import Sharding
 
 # The search warns if it was blind for more than this share of the records.
 _BLIND_SHARE = 0.02
@@ -35,22 +39,39 @@ def check_size(options: Options, readings: list[Reading], runner: Runner, refere
         check_blocks(*(blocks[distinct] for blocks, distinct in rows))
 
 
-def candidate_pairs(tables: Tables, hints: Hints, runner: Runner) -> Pairs:
-    """Return the sorted, distinct pairs of records to compare. A labelled pair is always one."""
+def candidate_pairs(tables: Tables, sharding: Sharding, runner: Runner) -> list[Pairs]:
+    """Return, for each shard, the sorted, distinct pairs of records to compare. A labelled pair is always one."""
     options, one_table = tables.options, tables.one_table
-    if hints.given is not None:
-        i, j = distinct_pairs(*tables.records(hints.given), one_table)
-    elif options.source == "all":
-        i, j = all_pairs(tables.left.size, None if one_table else tables.right.size)
-    elif options.source == "blocks":
-        i, j = block_pairs(tables.left.blocks, None if one_table else tables.right.blocks)
+    if options.source == "search":
+        found = _searched(tables, sharding.tables, max(neighbours(one_table), options.top_k or 0), runner)
     else:
-        i, j = _searched(tables, max(neighbours(one_table), options.top_k or 0), runner)
+        found = [runner.call(_listed, sharding.tables, sharding.hints)]
+    shards = zip(sharding.dealt(found, one_table, runner), pairwise(sharding.starts), strict=True)
+    return runner.keep([runner.call(_shard, *shard, sharding.tables, sharding.hints) for shard in shards])
+
+
+def _listed(tables: Tables, hints: Hints) -> Pairs:
+    if hints.given is not None:
+        return distinct_pairs(*tables.records(hints.given), tables.one_table)
+    if tables.options.source == "all":
+        return all_pairs(tables.left.size, None if tables.one_table else tables.right.size)
+    return block_pairs(tables.left.blocks, None if tables.one_table else tables.right.blocks)
+
+
+def _shard(pieces: list[Pairs], span: tuple[int, int], tables: Tables, hints: Hints) -> Pairs:
+    i, j = _united(pieces, tables.one_table) if tables.options.source == "search" else pieces[0]
     if not (kept := allowed(tables, i, j)).all():
         i, j = i[kept], j[kept]
     if len(hints.match):
-        i, j = distinct_pairs(*concatenated((i, j), tables.records(hints.labelled)), one_table)
+        a, b = tables.records(hints.labelled)
+        own = (span[0] <= a) & (a < span[1])
+        i, j = _united([(i, j), (a[own], b[own])], tables.one_table)
     return i, j
+
+
+def _united(pieces: list[Pairs], one_table: bool) -> Pairs:
+    i, j = stacked(pieces) if len(pieces) > 1 else pieces[0]
+    return distinct_pairs(i, j, one_table)
 
 
 def allowed(tables: Tables, i: Array, j: Array) -> Array:
@@ -59,9 +80,9 @@ def allowed(tables: Tables, i: Array, j: Array) -> Array:
     return np.asarray(kept & permitted(tables.left.rules, tables.right.rules, i, j))
 
 
-def copied_records(tables: Tables) -> Array:
+def copied_records(tables: Tables, span: slice = slice(0, None)) -> Array:
     """Return the records of one table whose copies may link with each other."""
-    own = np.flatnonzero(tables.left.copies > 1).astype(np.int32)
+    own: Array = (np.flatnonzero(tables.left.copies[span] > 1) + span.start).astype(np.int32)
     return own[allowed(tables, own, own)]
 
 
@@ -75,7 +96,7 @@ def broken_rule(tables: Tables, a: int, b: int) -> str | None:
 
 def searched_rows(tables: Tables, k: int | None, runner: Runner) -> Pairs:
     """Return the rows that the search pairs, sorted, with every copy of a repeated row."""
-    i, j = _searched(tables, k or neighbours(tables.one_table), runner)
+    i, j = _united(_searched(tables, tables, k or neighbours(tables.one_table), runner), tables.one_table)
     if tables.one_table:
         own = copied_records(tables)
         i, j = concatenated((i, j), (own, own))
@@ -100,19 +121,26 @@ def listed_rows(options: Options, given: Pairs | None, left: Reading, right: Rea
     return given[0][kept], given[1][kept]
 
 
-def _searched(tables: Tables, k: int, runner: Runner) -> Pairs:
-    """Let both sides search, or in a lookup only the new rows."""
-    found, blind = _nearest(tables.left, tables.right, k, runner)
+def _searched(tables: Tables, shared: Tables, k: int, runner: Runner) -> list[Pairs]:
+    """Let both sides search, or in a lookup only the new rows. Return the pairs that each partition finds."""
+    forth = _nearest(tables.left, tables.right, k, runner)
+    found = [runner.call(_pairs, *part, False) for part in zip(forth, tables.left.starts, strict=False)]
     if not tables.one_table and tables.mode is not Mode.LOOKUP:
-        (j, i), _ = _nearest(tables.right, tables.left, k, runner)
-        found = concatenated(found, (i, j))
-    _warn_if_blind(tables.left, blind)
-    return distinct_pairs(*found, tables.one_table)
+        back = _nearest(tables.right, tables.left, k, runner)
+        found += [runner.call(_pairs, *part, True) for part in zip(back, tables.right.starts, strict=False)]
+    blind = [runner.call(_count_blind, *part, shared) for part in zip(forth, tables.left.spans, strict=True)]
+    _warn_if_blind(tables.left, *np.sum(runner.fetch(blind), axis=0))
+    return found
 
 
-def _warn_if_blind(table: Table, blind: Array) -> None:
-    rows = int(table.copies[blind & (table.fingerprints != 0)].sum())
-    if np.count_nonzero(blind & (table.fingerprints != 0)) > _BLIND_SHARE * table.size:
+def _count_blind(found: tuple[Array, Array], span: slice, tables: Tables) -> tuple[int, int]:
+    """Count the left records of one partition for which the search was blind, and their rows."""
+    copies = tables.left.copies[span][found[1] & (tables.left.fingerprints[span] != 0)]
+    return len(copies), int(copies.sum())
+
+
+def _warn_if_blind(table: Table, records: int, rows: int) -> None:
+    if records > _BLIND_SHARE * table.size:
         warn(
             f"The search gave up on {rows:,} of {table.rows:,} rows: all that they share with other rows is very "
             "common, so it compared them with only some of those, and may have missed their partners. "
@@ -120,16 +148,19 @@ def _warn_if_blind(table: Table, blind: Array) -> None:
         )
 
 
-def _nearest(query: Table, target: Table, k: int, runner: Runner) -> tuple[Pairs, Array]:
-    """Return the pairs found, and the query records for which the search was blind."""
+def _nearest(query: Table, target: Table, k: int, runner: Runner) -> list[tuple[Array, Array]]:
+    """Return, for each partition of the query, what its records found, and for which the search was blind."""
     merged = []
     for mine in query.parts:
         by_part = [runner.call(_search, mine, part, k, mine is part, runner.work) for part in target.parts]
         merged.append(runner.call(best_of, by_part, target.starts, k))
-    found, blind = zip(*runner.fetch(merged), strict=True)
-    rows = (np.nonzero(part >= 0)[0] + start for part, start in zip(found, query.starts, strict=False))
-    pairs = joined(rows, np.int32), joined((part[part >= 0] for part in found), np.int32)
-    return pairs, np.concatenate(blind)
+    return runner.keep(merged)
+
+
+def _pairs(found: tuple[Array, Array], start: int, is_right: bool) -> Pairs:
+    is_found = found[0] >= 0
+    own, others = (np.nonzero(is_found)[0] + start).astype(np.int32), found[0][is_found].astype(np.int32, copy=False)
+    return (others, own) if is_right else (own, others)
 
 
 def _search(query: Records, target: Records, k: int, same: bool, work: Work) -> Nearest:

@@ -30,9 +30,9 @@ class IdsByContent:
     tied: dict[int, dict[int, Array]]
 
     @classmethod
-    def of(cls, columns: list[Hashable], keys_by_part: list[Array], ids_by_part: list[Array]) -> "IdsByContent":
-        """Index the ids of each partition."""
-        keys, ids = joined(keys_by_part, np.uint64), joined(ids_by_part, np.int64)
+    def of(cls, columns: list[Hashable], keys_by_part: list[Array], ids: Array) -> "IdsByContent":
+        """Index the ids of all rows."""
+        keys, ids_by_part = joined(keys_by_part, np.uint64), np.split(ids, np.cumsum(list(map(len, keys_by_part)))[:-1])
         order = np.argsort(keys)
         keys, ids = keys[order], ids[order]
         heads = run_heads(keys)
@@ -77,10 +77,11 @@ def _labels(index: pd.Index) -> pd.Series:
 
 def cluster_series(table: dd.DataFrame, job: Job) -> dd.Series:
     """Return the id of each row of the table that the job has linked."""
-    columns = job.linkage.scored.options.named_columns(0)
+    columns = job.linkage.tables.options.named_columns(0)
     keys = [job.runner.call(row_keys, part, columns) for part in job.left.parts]
-    ids = np.split(job.linkage.entities.ids, job.left.starts[1:-1])
-    [held] = job.runner.keep([job.runner.call(IdsByContent.of, columns, keys, ids)])
+    [ids] = job.runner.keep([job.linkage.ids])
+    job.runner.fetch([job.runner.call(len, ids)])  # An error comes now, and not when the ids are used.
+    [held] = job.runner.hand_over([job.runner.call(IdsByContent.of, columns, keys, ids)])
     meta = pd.Series([], table._meta.index, np.int64, name="cluster")
     return table.map_partitions(_ids_of, held, meta=meta, enforce_metadata=False)
 

@@ -9,11 +9,10 @@ from .. import _pipeline
 from .._columns import check_table
 from .._labels import gather_hints
 from .._options import Options
-from .._pipeline import Linkage
+from .._pipeline import SpreadLinkage
 from .._pipeline.cautions import warn_of_overruled
-from .._runtime.runner import Runner
 from .._runtime.work import Work
-from .runner import DelayedRunner
+from .runner import DaskRunner
 from .table import HeldTable
 
 
@@ -23,15 +22,15 @@ class Job:
 
     left: HeldTable
     right: HeldTable
-    linkage: Linkage
-    runner: Runner
+    linkage: SpreadLinkage
+    runner: DaskRunner
 
 
 def run(left: dd.DataFrame, right: dd.DataFrame | pd.DataFrame | None, options: Options, labels: object) -> Job:
     """Link a Dask table to another table, or to itself."""
     _check(left, right, options)
     # The cluster supplies the parallelism and the progress display, unless asked.
-    runner = DelayedRunner(Work(options.n_jobs or 1, False))
+    runner = DaskRunner(Work(options.n_jobs or 1, False))
     tables = [HeldTable.of(table, runner) for table in ([left] if right is None else [left, right])]
 
     outlines = [table.empty for table in tables]
@@ -43,8 +42,9 @@ def run(left: dd.DataFrame, right: dd.DataFrame | pd.DataFrame | None, options: 
         ]
     hints = gather_hints(options, outlines[0], None if right is None else outlines[1], labels)
 
-    linkage = _pipeline.link(_pipeline.examine([table.parts for table in tables], options, hints, runner), runner)
-    warn_of_overruled(linkage.scored, outlines[0].index, outlines[-1].index)
+    candidates = _pipeline.examine([table.parts for table in tables], options, hints, runner)
+    linkage = _pipeline.link_spread(candidates, runner)
+    warn_of_overruled(linkage.tables, hints, outlines[0].index, outlines[-1].index)
     return Job(tables[0], tables[-1], linkage, runner)
 
 

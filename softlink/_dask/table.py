@@ -3,14 +3,13 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-import dask
 import dask.dataframe as dd
-import numpy as np
 import pandas as pd
 from dask.dataframe.dispatch import concat
 
-from .._runtime.arrays import Array, distinct, starts_of
+from .._runtime.arrays import Array, starts_of
 from .._runtime.runner import Runner
+from .runner import DaskRunner
 
 
 @dataclass(frozen=True)
@@ -22,10 +21,14 @@ class HeldTable:
     starts: Array  # The first row of each partition, and then the number of rows.
 
     @classmethod
-    def of(cls, table: pd.DataFrame | dd.DataFrame, runner: Runner) -> "HeldTable":
+    def of(cls, table: pd.DataFrame | dd.DataFrame, runner: DaskRunner) -> "HeldTable":
         """Compute the partitions. Dask's `meta` is only a guess, so the dtypes come from the rows themselves."""
-        lazy = table.to_delayed() if isinstance(table, dd.DataFrame) else [dask.delayed(table, pure=False)]
-        parts = runner.keep(list(lazy))
+        parts = runner.adopt(list(table.to_delayed())) if isinstance(table, dd.DataFrame) else [runner.share(table)]
+        return cls.of_parts(parts, runner)
+
+    @classmethod
+    def of_parts(cls, parts: list[pd.DataFrame], runner: Runner) -> "HeldTable":
+        """Give partitions that are kept the same dtypes."""
         lengths, empties = zip(*runner.fetch([runner.call(_outline, part) for part in parts]), strict=True)
         filled = [empty for empty, length in zip(empties, lengths, strict=True) if length]
         empty = _common(filled or list(empties[:1]))
@@ -39,15 +42,6 @@ class HeldTable:
     def rows(self) -> int:
         """The number of rows."""
         return int(self.starts[-1])
-
-    def pieces(self, rows: Array, runner: Runner) -> tuple[Array, list[pd.DataFrame]]:
-        """Take some rows out of their partitions, and say where each then stands. -1 stays -1."""
-        wanted = distinct(rows[rows >= 0])
-        by_part = zip(
-            self.parts, np.split(wanted, np.searchsorted(wanted, self.starts[1:-1])), self.starts, strict=False
-        )
-        pieces = [runner.call(pd.DataFrame.take, part, at - start) for part, at, start in by_part if len(at)]
-        return np.where(rows < 0, -1, np.searchsorted(wanted, rows)), pieces or [self.empty]
 
     def fetch(self, columns: list[Hashable], runner: Runner) -> pd.DataFrame:
         """Bring the index, and some columns, to the client."""

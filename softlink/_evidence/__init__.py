@@ -3,7 +3,7 @@
 Only `_model` looks inside `Evidence`. Later stages read just its `i`, `j` and `similarities`.
 """
 
-from .evidence import Evidence, gather
+from .evidence import READ, Evidence, Nodes, Shard, gather, gather_for_fitting, read_shards
 from .noise import noisy_fields
 
-__all__ = ["Evidence", "gather", "noisy_fields"]
+__all__ = ["READ", "Evidence", "Nodes", "Shard", "gather", "gather_for_fitting", "noisy_fields", "read_shards"]

@@ -1,14 +1,17 @@
 """Candidates as a graph, in which the pairs of one record are each other's rivals."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
+import pandas as pd
 
 from .._runtime.arrays import Array, group_by
 from .._runtime.kernel import kernel
+from .._runtime.peers import ALONE, Peers, Pool
 from ..measures._kernels import dot_products
-from .evidence import Evidence
+from .evidence import Evidence, Nodes, Shard
 
 
 def sigmoid(logits: Array) -> Array:
@@ -18,46 +21,80 @@ def sigmoid(logits: Array) -> Array:
 
 @dataclass(frozen=True)
 class Graph:
-    """Records are nodes: the left table's first, then the right's. Each pair has two `ends`."""
+    """Records are nodes: the left table's first, then the right's. Each pair has two `ends`.
+
+    The graph may be one shard of the candidates. What its methods say of a node covers its pairs in all shards.
+    """
 
     ends: tuple[Array, Array]
     nodes: int
     counted: tuple[Array, Array]  # The nodes of each table that have all their pairs, and describe it.
+    shard: Shard | None = None
 
     @classmethod
     def of(cls, evidence: Evidence, only_sample: bool = False) -> "Graph":
         """Return the graph of all candidates, or of those in the sample."""
-        tables, sample, i, j = evidence.tables, evidence.sample, evidence.i, evidence.j
-        offset = 0 if evidence.one_table else tables.left.size
-        left, right = sample.records if sample else (tables.left.fingerprints != 0, tables.right.fingerprints != 0)
+        tables, sample, shard, i, j = evidence.tables, evidence.sample, evidence.shard, evidence.i, evidence.j
+        if shard:
+            return cls(shard.nodes.ends, len(shard.nodes.ids), shard.nodes.counted, shard)
         if sample and only_sample:
-            i, j = i[sample.at], j[sample.at]
-        return cls((i, j + offset), offset + tables.right.size, (np.flatnonzero(left), np.flatnonzero(right) + offset))
+            nodes = Nodes.of(tables, (i[sample.at], j[sample.at]), sample.records)
+            return cls(nodes.ends, len(nodes.ids), nodes.counted)
+        offset = 0 if evidence.one_table else tables.left.size
+        left, right = (
+            sample.records if sample else (np.flatnonzero(t.fingerprints) for t in (tables.left, tables.right))
+        )
+        return cls((i, j + offset), offset + tables.right.size, (left, right + offset))
 
     @cached_property
     def size(self) -> int:
         """The number of pairs."""
         return len(self.ends[0])
 
+    @property
+    def peers(self) -> Peers:
+        """The shards with the other pairs."""
+        return self.shard.peers if self.shard else ALONE
+
     def total(self, left: Array, right: Array | None = None) -> Array:
         """Sum the values of each node's pairs. A pair may have another value at its right end."""
-        sums = np.bincount(self.ends[0], left, self.nodes)
-        return np.asarray(sums + np.bincount(self.ends[1], left if right is None else right, self.nodes), float)
+        return self._pooled(partial(self._total_here, left, left if right is None else right), np.bincount)
 
     def highest(self, values: Array, count: int, lowest: float) -> Array:
         """Return a row for each node with its highest values in falling order, filled up with the `lowest`."""
-        highest = np.full((self.nodes, count), lowest, np.float32)
-        for nodes in self.ends:
-            _keep_highest(nodes, values.astype(np.float32, copy=False), highest=highest)
-        return highest
+        return self._pooled(partial(self._highest_here, values, count, lowest), _highest_of_all)
 
     def common_neighbours(self, weights: Array) -> Array:
         """Sum, for each pair, the products of the weights on the two-step paths between its ends."""
         used = np.flatnonzero(weights)
         a, b = self.ends[0][used], self.ends[1][used]
-        starts, order = group_by(np.concatenate([a, b]), self.nodes)
-        rows = starts, np.concatenate([b, a])[order], np.tile(weights[used], 2)[order].astype(np.float64)
-        return dot_products(rows, rows, self.nodes, *self.ends)
+        own, others, values = np.concatenate([a, b]), np.concatenate([b, a]), np.tile(weights[used], 2).astype(float)
+        if self.shard:
+            ids = self.shard.nodes.ids
+            own, steps = self.shard.peers.found(ids, ids[own], np.column_stack([ids[others], values]))
+            others, values = pd.factorize(steps[:, 0])[0].astype(np.int32), steps[:, 1]
+        starts, order = group_by(own, self.nodes)
+        rows = starts, others[order], values[order]
+        return dot_products(rows, rows, int(others.max(initial=0)) + 1, *self.ends)
+
+    def _pooled(self, by_node: Callable[[], Array], pool: Pool) -> Array:
+        return self.shard.peers.pooled(self.shard.nodes.ids, by_node, pool) if self.shard else by_node()
+
+    def _total_here(self, left: Array, right: Array) -> Array:
+        sums = np.bincount(self.ends[0], left, self.nodes)
+        return np.asarray(sums + np.bincount(self.ends[1], right, self.nodes), float)
+
+    def _highest_here(self, values: Array, count: int, lowest: float) -> Array:
+        highest = np.full((self.nodes, count), lowest, np.float32)
+        for nodes in self.ends:
+            _keep_highest(nodes, values.astype(np.float32, copy=False), highest=highest)
+        return highest
+
+
+def _highest_of_all(groups: Array, rows: Array) -> Array:
+    highest = np.full((groups.max(initial=-1) + 1, rows.shape[1]), -np.inf, np.float32)
+    _keep_highest(np.repeat(groups.astype(np.int32), rows.shape[1]), rows.flatten(), highest=highest)
+    return highest
 
 
 def cliffs(highest: Array, nodes: Array, values: Array) -> Array:

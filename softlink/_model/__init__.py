@@ -3,26 +3,34 @@
 from .._evidence import Evidence
 from . import classifiers, logistic
 from .interface import START, Contributions, Json, Labels, Model, Prediction
-from .logistic import restore
+from .logistic import learn_habits, restore
+from .strength import Habits
 from .terms import Coefficients, shipped
 
 __all__ = [
     "START",
     "Coefficients",
     "Contributions",
+    "Habits",
     "Json",
     "Labels",
     "Model",
     "Prediction",
     "fit",
+    "learn_habits",
     "restore",
     "shipped",
 ]
 
 
-def fit(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[Model, Prediction]:
-    """Learn from the candidates of the fitted tables, starting from coefficients such as the `shipped` ones."""
-    model, prediction = logistic.fit(evidence, labels, coefficients)
+def fit(
+    evidence: Evidence, labels: Labels, coefficients: Coefficients, habits: Habits | None = None
+) -> tuple[Model, Prediction]:
+    """Learn from the candidates of the fitted tables, starting from coefficients such as the `shipped` ones.
+
+    A shard has no sample, so it is given the `habits` that `learn_habits` found.
+    """
+    model, prediction = logistic.fit(evidence, labels, coefficients, habits)
     if evidence.tables.options.classifier is None or not len(evidence.i):
         return model, prediction
     return classifiers.fit(evidence, labels, model, prediction)

@@ -21,6 +21,7 @@ class Labels:
 
     at: Array
     match: Array
+    elsewhere: bool = False  # Whether another shard may have some.
 
     @classmethod
     def none(cls) -> "Labels":

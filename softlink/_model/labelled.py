@@ -12,6 +12,7 @@ import numpy as np
 from .._evidence import Evidence
 from .._evidence.rivals import sigmoid
 from .._runtime.arrays import Array
+from .._runtime.peers import stacked
 from .choice import NOBODY
 from .contest import Contest
 from .interface import Labels, Weighed
@@ -65,10 +66,11 @@ class Correction:
         own = terms_of(evidence.take(at), habits)
         among_rivals = {name: values[at] for name, values in contest.terms.items() if np.ndim(values)}
         logits, features = contest.logits()[at], np.column_stack([*own.values(), *among_rivals.values()])
+        logits, features, match = evidence.peers.summed_up((logits, features, match), stacked)
         # Centred, so that what the labelled pairs have in common moves only the constant.
         means = features.mean(axis=0, dtype=float)
-        features = np.column_stack([np.ones(len(at)), features - means])
-        leeway = _LEEWAY * len(at) / (len(at) + _MANY_LABELS)
+        features = np.column_stack([np.ones(len(match)), features - means])
+        leeway = _LEEWAY * len(match) / (len(match) + _MANY_LABELS)
         penalties = np.append(_CONSTANT_LEEWAY, np.full(len(means), leeway)) ** -2
 
         def loss(coefficients: Array) -> tuple[float, Array]:

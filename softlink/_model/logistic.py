@@ -27,6 +27,7 @@ from .two_tables import Profile
 
 _ROUNDS = 3
 _SETTLED = 0.03  # Learning stops once a round changes the likely links by less than this share.
+_BELIEF_STEP = 2.0**-14  # Sums of such steps are exact, and so the same in any partitions.
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,12 @@ class LogisticModel:
         return overruled(sigmoid(logits.astype(np.float64)), weighed.score, labels)
 
 
-def fit(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[LogisticModel, Prediction]:
+def fit(
+    evidence: Evidence, labels: Labels, coefficients: Coefficients, habits: Habits | None
+) -> tuple[LogisticModel, Prediction]:
     """Fit the built-in model."""
+    if habits is not None:
+        return _fit_under(habits, evidence, labels, coefficients)
     habits, weighed = learn_habits(evidence, labels, coefficients)
     return _fit_under(
         habits, evidence, labels, coefficients, weighed if len(weighed.score) == len(evidence.i) else None
@@ -103,6 +108,7 @@ def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients)
     trust = (1 - weighed.siblings.astype(float)).round(2) ** 2
     for _ in range(_ROUNDS):
         earlier, beliefs = beliefs, trust * likely_links(evidence, graph, weighed, coefficients)
+        beliefs = np.rint(beliefs / _BELIEF_STEP) * _BELIEF_STEP
         beliefs[known[known >= 0]] = labels.match[known >= 0]
         if np.abs(beliefs - earlier).sum() <= _SETTLED * beliefs.sum():
             break
@@ -116,16 +122,16 @@ def _fit_under(
 ) -> tuple[LogisticModel, Prediction]:
     graph, asked = Graph.of(evidence), stated(evidence.tables.options)
     weighed = weighed or weigh(evidence, habits, coefficients[STRENGTH])
-    setting, contest = fit_contest(evidence, graph, weighed, coefficients, asked)
+    setting, contest = graph.peers.once(fit_contest, evidence, graph, weighed, coefficients, asked)
     model = LogisticModel(coefficients, habits, setting, Correction(), (False, False), 0.5)
-    if len(labels.at):
+    if len(labels.at) or labels.elsewhere:
         # Learned before the labels have changed any rivalry, or each would predict itself.
         model = replace(model, correction=Correction.learn(evidence, habits, contest, labels))
         contest = model._contest(graph, weighed, labels)
     probability = model._unshared(evidence, labels, weighed, contest)
     relationship = relationship_of(evidence, probability, asked)
     probability = settled(evidence, probability, labels, relationship)
-    cutoff = best_cutoff(probability, setting)
+    cutoff = best_cutoff(probability, setting, evidence.peers)
     model = replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt_of(evidence, probability, cutoff))
     return model, Prediction(weighed, probability)
 

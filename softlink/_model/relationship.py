@@ -9,7 +9,8 @@ import pandas as pd
 from .._evidence import Evidence
 from .._options import EXCLUSIVE, Exclusive, Options
 from .._runtime.arrays import Array
-from .._runtime.pairs import pair_keys
+from .._runtime.pairs import Pairs, pair_keys
+from .._runtime.peers import Peers, stacked
 from .interface import Labels
 
 _STRONG = 0.7
@@ -26,9 +27,14 @@ def relationship_of(evidence: Evidence, probability: Array, asked: Exclusive | N
     """Call a side exclusive if the user does, or if hardly any of its records with a strong partner has a second."""
     if evidence.one_table:
         return False, False
-    partners = (np.bincount(records[probability > _STRONG]) for records in (evidence.i, evidence.j))
+    strong = probability > _STRONG
+    return asked or evidence.peers.summed_up((evidence.i[strong], evidence.j[strong]), _exclusive_sides)
+
+
+def _exclusive_sides(strong: list[Pairs]) -> Exclusive:
+    partners = map(np.bincount, stacked(strong))
     left, right = (bool((count > 1).sum() <= _RARE * (count > 0).sum()) for count in partners)
-    return asked or (left, right)
+    return left, right
 
 
 def overruled(probability: Array, score: Array, labels: Labels) -> Array:
@@ -41,24 +47,24 @@ def overruled(probability: Array, score: Array, labels: Labels) -> Array:
 def settled(evidence: Evidence, probability: Array, labels: Labels, exclusive: Exclusive) -> Array:
     """Return the final probabilities under a relationship, or under `one_per`."""
     rivalries = list(compress((evidence.i, evidence.j), exclusive))
-    shares = [_shared_out(records, probability) for records in rivalries]
+    shares = [_shared_out(records, probability, evidence.peers) for records in rivalries]
     if evidence.one_table and (sources := evidence.tables.left.sources) is not None:
-        shares += _shared_by_source(evidence.i, evidence.j, sources, probability)
+        shares += _shared_by_source(evidence, sources, probability)
     probability = reduce(np.minimum, shares, probability).round(_DECIMALS)
     probability[labels.at] = labels.match
     return probability
 
 
-def _shared_out(claims: Array, probability: Array) -> Array:
+def _shared_out(claims: Array, probability: Array, peers: Peers) -> Array:
     """Where only one of the pairs with a claim can hold, but they add up to more than 1, share 1 out by the odds."""
-    over = np.flatnonzero((np.bincount(claims, probability) > 1)[claims])
+    over = np.flatnonzero(peers.totals(claims, probability) > 1)
     odds, shared = probability[over] / np.maximum(1 - probability[over], 1e-12), probability.copy()
-    shared[over] = odds / np.bincount(claims[over], odds)[claims[over]]
+    shared[over] = odds / peers.totals(claims[over], odds)
     return shared
 
 
-def _shared_by_source(i: Array, j: Array, sources: Array, probability: Array) -> list[Array]:
+def _shared_by_source(evidence: Evidence, sources: Array, probability: Array) -> list[Array]:
     """A record has at most one partner in each source. One whose source is missing rivals nobody."""
-    own, other = np.concatenate([i, j]), np.concatenate([j, i])
+    own, other = np.concatenate([evidence.i, evidence.j]), np.concatenate([evidence.j, evidence.i])
     source = np.where(sources[other] == 0, other + len(sources), pd.factorize(sources)[0][other])
-    return np.split(_shared_out(pd.factorize(pair_keys(own, source))[0], np.tile(probability, 2)), 2)
+    return np.split(_shared_out(pair_keys(own, source), np.tile(probability, 2), evidence.peers), 2)

@@ -46,9 +46,8 @@ class _Survey(NamedTuple):
         rate, shift = _rate(decoys, slice(None))
 
         own, other = graph.ends[end], graph.ends[1 - end]
-        is_outbid = np.ones(graph.nodes, bool)
-        is_outbid[own[(strength == highest[own, 0]) & (strength == highest[other, 0])]] = False
-        is_outbid = is_outbid[nodes] & (best > NOBODY)
+        is_mutual = (strength == highest[own, 0]) & (strength == highest[other, 0])
+        is_outbid = (graph.total(is_mutual)[nodes] == 0) & (best > NOBODY)
         outbid = int(is_outbid.sum())
         outbid_rate = decoys.rate(is_outbid).share * outbid / (outbid + 4)
         outbid_links = _rate(decoys, is_outbid)[0] * outbid
@@ -195,7 +194,7 @@ def fit_two_tables(
     graph: Graph, weighed: Weighed, coefficients: Coefficients, stated: Exclusive | None
 ) -> tuple[Profile, Terms]:
     """Return the profile of two tables, and the terms of each pair."""
-    surveys = Surveys.of(graph, weighed, coefficients)
+    surveys = graph.peers.once(Surveys.of, graph, weighed, coefficients)
     profile = surveys.profile(coefficients, stated)
     terms = profile.terms(graph, weighed)
     logits = weighted_sum(terms, coefficients[TWO_TABLES])

@@ -4,6 +4,7 @@ from .feature import FieldFeature
 from .fit import Fit, Result, run
 from .linkage import Linkage, examine, examine_lookup, judge, link, rejudge
 from .similarities import Comparison, compare, search_rows
+from .spread import SpreadLinkage, link_spread
 
 __all__ = [
     "Comparison",
@@ -11,11 +12,13 @@ __all__ = [
     "Fit",
     "Linkage",
     "Result",
+    "SpreadLinkage",
     "compare",
     "examine",
     "examine_lookup",
     "judge",
     "link",
+    "link_spread",
     "rejudge",
     "run",
     "search_rows",

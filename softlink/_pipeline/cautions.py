@@ -5,17 +5,20 @@ from collections.abc import Callable, Hashable
 import numpy as np
 import pandas as pd
 
+from .._labels import Hints
+from .._prepare import Tables
 from .._resolve import ScoredPairs, overruled, own_duplicates
 from .._runtime.arrays import Array
 from .._runtime.pairs import Pairs
+from .._runtime.peers import Peers
 from .._runtime.warn import warn
 
 _PAIRS_SHOWN = 3
 
 
-def warn_of_overruled(scored: ScoredPairs, left: pd.Index, right: pd.Index) -> None:
+def warn_of_overruled(tables: Tables, hints: Hints, left: pd.Index, right: pd.Index) -> None:
     """Name the known matches that break a rule, given the row labels of both tables."""
-    for rule, (i, j) in overruled(scored):
+    for rule, (i, j) in overruled(tables, hints):
         pairs = zip(left[i[:_PAIRS_SHOWN]].tolist(), right[j[:_PAIRS_SHOWN]].tolist(), strict=True)
         more = f" and {len(i) - _PAIRS_SHOWN:,} more" if len(i) > _PAIRS_SHOWN else ""
         warn(
@@ -33,11 +36,12 @@ def warn_of_noise(names: list[Hashable]) -> None:
     )
 
 
-def warn_of_own_duplicates(scored: ScoredPairs, score: Callable[[Pairs], Array]) -> None:
-    """Warn if `one_per` keeps apart many rows of one source that are plainly the same."""
-    if scored.options.one_per is not None and len(rows := own_duplicates(scored, score)):
-        warn(
-            f"one_per={scored.options.one_per!r} keeps rows of one source apart, but a source has duplicates of its "
-            f"own: {len(rows):,} rows, such as the one at position {np.min(rows)}, repeat another of their source. "
-            "Consolidate that source first, or set the column to missing for its rows."
-        )
+def caution_on_own_duplicates(scored: ScoredPairs, score: Callable[[Pairs], Array], peers: Peers) -> str | None:
+    """Return a warning if `one_per` keeps apart many rows of one source that are plainly the same."""
+    if scored.options.one_per is None or not len(rows := own_duplicates(scored, score, peers)):
+        return None
+    return (
+        f"one_per={scored.options.one_per!r} keeps rows of one source apart, but a source has duplicates of its "
+        f"own: {len(rows):,} rows, such as the one at position {np.min(rows)}, repeat another of their source. "
+        "Consolidate that source first, or set the column to missing for its rows."
+    )

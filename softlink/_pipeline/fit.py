@@ -87,7 +87,7 @@ class Fit:
         else:
             candidates = examine([[left], [right]], self.options, hints, runner, self.linkage.scored.tables.plan)
         model = self.linkage.model.adapted(candidates.evidence, candidates.labels)
-        return Result(judge(candidates, model, runner), left, right)
+        return Result(judge(candidates, model), left, right)
 
     def _mode(self, left: pd.DataFrame | None, right: pd.DataFrame | None) -> Mode:
         if right is not None and not self._unchanged(right, self.reference, 1):
@@ -108,7 +108,7 @@ def run(
     runner = Runner(options.work())
     candidates = examine([[left]] if right is None else [[left], [right]], options, hints, runner)
     if model is not None:
-        return judge(candidates, model, runner)
+        return judge(candidates, model)
     linkage = link(candidates, runner)
-    warn_of_overruled(linkage.scored, left.index, (left if right is None else right).index)
+    warn_of_overruled(candidates.tables, hints, left.index, (left if right is None else right).index)
     return linkage

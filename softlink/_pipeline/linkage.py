@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .. import _candidates, _evidence, _model, _prepare, _resolve
+from .._candidates import Sharding
 from .._evidence import Evidence
 from .._labels import Hints
-from .._model import Coefficients, Labels, Model, Prediction
+from .._model import Coefficients, Habits, Labels, Model, Prediction
 from .._options import Options
 from .._prepare import Mode, Plan, Reading, Tables
 from .._resolve import Links, ScoredPairs
@@ -19,16 +20,44 @@ from .._runtime.arrays import Array, locate
 from .._runtime.pairs import Pairs, pair_keys
 from .._runtime.runner import Runner
 from .._runtime.warn import warn
-from .cautions import warn_of_noise, warn_of_own_duplicates
+from .cautions import caution_on_own_duplicates, warn_of_noise
+
+_ALL = slice(0, None)
+
+
+class Shards(NamedTuple):
+    """The candidates, as results of the runner."""
+
+    sharding: Sharding
+    pairs: list[Pairs]
+
+    @classmethod
+    def of(cls, tables: Tables, hints: Hints, runner: Runner) -> "Shards":
+        """Find the candidates."""
+        sharding = Sharding.of(tables, hints, runner)
+        return cls(sharding, _candidates.candidate_pairs(tables, sharding, runner))
 
 
 class Candidates(NamedTuple):
-    """All that is known before the model has its say."""
+    """All that is known before the model has its say.
+
+    Where workers hold the `shards`, the evidence and the labels are those of the sample alone.
+    """
 
     tables: Tables
     hints: Hints
     evidence: Evidence
     labels: Labels
+    shards: Shards | None = None
+
+    @classmethod
+    def of(cls, evidence: Evidence, hints: Hints, shards: Shards | None = None) -> "Candidates":
+        """Find the labelled pairs among the candidates."""
+        labels = Labels.none()
+        if len(hints.match):
+            at = locate(pair_keys(evidence.i, evidence.j), pair_keys(*evidence.tables.records(hints.labelled)))
+            labels = Labels(at[at >= 0], hints.match[at >= 0], elsewhere=evidence.shard is not None)
+        return cls(evidence.tables, hints, evidence, labels, shards)
 
 
 @dataclass(frozen=True)
@@ -86,9 +115,11 @@ def examine(
         tables = _prepare.prepare(
             read(partitions, options, runner), options, hints.labelled, mode, runner, fitted, noisy
         )
-        pairs = _candidates.candidate_pairs(tables, hints, runner)
+        shards = Shards.of(tables, hints, runner)
         tables = _prepare.without_spent_keys(tables, runner)
-        return _compared(tables, hints, pairs, runner, for_fitting=mode is Mode.FITTED)
+        if mode is Mode.FITTED:
+            return Candidates.of(_evidence.gather_for_fitting(tables, shards.pairs, runner), hints, shards)
+        return _whole(tables, hints, shards.pairs, runner)
 
     candidates = without([])
     if not (noisy := _evidence.noisy_fields(candidates.evidence)):
@@ -103,46 +134,51 @@ def examine_lookup(fitted: Tables, partitions: list[pd.DataFrame], hints: Hints,
     reading = _prepare.read_table(partitions, 0, fitted.options, runner, like=fitted.left.clues)
     _candidates.check_size(fitted.options, [reading], runner, fitted.right)
     tables = _prepare.prepare_lookup(fitted, reading, hints.labelled[0], runner)
-    return _compared(tables, hints, _candidates.candidate_pairs(tables, hints, runner), runner)
+    return _whole(tables, hints, Shards.of(tables, hints, runner).pairs, runner)
 
 
-def _compared(tables: Tables, hints: Hints, pairs: Pairs, runner: Runner, for_fitting: bool = False) -> Candidates:
-    labels = Labels.none()
-    if len(hints.match):
-        at = locate(pair_keys(*pairs), pair_keys(*tables.records(hints.labelled)))
-        labels = Labels(at[at >= 0], hints.match[at >= 0])
-    return Candidates(tables, hints, _evidence.gather(tables, pairs, runner, for_fitting), labels)
+def _whole(tables: Tables, hints: Hints, shards: list[Pairs], runner: Runner) -> Candidates:
+    [pairs] = shards
+    return Candidates.of(_evidence.gather(tables, pairs, runner), hints)
 
 
 def link(candidates: Candidates, runner: Runner, coefficients: Coefficients | None = None) -> Linkage:
     """Fit a model to the candidates, and score them. A benchmark may pass coefficients of its own."""
-    tables, _, evidence, labels = candidates
-    model, prediction = _model.fit(evidence, labels, _model.shipped() if coefficients is None else coefficients)
-    if model.doubt:
-        warn(model.doubt)
-    linkage = _scored(candidates, model, prediction, runner)
-    warn_of_own_duplicates(linkage.scored, lambda pairs: _scores(model, _evidence.gather(tables, pairs, runner)))
+    linkage, cautions = decide(candidates, _model.shipped() if coefficients is None else coefficients)
+    for caution in cautions:
+        warn(caution)
     return linkage
 
 
-def judge(candidates: Candidates, model: Model, runner: Runner) -> Linkage:
+def decide(
+    candidates: Candidates, coefficients: Coefficients, habits: Habits | None = None, span: slice = _ALL
+) -> tuple[Linkage, list[str]]:
+    """Score all candidates, or the shard with a `span` of the left records. Also return what to warn of."""
+    evidence = candidates.evidence
+    model, prediction = _model.fit(evidence, candidates.labels, coefficients, habits)
+    linkage = _scored(candidates, model, prediction, span)
+    repeats = caution_on_own_duplicates(linkage.scored, partial(_scores, model, evidence), evidence.peers)
+    return linkage, [caution for caution in (model.doubt, repeats) if caution]
+
+
+def judge(candidates: Candidates, model: Model) -> Linkage:
     """Score the candidates with a model that is fitted already."""
-    return _scored(candidates, model, model.predict(candidates.evidence, candidates.labels), runner)
+    return _scored(candidates, model, model.predict(candidates.evidence, candidates.labels), _ALL)
 
 
-def _scored(candidates: Candidates, model: Model, prediction: Prediction, runner: Runner) -> Linkage:
-    tables, hints, evidence, labels = candidates
+def _scored(candidates: Candidates, model: Model, prediction: Prediction, span: slice) -> Linkage:
+    tables, hints, evidence, labels, _ = candidates
     judged = Links(evidence.i, evidence.j, _filled(prediction.weighed.score), prediction.probability)
     copies = judged.take(np.empty(0, np.int64))
     if tables.one_table:
-        own = _candidates.copied_records(tables)
-        copies = Links(own, own, _scores(model, _evidence.gather(tables, (own, own), runner)), np.ones(len(own)))
+        own = _candidates.copied_records(tables, span)
+        copies = Links(own, own, _scores(model, evidence, (own, own)), np.ones(len(own)))
     scored = _resolve.score_pairs(judged, copies, labels, model.cutoff, tables, hints)
     return Linkage(model, replace(evidence, sample=None), prediction, scored)
 
 
-def _scores(model: Model, evidence: Evidence) -> Array:
-    return _filled(model.score(evidence))
+def _scores(model: Model, evidence: Evidence, pairs: Pairs) -> Array:
+    return _filled(model.score(evidence.on(pairs)))
 
 
 def _filled(scores: Array) -> Array:
@@ -152,4 +188,4 @@ def _filled(scores: Array) -> Array:
 
 def rejudge(linkage: Linkage, pairs: Pairs, runner: Runner) -> Linkage:
     """Score other sorted, distinct pairs of the same records, as if those had been the candidates."""
-    return judge(_compared(linkage.scored.tables, linkage.scored.hints, pairs, runner), linkage.model, runner)
+    return judge(_whole(linkage.scored.tables, linkage.scored.hints, [pairs], runner), linkage.model)

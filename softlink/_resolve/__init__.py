@@ -1,5 +1,6 @@
 """Plain functions of scored pairs: links, clusters, estimates and what to review. They return positions."""
 
+from .buckets import Bucket, Judged, Members, bucket_of_records, by_row, ids_of_rows
 from .clusters import Entities, centrality, entities
 from .conflicts import overruled, own_duplicates
 from .estimates import Estimates, estimates, observed_relationship
@@ -12,13 +13,18 @@ from .scored import Links, ScoredPairs, score_pairs
 
 __all__ = [
     "Ballot",
+    "Bucket",
     "Change",
     "Entities",
     "Estimates",
+    "Judged",
     "Links",
+    "Members",
     "ScoredPairs",
     "Voters",
     "best_rivals",
+    "bucket_of_records",
+    "by_row",
     "candidate_rows",
     "centrality",
     "disputed",
@@ -26,6 +32,7 @@ __all__ = [
     "entities",
     "estimates",
     "example_rows",
+    "ids_of_rows",
     "link_between",
     "links",
     "observed_relationship",
