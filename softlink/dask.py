@@ -7,7 +7,9 @@ from typing import Unpack
 
 import pandas as pd
 
+from ._api.consolidate import Agg, check_consolidating
 from ._api.merge import Join, Suffixes
+from ._api.prefer import Prefer
 from ._columns import check_table
 from ._options import Columns, Linking, parse
 
@@ -24,7 +26,7 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from ._dask import frames, ids, job
+from ._dask import frames, golden, ids, job
 
 __all__: list[str] = []
 
@@ -115,6 +117,38 @@ class DaskAccessor:
         parsed = parse(on, options)
         parsed.check_clustering()
         return ids.cluster_series(self._table, job.run(self._table, None, parsed, options.get("labels")))
+
+    def consolidate(
+        self,
+        on: Columns = None,
+        *,
+        agg: Agg = None,
+        prefer: Prefer = None,
+        indicator: bool = False,
+        **options: Unpack[Linking],
+    ) -> dd.DataFrame:
+        """Build one row for each cluster that `dedupe` finds.
+
+        Parameters
+        ----------
+        on, agg, prefer, indicator, **options
+            As for `DataFrame.softcard.consolidate`.
+
+        Returns
+        -------
+        Dask DataFrame
+            The table's columns, indexed by the ids that `dedupe` gives.
+
+        Examples
+        --------
+        >>> table = dd.from_pandas(pd.DataFrame({"code": ["Q7", "K2", "q7"], "spent": [1, 2, 3]}), npartitions=2)
+        >>> table.softcard.consolidate(on="code", agg={"spent": "sum"})["spent"].compute().tolist()
+        [4, 2]
+        """
+        check_consolidating(self._table._meta, agg, prefer, indicator)
+        parsed = parse(on, options)
+        parsed.check_clustering()
+        return golden.golden_frame(job.run(self._table, None, parsed, options.get("labels")), agg, prefer, indicator)
 
 
 register_dataframe_accessor("softcard")(DaskAccessor)

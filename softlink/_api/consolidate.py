@@ -8,10 +8,10 @@ import pandas as pd
 
 from .._columns import Reader, pick
 from .._pipeline import Fit
-from .._resolve import Ballot, Voters, centrality, disputed, winners
+from .._resolve import Voters, centrality, disputed, winners
 from .._runtime.arrays import Array
 from .._runtime.checks import check_flag, check_type
-from .ballots import column_ballot, field_ballots
+from .ballots import Clues, FieldBallots, column_ballot, field_ballots
 from .entities import check_clusterable, with_changes
 from .frames import unused
 from .prefer import Prefer, trust
@@ -47,20 +47,24 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool) -> pd.DataF
         centrality=centrality(linkage.scored, linkage.clusters),
         fingerprints=records.fingerprints[records.record_of_row],
     )
-    ballots = field_ballots(linkage, table)
-    # The ids take the place of the index, so those of its levels that are compared become columns.
-    levels = [name for name in table.index.names if name in fit.options.named_columns(0) and name not in table]
-    golden = golden_table(table.reset_index(levels), voters, ballots, agg or {}, indicator, fit.options.reader)
+    ballots, table = field_ballots(linkage, table), with_levels(table, fit.options.named_columns(0))
+    golden = golden_table(table, voters, ballots, agg or {}, indicator, fit.options.reader, {})
     return with_changes(golden.set_axis(pd.Index(ids, name="cluster")), fit)
+
+
+def with_levels(table: pd.DataFrame, named: list[Hashable]) -> pd.DataFrame:
+    """The ids take the place of the index, so those of its levels that a keyword has `named` become columns."""
+    return table.reset_index([name for name in table.index.names if name in named and name not in table])
 
 
 def golden_table(
     table: pd.DataFrame,
     voters: Voters,
-    fields: list[tuple[tuple[Hashable, ...], Ballot]],
+    fields: FieldBallots,
     agg: Mapping[Any, Any],
     indicator: bool,
     reader: Reader,
+    clues: Clues,
 ) -> pd.DataFrame:
     """Return a row for each entity of a table that holds whole entities. The columns of a field vote as one."""
     # A column that is in several fields goes with the widest.
@@ -71,7 +75,7 @@ def golden_table(
         if name in agg:
             columns.append(_aggregated(series, voters.entity, agg[name]))
             continue
-        ballot = ballots.get(name) or column_ballot(series, reader)
+        ballot = ballots.get(name) or column_ballot(series, reader, clues.get(name))
         rows = winners(ballot, voters)
         columns.append(series.take(rows).reset_index(drop=True))
         if indicator:

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from samples import firms, frame, messy, with_rule_columns
 
-from softlink.fields import Company, Date
+from softlink.fields import Company, Date, Geo
 
 dd = pytest.importorskip("dask.dataframe", reason="needs the dask extra")
 
@@ -154,6 +154,7 @@ def test_a_table_that_changes_after_dedupe_is_refused(files, tmp_path):
 def test_a_table_with_no_rows():
     empty, right = from_parts([frame(), frame()]), frame("Oak Mill")
     assert empty.softcard.dedupe("name").compute().tolist() == []
+    assert_same(empty.softcard.consolidate("name"), frame().softcard.consolidate("name"))
     assert empty.softcard.match(right, on="name").compute().empty
     assert_same(empty.softcard.merge(right, "outer", "name"), frame().softcard.merge(right, "outer", "name"))
 
@@ -179,3 +180,42 @@ def test_fields_rules_and_labels(options):
     lazy = from_parts([table[:7], table[7:7], table[7:25], table[25:]])
     pd.testing.assert_series_equal(lazy.softcard.dedupe(**options).compute(), table.softcard.dedupe(**options))
     pd.testing.assert_frame_equal(lazy.softcard.match(**options).compute(), table.softcard.match(**options), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"indicator": True},
+        {"agg": {"lat": "mean", "source": "first", "town": set}, "prefer": {"source": ["web"], "day": "min"}},
+        {"on": [Company("name"), Geo("lat", "lon")], "one_per": "source", "previous": "entity", "prefer": "paid"},
+    ],
+)
+def test_consolidate(options):
+    table, options = with_rule_columns(), {"on": "name", **options}
+    table = pd.concat([table, table[:4].assign(source="shop")], ignore_index=True)  # Copies in another partition.
+    # Only one row shows that the day comes first.
+    table["paid"] = ["2020-02-01"] * 20 + ["01/02/2020"] * 19 + ["25/01/2020"] + [None] * 4
+    golden = from_parts([table[:7], table[7:7], table[7:25], table[25:]]).softcard.consolidate(**options)
+    assert_same(golden, table.softcard.consolidate(**options))
+
+
+def test_consolidate_with_fewer_entities_than_partitions_warns_and_fails_at_once():
+    table = frame("Oak Mill", "oak mill", "Oak Mill").assign(source="crm").set_index("name")
+    lazy = from_parts([table[:1], table[1:2], table[2:]])
+    with pytest.warns(UserWarning, match="holds none of them"):
+        golden = lazy.softcard.consolidate("name", prefer={"source": ["web"]})
+    assert_same(golden, table.softcard.consolidate("name"))
+    with pytest.raises(ValueError, match="no number or clear date"):
+        lazy.softcard.consolidate("name", prefer="source")
+
+
+def test_merge_validates_and_names_its_indicator():
+    left, right = firms(9)[["name"]], firms(12)[["name"]].take([11, 7, 2, 7, 2, 0]).reset_index(drop=True)
+    lazy = from_parts([left[:4], left[4:]]), from_parts([right[:2], right[2:4], right[4:]])
+    options = {"how": "left", "on": "name", "indicator": "found"}
+    expected = left.softcard.merge(right, validate="1:m", **options)
+    assert expected["found"].value_counts()[["both", "left_only"]].tolist() == [5, 6]
+    assert_same(lazy[0].softcard.merge(lazy[1], validate="1:m", **options), expected)
+    for a, b in [lazy, (left, right)]:
+        with pytest.raises(pd.errors.MergeError, match=r"2 of the left rows .* position 2\."):
+            a.softcard.merge(b, validate="m:1", **options)

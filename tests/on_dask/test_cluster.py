@@ -7,13 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from samples import frame, messy
+from samples import frame, messy, with_rule_columns
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 
 import dask.dataframe as dd  # noqa: E402
 
 import softlink.dask  # noqa: E402
+from softlink._candidates import shards  # noqa: E402
+from softlink._dask.runner import DaskRunner  # noqa: E402
+from softlink.fields import Company, Date  # noqa: E402
 from softlink.measures import WholeString  # noqa: E402
 
 ALL = ["name", "town", "phone"]
@@ -27,6 +30,12 @@ def client():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         yield client
+
+
+@pytest.fixture(autouse=True)
+def _one_shard_unless_large(monkeypatch):
+    """Shards that ask each other are slow on a cluster, so most tests here do without."""
+    monkeypatch.setattr(shards, "FEWEST_RECORDS", 1500)
 
 
 def assert_same(result, expected):
@@ -105,6 +114,27 @@ def test_killing_a_worker_loses_nothing(client, tmp_path):
     options, before = {"on": ALL, "measure": {"town": WholeString(same_or_die)}}, client.run(os.getpid)
     assert_same(dd.from_pandas(LEFT, 4).softcard.match(RIGHT, **options), LEFT.softcard.match(RIGHT, **options))
     assert len(set(before.values()) - set(client.run(os.getpid).values())) == 1
+
+
+def test_workers_killed_between_the_stages_change_no_result(client, monkeypatch):
+    monkeypatch.setattr(shards, "FEWEST_RECORDS", 1)
+    exchange, stages = DaskRunner.exchange, ["_replies", "Judged.dealt", "_by_home"]
+
+    def exchange_after_a_death(runner, senders, receivers):
+        """Kill a worker while the shards ask each other, before they are resolved, and before the rows vote."""
+        if stages and stages[0].strip("_") in senders[0].key:
+            stages.pop(0)
+            client.wait_for_workers(2)
+            held = client.has_what()
+            fullest = max(held, key=lambda worker: len(held[worker]))
+            os.kill(client.run(os.getpid)[fullest], signal.SIGKILL)
+        return exchange(runner, senders, receivers)
+
+    monkeypatch.setattr(DaskRunner, "exchange", exchange_after_a_death)
+    table = with_rule_columns()
+    options = {"on": [Company("name"), Date("day", within="3D")], "must_agree": "town", "one_per": "source"}
+    assert_same(dd.from_pandas(table, 3).softcard.consolidate(**options), table.softcard.consolidate(**options))
+    assert not stages
 
 
 def test_errors_come_before_any_work():
