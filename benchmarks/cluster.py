@@ -1,41 +1,86 @@
-"""Time and peak memory of a Dask match, Parquet in and out, on two worker processes."""
+"""Time and peak memory of Dask calls, Parquet in and out, on two worker processes.
 
+The client is a new process for each run. It holds neither the scheduler nor the tables, so the slope of its peak
+between two sizes is what softlink holds there for each row.
+"""
+
+import argparse
 import tempfile
 import time
 
 import dask.dataframe as dd
 import generated
+import numpy as np
 import pandas as pd
 import tasks
 from distributed import Client, LocalCluster
 from speed import in_new_process, peak_bytes
 
-import softlink.dask
+import softlink.dask  # noqa: F401
+
+CALLS = {
+    "match": lambda left, right: left.softcard.match(right, on="name").reset_index(),
+    "dedupe": lambda both: both.assign(id=both.softcard.dedupe("name")),
+    "consolidate": lambda both: both.softcard.consolidate("name", must_agree="kind", one_per="source"),
+}
 
 
-def run(rows, partitions, folder):
-    left, right, _ = generated.tables(rows)
-    for name, table in (("left", left), ("right", right)):
-        dd.from_pandas(table, partitions).to_parquet(f"{folder}/{name}")
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(**options) as cluster, Client(cluster) as client:
+def tables(call, rows):
+    """Return two tables with so many rows in all, or the same as one."""
+    left, right, partners = generated.tables(rows // 2)
+    if call == "match":
+        return left, right
+    left, right = left.assign(source="left", kind=partners % 3), right.assign(source="right", kind=right.index % 3)
+    return (pd.concat([left, right], ignore_index=True),)
+
+
+def on_the_client(address, call, paths, folder):
+    with Client(address):
         started = time.perf_counter()
-        links = dd.read_parquet(f"{folder}/left").softcard.match(dd.read_parquet(f"{folder}/right"), on="name")
-        links.reset_index().to_parquet(f"{folder}/links", write_index=False)
-        took, worker = time.perf_counter() - started, max(client.run(peak_bytes).values())
-    figures = {"time": f"{took:.0f} s", "worker peak": f"{worker // 10**6} MB"}
-    figures["client peak"] = f"{peak_bytes() // 10**6} MB"
-    return figures, (left, right, pd.read_parquet(f"{folder}/links", columns=["left", "right"]))
+        CALLS[call](*map(dd.read_parquet, paths)).to_parquet(f"{folder}/result")
+        return time.perf_counter() - started, peak_bytes()
+
+
+def agreement(call, result, expected):
+    """Return the share of the links, or of the entities, that are the same in both results."""
+    if call == "match":
+        found = [set(zip(links["left"], links["right"], strict=True)) for links in (result, expected)]
+    elif call == "dedupe":
+        found = [set(map(tuple, table.groupby("id").indices.values())) for table in (result, expected)]
+    else:
+        found = [set(zip(table["name"], table["source"], strict=True)) for table in (result, expected)]
+    return 2 * len(found[0] & found[1]) / sum(map(len, found))
+
+
+def run(call, rows, partitions, with_pandas):
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    given = tables(call, rows)
+    with tempfile.TemporaryDirectory() as folder, LocalCluster(**options) as cluster:
+        paths = [f"{folder}/{at}" for at in range(len(given))]
+        for table, path in zip(given, paths, strict=True):
+            dd.from_pandas(table, partitions).to_parquet(path, compute_kwargs={"scheduler": "sync"})
+        seconds, client_peak = in_new_process(on_the_client, cluster.scheduler_address, call, paths, folder)
+        with Client(cluster) as client:
+            peaks = list(client.run(peak_bytes).values())
+        result = dd.read_parquet(f"{folder}/result").compute(scheduler="sync")
+    figures = {"seconds": seconds, "workers": sum(peaks), "client": client_peak}
+    return figures | {"as pandas": agreement(call, result, CALLS[call](*given)) if with_pandas else np.nan}
 
 
 if __name__ == "__main__":
-    table, results = {}, {}
-    for rows, partitions in ((100_000, 2), (100_000, 4), (300_000, 2), (300_000, 4)):
-        title = f"{rows:,} rows in {partitions} partitions, each side"
-        with tempfile.TemporaryDirectory() as folder:
-            # A process's peak never falls, so each client is a new one.
-            table[title], results[title] = in_new_process(run, rows, partitions, folder)
-    for title, (left, right, links) in results.items():
-        agreement = softlink.evaluate(links, left.softcard.match(right, on="name", progress=False))
-        table[title]["F1 against pandas' links"] = f"{agreement['f1']:.4f}"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("calls", nargs="*", default=list(CALLS), help=f"any of {', '.join(CALLS)}")
+    parser.add_argument("--rows", nargs=2, type=int, default=[200_000, 1_000_000], help="of both tables together")
+    parser.add_argument("--partitions", type=int, default=4, help="of each table")
+    arguments, table = parser.parse_args(), {}
+    for call in arguments.calls:
+        runs = [run(call, rows, arguments.partitions, rows == arguments.rows[0]) for rows in arguments.rows]
+        (small, large), more = runs, arguments.rows[1] - arguments.rows[0]
+        table[call] = {
+            "time": f"{small['seconds']:.0f} s, {large['seconds']:.0f} s",
+            "peak of the client": f"{small['client'] / 1e6:.0f} MB, {large['client'] / 1e6:.0f} MB",
+            "client, a row": f"{(large['client'] - small['client']) / more:.0f} B",
+            "all workers, a row": f"{(large['workers'] - small['workers']) / more / 1e3:.1f} kB",
+            "as pandas, at the smaller size": f"{small['as pandas']:.4f}",
+        }
     tasks.print_table(pd.DataFrame(table).T)
