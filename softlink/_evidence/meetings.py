@@ -11,7 +11,7 @@ import numpy as np
 
 from .._prepare import Text
 from .._runtime.arrays import Array, starts_of
-from .._runtime.kernel import kernel
+from .._runtime.kernel import count_bits, kernel, prefetch
 from ..fields import Role
 
 
@@ -41,6 +41,7 @@ _LONGEST_ACRONYM = 7
 _LONGEST_SKIPPED = 3  # An acronym may skip words such as "of" and "the".
 _SHORTEST_PART, _SHORTEST_INNER_PART = 4, 6
 _DIGITS = np.uint64(2**10 - 1)
+_AHEAD = 4  # Each step from a pair to its right words is fetched from memory this many pairs before the next.
 
 
 class Aliases(NamedTuple):
@@ -62,242 +63,292 @@ class Side(NamedTuple):
         """Lay out the meetings of these records."""
         return cls(text, records, starts_of(text.lengths[records]))
 
-    @property
-    def words(self) -> tuple[Array, ...]:
-        """What kernels need to walk through each pair's words."""
-        return self.records, self.firsts, self.text.starts, self.text.ids, self.text.fields
+
+class _Laid(NamedTuple):
+    """One side's words in the order of their meetings."""
+
+    text: Text
+    ids: Array
+    ends: Array  # Where the meetings of each word's pair end.
+    meetings: Array
+
+    @classmethod
+    def empty(cls, side: Side) -> "_Laid":
+        size = side.firsts[-1]
+        return cls(side.text, np.empty(size, np.uint32), np.empty(size, np.uint32), np.zeros(size, np.uint8))
 
     @property
     def spelling(self) -> tuple[Array, ...]:
-        """What they need to look inside a word."""
-        return self.text.letter_starts, self.text.letters, self.text.alphabets, self.text.roles
+        """What kernels need to look inside a word."""
+        return self.ids, self.ends, self.text.outlines, self.text.letters, self.text.roles
 
 
 def meet(left: Side, right: Side, aliases: Aliases) -> tuple[Array, Array]:
     """Return the meetings of the left and of the right words. A word that is kept meets nothing else."""
-    mine, theirs = np.zeros(left.firsts[-1], np.uint8), np.zeros(right.firsts[-1], np.uint8)
-    _equal(*left.words, left.text.hashes, *right.words, right.text.hashes, mine=mine, theirs=theirs)
-    both = (left, right, mine, theirs), (right, left, theirs, mine)
+    a, b = _Laid.empty(left), _Laid.empty(right)
+    mine, theirs = a.meetings, b.meetings
+    left_parts, right_parts, alike, same_initial = _suspects(left, right, a, b)
     # Each pass reads what the passes before it kept, never its own work, so that the sides are treated alike.
-    before = mine.copy(), theirs.copy()
-    for (a, b, own, other), (settled, taken) in zip(both, (before, before[::-1]), strict=True):
-        _within(*a.words, *a.spelling, *b.words, *b.spelling, settled, mine=own, theirs=other)
-        _acronyms(*a.words, *a.spelling, *b.words, *b.spelling, settled, taken, mine=own, theirs=other)
-    spelled = *left.words, *left.spelling, *right.words, *right.spelling
-    _typos(*spelled, places=np.zeros(2**16, np.uint64), mine=mine, theirs=theirs)
-    _short_forms(*spelled, mine=mine, theirs=theirs)
+    for one, other, parts, initials in ((a, b, left_parts, same_initial), (b, a, right_parts, same_initial[:, ::-1])):
+        _within(parts, *one.spelling, *other.spelling, mine=one.meetings, theirs=other.meetings)
+        _acronyms(initials, *one.spelling, *other.spelling, mine=one.meetings, theirs=other.meetings)
+    _typos(alike, *a.spelling, *b.spelling, places=np.zeros(2**16, np.uint64), mine=mine, theirs=theirs)
+    _short_forms(same_initial, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
     if len(aliases.ids):
-        _aliases(*left.words, *right.words, *aliases, mine=mine, theirs=theirs)
-    for a, b, own, _ in both:
-        if b.text.filled.shape[1] > 1:
-            _absent(*a.words, b.records, b.text.filled, mine=own)
+        _aliases(left.firsts, a.ids, right.firsts, b.ids, *aliases, mine=mine, theirs=theirs)
+    for side, laid, other in ((left, a, right), (right, b, left)):
+        if other.text.filled.shape[1] > 1:
+            _absent(side.firsts, laid.ids, side.text.fields, other.records, other.text.filled, mine=laid.meetings)
     return mine, theirs
 
 
-# In the kernels, `a` and `b` are places in the left and the right `ids`, and `x` and `y` those of their meetings.
+def _suspects(left: Side, right: Side, a: _Laid, b: _Laid) -> list[Array]:
+    """Lay out the words, keep the equal ones, and return the lists of `_screen`."""
+    most = int(np.diff(left.firsts) @ np.diff(right.firsts))
+    lists = [np.empty((size + 1, 2), np.uint32) for size in (len(a.ids), len(b.ids), most, most)]
+    records = [
+        (side.records, side.firsts, side.text.starts, side.text.ids, side.text.outlines, side.text.bigrams)
+        for side in (left, right)
+    ]
+    counts = _screen(
+        *records[0], *records[1],
+        a_ids=a.ids, a_ends=a.ends, mine=a.meetings, b_ids=b.ids, b_ends=b.ends, theirs=b.meetings,
+        a_parts=lists[0], b_parts=lists[1], alike=lists[2], same_initial=lists[3],
+    )  # fmt: skip
+    return [suspects[:count] for suspects, count in zip(lists, counts, strict=True)]
+
+
+# In the kernels, `x` and `y` are the places of a left and a right word's meetings.
 # fmt: off
 @kernel
-def _equal(
-    i: Array, a_firsts: Array, a_starts: Array, a_ids: Array, a_fields: Array, a_hashes: Array,
-    j: Array, b_firsts: Array, b_starts: Array, b_ids: Array, b_fields: Array, b_hashes: Array,
-    mine: Array, theirs: Array,
-) -> None:
-    """Find the words that the other record has too."""
+def _screen(
+    i: Array, a_firsts: Array, a_starts: Array, a_entries: Array, a_words: Array, a_bigrams: Array,
+    j: Array, b_firsts: Array, b_starts: Array, b_entries: Array, b_words: Array, b_bigrams: Array,
+    a_ids: Array, a_ends: Array, mine: Array, b_ids: Array, b_ends: Array, theirs: Array,
+    a_parts: Array, b_parts: Array, alike: Array, same_initial: Array,
+) -> tuple[int, int, int, int]:
+    """Keep the words that the other record has too, and list those of the rest that deserve a closer look.
+
+    The lists of `parts` hold a word that may lie within the other record, and that record's first word. The
+    others hold a left and a right word. Each is written first and counted only if it passes, which needs no branch.
+    """
+    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
+    a_count = b_count = alike_count = initial_count = 0
     for pair in range(len(i)):
-        for x, a in enumerate(range(a_starts[i[pair]], a_starts[i[pair] + 1]), a_firsts[pair]):
-            word = a_hashes[a_ids[a]]
-            for y, b in enumerate(range(b_starts[j[pair]], b_starts[j[pair] + 1]), b_firsts[pair]):
-                if word == b_hashes[b_ids[b]]:
-                    mine[x] = theirs[y] = _KEPT
+        if pair + 3 * _AHEAD < len(i):
+            far, nearer, near = j[pair + 3 * _AHEAD], j[pair + 2 * _AHEAD], j[pair + _AHEAD]
+            prefetch(b_starts, far)
+            prefetch(b_bigrams, far)
+            prefetch(b_entries, b_starts[nearer])
+            for entry in range(b_starts[near], b_starts[near + 1]):
+                prefetch(b_words, b_entries[u(entry)])
+
+        a_first, a_end, b_first, b_end = a_firsts[pair], a_firsts[pair + 1], b_firsts[pair], b_firsts[pair + 1]
+        a_shift, b_shift = a_starts[i[pair]] - a_first, b_starts[j[pair]] - b_first
+        for y in range(b_first, b_end):
+            b_ids[u(y)], b_ends[u(y)] = b_entries[u(y + b_shift)], b_end
+        for x in range(a_first, a_end):
+            a_ids[u(x)], a_ends[u(x)] = a_entries[u(x + a_shift)], a_end
+            wanted = a_words[a_ids[u(x)]].hash
+            for y in range(b_first, b_end):
+                if wanted == b_words[b_ids[u(y)]].hash:
+                    mine[u(x)] = theirs[u(y)] = _KEPT
+        if a_first == a_end or b_first == b_end:
+            continue
+
+        not_left, not_right = ~a_bigrams[i[pair]], ~b_bigrams[j[pair]]
+        for y in range(b_first, b_end):
+            other = b_words[b_ids[u(y)]]
+            b_parts[u(b_count), 0], b_parts[u(b_count), 1] = y, a_first
+            b_count += (theirs[u(y)] == 0) & (other.length > 1) & (other.bigrams & not_left == 0)
+        for x in range(a_first, a_end):
+            if mine[u(x)]:
+                continue
+            word = a_words[a_ids[u(x)]]
+            length, alphabet, field, initial = np.int64(word.length), word.alphabet, word.field, word.initial
+            a_parts[u(a_count), 0], a_parts[u(a_count), 1] = x, b_first
+            a_count += (length > 1) & (word.bigrams & not_right == 0)
+            for y in range(b_first, b_end):
+                other = b_words[b_ids[u(y)]]
+                is_free, other_length = theirs[u(y)] == 0, np.int64(other.length)
+                shorter, longer = min(length, other_length), max(length, other_length)
+                allowed = longer >> 1 if field == other.field else np.int64(shorter > 3)
+                # Each letter that the longer word does not share takes an edit.
+                shared = min(
+                    length - count_bits(alphabet & ~other.alphabet),
+                    other_length - count_bits(other.alphabet & ~alphabet),
+                )
+                alike[u(alike_count), 0], alike[u(alike_count), 1] = x, y
+                alike_count += is_free & (longer - shared <= allowed) & (shorter > 1) & (longer > 2)
+                same_initial[u(initial_count), 0], same_initial[u(initial_count), 1] = x, y
+                initial_count += is_free & (initial == other.initial) & (shorter > 0)
+    return a_count, b_count, alike_count, initial_count
 
 
 @kernel
 def _within(
-    i: Array, a_firsts: Array, a_starts: Array, a_ids: Array, a_fields: Array,
-    a_spans: Array, a_letters: Array, a_alphabets: Array, a_roles: Array,
-    j: Array, b_firsts: Array, b_starts: Array, b_ids: Array, b_fields: Array,
-    b_spans: Array, b_letters: Array, b_alphabets: Array, b_roles: Array,
-    settled: Array, mine: Array, theirs: Array,
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
+    mine: Array, theirs: Array,
 ) -> None:
     """Find left words in the right record as it reads without spaces: whole words joined, or part of one."""
-    for pair in range(len(i)):
-        first, end = b_starts[j[pair]], b_starts[j[pair] + 1]
-        alphabet = np.uint64(0)
-        for b in range(first, end):
-            alphabet |= b_alphabets[b_ids[b]]
-        for x, a in enumerate(range(a_starts[i[pair]], a_starts[i[pair] + 1]), a_firsts[pair]):
-            start, stop = a_spans[a_ids[a]], a_spans[a_ids[a] + 1]
-            if settled[x] or stop - start < 2 or a_alphabets[a_ids[a]] & ~alphabet:
-                continue
-            for b in range(first, end):
-                for origin in range(b_spans[b_ids[b]], b_spans[b_ids[b] + 1]):
-                    last, at, wanted = b, origin, start
-                    while wanted < stop and b_letters[at] == a_letters[wanted]:
-                        at, wanted = at + 1, wanted + 1
-                        if wanted < stop and at == b_spans[b_ids[last] + 1]:
-                            if last + 1 == end:
-                                break
-                            last += 1
-                            at = b_spans[b_ids[last]]
-                    if wanted < stop:
-                        continue
-                    edges = (origin == b_spans[b_ids[b]]) + (at == b_spans[b_ids[last] + 1])
-                    # "1 2" is not "12", and 1000 is no part of 10001.
-                    is_number = not a_alphabets[a_ids[a]] & ~_DIGITS
-                    if edges == 2 and not (is_number and stop - start < _SHORTEST_PART):
-                        found = _KEPT
-                    elif stop - start >= (_SHORTEST_PART if edges and not is_number else _SHORTEST_INNER_PART):
-                        found = _PART
+    for suspect in range(len(suspects)):
+        x, first = suspects[suspect, 0], np.int64(suspects[suspect, 1])
+        word, end = a_words[a_ids[x]], np.int64(b_ends[first])
+        # "1 2" is not "12", and 1000 is no part of 10001.
+        is_number = not word.alphabet & ~_DIGITS
+        for y in range(first, end):
+            start, length = b_words[b_ids[y]].start, np.int64(b_words[b_ids[y]].length)
+            # A word too short to count as a part can only start where another does.
+            for origin in range(min(length, 1) if word.length < _SHORTEST_PART else length):
+                if b_letters[np.uint64(start + origin)] != a_letters[word.start]:
+                    continue
+                last, host, at, matched = y, b_words[b_ids[y]], origin, 0
+                while matched < word.length:
+                    if at == host.length and last + 1 < end:
+                        last, host, at = last + 1, b_words[b_ids[last + 1]], 0
+                    elif at < host.length and b_letters[host.start + at] == a_letters[word.start + matched]:
+                        at, matched = at + 1, matched + 1
                     else:
-                        continue
-                    mine[x] = max(mine[x], found)
-                    for y, host in enumerate(range(b, last + 1), b_firsts[pair] + b - first):
-                        if 2 * (stop - start) >= b_spans[b_ids[host] + 1] - b_spans[b_ids[host]]:
-                            theirs[y] = max(theirs[y], found)
+                        break
+                if matched < word.length:
+                    continue
+                edges = (origin == 0) + (at == host.length)
+                if edges == 2 and not (is_number and word.length < _SHORTEST_PART):
+                    found = _KEPT
+                elif word.length >= (_SHORTEST_PART if edges and not is_number else _SHORTEST_INNER_PART):
+                    found = _PART
+                else:
+                    continue
+                mine[x] = max(mine[x], found)
+                for covered in range(y, last + 1):
+                    if 2 * word.length >= b_words[b_ids[covered]].length:
+                        theirs[covered] = max(theirs[covered], found)
 
 
 @kernel
 def _acronyms(
-    i: Array, a_firsts: Array, a_starts: Array, a_ids: Array, a_fields: Array,
-    a_spans: Array, a_letters: Array, a_alphabets: Array, a_roles: Array,
-    j: Array, b_firsts: Array, b_starts: Array, b_ids: Array, b_fields: Array,
-    b_spans: Array, b_letters: Array, b_alphabets: Array, b_roles: Array,
-    settled: Array, taken: Array, mine: Array, theirs: Array,
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
+    mine: Array, theirs: Array,
 ) -> None:
     """Find left words that are the initials of a run of right words."""
-    for pair in range(len(i)):
-        first, end = b_starts[j[pair]], b_starts[j[pair] + 1]
-        for x, a in enumerate(range(a_starts[i[pair]], a_starts[i[pair] + 1]), a_firsts[pair]):
-            start, stop = a_spans[a_ids[a]], a_spans[a_ids[a] + 1]
-            if settled[x] or not 2 <= stop - start <= _LONGEST_ACRONYM or a_roles[a_ids[a]] == _MARKER:
-                continue
-            for b in range(first, end - (stop - start) + 1):
-                if b_letters[b_spans[b_ids[b]]] != a_letters[start] or taken[b_firsts[pair] + b - first]:
-                    continue
-                wanted, after = start + 1, b + 1
-                while wanted < stop and after < end and b_fields[b_ids[after]] == b_fields[b_ids[b]]:
-                    if b_letters[b_spans[b_ids[after]]] == a_letters[wanted]:
-                        wanted += 1
-                    elif b_spans[b_ids[after] + 1] - b_spans[b_ids[after]] > _LONGEST_SKIPPED:
-                        break
-                    after += 1
-                if wanted == stop:
-                    found = _ACRONYM if stop - start > 2 else _INITIALS
-                    mine[x] = max(mine[x], found)
-                    for y in range(b_firsts[pair] + b - first, b_firsts[pair] + after - first):
-                        theirs[y] = max(theirs[y], found)
+    for suspect in range(len(suspects)):
+        x, y = suspects[suspect, 0], np.int64(suspects[suspect, 1])
+        word, end = a_words[a_ids[x]], np.int64(b_ends[y])
+        if not 2 <= word.length <= min(_LONGEST_ACRONYM, end - y) or a_roles[a_ids[x]] == _MARKER:
+            continue
+        matched, after = 0, y
+        while matched < word.length and after < end and b_words[b_ids[after]].field == b_words[b_ids[y]].field:
+            other = b_words[b_ids[after]]
+            if other.length and b_letters[other.start] == a_letters[word.start + matched]:
+                matched += 1
+            elif other.length > _LONGEST_SKIPPED or not matched:
+                break
+            after += 1
+        if matched == word.length:
+            found = _ACRONYM if word.length > 2 else _INITIALS
+            mine[x] = max(mine[x], found)
+            for covered in range(y, after):
+                theirs[covered] = max(theirs[covered], found)
 
 
 @kernel
 def _typos(
-    i: Array, a_firsts: Array, a_starts: Array, a_ids: Array, a_fields: Array,
-    a_spans: Array, a_letters: Array, a_alphabets: Array, a_roles: Array,
-    j: Array, b_firsts: Array, b_starts: Array, b_ids: Array, b_fields: Array,
-    b_spans: Array, b_letters: Array, b_alphabets: Array, b_roles: Array,
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
     places: Array, mine: Array, theirs: Array,
 ) -> None:
     """Find words that differ in up to half of their letters, or in one letter if their fields differ.
 
     Edits are counted by Hyyrö's bit-parallel method (2003), in which a swap of two letters is one.
     """
-    one = np.uint64(1)
-    for pair in range(len(i)):
-        for x, a in enumerate(range(a_starts[i[pair]], a_starts[i[pair] + 1]), a_firsts[pair]):
-            if mine[x] == _KEPT:
-                continue
-            word = a_ids[a]
-            start, length = a_spans[word], a_spans[word + 1] - a_spans[word]
-            for at in range(length):
-                places[a_letters[start + at]] |= one << np.uint64(at)
-            for y, b in enumerate(range(b_starts[j[pair]], b_starts[j[pair] + 1]), b_firsts[pair]):
-                other = b_ids[b]
-                other_length = b_spans[other + 1] - b_spans[other]
-                shorter, longer = min(length, other_length), max(length, other_length)
-                allowed = longer // 2 if a_fields[word] == b_fields[other] else np.int64(shorter > 3)
-                if theirs[y] == _KEPT or shorter < 2 or longer < 3 or longer - shorter > allowed:
-                    continue
-                lacking = a_alphabets[word] & ~b_alphabets[other]
-                for _ in range(allowed):
-                    lacking &= lacking - one
-                if lacking:
-                    continue
+    u, one = np.uint64, np.uint64(1)
+    for suspect in range(len(suspects)):
+        if suspect + 2 * _AHEAD < len(suspects):
+            prefetch(b_words, b_ids[suspects[suspect + 2 * _AHEAD, 1]])
+            prefetch(b_letters, b_words[b_ids[suspects[suspect + _AHEAD, 1]]].start)
+        x, y = suspects[suspect, 0], suspects[suspect, 1]
+        if mine[x] == _KEPT or theirs[y] == _KEPT:
+            continue
+        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        length, other_length = np.int64(word.length), np.int64(other.length)
+        for at in range(length):
+            places[a_letters[u(word.start + at)]] |= one << u(at)
 
-                edits, last = length, one << np.uint64(length - 1)
-                up, down, same, earlier = ~np.uint64(0), np.uint64(0), np.uint64(0), np.uint64(0)
-                for at in range(b_spans[other], b_spans[other + 1]):
-                    here = places[b_letters[at]]
-                    swapped = ((~same & here) << one) & earlier
-                    same = (((here & up) + up) ^ up) | here | down | swapped
-                    more, fewer = down | ~(same | up), same & up
-                    edits += np.int64(more & last != 0) - np.int64(fewer & last != 0)
-                    more, fewer = more << one | one, fewer << one
-                    up, down, earlier = fewer | ~(same | more), more & same, here
-                if edits <= allowed:
-                    likeness = min(FULL_LIKENESS * (longer - edits) // longer, FULL_LIKENESS - 1)
-                    found = likeness << OUTCOME_BITS | _MISTYPED
-                    mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)
-            for at in range(length):
-                places[a_letters[start + at]] = 0
+        edits, last = length, one << u(length - 1)
+        up, down, same, earlier = ~u(0), u(0), u(0), u(0)
+        for at in range(other_length):
+            here = places[b_letters[u(other.start + at)]]
+            swapped = ((~same & here) << one) & earlier
+            same = (((here & up) + up) ^ up) | here | down | swapped
+            more, fewer = down | ~(same | up), same & up
+            edits += np.int64(more & last != 0) - np.int64(fewer & last != 0)
+            more, fewer = more << one | one, fewer << one
+            up, down, earlier = fewer | ~(same | more), more & same, here
+
+        for at in range(length):
+            places[a_letters[u(word.start + at)]] = 0
+        shorter, longer = min(length, other_length), max(length, other_length)
+        if edits <= (longer // 2 if word.field == other.field else np.int64(shorter > 3)):
+            likeness = min(FULL_LIKENESS * (longer - edits) // longer, FULL_LIKENESS - 1)
+            found = likeness << OUTCOME_BITS | _MISTYPED
+            mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)
 
 
 @kernel
 def _short_forms(
-    i: Array, a_firsts: Array, a_starts: Array, a_ids: Array, a_fields: Array,
-    a_spans: Array, a_letters: Array, a_alphabets: Array, a_roles: Array,
-    j: Array, b_firsts: Array, b_starts: Array, b_ids: Array, b_fields: Array,
-    b_spans: Array, b_letters: Array, b_alphabets: Array, b_roles: Array,
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
     mine: Array, theirs: Array,
 ) -> None:
     """Find words of one field of which one keeps the other's first letter, and some more of them in order."""
-    for pair in range(len(i)):
-        for x, a in enumerate(range(a_starts[i[pair]], a_starts[i[pair] + 1]), a_firsts[pair]):
-            word = a_ids[a]
-            start, stop = a_spans[word], a_spans[word + 1]
-            if mine[x] == _KEPT or a_roles[word] == _MARKER:
-                continue
-            for y, b in enumerate(range(b_starts[j[pair]], b_starts[j[pair] + 1]), b_firsts[pair]):
-                other = b_ids[b]
-                at, other_at, other_stop = start, b_spans[other], b_spans[other + 1]
-                if a_letters[at] != b_letters[other_at] or a_fields[word] != b_fields[other]:
-                    continue
-                length, other_length = stop - start, other_stop - other_at
-                shorter, longer = min(length, other_length), max(length, other_length)
-                # With under a third of its letters gone, a word is more likely mistyped.
-                if theirs[y] == _KEPT or b_roles[other] == _MARKER or 3 * (longer - shorter) < longer:
-                    continue
-                skipped = False
-                while at < stop and other_at < other_stop:
-                    same = a_letters[at] == b_letters[other_at]
-                    skipped |= not same
-                    at, other_at = at + (same or length == longer), other_at + (same or length == shorter)
-                if at == stop if length == shorter else other_at == other_stop:
-                    likeness = (0.5 if shorter == 1 else min(0.5 + 0.08 * shorter, 0.85)) * (0.85 if skipped else 1)
-                    found = int(likeness * FULL_LIKENESS + 0.5) << OUTCOME_BITS | _SHORTENED
-                    mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)
+    for suspect in range(len(suspects)):
+        x, y = suspects[suspect, 0], suspects[suspect, 1]
+        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        length, other_length = np.int64(word.length), np.int64(other.length)
+        shorter, longer = min(length, other_length), max(length, other_length)
+        strays = word.alphabet & ~other.alphabet if length == shorter else other.alphabet & ~word.alphabet
+        # With under a third of its letters gone, a word is more likely mistyped.
+        if (strays != 0) | (3 * (longer - shorter) < longer) | (word.field != other.field):
+            continue
+        if _KEPT in (mine[x], theirs[y]) or _MARKER in (a_roles[a_ids[x]], b_roles[b_ids[y]]):
+            continue
+        if a_letters[word.start] != b_letters[other.start]:
+            continue
+        at, other_at, skipped = 0, 0, False
+        while at < length and other_at < other_length:
+            same = a_letters[word.start + at] == b_letters[other.start + other_at]
+            skipped |= not same
+            at, other_at = at + (same or length == longer), other_at + (same or length == shorter)
+        if (at if length == shorter else other_at) == shorter:
+            likeness = (0.5 if shorter == 1 else min(0.5 + 0.08 * shorter, 0.85)) * (0.85 if skipped else 1)
+            found = int(likeness * FULL_LIKENESS + 0.5) << OUTCOME_BITS | _SHORTENED
+            mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)
 
 
 @kernel
 def _aliases(
-    i: Array, a_firsts: Array, a_starts: Array, a_ids: Array, a_fields: Array,
-    j: Array, b_firsts: Array, b_starts: Array, b_ids: Array, b_fields: Array,
-    alias_starts: Array, alias_ids: Array, mine: Array, theirs: Array,
+    a_firsts: Array, a_ids: Array, b_firsts: Array, b_ids: Array, alias_starts: Array, alias_ids: Array,
+    mine: Array, theirs: Array,
 ) -> None:
     """Find words that their field knows as aliases."""
-    for pair in range(len(i)):
-        for x, a in enumerate(range(a_starts[i[pair]], a_starts[i[pair] + 1]), a_firsts[pair]):
-            for at in range(alias_starts[a_ids[a]], alias_starts[a_ids[a] + 1]):
-                for y, b in enumerate(range(b_starts[j[pair]], b_starts[j[pair] + 1]), b_firsts[pair]):
-                    if b_ids[b] == alias_ids[at] and mine[x] != _KEPT and theirs[y] != _KEPT:
+    for pair in range(len(a_firsts) - 1):
+        for x in range(a_firsts[pair], a_firsts[pair + 1]):
+            for at in range(alias_starts[a_ids[x]], alias_starts[a_ids[x] + 1] if mine[x] != _KEPT else 0):
+                for y in range(b_firsts[pair], b_firsts[pair + 1]):
+                    if b_ids[y] == alias_ids[at] and theirs[y] != _KEPT:
                         mine[x], theirs[y] = max(mine[x], _ALIAS), max(theirs[y], _ALIAS)
 
 
 @kernel
-def _absent(
-    i: Array, a_firsts: Array, a_starts: Array, a_ids: Array, a_fields: Array, j: Array, filled: Array, mine: Array
-) -> None:
+def _absent(firsts: Array, ids: Array, fields: Array, others: Array, filled: Array, mine: Array) -> None:
     """Excuse the lost words of a field in which the other record has nothing."""
-    for pair in range(len(i)):
-        for x, a in enumerate(range(a_starts[i[pair]], a_starts[i[pair] + 1]), a_firsts[pair]):
-            if not mine[x] and not filled[j[pair], a_fields[a_ids[a]]]:
-                mine[x] = _ABSENT
+    for pair in range(len(others)):
+        for x in range(firsts[pair], firsts[pair + 1]):
+            mine[x] += _ABSENT * ((mine[x] == 0) & ~filled[others[pair], fields[ids[x]]])
 # fmt: on

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._runtime.arrays import Array, group_by, joined, owners, ranges, run_heads, starts_of
+from .._runtime.kernel import kernel
 from .._text import text_hashes
 from ..fields._fitted import FittedField
 from .census import IMAGINED_RECORDS, Census, holders
@@ -16,6 +17,21 @@ from .values import Tokenized
 # Words and letters past these count only in their field's similarity, which keeps long texts cheap.
 MOST_WORDS, MOST_LETTERS = 48, 40
 _LEAST_RARITY = 0.02
+
+# All that it takes to rule out most meetings of two words at a glance, in half a line of the processor's cache.
+OUTLINE = np.dtype(
+    [
+        ("hash", np.uint64),
+        ("alphabet", np.uint64),  # The letters, as a set of bits. Digits have the low ten.
+        ("bigrams", np.uint64),  # The same for pairs of neighbouring letters.
+        ("start", np.uint32),  # In `Text.letters`.
+        ("field", np.uint16),
+        ("length", np.uint8),
+        ("initial", np.uint8),  # The low bits of the first letter.
+    ],
+    align=True,
+)
+_ZERO, _BIGRAM_STEP = ord("0"), 27
 
 
 @dataclass(frozen=True)
@@ -78,11 +94,46 @@ class Text:
         return leads
 
     @cached_property
-    def alphabets(self) -> Array:
-        """Each word's letters as a set of 64 bits, which rules out most typos at a glance. Digits have the low ten."""
-        is_digit = (self.letters >= ord("0")) & (self.letters <= ord("9"))
-        bits = np.uint64(1) << np.where(is_digit, self.letters - ord("0"), 10 + self.letters % 54).astype(np.uint64)
-        return np.bitwise_or.reduceat(np.append(bits, np.uint64(0)), self.letter_starts[:-1])
+    def outlines(self) -> Array:
+        """The `OUTLINE` of each word."""
+        outlines = np.zeros(len(self.hashes), OUTLINE)
+        _outline(self.hashes, self.fields, self.letter_starts, self.letters, outlines=outlines)
+        return outlines
+
+    @cached_property
+    def bigrams(self) -> Array:
+        """Each record's pairs of letters as it reads without spaces, as a set like that of an `OUTLINE`."""
+        bigrams = np.zeros(len(self.lengths), np.uint64)
+        _join_bigrams(self.starts, self.ids, self.outlines, self.letters, bigrams=bigrams)
+        return bigrams
+
+
+@kernel
+def _outline(hashes: Array, fields: Array, starts: Array, letters: Array, outlines: Array) -> None:
+    one = np.uint64(1)
+    for at in range(len(hashes)):
+        word = outlines[at]
+        word.hash, word.field, word.start, word.length = hashes[at], fields[at], starts[at], starts[at + 1] - starts[at]
+        for place in range(starts[at], starts[at + 1]):
+            letter = np.int64(letters[place])
+            word.alphabet |= one << np.uint64(letter - _ZERO if 0 <= letter - _ZERO < 10 else 10 + letter % 54)
+            if place == starts[at]:
+                word.initial = letter
+            else:
+                word.bigrams |= one << np.uint64((_BIGRAM_STEP * letters[place - 1] + letter) % 64)
+
+
+@kernel
+def _join_bigrams(starts: Array, ids: Array, outlines: Array, letters: Array, bigrams: Array) -> None:
+    for record in range(len(bigrams)):
+        last = -1
+        for entry in range(starts[record], starts[record + 1]):
+            word = outlines[ids[entry]]
+            bigrams[record] |= word.bigrams
+            if word.length and last >= 0:
+                bigrams[record] |= np.uint64(1) << np.uint64((_BIGRAM_STEP * last + letters[word.start]) % 64)
+            if word.length:
+                last = letters[word.start + word.length - 1]
 
 
 def _meant(vocabulary: list[str], fitted: FittedField) -> list[str]:

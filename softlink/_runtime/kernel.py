@@ -35,8 +35,19 @@ def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def count_bits(bits: np.uint64) -> int:
+    """Count the bits that are set. In a kernel this is one instruction."""
+    return int(bits).bit_count()
+
+
+def prefetch(array: np.ndarray[Any, Any], at: int) -> None:
+    """In a kernel, start to fetch `array[at]` from memory, so that it is at hand later. `at` may be out of range."""
+
+
 def _compile(loop: Callable[..., Any], cache: bool) -> Any:
     import numba
+
+    from . import intrinsics  # noqa: F401
 
     return numba.njit(loop, nogil=True, error_model="numpy", cache=cache)
 
