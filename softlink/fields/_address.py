@@ -73,10 +73,10 @@ class Address(Canonical):
         return Role.MARKER if _is_marker(word) else Role.FILLER if word in SMALL_WORDS else Role.WORD
 
     def measure(self) -> Measure:
-        return CanonicalWords(self.role)
+        return CanonicalWords(self._roles)
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"numbers": SharedMarkers(self.role)}
+        return super().measures() | {"numbers": SharedMarkers(self._roles)}
 
     def fullness(self, value: str) -> float:
         return len(value.split())

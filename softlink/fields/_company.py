@@ -7,7 +7,7 @@ from ._field import Worded
 from ._keys import Keys, acronym_keys
 from ._legal_forms import LEGAL_WORDS, telltale_words, words_with_short_forms
 from ._measures import CanonicalWords
-from ._numerals import in_figures, is_numeral, other_readings
+from ._numerals import NUMERALS, in_figures, is_numeral, other_readings
 from ._text import SMALL_WORDS
 from ._words import MARKS, Role, Words
 
@@ -43,10 +43,13 @@ class Company(Worded):
         return other_readings(word)
 
     def measure(self) -> Measure:
-        return CanonicalWords(self.role)
+        return CanonicalWords(self._roles)
 
     def _is_ordinary(self, word: str) -> bool:
         return not (word == "and" or is_numeral(word) or word in telltale_words())
+
+    def _listed_words(self) -> frozenset[str]:
+        return _FILLERS | NUMERALS | telltale_words() | {"and"}
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)

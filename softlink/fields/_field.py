@@ -2,13 +2,15 @@
 
 import copy
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import compress, count
+from operator import gt, not_
 from typing import Any, ClassVar, NamedTuple, Never, Self
 
 import numpy as np
 
 from .._columns import Column, Spelling, combined
-from .._runtime.arrays import distinct, joined, owners
+from .._runtime.arrays import Array, distinct, joined, owners
 from .._text.lines import as_lines, ascii_words, interned_words, lines_with, not_ascii
 from ..measures import Measure, SoftCardinality
 from ._keys import NO_KEYS, Keys
@@ -170,6 +172,16 @@ class Field:
             return combined(cells, self.read)
         return cells[0] if type(self).read is Field.read else cells[0].rewritten(self.read)
 
+    def _notable(self, words: list[str]) -> Sequence[int]:
+        """Return the positions of the words that may have a role or an alias, or need reading."""
+        return range(len(words))
+
+    def _roles(self, words: list[str]) -> Array:
+        """Apply `role` to a whole vocabulary."""
+        roles, notable = np.full(len(words), Role.WORD, np.int8), self._notable(words)
+        roles[notable] = [self.role(words[at]) for at in notable]
+        return roles
+
     def _keys(self, values: list[str], words: Words) -> Keys:
         """Return the keys by which the search finds each value, besides its spelling."""
         return NO_KEYS
@@ -228,6 +240,16 @@ class Worded(Canonical):
         """Whether `read` leaves a word as it is, and changes no other because of it."""
         raise NotImplementedError
 
+    def _listed_words(self) -> frozenset[str]:
+        """Return the words of letters alone that are not ordinary, or have a role or an alias."""
+        raise NotImplementedError
+
+    def _notable(self, words: list[str]) -> Sequence[int]:
+        if "_listed_words" not in vars(type(self)):  # A subclass may know more words.
+            return super()._notable(words)
+        is_plain = map(gt, map(str.isalpha, words), map(self._listed_words().__contains__, words))
+        return list(compress(count(), map(not_, is_plain)))
+
     def _values(self, cells: list[Column]) -> Column:
         owner = next(kind for kind in type(self).__mro__ if "read" in vars(kind))
         if len(cells) > 1 or "_marks" not in vars(owner):  # A subclass's own `read` must see every cell.
@@ -236,7 +258,8 @@ class Worded(Canonical):
         lines = as_lines(column.values)
         values = ascii_words(lines)
         starts, ids, words = interned_words(values)
-        ordinary = np.fromiter(map(self._is_ordinary, words), bool, len(words))
+        ordinary, notable = np.ones(len(words), bool), self._notable(words)
+        ordinary[notable] = [self._is_ordinary(words[at]) for at in notable]
         special = owners(np.diff(starts))[~ordinary[ids]], lines_with(self._marks, lines), not_ascii(column.values)
         for at in distinct(joined(special, np.int64)).tolist():
             values[at] = self.read(column.values[at])

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import compress, count, pairwise
 
 import numpy as np
 
@@ -137,7 +137,7 @@ class FittedField:
     def words(self, values: list[str]) -> Words:
         """Split values into words, each with its role."""
         is_spaced = type(self.kind).words is Canonical.words
-        return Words.of(values, str.split if is_spaced else self._tokenizer or self.kind.words, self.kind.role)
+        return Words.of(values, str.split if is_spaced else self._tokenizer or self.kind.words, self.kind._roles)
 
     def texts(self, values: list[str], words: Words) -> list[str]:
         """Return the words of each value, joined by spaces."""
@@ -164,10 +164,11 @@ class FittedField:
         return a.astype(np.int32), b.astype(np.int32)
 
     def _listed(self, words: list[str], others: list[str]) -> list[tuple[int, int]]:
-        aliases = list(map(self.kind.aliases, words))
-        listing = list(compress(range(len(words)), aliases))
-        places = {word: at for at, word in enumerate(others)} if listing else {}
-        return [(at, places[alias]) for at in listing for alias in aliases[at] if alias in places]
+        notable = self.kind._notable(words) if self._defines("aliases") else ()
+        aliases = [(at, alias) for at in notable for alias in self.kind.aliases(words[at])]
+        wanted = {alias for _, alias in aliases}
+        places = {others[at]: at for at in compress(count(), map(wanted.__contains__, others))} if wanted else {}
+        return [(at, places[alias]) for at, alias in aliases if alias in places]
 
 
 def _misfit(field: Field, cells: Sequence[Column], row: int, reason: str) -> ValueError:

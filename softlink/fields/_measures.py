@@ -13,7 +13,7 @@ from ..measures import SoftCardinality
 from ..measures._coefficients import ratio
 from ..measures._kernels import dot_products
 from ..measures._measure import Encoded, Measure
-from ._words import Role, Words
+from ._words import Role, Roles, Words
 
 # Similarities at which one degree of nearness ends and the next begins. The model weighs each degree.
 _STEPS = (0.99, 0.87, 0.75, 0.6, 0.4, 0.2, 0.0)
@@ -31,12 +31,15 @@ def nearness(gaps: Array, steps: Sequence[float]) -> Array:
     return np.where(gaps == 0, 1.0, near)
 
 
-def slips(mine: Array, theirs: Array) -> Array:
-    """Score pairs of strings by the typing slips between them. However long they are, a slip costs as much."""
+def slips(mine: Array, theirs: Array, longer: Array | None = None) -> Array:
+    """Score pairs of strings by the typing slips between them. However long they are, a slip costs as much.
+
+    `longer` is the greater of each pair's lengths, if that is at hand.
+    """
     from rapidfuzz import distance, process
 
     edits = process.cpdist(mine, theirs, scorer=distance.OSA.distance)
-    longer = np.maximum(lengths(mine), lengths(theirs))
+    longer = np.maximum(lengths(mine), lengths(theirs)) if longer is None else longer
     is_slip = (edits <= 2) & (edits * _CHARACTERS_FOR_A_SLIP <= longer)
     vague = _VAGUE * (1 - edits / np.maximum(longer, 1))
     scores: Array = np.where(is_slip, np.array([1, ONE_SLIP, TWO_SLIPS])[np.minimum(edits, 2)], vague)
@@ -57,15 +60,15 @@ def strings(values: Sequence[Any]) -> Array:
 class Parsed(Encoded):
     """Values as a `WholeValue` measure parsed them."""
 
-    rows: Array
+    rows: Any
 
 
 @dataclass
 class WholeValue(Measure):
     """Parse each value once into a row of an array, and compare pairs of rows. A missing value is ""."""
 
-    parse: Callable[[list[str]], Array]
-    compare: Callable[[Array, Array], Array]
+    parse: Callable[[list[str]], Any]  # Gives an array, or something that is indexed like one.
+    compare: Callable[[Any, Any], Array]
     tokenizer = _SPACED
 
     def _bags(self, texts: list[str]) -> Bags:
@@ -82,32 +85,29 @@ class WholeValue(Measure):
 
 
 class CanonicalWords(SoftCardinality):
-    """Soft cardinality of words that are already canonical. Given their `role`, fillers weigh little."""
+    """Soft cardinality of words that are already canonical. Given their `roles`, fillers weigh little."""
 
-    def __init__(self, role: Callable[[str], Role] | None = None) -> None:
+    def __init__(self, roles: Roles | None = None) -> None:
         super().__init__(tokenizer=_SPACED)
-        self._role = role
+        self._roles = roles
 
     def _bags(self, texts: list[str]) -> Bags:
         return Bags.of(texts, str.split)
 
-    def _roles(self, bags: Bags) -> Array:
-        return np.fromiter(map(self._role or (lambda _: Role.WORD), bags.tokens), np.int8, len(bags.tokens))
-
     def _weigh(self, bags: Bags, frequencies: Frequencies) -> Array:
         weights = super()._weigh(bags, frequencies)
-        return weights if self._role is None else weights * _ROLE_WEIGHTS[self._roles(bags)][bags.ids]
+        return weights if self._roles is None else weights * _ROLE_WEIGHTS[self._roles(bags.tokens)][bags.ids]
 
 
 @dataclass
 class SharedMarkers(Measure):
     """The share of the markers of the value with fewer that the other has too. A value with none is missing."""
 
-    role: Callable[[str], Role]
+    roles: Roles
     tokenizer = _SPACED
 
     def _bags(self, texts: list[str]) -> Bags:
-        return Words.of(texts, str.split, self.role).having(Role.MARKER).bags()
+        return Words.of(texts, str.split, self.roles).having(Role.MARKER).bags()
 
     def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Callable[[Array, Array], Array]:
         mine = left.bags.starts, left.bags.ids_in(right.bags)[left.bags.ids], left.weights

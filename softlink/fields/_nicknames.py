@@ -1,9 +1,8 @@
 """Given names that may stand for each other: nicknames and initials."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from ..measures._affinities import as_affinity
 from ..measures._measure import Lookup
 from ..measures._soft import CrossSums
 from ._measures import CanonicalWords
-from ._words import Role
+from ._words import Role, Roles
 
 # The affinity of a name with its nickname, and with its initial.
 _NICKNAME, _INITIAL = 0.95, 0.85
@@ -61,36 +60,40 @@ class GivenNames(Affinity):
         mine, theirs = (
             Bags.of_ids(np.arange(len(side) + 1), np.arange(len(side), dtype=np.int32), side) for side in (left, right)
         )
-        best = _best_stand_ins(mine, theirs)
+        best = _best_stand_ins(mine, _known_as(left), theirs, _known_as(right))
         return lambda a, b: best(a, b)[0]
 
 
-def _best_stand_ins(left: Bags, right: Bags) -> CrossSums:
+@functools.cache
+def _numbered_names() -> tuple[dict[str, int], Array, Array]:
+    """Return a number for each known given name, and as a ragged array the numbers of its `other_names`."""
+    numbers = {name: number for number, name in enumerate(other_names(), 1)}
+    others = [[], *([numbers[other] for other in names] for names in other_names().values())]
+    return numbers, starts_of(list(map(len, others))), np.fromiter(chain.from_iterable(others), np.int32)
+
+
+def _known_as(words: list[str]) -> tuple[Array, Array]:
+    """Return each word's number as a given name or 0, and its first letter, negative if that is the whole word."""
+    letters = [-ord(word) if len(word) == 1 and word.isalpha() else ord(word[0]) for word in words]
+    return np.fromiter(map(_numbered_names()[0].get, words, repeat(0)), np.int32), np.array(letters, np.int32)
+
+
+def _best_stand_ins(left: Bags, a_known: tuple[Array, Array], right: Bags, b_known: tuple[Array, Array]) -> CrossSums:
     """Return a function that gives each word of a chunk of pairs its best affinity as a nickname or an initial."""
-    others, places = other_names(), right.places
-    nicknames = [
-        [places[other] for other in others[word] if other in places] if word in others else [] for word in left.tokens
-    ]
-    links = starts_of(list(map(len, nicknames))), np.fromiter(chain.from_iterable(nicknames), np.int32)
-    letters = [_first_letters(side.tokens) for side in (left, right)]
+    words = left.starts, left.ids, *a_known, right.starts, right.ids, *b_known, *_numbered_names()[1:]
 
     def best(i: Array, j: Array) -> tuple[Array, Array]:
         mine, theirs = np.zeros(left.lengths[i].sum()), np.zeros(right.lengths[j].sum())
-        rows = i.astype(np.int32, copy=False), j.astype(np.int32, copy=False)
-        _meet(left.starts, left.ids, right.starts, right.ids, *letters, *links, *rows, a_best=mine, b_best=theirs)
+        _meet(*words, i.astype(np.int32, copy=False), j.astype(np.int32, copy=False), a_best=mine, b_best=theirs)
         return mine, theirs
 
     return best
 
 
-def _first_letters(words: list[str]) -> Array:
-    """Return the code of each word's first letter, negative if that letter is the whole word."""
-    return np.array([-ord(word) if len(word) == 1 and word.isalpha() else ord(word[0]) for word in words], np.int32)
-
-
 @kernel
 def _meet(
-    a_starts: Array, a_ids: Array, b_starts: Array, b_ids: Array, a_letters: Array, b_letters: Array,
+    a_starts: Array, a_ids: Array, a_names: Array, a_letters: Array,
+    b_starts: Array, b_ids: Array, b_names: Array, b_letters: Array,
     link_starts: Array, links: Array, i: Array, j: Array, a_best: Array, b_best: Array,
 ) -> None:  # fmt: skip
     a_at = b_first = 0
@@ -101,30 +104,40 @@ def _meet(
             for b_at in range(stop - start):
                 other = b_ids[start + b_at]
                 affinity = _INITIAL if a_letters[word] == -b_letters[other] else 0.0
-                for link in range(link_starts[word], link_starts[word + 1]):
-                    if links[link] == other:
-                        affinity = _NICKNAME
+                if b_names[other] and b_names[other] != a_names[word]:
+                    for link in range(link_starts[a_names[word]], link_starts[a_names[word] + 1]):
+                        affinity = _NICKNAME if links[link] == b_names[other] else affinity
                 a_best[a_at] = max(a_best[a_at], affinity)
                 b_best[b_first + b_at] = max(b_best[b_first + b_at], affinity)
             a_at += 1
         b_first += stop - start
 
 
+@dataclass(frozen=True)
+class _NameGrams(Sets):
+    """The grams of some words, and what they are `_known_as`."""
+
+    known: tuple[Array, Array]
+
+
 class Names(CanonicalWords):
     """Soft cardinality in which a name meets the other text at least as well as it meets its nickname or initial."""
 
-    def __init__(self, role: Callable[[str], Role]) -> None:
-        super().__init__(role)
+    def __init__(self, roles: Roles) -> None:
+        super().__init__(roles)
         self._spelling = SoftCardinality()
         self.affinity = as_affinity([self.affinity, GivenNames()])
 
     def _grams(self, bags: Bags) -> Sets | None:
-        return self._spelling._grams(bags)
+        return _NameGrams(**vars(self._spelling._grams(bags)), known=_known_as(bags.tokens))
 
     def _cross_sums(
         self, left: Bags, mine: Sets | None, right: Bags, theirs: Sets | None, i: Array, j: Array, work: Work
     ) -> CrossSums:
-        spelled, best = self._spelling._cross_sums(left, mine, right, theirs, i, j, work), _best_stand_ins(left, right)
+        assert isinstance(mine, _NameGrams)
+        assert isinstance(theirs, _NameGrams)
+        spelled = self._spelling._cross_sums(left, mine, right, theirs, i, j, work)
+        best = _best_stand_ins(left, mine.known, right, theirs.known)
 
         def sums(a: Array, b: Array) -> tuple[Array, Array]:
             (a_sums, b_sums), (a_best, b_best) = spelled(a, b), best(a, b)
@@ -141,7 +154,8 @@ class WeakestName(Names):
 
     def _scorer(self, left: Any, right: Any, i: Array, j: Array, work: Work) -> Lookup:
         sums = self._crossing(left, right, i, j, work)
-        fillers = [self._roles(side.bags) == Role.FILLER for side in (left, right)]
+        assert self._roles is not None
+        fillers = [self._roles(side.bags.tokens) == Role.FILLER for side in (left, right)]
 
         def weakest(bags: Bags, is_filler: Array, rows: Array, met: Array) -> Array:
             lowest = np.ones(len(rows))

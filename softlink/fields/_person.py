@@ -76,19 +76,22 @@ class Person(Worded):
         return ("2",) if word == "jr" else other_names().get(word, ())
 
     def measure(self) -> Measure:
-        return Names(self.role)
+        return Names(self._roles)
 
     def measures(self) -> dict[str, Measure]:
         if len(self.columns) == 1 and names_a_part(self.columns[0]):
             return super().measures()
         # A household shares a surname, so the name that agrees least says most.
-        return super().measures() | {"weakest name": WeakestName(self.role)}
+        return super().measures() | {"weakest name": WeakestName(self._roles)}
 
     def fullness(self, value: str) -> float:
         return sum(len(word) for word in value.split() if _is_name(word))
 
     def _is_ordinary(self, word: str) -> bool:
         return word not in _RESPELLED and word != "ph"
+
+    def _listed_words(self) -> frozenset[str]:
+        return _FILLERS.union(_RESPELLED, other_names(), ["ph"])
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         formal = formal_names()

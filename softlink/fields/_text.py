@@ -8,7 +8,7 @@ from ._field import Worded
 from ._keys import Keys, acronym_keys
 from ._measures import CanonicalWords
 from ._numerals import NUMERALS, in_figures, is_numeral, other_readings
-from ._quantities import bare_figures, has_unit, in_base_units
+from ._quantities import UNITS, bare_figures, has_unit, in_base_units
 from ._words import MARKS, Role, Words, has_digit, split_words
 
 SMALL_WORDS = frozenset("the of for an de del des du der die das und et".split())
@@ -54,6 +54,9 @@ class Text(Worded):
 
     def _is_ordinary(self, word: str) -> bool:
         return not (word == "and" or is_numeral(word) or has_unit(word))
+
+    def _listed_words(self) -> frozenset[str]:
+        return SMALL_WORDS.union(NUMERALS, UNITS, ["and"])
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)

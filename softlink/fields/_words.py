@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 
@@ -38,6 +39,9 @@ class Role(IntEnum):
     FILLER = 2
 
 
+Roles: TypeAlias = Callable[[list[str]], Array]  # Gives the role of each word of a vocabulary.
+
+
 @dataclass(frozen=True)
 class Words:
     """The words of each value, in order: those of value `v` are at `ids[starts[v]:starts[v + 1]]` in `vocabulary`."""
@@ -48,14 +52,16 @@ class Words:
     roles: Array  # Of each word of the vocabulary.
 
     @classmethod
-    def of(cls, values: Iterable[str], split: Callable[[str], list[str]], role: Callable[[str], Role]) -> "Words":
-        """Split values into words, and ask once for the role of each."""
+    def of(cls, values: Iterable[str], split: Callable[[str], list[str]], roles: Roles) -> "Words":
+        """Split values into words, and ask once for the roles of all."""
         starts, ids, vocabulary = interned_tokens(values, split)
-        return cls(starts, ids, vocabulary, np.fromiter(map(role, vocabulary), np.int8, len(vocabulary)))
+        return cls(starts, ids, vocabulary, roles(vocabulary))
 
     @classmethod
     def side_by_side(cls, parts: list["Words"], rows: int) -> "Words":
         """Join the words of each row of several parts. A word keeps the role that the last of them gives it."""
+        if len(parts) == 1:
+            return parts[0]
         numbers, vocabulary = intern(chain.from_iterable(part.vocabulary for part in parts))
         roles = np.empty(len(vocabulary), np.int8)
         roles[numbers] = joined((part.roles for part in parts), np.int8)

@@ -1,12 +1,17 @@
 """Each field gives one value to the spellings of one thing, and another to its sibling."""
 
+import re
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import softlink.fields
 from softlink._columns import read_cells
 from softlink.fields import Address, Code, Company, Email, Geo, Person, Phone, Role, Text, Url
+from softlink.fields._nicknames import other_names
 
 # The field, the value, the ways to write it, and something else.
 SPELLINGS = [
@@ -151,6 +156,24 @@ SPACED = st.lists(st.sampled_from(PIECES), max_size=6).map(" ".join)
 def test_a_column_reads_as_its_cells_do(kind, cells):
     field = kind("x")
     assert field._values([read_cells(pd.Series(cells, dtype=object))]).texts() == list(map(field.read, cells))
+
+
+@pytest.mark.parametrize("kind", [Text, Company, Person])
+def test_only_notable_words_have_a_role_or_an_alias_or_need_reading(kind):
+    field = kind("x")
+    sources = (path.read_text("utf-8").lower() for path in Path(softlink.fields.__file__).parent.glob("*.py"))
+    words = sorted({*re.findall(r"[^\W_]+", " ".join(sources)), *other_names()})
+    plain = set(words) - {words[at] for at in field._notable(words)}
+    assert len(plain) > 1000
+    assert [word for word in plain if field.role(word) or field.aliases(word) or not field._is_ordinary(word)] == []
+
+
+def test_a_subclass_is_asked_about_every_word():
+    class Shop(Company):
+        def role(self, word):
+            return Role.FILLER if word == "shop" else super().role(word)
+
+    assert Shop("x")._roles(["oak", "shop", "2"]).tolist() == [Role.WORD, Role.FILLER, Role.MARKER]
 
 
 @pytest.mark.parametrize("kind", [Text, Company, Person, Address, Code, Phone, Email, Url])
