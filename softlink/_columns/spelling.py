@@ -28,7 +28,8 @@ _CLOCK = rf"(?:(?:,? |[T:])(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?P<fracti
 _MONEY = r"(?:[$€£¥₹]|usd|eur|gbp)"
 _YEAR_FIRST = rf"(?P<year>{_YEAR})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?"
 _YEAR_LAST = rf"(?P<one>[0-3]?\d)[-/.](?P<two>[0-3]?\d)[-/.](?P<late_year>{_YEAR}|\d\d)"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
+_DAY_NAME = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}"
+_WEEKDAY = rf"(?:{_DAY_NAME},? )?"
 _DAY_AND_MONTH = rf"(?:{_DAY}(?:[-./ ]*| of ){_MONTH},?[-/ ]*|{_MONTH}[-/ ]+{_DAY},?[-/ ]+)"
 _WORDED = rf"{_WEEKDAY}(?P<worded>{_DAY_AND_MONTH}{_YEAR}|{_YEAR}[- ]{_MONTH}[- ]{_DAY})"
 _WORDED_SHORT = rf"(?P<worded_short>\d\d?-?{_MONTH}-?\d\d)"
@@ -38,6 +39,7 @@ _FIGURES = r"(?P<number>\d{1,3}(?:[,. '’]\d{3})+(?:[.,]\d+)?|\d*[.,]\d+|\d+)"
 _NUMBER = rf"(?P<sign>[-−])?(?P<unit>{_MONEY} ?)?(?P<late_sign>-)?{_FIGURES}(?P<late_unit> ?{_MONEY})?"
 _PHONE = r"(?P<phone>[-+(). /]*(?:\d[-(). /]*){7,20})"
 _FORM = re.compile(f"{_DATE}|{_NUMBER}|{_PHONE}", re.IGNORECASE | re.ASCII)
+_may_open_a_form = re.compile(rf"[^a-z]|{_MONTH}|{_MONEY}|{_DAY_NAME}", re.IGNORECASE | re.ASCII).match
 _FIGURE = re.compile(rf"{_FIGURES}|\d\d?(?:,\d\d)+,\d{{3}}(?:\.\d+)?", re.ASCII)  # Or in lakhs.
 _COMPACT_DATE = re.compile(rf"{_YEAR}[01]\d[0-3]\d$")
 _LONGEST_FORM = 50
@@ -48,7 +50,8 @@ _DIGIT, _SEPARATORS, _LETTER = re.compile(r"\d"), re.compile(r"\D"), re.compile(
 def _form(text: str) -> re.Match[str] | None:
     if len(text := text.strip()) > _LONGEST_FORM or not _DIGIT.search(text):
         return None
-    return _FORM.fullmatch(text if text.isascii() else ascii_digits(unicodedata.normalize("NFKC", text)))
+    text = text if text.isascii() else ascii_digits(unicodedata.normalize("NFKC", text))
+    return _FORM.fullmatch(text) if _may_open_a_form(text) else None
 
 
 def is_date(text: str) -> bool:

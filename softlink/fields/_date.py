@@ -5,7 +5,7 @@ import functools
 import math
 import re
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,12 @@ import pandas as pd
 
 from .._columns import Column, Spelling, is_date
 from .._runtime.arrays import Array
-from .._text import normalize
+from .._text import normalize, text_hashes
 from ..measures import Measure
 from ._field import Canonical, Tally
 from ._keys import Keys, grid_keys, text_keys
 from ._limits import Boxes, Limit
-from ._measures import PART_MISSING, PARTS_SWAPPED, WholeValue, nearness, slips, strings
+from ._measures import PART_MISSING, PARTS_SWAPPED, WholeValue, lengths, nearness, slips, strings
 from ._words import Words, tokenize
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
@@ -99,12 +99,12 @@ class Date(Canonical):
         )
 
     def measure(self) -> Measure:
-        return WholeValue(_everything, _near_or_mistyped)
+        return WholeValue(_Dates.of, _near_or_mistyped)
 
     def measures(self) -> dict[str, Measure]:
         return {
             "nearness": WholeValue(_spans, _near),
-            "slips": WholeValue(_digits, _mistyped),
+            "slips": WholeValue(_Dates.of, _mistyped),
             "time": WholeValue(_moments, _near_in_time),
         }
 
@@ -187,40 +187,52 @@ def _moments(values: list[str]) -> Array:
     return np.array([_span(value)[0] if len(value) > _DATE_LENGTH else math.nan for value in values])
 
 
-def _digits(values: list[str]) -> Array:
-    """Return each date's digits, and those with day and month swapped."""
-    dates = (value[:_DATE_LENGTH].replace("-", "") if _CANONICAL.fullmatch(value) else value for value in values)
-    return strings([(date, date[:4] + date[6:] + date[4:6]) for date in dates])
+@dataclass(frozen=True)
+class _Dates:
+    """Some values as columns, which are indexed together. Hashes are compared many times faster than strings."""
 
+    spans: Array
+    digits: Array
+    lengths: Array
+    hashes: Array
+    swapped: Array  # The hash of the digits with day and month swapped.
+    years: Array  # And of the first four.
 
-def _everything(values: list[str]) -> Array:
-    return np.hstack([_spans(values).astype(object), _digits(values)])
+    @classmethod
+    def of(cls, values: list[str]) -> "_Dates":
+        dates = [value[:_DATE_LENGTH].replace("-", "") if _CANONICAL.fullmatch(value) else value for value in values]
+        swapped, years = [date[:4] + date[6:] + date[4:6] for date in dates], [date[:4] for date in dates]
+        return cls(_spans(values), strings(dates), lengths(strings(dates)), *map(text_hashes, (dates, swapped, years)))
+
+    def __getitem__(self, at: Array) -> "_Dates":
+        return _Dates(*(column.take(at, axis=0) for column in vars(self).values()))
 
 
 def _near(mine: Array, theirs: Array) -> Array:
-    covers = ((mine[:, 0] <= theirs[:, 1]) & (theirs[:, 0] <= mine[:, 1])) & (mine != theirs).any(axis=1)
-    return np.where(covers, PART_MISSING, nearness(np.abs(mine - theirs).sum(axis=1) / 2, _STEPS))
+    (my_first, my_last), (their_first, their_last) = mine.T, theirs.T
+    gaps = (np.abs(my_first - their_first) + np.abs(my_last - their_last)) / 2
+    covers = (my_first <= their_last) & (their_first <= my_last) & (gaps > 0)
+    return np.where(covers, PART_MISSING, nearness(gaps, _STEPS))
 
 
 def _near_in_time(mine: Array, theirs: Array) -> Array:
     return nearness(np.abs(mine - theirs), _CLOCK_STEPS)
 
 
-def _mistyped(mine: Array, theirs: Array) -> Array:
-    scores = slips(mine[:, 0], theirs[:, 0])
-    scores[(mine[:, 0] == theirs[:, 1]) & (scores < 1)] = PARTS_SWAPPED
+def _mistyped(mine: _Dates, theirs: _Dates) -> Array:
+    scores = slips(mine.digits, theirs.digits, np.maximum(mine.lengths, theirs.lengths))
+    scores[(mine.hashes == theirs.swapped) & (scores < 1)] = PARTS_SWAPPED
     # With day and month swapped, only a partial date or one such as 5 May stays as it is.
-    for at in np.flatnonzero(((mine[:, 0] == mine[:, 1]) | (theirs[:, 0] == theirs[:, 1])) & (scores < 1)):
-        if mine[at, 0].startswith(theirs[at, 0]) or theirs[at, 0].startswith(mine[at, 0]):
-            scores[at] = PART_MISSING
+    is_partial = ((mine.hashes == mine.swapped) | (theirs.hashes == theirs.swapped)) & (mine.lengths != theirs.lengths)
+    shorter = np.minimum(mine.lengths, theirs.lengths)
+    at = np.flatnonzero(is_partial & (shorter > 0) & ((mine.years == theirs.years) | (shorter < _YEAR_LENGTH)))
+    both = zip(mine.digits[at].tolist(), theirs.digits[at].tolist(), strict=True)
+    scores[at[[a.startswith(b) or b.startswith(a) for a, b in both]]] = PART_MISSING
     return scores
 
 
-def _near_or_mistyped(mine: Array, theirs: Array) -> Array:
-    near, mistyped = (
-        _near(mine[:, :2].astype(float), theirs[:, :2].astype(float)),
-        _mistyped(mine[:, 2:], theirs[:, 2:]),
-    )
+def _near_or_mistyped(mine: _Dates, theirs: _Dates) -> Array:
+    near, mistyped = _near(mine.spans, theirs.spans), _mistyped(mine, theirs)
     # Two times of one day have equal digits, which are those of the date.
     return np.where((mistyped == 1) & (near < 1), near, np.fmax(near, mistyped))
 
