@@ -3,13 +3,15 @@
 import numpy as np
 
 from .._runtime.arrays import Array
-from .._runtime.kernel import kernel
+from .._runtime.kernel import kernel, prefetch
 from .._text import Bags, Sets
 
 # A 64-bit word counts shared grams for four left tokens at once, 16 bits each; four words make a block.
 MOST_GRAMS, _LANES, _BLOCK = 0xFFFF, 4, 16
 # Right tokens whose affinities with the current block are remembered, and that are summed in one go.
 _MEMO, _BATCH = 4096, 64
+# Where more rows than this outgrow the cache, each step to a row's data is fetched some pairs before the next.
+_CACHED_ROWS, _AHEAD = 5000, 4
 
 
 def dot_products(left: tuple[Array, ...], right: tuple[Array, ...], width: int, i: Array, j: Array) -> Array:
@@ -56,6 +58,10 @@ def _set_overlaps(
 ) -> None:  # fmt: skip
     u = np.uint64  # Unsigned indices spare numba's check for negative ones.
     for pair in range(len(i)):
+        if pair + 4 * _AHEAD < len(i):
+            prefetch(b_starts, j[pair + 4 * _AHEAD])
+            prefetch(b_ids, b_starts[j[pair + 2 * _AHEAD]])
+            prefetch(b_ids, b_starts[j[pair + 2 * _AHEAD] + 1] - 1)
         row = i[pair]
         if pair == 0 or row != i[pair - 1]:
             for at in range(a_starts[row], a_starts[row + 1]):
@@ -128,6 +134,14 @@ def _gram_cross_sums(
             # A cell of `memo` holds a right token's affinities with the block, in whole words, then their sum.
             width, used, b_out = (size + _LANES - 1) // _LANES * _LANES, len(memo), b_run
             for pair in range(start, stop):
+                if len(b_starts) > _CACHED_ROWS and pair + 4 * _AHEAD < len(i):
+                    prefetch(b_starts, j[pair + 4 * _AHEAD])
+                    prefetch(b_tokens, b_starts[j[pair + 3 * _AHEAD]])
+                    far, near = j[pair + 2 * _AHEAD], j[pair + _AHEAD]
+                    for entry in range(b_starts[far], b_starts[far + 1]):
+                        prefetch(b_gram_starts, b_tokens[u(entry)])
+                    for entry in range(b_starts[near], b_starts[near + 1]):
+                        prefetch(b_grams, b_gram_starts[u(b_tokens[u(entry)])])
                 entry, last = b_starts[u(j[pair])], b_starts[u(j[pair] + 1)]
                 while entry < last:
                     batch = min(last - entry, _BATCH)
@@ -202,6 +216,10 @@ def _shared_mass(starts: Array, masses: Array, own: Array, rows: Array, cross: A
     u = np.uint64
     at = 0
     for pair in range(len(rows)):
+        if len(starts) > _CACHED_ROWS and pair + 4 * _AHEAD < len(rows):
+            prefetch(starts, rows[pair + 4 * _AHEAD])
+            prefetch(masses, starts[rows[pair + 2 * _AHEAD]])
+            prefetch(own, starts[rows[pair + 2 * _AHEAD]])
         total = 0.0
         for entry in range(starts[u(rows[pair])], starts[u(rows[pair] + 1)]):
             total += masses[u(entry)] * cross[u(at)] / (own[u(entry)] + cross[u(at)])
