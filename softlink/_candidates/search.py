@@ -10,16 +10,29 @@ import numpy as np
 
 from .._prepare import Near, Searchable, Unique
 from .._prepare.combined import is_half
-from .._runtime.arrays import Array, joined, locate
-from .._runtime.kernel import kernel
+from .._runtime.arrays import Array, joined
+from .._runtime.hashes import locate_sorted
+from .._runtime.kernel import kernel, prefetch, step
 from .._runtime.work import Work, even_spans
 
 # Index entries that a record may visit; small tables share out `_TOTAL_BUDGET` and get more.
 _BUDGET, _TOTAL_BUDGET = 1000, 100_000_000
 _SHORTLIST = 3  # Times k.
 _LEVELS = 64  # Of rarity: a key's level is twice the log2 of its count.
-# The columns of the table of keys.
-_START, _STOP, _COUNT, _LEVEL, _TELLING = range(5)
+# All that is known of a query's key, so that looking it up costs one cache miss.
+_KEY = np.dtype(
+    [
+        ("start", np.uint32),  # Of its records in the target's index.
+        ("stop", np.uint32),
+        ("holders", np.uint32),  # In the whole target table.
+        ("level", np.uint8),
+        ("is_telling", np.bool_),
+    ],
+    align=True,
+)
+# Positive floats sort as their bits do. Those above this one tell 16 bands of value in each doubling.
+_BAND_BIT, _BANDS = 19, 128
+_WEIGHT_UNIT = 2.0**-12  # Trigram weights become whole numbers of this, which add up faster.
 
 
 class Nearest(NamedTuple):
@@ -48,19 +61,21 @@ def nearest(query: Searchable, target: Searchable, k: int, same: bool, budget: i
     _, records, scales = target.index
     keys, worth = _key_table(query, target, same), gains(query.choices)
     rules = *_bounds(query), *_bounds(target)[:3]
-    translation = locate(target.trigrams.keys, query.trigrams.keys)
+    translation = locate_sorted(target.trigrams.keys, query.trigrams.keys)
+    weights = np.rint(query.weights / _WEIGHT_UNIT).astype(np.int32)
     found = Nearest(np.full((size, k), -1, np.int32), np.zeros((size, k)), np.zeros(size, bool))
 
     def search(span: slice) -> None:
         shortlists = np.full((span.stop - span.start, _SHORTLIST * k), -1, np.int32)
         _shortlist(
             span.start, same, k, budget, query.probes.starts, query.probes.ids, keys, worth, records, scales, *rules,
-            shortlists=shortlists, blind=found.blind[span],
+            sums=np.zeros(choices, np.int32), shortlists=shortlists, blind=found.blind[span],
         )  # fmt: skip
         _rank(
-            span.start, shortlists, query.trigrams.starts, query.trigrams.ids, translation, query.weights,
+            span.start, shortlists, query.trigrams.starts, query.trigrams.ids, translation, weights,
             target.trigrams.starts, target.trigrams.ids, scales,
-            dense=np.zeros(len(target.trigrams.keys) + 1), found=found.records[span], closeness=found.closeness[span],
+            dense=np.zeros(len(target.trigrams.keys) + 1, np.int32),
+            found=found.records[span], closeness=found.closeness[span],
         )  # fmt: skip
 
     length = len(query.trigrams.ids) // max(size, 1)
@@ -69,15 +84,21 @@ def nearest(query: Searchable, target: Searchable, k: int, same: bool, budget: i
 
 
 def _key_table(query: Searchable, target: Searchable, same: bool) -> Array:
-    """Return one row for each key of the query, so that looking it up costs one cache miss."""
-    starts = target.index[0]
-    at = locate(target.probes.keys, query.probes.keys)
-    at[at < 0] = len(target.probes.keys)
-    keys = np.empty((len(at), 5), np.uint32)
-    keys[:, _START], keys[:, _STOP] = starts[at], starts[at + 1]
-    keys[:, _COUNT], keys[:, _LEVEL] = query.counts, 2 * np.log2(query.counts)
-    keys[:, _TELLING] = (keys[:, _STOP] - keys[:, _START] > same) & ~is_half(query.probes.keys)
+    """Return a `_KEY` for each key of the query."""
+    at = np.arange(len(query.counts), dtype=np.int32) if same else locate_sorted(target.probes.keys, query.probes.keys)
+    keys = np.zeros(len(at), _KEY)
+    _describe_keys(at, target.index[0], query.counts, is_half(query.probes.keys), same, keys=keys)
     return keys
+
+
+@kernel
+def _describe_keys(places: Array, starts: Array, holders: Array, halves: Array, same: bool, keys: Array) -> None:
+    for at in range(len(keys)):
+        key = keys[at]
+        if places[at] >= 0:
+            key.start, key.stop = starts[places[at]], starts[places[at] + 1]
+        key.holders, key.level = holders[at], 2 * np.log2(holders[at]) if holders[at] > 1 else 0
+        key.is_telling = key.stop > key.start + same and not halves[at]
 
 
 def _bounds(table: Searchable) -> tuple[Array, Array, Array, Array]:
@@ -104,76 +125,122 @@ def _shortlist(
     offset: int, same: bool, k: int, budget: int,
     a_starts: Array, a_keys: Array, keys: Array, gains: Array, records: Array, scales: Array,
     a_low: Array, a_high: Array, a_sources: Array, limits: Array, b_low: Array, b_high: Array, b_sources: Array,
-    shortlists: Array, blind: Array,
+    sums: Array, shortlists: Array, blind: Array,
 ) -> None:  # fmt: skip
     """For the query records from `offset` on, list the permitted records that share most of their rare keys."""
-    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
-    sums, touched = np.zeros(len(scales), np.int32), np.empty(min(len(scales), budget) + 1, np.int32)
-    spent, partial = np.empty(_LEVELS, np.int64), np.empty(shortlists.shape[1])
+    most = min(len(scales), budget) + 1
+    touched, values, bands = np.empty(most, np.uint32), np.empty(most), np.empty(most, np.int32)
+    spent, tally, partial = np.empty(_LEVELS, np.int64), np.empty(_BANDS, np.int32), np.empty(shortlists.shape[1])
     for out in range(len(shortlists)):
-        row, shortlist = offset + out, shortlists[out]
+        row = offset + out
+        for at in range(a_starts[row + 1], a_starts[min(row + 2, len(a_starts) - 1)]):
+            prefetch(keys, a_keys[at])
         own_keys = a_keys[a_starts[row] : a_starts[row + 1]]
+        count, blind[out] = _look_up(own_keys, keys, gains, records, k, budget, spent, sums, touched)
 
-        # Find the level of rarity at which the budget runs out.
-        spent[:] = 0
-        for key in own_keys:
-            spent[keys[u(key), _LEVEL]] += keys[u(key), _COUNT]
-        last, spare = 0, budget
-        while last < _LEVELS and spent[last] <= spare:
-            spare -= spent[last]
-            last += 1
-
-        # Touching the start of each list first lets their cache misses overlap. The sum only keeps these reads.
-        for key in own_keys:
-            spent[0] += records[keys[u(key), _START]]
-        count, skipped, told = 0, -1, False
-        for key in own_keys:
-            start, stop, holders, level, telling = keys[u(key)]
-            if level == last and holders <= spare:
-                spare -= holders
-            elif level >= last:
-                skipped = key if skipped < 0 or holders < keys[skipped, _COUNT] else skipped
-                continue
-            told |= telling != 0
-            gain = gains[level]
-            for entry in range(start, stop):
-                other = records[u(entry)]
-                touched[u(count)] = other
-                count += sums[u(other)] == 0
-                sums[u(other)] += gain
-        blind[out] = skipped >= 0 and not told
-
-        # A record with few rare keys spends what is left on a sample of those that hold its next rarest.
-        if count <= k and skipped >= 0:
-            start, stop, _, level, _ = keys[skipped]
-            for other in records[start : min(stop, start + spare)]:
-                touched[u(count)] = other
-                count += sums[u(other)] == 0
-                sums[u(other)] += gains[level]
-
-        listed, floor = 0, 0.0
-        for at in range(count):
-            other = touched[u(at)]
-            value = sums[u(other)] * scales[u(other)]
-            sums[u(other)] = 0
-            if value <= floor or (same and other == row):
-                continue
+        # The record itself, and those that a rule forbids, count for nothing.
+        if same:
+            sums[row] = 0
+        for at in range(count if len(limits) or len(a_sources) else 0):
+            other = touched[at]
             forbidden, squares = len(a_sources) > 0 and 0 != a_sources[row] == b_sources[other], 0.0
             for axis in range(len(limits)):
                 gap = max(a_low[row, axis] - b_high[other, axis], b_low[other, axis] - a_high[row, axis])
                 squares += gap * gap if gap > 0 else 0.0
                 if limits[axis] >= 0:
                     forbidden, squares = forbidden or squares > limits[axis] ** 2, 0.0
-            if forbidden:
-                continue
+            sums[other] *= not forbidden
+
+        for at in range(count):
+            other = touched[at]
+            values[at], sums[other] = sums[other] * scales[other], 0
+        _select(count, touched, values, bands, tally, partial, shortlists[out])
+
+
+@step
+def _look_up(
+    own_keys: Array, keys: Array, gains: Array, records: Array, k: int, budget: int,
+    spent: Array, sums: Array, touched: Array,
+) -> tuple[int, bool]:  # fmt: skip
+    """Add the gains of a record's rarest keys to the `sums` of their holders.
+
+    Return how many records that `touched`, and whether the search was blind.
+    """
+    # Find the level of rarity at which the budget runs out.
+    spent[:] = 0
+    for at in own_keys:
+        spent[keys[at].level] += keys[at].holders
+        prefetch(records, keys[at].start)
+    last, spare = 0, budget
+    while last < _LEVELS and spent[last] <= spare:
+        spare -= spent[last]
+        last += 1
+
+    count, skipped, told = 0, -1, False
+    for at in own_keys:
+        key = keys[at]
+        if key.level == last and key.holders <= spare:
+            spare -= key.holders
+        elif key.level >= last:
+            skipped = at if skipped < 0 or key.holders < keys[skipped].holders else skipped
+            continue
+        told |= key.is_telling
+        gain = gains[key.level]
+        for entry in range(key.start, key.stop):
+            other = records[entry]
+            touched[np.uint64(count)] = other  # It stays only if it is new, which needs no branch.
+            count += sums[other] == 0
+            sums[other] += gain
+
+    # A record with few rare keys spends what is left on a sample of those that hold its next rarest.
+    if count <= k and skipped >= 0:
+        key = keys[skipped]
+        for entry in range(key.start, min(key.stop, key.start + spare)):
+            other = records[entry]
+            touched[count] = other
+            count += sums[other] == 0
+            sums[other] += gains[key.level]
+    return count, skipped >= 0 and not told
+
+
+@step
+def _select(
+    count: int, touched: Array, values: Array, bands: Array, tally: Array, partial: Array, shortlist: Array
+) -> None:
+    """Fill the shortlist with the touched records of highest value above 0, in no order.
+
+    It takes whole bands of value from the top, so that only the records of the last band have to be sorted.
+    """
+    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
+    top = 0
+    for at in range(count):
+        bands[at] = np.float32(values[at]).view(np.int32) >> _BAND_BIT
+        top = max(top, bands[at])
+    tally[:] = 0
+    for at in range(count):
+        tally[u(min(top - bands[at], _BANDS - 1))] += 1
+    whole, sure = 0, 0
+    while whole < _BANDS - 1 and sure + tally[whole] < len(shortlist):
+        whole, sure = whole + 1, sure + tally[whole]
+
+    lowest, kept = max(top - whole, 1) if whole < _BANDS - 1 else 1, 0
+    for at in range(count):
+        band = bands[at]
+        touched[u(kept)], values[u(kept)], bands[u(kept)] = touched[at], values[at], band
+        kept += band >= lowest
+
+    above, listed = 0, sure
+    for at in range(kept):
+        if bands[at] > top - whole:
+            shortlist[above] = touched[at]
+            above += 1
+        elif listed < len(shortlist) or values[at] > partial[-1]:
             listed = min(listed + 1, len(shortlist))
             place = listed - 1
-            while place and partial[u(place - 1)] < value:
-                partial[u(place)], shortlist[u(place)] = partial[u(place - 1)], shortlist[u(place - 1)]
+            while place > sure and partial[place - 1] < values[at]:
+                partial[place], shortlist[place] = partial[place - 1], shortlist[place - 1]
                 place -= 1
-            partial[u(place)], shortlist[u(place)] = value, other
-            if listed == len(shortlist):
-                floor = partial[u(listed - 1)]
+            partial[place], shortlist[place] = values[at], touched[at]
 
 
 @kernel
@@ -183,29 +250,32 @@ def _rank(
     dense: Array, found: Array, closeness: Array,
 ) -> None:  # fmt: skip
     """Keep the records of each shortlist that share the most trigram weight, the closest first."""
-    u, k = np.uint64, found.shape[1]
+    u, length = np.uint64, shortlists.shape[1]
+    values = np.empty(length)
     for out in range(len(found)):
-        own_grams = a_grams[a_starts[offset + out] : a_starts[offset + out + 1]]
-        for gram in own_grams:
-            dense[translation[gram]] = weights[gram]
-        # As in `_shortlist`, touch each record's grams first. The last place of `dense` is for grams that none has.
-        for other in shortlists[out]:
+        first, end = a_starts[offset + out], a_starts[offset + out + 1]
+        for at in range(first, end):
+            dense[translation[a_grams[at]]] = weights[a_grams[at]]  # The last place is for grams that none has.
+        listed = 0
+        for at in range(length):
+            if out + 2 < len(found):
+                far, near = shortlists[out + 2, at], max(shortlists[out + 1, at], 0)
+                prefetch(b_starts, far)
+                prefetch(scales, far)
+                prefetch(b_grams, b_starts[u(near)])
+                prefetch(b_grams, b_starts[u(near)] + 16)
+            other = shortlists[out, at]
             if other >= 0:
-                for entry in range(b_starts[u(other)], b_starts[u(other + 1)], 16):
-                    dense[-1] += b_grams[u(entry)]
-        for other in shortlists[out]:
-            if other < 0:
-                break
-            value = 1e-9
-            for entry in range(b_starts[u(other)], b_starts[u(other + 1)]):
-                value += dense[u(b_grams[u(entry)])]
-            value *= scales[u(other)]
-            place = k
-            while place and closeness[out, place - 1] < value:
-                if place < k:
-                    closeness[out, place], found[out, place] = closeness[out, place - 1], found[out, place - 1]
-                place -= 1
-            if place < k:
-                closeness[out, place], found[out, place] = value, other
-        for gram in own_grams:
-            dense[translation[gram]] = 0.0
+                shared = 0
+                for entry in range(b_starts[u(other)], b_starts[u(other + 1)]):
+                    shared += dense[np.uint32(b_grams[u(entry)])]
+                values[at], listed = (shared + 1e-6) * scales[u(other)], listed + 1
+        # Counting the closer ones takes more steps than sorting, but no branch.
+        for at in range(listed):
+            place, value = 0, values[at]
+            for rival in range(listed):
+                place += (values[u(rival)] > value) | ((values[u(rival)] == value) & (rival < at))
+            if place < found.shape[1]:
+                found[out, place], closeness[out, place] = shortlists[out, at], value
+        for at in range(first, end):
+            dense[translation[a_grams[at]]] = 0

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._runtime.arrays import Array, distinct, locate
+from .._runtime.arrays import Array, distinct
+from .._runtime.hashes import locate_hashes
 
 # Shares are judged as if a table had this many more records, so that they mean something in a tiny one.
 IMAGINED_RECORDS = 10
@@ -22,7 +23,7 @@ class Census:
     def of(cls, records: int, hashes: Array, counts: Array) -> "Census":
         """Add up the counts of equal hashes."""
         known = distinct(hashes)
-        return cls(records, known, np.bincount(locate(known, hashes), counts, len(known)).astype(np.int32))
+        return cls(records, known, np.bincount(locate_hashes(known, hashes), counts, len(known)).astype(np.int32))
 
     @classmethod
     def total(cls, parts: list["Census"]) -> "Census":
@@ -34,7 +35,8 @@ class Census:
 
     def lookup(self, hashes: Array) -> Array:
         """Return the count of each hash; 0 if it is not listed."""
-        return np.append(self.counts, 0)[locate(self.hashes, hashes)]
+        at = locate_hashes(self.hashes, hashes)
+        return np.where(at < 0, 0, self.counts[at]) if len(self.counts) else np.zeros(len(hashes), np.int32)
 
 
 def holders(tables: list[Census], hashes: Array) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from .._columns import Column
 from .._runtime.arrays import Array
 from .._runtime.work import Work
-from .._text import Bags, Frequencies, Sets
+from .._text import Bags, Frequencies, Letters, Sets
 from ..fields._field import SCORE
 from ..fields._keys import Keys
 from ..fields._words import Words
@@ -96,7 +96,8 @@ class Tokens:
         texts, sought = _search_texts(fields, _words(fields, plan.in_text).bags(), plan)
         extra = _field_keys(fields, plan)
         cells = np.column_stack([value_hashes(column)[first_rows] for column in rows.words])
-        keys = trigram_sets(texts, work, extra), probe_sets(texts, sought, cells, rules, q, work, extra)
+        letters = Letters.of(texts)
+        keys = trigram_sets(letters, work, extra), probe_sets(letters, sought, cells, rules, q, work, extra)
         return cls(fields, Text.of(fields, plan.fields), *keys, copies, rules)
 
     def counts(self) -> Counts:

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .._runtime.arrays import Array, joined, locate, row_sums, starts_of
-from .._runtime.kernel import kernel
+from .._runtime.arrays import Array, joined, starts_of
+from .._runtime.hashes import locate_sorted
+from .._runtime.kernel import kernel, prefetch
 from .._text import Sets
 from ..measures._kernels import set_overlaps
 from .census import Census, holders
@@ -41,7 +42,8 @@ class Searchable:
         """Weigh a table's keys, given the trigram counts of all tables and the probe counts of the one to search."""
         rows = max(sum(table.records for table in totals[0]), 1)
         weights = np.log1p(rows / holders(totals[0], trigrams.keys)) ** 2
-        squares = row_sums(weights[trigrams.ids], np.diff(trigrams.starts))
+        squares = np.zeros(len(fingerprints))
+        _sum_weights(trigrams.starts, trigrams.ids, weights, sums=squares)
         tie_breakers = 1 + (fingerprints >> np.uint64(32)) * 2.0**-48
         norms = np.sqrt(np.maximum(squares, 1e-12))
         counts = totals[1].lookup(probes.keys)
@@ -53,8 +55,8 @@ class Searchable:
 
         The records of a key are in the order of their fingerprints, so the first few are a fair sample.
         """
-        starts = starts_of(joined([KeyCounts.of(self.probes).counts, [0]], np.int32))
-        records = np.zeros(len(self.probes.ids) + 1, np.int32)
+        starts = starts_of(joined([self.probes.holders(), [0]], np.int32)).astype(np.uint32)
+        records = np.zeros(len(self.probes.ids), np.uint32)
         _invert(
             np.argsort(self.tie_breakers), self.probes.starts, self.probes.ids, cursor=starts.copy(), records=records
         )
@@ -62,7 +64,7 @@ class Searchable:
 
     def overlap(self, other: "Searchable") -> Callable[[Array, Array], tuple[Array, Array]]:
         """Return a function that gives the trigram cosine and containment of a chunk of pairs."""
-        translation = locate(other.trigrams.keys, self.trigrams.keys)
+        translation = locate_sorted(other.trigrams.keys, self.trigrams.keys)
 
         def measure(i: Array, j: Array) -> tuple[Array, Array]:
             shared = set_overlaps(self.trigrams, translation, self.weights, other.trigrams, i, j)
@@ -79,8 +81,27 @@ def key_census(sets: Sets) -> Census:
 
 
 @kernel
+def _sum_weights(starts: Array, ids: Array, weights: Array, sums: Array) -> None:
+    for record in range(len(sums)):
+        total = 0.0
+        for at in range(starts[record], starts[record + 1]):
+            total += weights[ids[at]]
+        sums[record] = total
+
+
+@kernel
 def _invert(order: Array, starts: Array, ids: Array, cursor: Array, records: Array) -> None:
-    for record in order:
+    for turn in range(len(order)):
+        # Each step from a record to its places in `records` is fetched from memory one record before the next.
+        if turn + 4 < len(order):
+            prefetch(starts, order[turn + 4])
+            for at in range(starts[order[turn + 3]], starts[order[turn + 3] + 1], 16):
+                prefetch(ids, at)
+            for at in range(starts[order[turn + 2]], starts[order[turn + 2] + 1]):
+                prefetch(cursor, ids[at])
+            for at in range(starts[order[turn + 1]], starts[order[turn + 1] + 1]):
+                prefetch(records, cursor[ids[at]])
+        record = order[turn]
         for at in range(starts[record], starts[record + 1]):
             records[cursor[ids[at]]] = record
             cursor[ids[at]] += 1

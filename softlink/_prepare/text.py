@@ -9,7 +9,7 @@ import numpy as np
 
 from .._runtime.arrays import Array, group_by, joined, owners, ranges, run_heads, starts_of
 from .._runtime.kernel import kernel
-from .._text import text_hashes
+from .._text import Letters, text_hashes
 from ..fields._fitted import FittedField
 from .census import IMAGINED_RECORDS, Census, holders
 from .values import Tokenized
@@ -143,9 +143,9 @@ def _meant(vocabulary: list[str], fitted: FittedField) -> list[str]:
 
 def _spelled(vocabulary: list[str]) -> tuple[Array, Array]:
     """Return where each word's letters start, and the letters as 16-bit numbers."""
-    words = [word[:MOST_LETTERS] for word in vocabulary]
-    letters = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
-    return starts_of(list(map(len, words))), letters.astype(np.uint16)
+    is_short = max(map(len, vocabulary), default=0) <= MOST_LETTERS
+    starts, points = Letters.of(vocabulary if is_short else [word[:MOST_LETTERS] for word in vocabulary])
+    return starts, points.astype(np.uint16)
 
 
 class Rarity(NamedTuple):

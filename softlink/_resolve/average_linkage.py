@@ -13,6 +13,7 @@ import pandas as pd
 
 from .._prepare import Rule
 from .._runtime.arrays import Array
+from .._runtime.hashes import numbered
 from .._runtime.pairs import Pairs, pair_keys
 
 # The search finds only some of the pairs between two large clusters. This many are expected for each
@@ -97,7 +98,7 @@ class _Borders:
         """Return the borders that are left once clusters join their parents, and what each parent swallowed."""
         a, b = parent[self.a], parent[self.b]
         inner = a == b
-        border, keys = pd.factorize(_unordered(a[~inner], b[~inner]))
+        border, keys = numbered(_unordered(a[~inner], b[~inner]))
         left = Tally(*(np.bincount(border, values[~inner], len(keys)) for values in self.tally))
         swallowed = Tally(*(np.bincount(a[inner], values[inner], len(parent)) for values in self.tally))
         return type(self)((keys >> 32).astype(np.int32), keys.astype(np.int32), left), swallowed

@@ -1,15 +1,23 @@
-"""Processor instructions that numba does not offer. Importing this lets kernels call their plain forms."""
+"""What kernels may call besides numba's own functions: steps, and two instructions of the processor."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, type_callable
+from numba.extending import lower_builtin, register_jitable, type_callable
 
 from .kernel import count_bits, prefetch
 
 _INT = ir.IntType(32)
 _FOR_READING, _INTO_EVERY_CACHE, _AS_DATA = _INT(0), _INT(3), _INT(1)
+
+
+@cache
+def register(function: Callable[..., Any]) -> None:
+    """Let numba compile a function wherever a kernel calls it."""
+    register_jitable(error_model="numpy")(function)
 
 
 def _emit_count_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

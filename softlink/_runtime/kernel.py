@@ -4,15 +4,18 @@ import functools
 from collections.abc import Callable
 from contextlib import suppress
 from traceback import walk_tb
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+
+Step = TypeVar("Step", bound=Callable[..., Any])
+_steps: list[Callable[..., Any]] = []
 
 
 def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap a loop that reads its positional arguments and writes to its keyword arguments.
 
-    A kernel calls no other kernel, because numba's cache misses edits to a callee.
+    It may call only the `step`s of its own file, because numba's cache misses edits to other files.
     """
     compiled: dict[str, Any] = {}
 
@@ -35,6 +38,12 @@ def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def step(function: Step) -> Step:
+    """Let kernels call a plain function."""
+    _steps.append(function)
+    return function
+
+
 def count_bits(bits: np.uint64) -> int:
     """Count the bits that are set. In a kernel this is one instruction."""
     return int(bits).bit_count()
@@ -47,8 +56,10 @@ def prefetch(array: np.ndarray[Any, Any], at: int) -> None:
 def _compile(loop: Callable[..., Any], cache: bool) -> Any:
     import numba
 
-    from . import intrinsics  # noqa: F401
+    from .intrinsics import register
 
+    for function in _steps:
+        register(function)
     return numba.njit(loop, nogil=True, error_model="numpy", cache=cache)
 
 

@@ -9,7 +9,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from .._runtime.arrays import Array, intern, ranges, starts_of
-from .._runtime.kernel import kernel
+from .._runtime.kernel import kernel, prefetch
 from .lines import interned_words, joined_tokens
 from .tokenizer import Tokenizer
 
@@ -21,6 +21,20 @@ class Sets:
     starts: Array
     ids: Array
     keys: Array
+
+    def holders(self) -> Array:
+        """Count the rows that hold each key."""
+        holders = np.zeros(len(self.keys), np.int32)
+        _tally(self.ids, counts=holders)
+        return holders
+
+
+@kernel
+def _tally(ids: Array, counts: Array) -> None:
+    """Count as bincount does, which would first copy the ids to 64 bits."""
+    for at in range(len(ids)):
+        prefetch(counts, ids[min(at + 32, len(ids) - 1)])
+        counts[ids[at]] += 1
 
 
 @dataclass(frozen=True)

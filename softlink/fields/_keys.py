@@ -39,12 +39,10 @@ class Keys(NamedTuple):
         _, order = group_by(self.owners, int(self.owners.max(initial=0)) + 1)
         return Keys(self.owners[order], self.hashes[order])
 
-    def added_to(self, lengths: Array, hashes: Array, span: slice) -> tuple[Array, Array]:
-        """Add these sorted keys to ragged rows of hashes, which are those of the owners in `span`."""
+    def within(self, span: slice) -> "Keys":
+        """Return those of these sorted keys whose owners are in a `span`, counted from its start."""
         mine = slice(*np.searchsorted(self.owners, np.array([span.start, span.stop], self.owners.dtype)))
-        rows = self.owners[mine] - span.start
-        more = np.bincount(rows, minlength=len(lengths))
-        return lengths + more, np.insert(hashes, starts_of(lengths)[rows + 1], self.hashes[mine])
+        return Keys(self.owners[mine] - span.start, self.hashes[mine])
 
     def salted(self, salt: int) -> "Keys":
         """Return keys that equal none with another salt."""

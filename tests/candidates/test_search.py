@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import tables, texts
@@ -13,14 +14,14 @@ from softlink._candidates.search import nearest
 from softlink._prepare import Searchable, key_census
 from softlink._prepare.keys import KeyCounts, probe_sets, trigram_sets
 from softlink._runtime.work import Work
-from softlink._text import Bags, text_hashes
+from softlink._text import Bags, Letters, text_hashes
 
 
 def searchable(sides):
     keys = []
     for side in sides:
-        probes = probe_sets(side, Bags.of(side, str.split), text_hashes(side)[:, None], [], 3, Work())
-        keys.append((trigram_sets(side, Work()), probes))
+        probes = probe_sets(Letters.of(side), Bags.of(side, str.split), text_hashes(side)[:, None], [], 3, Work())
+        keys.append((trigram_sets(Letters.of(side), Work()), probes))
     trigrams = [key_census(grams) for grams, _ in keys]
     return [
         Searchable.of(*sets, (trigrams, KeyCounts.of(other[1])), text_hashes(side), [])
@@ -34,7 +35,7 @@ def rows_of(sets):
 
 def plain_nearest(query, target, k, budget):
     count = dict(zip(query.probes.keys.tolist(), query.counts.tolist(), strict=True))
-    weight = dict(zip(query.trigrams.keys.tolist(), query.weights.tolist(), strict=True))
+    weight = dict(zip(query.trigrams.keys.tolist(), np.rint(query.weights / search._WEIGHT_UNIT).tolist(), strict=True))
     level = {key: int(2 * math.log2(n)) for key, n in count.items()}
     scales, gains = target.tie_breakers / target.norms, search.gains(query.choices)
     for keys, grams in zip(rows_of(query.probes), rows_of(query.trigrams), strict=True):
@@ -54,7 +55,7 @@ def plain_nearest(query, target, k, budget):
                 partial_sums[at] += gains[level[key]]
         touched = np.flatnonzero(partial_sums).tolist()
         shortlist = sorted(touched, key=lambda at: -partial_sums[at] * scales[at])[: search._SHORTLIST * k]
-        shared = [1e-9 + sum(weight[gram] for gram in grams if gram in row) for row in rows_of(target.trigrams)]
+        shared = [1e-6 + sum(weight[gram] for gram in grams if gram in row) for row in rows_of(target.trigrams)]
         yield sorted(shortlist, key=lambda at: -shared[at] * scales[at])[:k]
 
 
@@ -74,3 +75,11 @@ def test_inverted_index(table):
     rows = rows_of(side.probes)
     expected = [[at for at, row in enumerate(rows) if key in row] for key in side.probes.keys.tolist()]
     assert [sorted(records[a:b]) for a, b in pairwise(starts[:-1])] == expected
+
+
+@pytest.mark.parametrize("slip", ["oak mlil", "oa kmill", "oxk mxll", "oak mil", "ak ill", "mill oak"])
+def test_in_a_huge_table_a_slip_leaves_a_key_for_the_whole_text(slip):
+    texts = ["oak mill", slip, "oak yard", "elm mill"]
+    sets = probe_sets(Letters.of(texts), Bags.of(texts, str.split), text_hashes(texts)[:, None], [], 5, Work())
+    name, slipped, *others = map(set, rows_of(sets))
+    assert name & slipped - set().union(*others)
