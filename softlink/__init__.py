@@ -11,16 +11,20 @@ Examples
 
 import importlib as _importlib
 import sys as _sys
+import typing as _typing
 
-from . import fields, measures, metrics
-from ._api import accessor as _accessor  # noqa: F401
-from ._api import series as _series  # noqa: F401
-from ._api.compare import similarity
-from ._api.explanation import Explanation
-from ._api.linker import Linker
-from ._labels.xlsx import to_sheet
-from .measures import SoftCardinality, soft_cardinality
-from .metrics import evaluate
+from . import _first_use
+
+if _typing.TYPE_CHECKING:
+    from . import fields, measures, metrics
+    from ._api.compare import similarity
+    from ._api.explanation import Explanation
+    from ._api.linker import Linker
+    from ._labels.xlsx import to_sheet
+    from .measures import SoftCardinality, soft_cardinality
+    from .metrics import evaluate
+else:
+    __getattr__ = _first_use.public_name
 
 __version__ = "0.1.0"
 __all__ = [
@@ -35,6 +39,13 @@ __all__ = [
     "soft_cardinality",
     "to_sheet",
 ]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+_first_use.register_accessors()
 
 # Dask is slow to import, so its tables get the accessor here only if it is in use already.
 if hasattr(_sys.modules.get("dask.dataframe"), "DataFrame"):

@@ -17,7 +17,6 @@ from .merge import Suffixes
 from .prefer import Prefer
 
 
-@pd.api.extensions.register_dataframe_accessor("softcard")
 class TableAccessor:
     """Fuzzy matching for a DataFrame. `softlink.Linker` describes the keywords."""
 

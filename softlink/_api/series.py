@@ -12,7 +12,6 @@ from . import compare
 from .standardize import standardize
 
 
-@pd.api.extensions.register_series_accessor("softcard")
 class SeriesAccessor:
     """Similarity, search and standard spellings for a Series of texts."""
 

@@ -144,5 +144,5 @@ def test_the_order_of_rows_does_not_matter():
 
 
 def test_libraries_are_imported_on_first_use():
-    code = "import softlink, sys; print({'nicknames', 'phonenumbers'} & set(sys.modules))"
+    code = "import softlink.fields, sys; print({'nicknames', 'phonenumbers'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
