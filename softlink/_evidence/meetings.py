@@ -96,9 +96,9 @@ def meet(left: Side, right: Side, aliases: Aliases) -> tuple[Array, Array]:
     _short_forms(same_initial, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
     if len(aliases.ids):
         _aliases(left.firsts, a.ids, right.firsts, b.ids, *aliases, mine=mine, theirs=theirs)
-    for side, laid, other in ((left, a, right), (right, b, left)):
-        if other.text.filled.shape[1] > 1:
-            _absent(side.firsts, laid.ids, side.text.fields, other.records, other.text.filled, mine=laid.meetings)
+    if left.text.filled.shape[1] > 1:
+        _absent(left.firsts, a.ids, left.text.fields, right.records, right.text.filled, mine=mine)
+        _absent(right.firsts, b.ids, right.text.fields, left.records, left.text.filled, mine=theirs)
     return mine, theirs
 
 
@@ -199,7 +199,7 @@ def _within(
         # "1 2" is not "12", and 1000 is no part of 10001.
         is_number = not word.alphabet & ~_DIGITS
         for y in range(first, end):
-            start, length = b_words[b_ids[y]].start, np.int64(b_words[b_ids[y]].length)
+            start, length = b_words[b_ids[y]].start, int(b_words[b_ids[y]].length)
             # A word too short to count as a part can only start where another does.
             for origin in range(min(length, 1) if word.length < _SHORTEST_PART else length):
                 if b_letters[np.uint64(start + origin)] != a_letters[word.start]:
@@ -294,7 +294,7 @@ def _typos(
             places[a_letters[u(word.start + at)]] = 0
         shorter, longer = min(length, other_length), max(length, other_length)
         if edits <= (longer // 2 if word.field == other.field else np.int64(shorter > 3)):
-            likeness = min(FULL_LIKENESS * (longer - edits) // longer, FULL_LIKENESS - 1)
+            likeness = min(int(FULL_LIKENESS * (longer - edits) // longer), FULL_LIKENESS - 1)
             found = likeness << OUTCOME_BITS | _MISTYPED
             mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)
 
