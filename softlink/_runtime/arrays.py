@@ -38,6 +38,19 @@ def ranges(firsts: Array, lengths: Array) -> Array:
     return flat
 
 
+def total_length(starts: Array, rows: Array) -> int:
+    """Return the number of entries in these rows of a ragged array."""
+    return int(_add_lengths(starts, rows.astype(np.int32, copy=False)))
+
+
+@kernel
+def _add_lengths(starts: Array, rows: Array) -> int:
+    total = 0
+    for row in rows:
+        total += starts[np.uint64(row + 1)] - starts[np.uint64(row)]
+    return total
+
+
 def row_sums(values: Array, lengths: Array) -> Array:
     """Sum each row of a ragged array."""
     return np.bincount(owners(lengths), values, len(lengths)).astype(np.float64, copy=False)

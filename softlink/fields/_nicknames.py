@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.arrays import Array, owners, starts_of
+from .._runtime.arrays import Array, owners, starts_of, total_length
 from .._runtime.kernel import kernel
 from .._runtime.work import Work
 from .._text import Bags, Sets
@@ -83,7 +83,7 @@ def _best_stand_ins(left: Bags, a_known: tuple[Array, Array], right: Bags, b_kno
     words = left.starts, left.ids, *a_known, right.starts, right.ids, *b_known, *_numbered_names()[1:]
 
     def best(i: Array, j: Array) -> tuple[Array, Array]:
-        mine, theirs = np.zeros(left.lengths[i].sum()), np.zeros(right.lengths[j].sum())
+        mine, theirs = np.zeros(total_length(left.starts, i)), np.zeros(total_length(right.starts, j))
         _meet(*words, i.astype(np.int32, copy=False), j.astype(np.int32, copy=False), a_best=mine, b_best=theirs)
         return mine, theirs
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._runtime.arrays import Array
+from .._runtime.arrays import Array, total_length
 from .._runtime.kernel import kernel, prefetch
 from .._text import Bags, Sets
 
@@ -89,7 +89,7 @@ def gram_cross_sums(
 
     `translation` gives the right id of each left gram.
     """
-    a_cross, b_cross = np.zeros(left.lengths.take(i).sum() + _LANES), np.zeros(right.lengths.take(j).sum())
+    a_cross, b_cross = np.zeros(total_length(left.starts, i) + _LANES), np.zeros(total_length(right.starts, j))
     _gram_cross_sums(
         left.starts, left.ids, left_grams.starts, left_grams.ids, translation,
         right.starts, right.ids, right_grams.starts, right_grams.ids, i, j, float(p),
@@ -204,24 +204,29 @@ def _gram_cross_sums(
         a_run, b_run = a_run + (stop - start) * n, b_out
 
 
-def shared_mass(starts: Array, masses: Array, own: Array, rows: Array, cross: Array) -> Array:
-    """Sum over each row's tokens what they lose to the other row: ``mass * cross / (own + cross)``."""
-    out = np.empty(len(rows))
-    _shared_mass(starts, masses, own, rows, cross, out=out)
-    return out
+def shared_mass(
+    starts: Array, masses: Array, own: Array, sizes: Array, rows: Array, cross: Array
+) -> tuple[Array, Array]:
+    """Return each row's size, and the sum of what its tokens lose to the other: ``mass * cross / (own + cross)``."""
+    size, shared = np.empty((2, len(rows)))
+    _shared_mass(starts, masses, own, sizes, rows, cross, size=size, shared=shared)
+    return size, shared
 
 
 @kernel
-def _shared_mass(starts: Array, masses: Array, own: Array, rows: Array, cross: Array, out: Array) -> None:
+def _shared_mass(
+    starts: Array, masses: Array, own: Array, sizes: Array, rows: Array, cross: Array, size: Array, shared: Array
+) -> None:
     u = np.uint64
     at = 0
     for pair in range(len(rows)):
         if len(starts) > _CACHED_ROWS and pair + 4 * _AHEAD < len(rows):
             prefetch(starts, rows[pair + 4 * _AHEAD])
+            prefetch(sizes, rows[pair + 4 * _AHEAD])
             prefetch(masses, starts[rows[pair + 2 * _AHEAD]])
             prefetch(own, starts[rows[pair + 2 * _AHEAD]])
         total = 0.0
         for entry in range(starts[u(rows[pair])], starts[u(rows[pair] + 1)]):
             total += masses[u(entry)] * cross[u(at)] / (own[u(entry)] + cross[u(at)])
             at += 1
-        out[pair] = total
+        size[pair], shared[pair] = sizes[u(rows[pair])], total

@@ -30,9 +30,9 @@ class SoftSets(Encoded):
 
     def sizes_with(self, other: "SoftSets", i: Array, j: Array, *cross: Array) -> tuple[Array, Array, Array]:
         """Return |A|, |B| and |A∩B|, given each token's summed affinity with the other text."""
-        shared = shared_mass(self.bags.starts, self.weights, self.own, i, cross[0])
-        shared += shared_mass(other.bags.starts, other.weights, other.own, j, cross[1])
-        mine, theirs = self.sizes.take(i), other.sizes.take(j)
+        mine, shared = shared_mass(self.bags.starts, self.weights, self.own, self.sizes, i, cross[0])
+        theirs, lost = shared_mass(other.bags.starts, other.weights, other.own, other.sizes, j, cross[1])
+        shared += lost
         # With unequal weights the intersection can outgrow the smaller set.
         return mine, theirs, np.minimum(shared, np.minimum(mine, theirs))
 
