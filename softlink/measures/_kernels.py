@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._runtime.arrays import Array, total_length
-from .._runtime.kernel import kernel, prefetch
+from .._runtime.arrays import Array, group_by, owners, total_length
+from .._runtime.kernel import kernel, prefetch, step
 from .._text import Bags, Sets
 
 # A 64-bit word counts shared grams for four left tokens at once, 16 bits each; four words make a block.
@@ -90,11 +90,15 @@ def gram_cross_sums(
     `translation` gives the right id of each left gram.
     """
     a_cross, b_cross = np.zeros(total_length(left.starts, i) + _LANES), np.zeros(total_length(right.starts, j))
+    holder_starts, holders = np.zeros(0, np.int64), np.zeros(0, np.int32)
+    if len(right.tokens) <= min(_MEMO, len(b_cross)):
+        holder_starts, entries = group_by(right_grams.ids, len(right_grams.keys))
+        holders = owners(np.diff(right_grams.starts))[entries]
     _gram_cross_sums(
         left.starts, left.ids, left_grams.starts, left_grams.ids, translation,
-        right.starts, right.ids, right_grams.starts, right_grams.ids, i, j, float(p),
+        right.starts, right.ids, right_grams.starts, right_grams.ids, holder_starts, holders, i, j, float(p),
         table=np.zeros((len(right_grams.keys) + 1) * _BLOCK // _LANES, np.uint64),
-        unmet=np.empty(_BATCH + 1, np.int32),
+        unmet=np.empty(_MEMO + 1, np.int32),
         inverses=np.zeros(_BLOCK),
         tags=np.full(_MEMO, -1, np.int64),
         places=np.zeros(_MEMO, np.int64),
@@ -108,7 +112,8 @@ def gram_cross_sums(
 @kernel
 def _gram_cross_sums(
     a_starts: Array, a_tokens: Array, a_gram_starts: Array, a_grams: Array, translation: Array,
-    b_starts: Array, b_tokens: Array, b_gram_starts: Array, b_grams: Array, i: Array, j: Array, p: float,
+    b_starts: Array, b_tokens: Array, b_gram_starts: Array, b_grams: Array,
+    holder_starts: Array, holders: Array, i: Array, j: Array, p: float,
     table: Array, unmet: Array, inverses: Array, tags: Array, places: Array, cells: Array, memo: Array,
     a_cross: Array, b_cross: Array,
 ) -> None:  # fmt: skip
@@ -122,17 +127,23 @@ def _gram_cross_sums(
             for pair in range(start, stop):
                 b_out += b_starts[j[pair] + 1] - b_starts[j[pair]]
 
+        # A row that is paired with most of a small table meets all of that table's tokens in one go.
+        meets_all = len(holders) > 0 and 4 * (stop - start) > len(b_starts)
         for block in range(0, n, _BLOCK):
+            # A cell of `memo` holds a right token's affinities with the block, in whole words, then their sum.
+            tokens = a_tokens[first + block : first + min(n, block + _BLOCK)]
+            width, used, b_out = (len(tokens) + _LANES - 1) // _LANES * _LANES, len(memo), b_run
+            if meets_all:
+                _meet_all(
+                    tokens, a_gram_starts, a_grams, translation, b_gram_starts, holder_starts, holders, p, width,
+                    unmet, memo,
+                )  # fmt: skip
             # For each gram, set the lanes of the left tokens that have it.
-            size = min(n - block, _BLOCK)
-            for t in range(size):
-                token = a_tokens[first + block + t]
+            for t, token in enumerate(tokens):
                 inverses[t] = 1 / (a_gram_starts[token + 1] - a_gram_starts[token])
                 for at in range(a_gram_starts[token], a_gram_starts[token + 1]):
                     table[4 * translation[a_grams[at]] + t // _LANES] |= u(1) << u(16 * (t % _LANES))
 
-            # A cell of `memo` holds a right token's affinities with the block, in whole words, then their sum.
-            width, used, b_out = (size + _LANES - 1) // _LANES * _LANES, len(memo), b_run
             for pair in range(start, stop):
                 if len(b_starts) > _CACHED_ROWS and pair + 4 * _AHEAD < len(i):
                     prefetch(b_starts, j[pair + 4 * _AHEAD])
@@ -151,11 +162,14 @@ def _gram_cross_sums(
                     cell, listed = used, 0
                     for k in range(batch):
                         token = b_tokens[u(entry + k)]
-                        slot = u(token & (_MEMO - 1))
-                        new = tags[slot] != era + token
-                        cells[u(k)] = places[slot] = places[slot] + new * (used - places[slot])
-                        tags[slot], unmet[u(listed)] = era + token, token
-                        listed, used = listed + new, used + new * (width + 1)
+                        if meets_all:
+                            cells[u(k)] = token * (width + 1)
+                        else:
+                            slot = u(token & (_MEMO - 1))
+                            new = tags[slot] != era + token
+                            cells[u(k)] = places[slot] = places[slot] + new * (used - places[slot])
+                            tags[slot], unmet[u(listed)] = era + token, token
+                            listed, used = listed + new, used + new * (width + 1)
 
                     for k in range(listed):
                         begin, end = b_gram_starts[u(unmet[u(k)])], b_gram_starts[u(unmet[u(k)] + 1)]
@@ -177,7 +191,7 @@ def _gram_cross_sums(
                                 w, x, y, z = w and w**p, x and x**p, y and y**p, z and z**p
                             memo[u(cell + t)], memo[u(cell + t + 1)] = w, x
                             memo[u(cell + t + 2)], memo[u(cell + t + 3)] = y, z
-                            total += (w + x) + (y + z)
+                            total = total + w + x + y + z
                         memo[u(cell + width)] = total
                         cell += width + 1
 
@@ -197,11 +211,35 @@ def _gram_cross_sums(
                         a_cross[u(at + 3)] += z
                     entry, b_out = entry + batch, b_out + batch
 
-            for t in range(size):
-                token = a_tokens[first + block + t]
+            for t, token in enumerate(tokens):
                 for at in range(a_gram_starts[token], a_gram_starts[token + 1]):
                     table[4 * translation[a_grams[at]] + t // _LANES] = 0
         a_run, b_run = a_run + (stop - start) * n, b_out
+
+
+@step
+def _meet_all(
+    tokens: Array, a_gram_starts: Array, a_grams: Array, translation: Array,
+    b_gram_starts: Array, holder_starts: Array, holders: Array, p: float, width: int,
+    met: Array, memo: Array,
+) -> None:  # fmt: skip
+    """Give every right token its cell of `memo`. Few share a gram with a left token, and only those take work."""
+    u = np.uint64
+    memo[: (len(b_gram_starts) - 1) * (width + 1)] = 0.0
+    for t, token in enumerate(tokens):
+        listed, inverse = 0, 1 / (a_gram_starts[token + 1] - a_gram_starts[token])
+        for at in range(a_gram_starts[token], a_gram_starts[token + 1]):
+            gram = translation[a_grams[at]]
+            for entry in range(holder_starts[gram], holder_starts[gram + 1]):  # None for a gram of -1.
+                met[u(listed)] = holders[u(entry)]
+                lane = u(holders[u(entry)] * (width + 1) + t)
+                listed += memo[lane] == 0
+                memo[lane] += 1
+        for k in range(listed):
+            other, cell = u(met[k]), met[k] * (width + 1)
+            affinity = memo[u(cell + t)] * min(inverse, 1 / (b_gram_starts[other + u(1)] - b_gram_starts[other]))
+            memo[u(cell + t)] = affinity * affinity if p == 2 else affinity if p == 1 else affinity**p
+            memo[u(cell + width)] += memo[u(cell + t)]
 
 
 def shared_mass(

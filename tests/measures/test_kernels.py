@@ -10,7 +10,7 @@ import plain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import tables, words
+from strategies import tables, texts, words
 
 import softlink
 from softlink.measures import QGrams, SoftCardinality, TfIdf
@@ -71,3 +71,12 @@ def test_records_of_thousands_of_tokens_are_exact():
     mine, theirs, union = ((1 / squares[np.ix_(at, at)].sum(axis=1)).sum() for at in (a, b, np.r_[a, b]))
     score = softlink.similarity(" ".join(tokens[:2000]), " ".join(tokens[800:]))
     assert score == pytest.approx((mine + theirs - union) / math.sqrt(mine * theirs))
+
+
+@given(tables, st.lists(texts, min_size=12, max_size=20, unique=True), st.sampled_from([0, 1, 2, 3]))
+def test_a_pair_scores_the_same_alone_as_among_all(left, right, p):
+    measure = SoftCardinality(p=p)
+    left, right = pd.DataFrame({"text": left}), pd.DataFrame({"text": right})
+    every = left.softcard.compare(right, on="text", candidates="all", measure=measure)
+    some = left.softcard.compare(right, on="text", candidates=every.index[::7], measure=measure)
+    pd.testing.assert_frame_equal(some, every[::7], check_exact=True)
