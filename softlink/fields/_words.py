@@ -109,8 +109,8 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _FRACTION = re.compile(r"(?:(\d+)[ -])?(\d+)[/⁄](\d+)")
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _needs_care = re.compile(r"['’`´\"”″¼-¾⅐-⅞]|[.,]\d|/[1-9]\d?(?!\d)|\d ?[xX×] ?\d").search
-# The part of that which plain ASCII can hold.
-MARKS = re.compile(rb"['`\"]|[.,][0-9]|/[1-9][0-9]?(?![0-9])|[0-9] ?[xX] ?[0-9]")
+# Finds at least the part of that which plain ASCII can hold. It is fast because each choice opens with one letter.
+MARKS = re.compile(rb"'|`|\"|\.[0-9]|,[0-9]|/[1-9][0-9]?(?![0-9])|x ?[0-9]|X ?[0-9]")
 
 
 def split_words(text: str) -> list[str]:
