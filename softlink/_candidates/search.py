@@ -32,6 +32,7 @@ _KEY = np.dtype(
 )
 # Positive floats sort as their bits do. Those above this one tell 16 bands of value in each doubling.
 _BAND_BIT, _BANDS = 19, 128
+_LINE = 16  # The positions in a line of the processor's cache.
 _WEIGHT_UNIT = 2.0**-12  # Trigram weights become whole numbers of this, which add up faster.
 
 
@@ -131,12 +132,23 @@ def _shortlist(
     most = min(len(scales), budget) + 1
     touched, values, bands = np.empty(most, np.uint32), np.empty(most), np.empty(most, np.int32)
     spent, tally, partial = np.empty(_LEVELS, np.int64), np.empty(_BANDS, np.int32), np.empty(shortlists.shape[1])
+    chosen = np.empty(min(len(keys), budget) + 1, np.uint32)
     for out in range(len(shortlists)):
         row = offset + out
         for at in range(a_starts[row + 1], a_starts[min(row + 2, len(a_starts) - 1)]):
             prefetch(keys, a_keys[at])
         own_keys = a_keys[a_starts[row] : a_starts[row + 1]]
-        count, blind[out] = _look_up(own_keys, keys, gains, records, k, budget, spent, sums, touched)
+        taken, spare, skipped = _rarest(own_keys, keys, records, budget, spent, chosen)
+        count, told = _add_gains(chosen[:taken], keys, gains, records, sums, touched)
+        blind[out] = skipped >= 0 and not told
+
+        # A record with few rare keys spends what is left on a sample of those that hold its next rarest.
+        if count <= k and skipped >= 0:
+            key = keys[skipped]
+            for entry in range(key.start, min(key.stop, key.start + spare)):
+                touched[count] = records[entry]
+                count += sums[records[entry]] == 0
+                sums[records[entry]] += gains[key.level]
 
         # The record itself, and those that a rule forbids, count for nothing.
         if same:
@@ -158,15 +170,10 @@ def _shortlist(
 
 
 @step
-def _look_up(
-    own_keys: Array, keys: Array, gains: Array, records: Array, k: int, budget: int,
-    spent: Array, sums: Array, touched: Array,
-) -> tuple[int, bool]:  # fmt: skip
-    """Add the gains of a record's rarest keys to the `sums` of their holders.
-
-    Return how many records that `touched`, and whether the search was blind.
-    """
-    # Find the level of rarity at which the budget runs out.
+def _rarest(
+    own_keys: Array, keys: Array, records: Array, budget: int, spent: Array, chosen: Array
+) -> tuple[int, int, int]:
+    """Choose the keys that the budget allows. Return their number, what is left of it, and the next rarest or -1."""
     spent[:] = 0
     for at in own_keys:
         spent[keys[at].level] += keys[at].holders
@@ -176,7 +183,7 @@ def _look_up(
         spare -= spent[last]
         last += 1
 
-    count, skipped, told = 0, -1, False
+    taken, skipped = 0, -1
     for at in own_keys:
         key = keys[at]
         if key.level == last and key.holders <= spare:
@@ -184,23 +191,28 @@ def _look_up(
         elif key.level >= last:
             skipped = at if skipped < 0 or key.holders < keys[skipped].holders else skipped
             continue
-        told |= key.is_telling
-        gain = gains[key.level]
+        for entry in range(key.start + _LINE, key.stop + _LINE - 1, _LINE):
+            prefetch(records, entry)
+        chosen[taken] = at
+        taken += key.stop > key.start
+    return taken, spare, skipped
+
+
+@step
+def _add_gains(
+    chosen: Array, keys: Array, gains: Array, records: Array, sums: Array, touched: Array
+) -> tuple[int, bool]:
+    """Add each key's gain to the `sums` of its holders. Return how many that `touched`, and whether any key tells."""
+    count, told = 0, False
+    for at in chosen:
+        key = keys[at]
+        gain, told = gains[key.level], told | key.is_telling
         for entry in range(key.start, key.stop):
             other = records[entry]
             touched[np.uint64(count)] = other  # It stays only if it is new, which needs no branch.
             count += sums[other] == 0
             sums[other] += gain
-
-    # A record with few rare keys spends what is left on a sample of those that hold its next rarest.
-    if count <= k and skipped >= 0:
-        key = keys[skipped]
-        for entry in range(key.start, min(key.stop, key.start + spare)):
-            other = records[entry]
-            touched[count] = other
-            count += sums[other] == 0
-            sums[other] += gains[key.level]
-    return count, skipped >= 0 and not told
+    return count, told
 
 
 @step
@@ -263,7 +275,7 @@ def _rank(
                 prefetch(b_starts, far)
                 prefetch(scales, far)
                 prefetch(b_grams, b_starts[u(near)])
-                prefetch(b_grams, b_starts[u(near)] + 16)
+                prefetch(b_grams, b_starts[u(near)] + _LINE)
             other = shortlists[out, at]
             if other >= 0:
                 shared = 0
