@@ -51,4 +51,4 @@ def holders(tables: list[Census], hashes: Array) -> Array:
         sizes = [table.records + IMAGINED_RECORDS for table in tables]
         by_shares = np.sqrt(counts[0] / sizes[0] * counts[1] / sizes[1]) * sum(sizes)
         total = np.where(by_shares > 0, np.minimum(total, by_shares), total)
-    return np.maximum(total, 1)
+    return np.asarray(np.maximum(total, 1))

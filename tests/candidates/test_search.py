@@ -11,8 +11,9 @@ from strategies import tables, texts
 
 from softlink._candidates import search
 from softlink._candidates.search import nearest
-from softlink._prepare import Searchable, key_census
+from softlink._prepare import Searchable
 from softlink._prepare.keys import KeyCounts, probe_sets, trigram_sets
+from softlink._prepare.searchable import key_census
 from softlink._runtime.work import Work
 from softlink._text import Bags, Letters, text_hashes
 
