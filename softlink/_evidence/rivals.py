@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .._runtime.arrays import Array, group_by
-from .._runtime.kernel import kernel
+from .._runtime.kernel import kernel, prefetch
 from .._runtime.peers import ALONE, Peers, Pool
 from ..measures._kernels import dot_products
 from .evidence import Evidence, Nodes, Shard
+
+_AHEAD = 16  # The row of a node is fetched from memory this many pairs before its turn.
 
 
 def sigmoid(logits: Array) -> Array:
@@ -106,19 +108,22 @@ def cliffs(highest: Array, nodes: Array, values: Array) -> Array:
 
 @kernel
 def _keep_highest(nodes: Array, values: Array, highest: Array) -> None:
+    last = highest.shape[1] - 1
     for pair in range(len(nodes)):
-        node, at = nodes[pair], highest.shape[1] - 1
-        if values[pair] > highest[node, at]:
-            while at and values[pair] > highest[node, at - 1]:
-                highest[node, at] = highest[node, at - 1]
-                at -= 1
-            highest[node, at] = values[pair]
+        prefetch(highest, nodes[min(pair + _AHEAD, len(nodes) - 1)])
+        node, value = np.uint32(nodes[pair]), values[pair]
+        if value > highest[node, last]:
+            # Each place takes the middle one of itself, the place before it and the value. That needs no branch.
+            before = np.float32(np.inf)
+            for at in range(last + 1):
+                highest[node, at], before = max(highest[node, at], min(before, value)), highest[node, at]
 
 
 @kernel
 def _steepest_drops(highest: Array, nodes: Array, values: Array, drops: Array) -> None:
     for pair in range(len(nodes)):
-        node = nodes[pair]
+        prefetch(highest, nodes[min(pair + _AHEAD, len(nodes) - 1)])
+        node, steepest = np.uint32(nodes[pair]), np.float32(0)
         for at in range(highest.shape[1] - 1):
-            if highest[node, at] <= values[pair]:
-                drops[pair] = max(drops[pair], highest[node, at] - highest[node, at + 1])
+            steepest = max(steepest, (highest[node, at] - highest[node, at + 1]) * (highest[node, at] <= values[pair]))
+        drops[pair] = steepest
