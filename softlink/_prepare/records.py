@@ -158,6 +158,10 @@ class Records:
         search = Searchable.of(tokens.trigrams, tokens.probes, totals, fingerprints, tokens.rules)
         return cls(fields, tokens.text, rarity, search)
 
+    def without_index(self) -> "Records":
+        """Free the memory of the index, and of the counts by which these records searched."""
+        return replace(self, search=replace(self.search, counts=np.empty(0, np.int32)))
+
     def without_keys(self) -> "Records":
         """Free the memory of the search keys and their index; only a reference table is searched again."""
         nothing = Sets(*[np.empty(0)] * 3)

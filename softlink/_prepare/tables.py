@@ -1,6 +1,6 @@
 """Whole tables, in any number of partitions, as distinct records. Only numbers come back from the partitions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import pairwise
@@ -144,11 +144,13 @@ def prepare_lookup(fitted: Tables, reading: Reading, apart: Array, runner: Runne
 
 
 def without_spent_keys(tables: Tables, runner: Runner) -> Tables:
-    """Free the left table's search keys once the search is over: only a reference is searched again."""
-    if tables.one_table:
-        return tables
-    parts = runner.keep([runner.call(Records.without_keys, part) for part in tables.left.parts])
-    return replace(tables, left=replace(tables.left, parts=parts))
+    """Free what the search needed. Only a reference is searched again, and its index is rebuilt for that."""
+
+    def thinned(table: Table, thin: Callable[[Records], Records]) -> Table:
+        return replace(table, parts=runner.keep([runner.call(thin, part) for part in table.parts]))
+
+    right = thinned(tables.right, Records.without_index)
+    return replace(tables, left=right if tables.one_table else thinned(tables.left, Records.without_keys), right=right)
 
 
 def read_values(reading: Reading, plan: Plan, side: int, runner: Runner) -> list[list[Column]]:
