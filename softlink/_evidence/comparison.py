@@ -1,6 +1,8 @@
 """Compare pairs of records from two partitions. Nothing here is learned."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +16,7 @@ from .meetings import Aliases, Side, meet
 _LEVEL_EDGES = (0.2, 0.4, 0.6, 0.75, 0.87, 0.999)
 EQUAL, MISSING = len(_LEVEL_EDGES), len(_LEVEL_EDGES) + 1
 # What a pair costs besides its pairs of words, in the elementary steps by which work is cut into chunks.
-_PAIR_COST = 60
+_PAIR_COST = 100
 
 
 class Words(NamedTuple):
@@ -40,12 +42,51 @@ class Chunk:
         return int(self.similarities.shape[1])
 
 
-def compare(left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> list[Chunk]:
+@dataclass(frozen=True)
+class Chunks:
+    """Pairs from two partitions, in runs. The words of a run meet when it is read, and are then forgotten."""
+
+    similarities: Array
+    spans: list[slice]
+    make: Callable[[int], Chunk]
+
+    @cached_property
+    def first(self) -> Chunk:
+        """There always is one, even of no pairs."""
+        return self.make(0)
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __iter__(self) -> Iterator[Chunk]:
+        return map(self.make, range(len(self)))
+
+    def kept(self, work: Work) -> "Chunks":
+        """Return the chunks in a form that can be read many times, and sent to another process."""
+        return replace(self, make=work.map(self.make, range(len(self)), "comparing").__getitem__)
+
+    def columns(self, task: Callable[[Chunk], Array], work: Work) -> Array:
+        """Put together what a task makes of each chunk: an array whose last axis runs over its pairs."""
+        whole: dict[str, Array] = {}
+
+        def fill(at: int) -> None:
+            part = task(self.make(at) if at else self.first)
+            # The first part to be ready sets the shape and the dtype.
+            found = whole.setdefault("found", np.empty((*part.shape[:-1], self.spans[-1].stop), part.dtype))
+            found[..., self.spans[at]] = part
+
+        work.map(fill, range(len(self)), "weighing")
+        return whole["found"]
+
+
+def compare(left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> Chunks:
     """Compare pairs that are sorted by `i`."""
     similarities, levels = compare_fields(left, right, i, j, plan, work)
     trigrams, aliases = left.search.overlap(right.search), _aliases(left, right, plan)
+    runs = spans(left.text.lengths[i] * right.text.lengths[j] // 4 + _PAIR_COST) or [slice(0, 0)]
 
-    def compare_chunk(span: slice) -> Chunk:
+    def compare_run(at: int) -> Chunk:
+        span = runs[at]
         sides = Side.of(left.text, i[span]), Side.of(right.text, j[span])
         mine, theirs = meet(*sides, aliases)
         return Chunk(
@@ -55,8 +96,7 @@ def compare(left: Records, right: Records, i: Array, j: Array, plan: Plan, work:
             levels=[field[:, span] for field in levels],
         )
 
-    costs = left.text.lengths[i] * right.text.lengths[j] // 4 + _PAIR_COST
-    return work.map(compare_chunk, spans(costs) or [slice(0, 0)], "comparing")
+    return Chunks(similarities, runs, compare_run)
 
 
 def compare_fields(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import getitem
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -14,7 +15,7 @@ from .._runtime.pairs import Pairs, distinct_pairs
 from .._runtime.peers import ALONE, Peers, RemotePeers, stacked
 from .._runtime.runner import Runner
 from .._runtime.work import Work
-from .comparison import MISSING, Chunk, compare, compare_fields
+from .comparison import MISSING, Chunks, compare, compare_fields
 
 # The model is fitted on the candidates of at most this many records of each table, chosen by their content.
 SAMPLED_RECORDS = 4000
@@ -24,8 +25,8 @@ _CHANCE_PAIRS = 8000
 READ = "read"  # The name of the service `read_shards`.
 
 Total = TypeVar("Total")
-# A function of the chunks of two partitions that gives an array with a column for each of their pairs.
-Reader: TypeAlias = Callable[[list[Chunk], Work], Array]
+# A function of the chunks of two partitions that gives an array whose last axis runs over their pairs.
+Reader: TypeAlias = Callable[[Chunks, Work], Array]
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Compared:
 
     size: int
     places: Sequence[Array | slice]
-    parts: list[list[Chunk]]
+    parts: list[Chunks]
     runner: Runner
 
     def read(self, reader: Reader) -> Array:
@@ -42,7 +43,7 @@ class Compared:
         results = self.runner.fetch([self.runner.call(reader, part, self.runner.quiet().work) for part in self.parts])
         return _in_place(self.size, self.places, results)
 
-    def count(self, counter: Callable[[list[Chunk], Array], Total], weights: Array) -> list[Total]:
+    def count(self, counter: Callable[[Chunks, Array], Total], weights: Array) -> list[Total]:
         """Return what the `counter` counts in each part, given a weight for each pair."""
         parts = zip(self.parts, self.places, strict=True)
         return self.runner.fetch([self.runner.call(counter, part, weights[at]) for part, at in parts])
@@ -128,7 +129,9 @@ class Evidence:
             return np.asarray(self.shard.peers.ask(READ, lambda: (reader, (self.i, self.j))))
         if self.sample is not None and len(self.sample.at) == len(self.i):
             return self.sample.compared.read(reader)
-        return compared(self.tables, (self.i, self.j), self.runner).read(reader)
+        cells = _by_partition((self.i, self.j), self.tables.left.starts, self.tables.right.starts)
+        found = self.runner.fetch(_on_partitions(partial(_read_pairs, reader), cells, self.tables, self.runner))
+        return _in_place(len(self.i), [cell.at for cell in cells], found)
 
     def take(self, at: Array) -> "Evidence":
         """Keep some of the pairs, for a quick look that shows no progress."""
@@ -160,8 +163,8 @@ def gather_for_fitting(tables: Tables, shards: list[Pairs], runner: Runner) -> E
     return Evidence(*pairs, tables, runner, sample)
 
 
-def _similarities(chunks: list[Chunk], work: Work) -> Array:
-    return np.hstack([chunk.similarities for chunk in chunks])
+def _similarities(chunks: Chunks, work: Work) -> Array:
+    return chunks.similarities
 
 
 def _touching(pairs: Pairs, records: tuple[Array, Array], sizes: tuple[int, int]) -> Array:
@@ -203,9 +206,17 @@ def _count_levels(left: Records, right: Records, i: Array, j: Array, plan: Plan,
 
 
 def compared(tables: Tables, pairs: Pairs, runner: Runner) -> Compared:
-    """Compare sorted pairs of records."""
+    """Compare sorted pairs of records, to be read more than once."""
     cells = _by_partition(pairs, tables.left.starts, tables.right.starts)
-    return Compared(len(pairs[0]), [cell.at for cell in cells], _on_partitions(compare, cells, tables, runner), runner)
+    return Compared(len(pairs[0]), [cell.at for cell in cells], _on_partitions(_kept, cells, tables, runner), runner)
+
+
+def _kept(left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> Chunks:
+    return compare(left, right, i, j, plan, work).kept(work)
+
+
+def _read_pairs(reader: Reader, left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> Array:
+    return reader(compare(left, right, i, j, plan, work), work)
 
 
 class _Cell(NamedTuple):
@@ -238,9 +249,9 @@ def _on_partitions(task: Callable[..., Total], cells: list[_Cell], tables: Table
 def _in_place(size: int, places: Sequence[Array | slice], results: list[Array]) -> Array:
     if len(results) == 1:
         return results[0]
-    found = np.empty((len(results[0]), size), results[0].dtype)
+    found = np.empty((*results[0].shape[:-1], size), results[0].dtype)
     for at, result in zip(places, results, strict=True):
-        found[:, at] = result
+        found[..., at] = result
     return found
 
 
@@ -269,7 +280,7 @@ def _partitions(cut: list[tuple[Reader, _Cell]]) -> list[tuple[int, int]]:
 
 def _read_cell(task: tuple[Reader, _Cell], left: Records, right: Records, plan: Plan, work: Work) -> Array:
     reader, cell = task
-    return reader(compare(left, right, cell.i, cell.j, plan, work), work)
+    return _read_pairs(reader, left, right, cell.i, cell.j, plan, work)
 
 
 def _together(cut: list[tuple[Reader, _Cell]], results: list[Array]) -> Array:

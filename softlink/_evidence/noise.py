@@ -10,7 +10,7 @@ from .._runtime.arrays import Array
 from .._runtime.work import Work
 from ..fields import Code, Date, Number, Role
 from ..fields._fitted import FittedField
-from .comparison import EQUAL, MISSING, Chunk, Words
+from .comparison import EQUAL, MISSING, Chunk, Chunks, Words
 from .evidence import Evidence
 from .meetings import FULL_LIKENESS, OUTCOME_BITS
 from .rivals import Graph
@@ -55,12 +55,12 @@ def _may_be_noise(fitted: FittedField) -> bool:
     return isinstance(fitted.kind, Code | Date | Number) and fitted.weight is None and fitted.limit is None
 
 
-def _facts(chunks: list[Chunk], work: Work) -> Array:
+def _facts(chunks: Chunks, work: Work) -> Array:
     def facts(chunk: Chunk) -> Array:
         rarities = _shared_rarity(chunk.words[0], len(chunk.levels)), _shared_rarity(chunk.words[1], len(chunk.levels))
         return np.vstack([chunk.similarities, np.minimum(*rarities), *chunk.levels], dtype=np.float32)
 
-    return np.hstack(work.map(facts, chunks, "weighing"))
+    return chunks.columns(facts, work)
 
 
 def _shared_rarity(words: Words, fields: int) -> Array:

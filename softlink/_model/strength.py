@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from .._evidence import Evidence
-from .._evidence.comparison import Chunk
+from .._evidence.comparison import Chunk, Chunks
 from .._evidence.evidence import Compared
 from .._runtime.arrays import Array, starts_of
 from .._runtime.work import Work
@@ -71,7 +71,7 @@ class Habits:
         return replace(self, words=words, fields=replace(self.fields, links=links))
 
 
-def _count(chunks: list[Chunk], beliefs: Array) -> tuple[WordHabits, WordHabits, list[Array]]:
+def _count(chunks: Chunks, beliefs: Array) -> tuple[WordHabits, WordHabits, list[Array]]:
     by_chunk = np.split(beliefs, starts_of([chunk.size for chunk in chunks])[1:-1])
     left, right = (WordHabits.seen([chunk.words[end] for chunk in chunks], by_chunk) for end in (0, 1))
     levels = zip(*map(count_levels, chunks, by_chunk), strict=True)
@@ -87,28 +87,34 @@ class Seen(NamedTuple):
     field_odds: list[Array]
 
 
-def read(source: Evidence | Compared, habits: Habits, summary: Callable[[Seen], list[Array]]) -> Array:
+Summary: TypeAlias = Callable[[Seen], list[Array] | Array]
+
+
+def read(source: Evidence | Compared, habits: Habits, summary: Summary) -> Array:
     """Return the rows that a `summary` makes of what is seen in each pair."""
     return source.read(partial(_read_part, habits, summary))
 
 
-def _read_part(habits: Habits, summary: Callable[[Seen], list[Array]], chunks: list[Chunk], work: Work) -> Array:
-    sides = zip(habits.words, chunks[0].words, strict=True)
+def _read_part(habits: Habits, summary: Summary, chunks: Chunks, work: Work) -> Array:
+    sides = zip(habits.words, chunks.first.words, strict=True)
     rates = [seen.rates(words.side.text, words.rarity) for seen, words in sides]
-    return np.hstack(work.map(lambda chunk: np.array(summary(_see(chunk, habits, rates))), chunks, "weighing"))
+    return chunks.columns(lambda chunk: np.asarray(summary(_see(chunk, habits, rates))), work)
 
 
 def weigh(source: Evidence | Compared, habits: Habits, coefficients: Mapping[str, float]) -> Weighed:
     """Weigh each pair."""
-    score, *rows = read(source, habits, partial(_weighed, coefficients))
-    strength, siblings, namesakes, flags = (row.astype(np.float32) for row in rows)
-    return Weighed(score.copy(), strength, siblings, namesakes, flags % 2 > 0, flags > 1)
+    found = read(source, habits, partial(_weighed, coefficients))
+    return Weighed(*(found[name].copy() for name in Weighed._fields))
 
 
-def _weighed(coefficients: Mapping[str, float], seen: Seen) -> list[Array]:
+def _weighed(coefficients: Mapping[str, float], seen: Seen) -> Array:
+    """Return a record for each pair, so that each part keeps its own narrow dtype."""
     terms = seen.terms
-    flags = (terms["twins"] > TWINS) + 2 * terms["equal"]
-    return [seen.score, weighted_sum(terms, coefficients), terms["siblings"], terms["namesakes"], flags]
+    strength, siblings, namesakes = np.array(
+        [weighted_sum(terms, coefficients), terms["siblings"], terms["namesakes"]], np.float32
+    )
+    weighed = Weighed(seen.score, strength, siblings, namesakes, terms["twins"] > TWINS, terms["equal"] > 0)
+    return np.rec.fromarrays(weighed, names=Weighed._fields)  # type: ignore[no-any-return,call-overload]
 
 
 def _see(chunk: Chunk, habits: Habits, rates: list[Array]) -> Seen:
