@@ -165,6 +165,7 @@ def test_only_notable_words_have_a_role_or_an_alias_or_need_reading(kind):
     words = sorted({*re.findall(r"[^\W_]+", " ".join(sources)), *other_names()})
     plain = set(words) - {words[at] for at in field._notable(words)}
     assert len(plain) > 1000
+    assert plain.isdisjoint(alias for word in words for alias in field.aliases(word))
     assert [word for word in plain if field.role(word) or field.aliases(word) or not field._is_ordinary(word)] == []
 
 

@@ -30,7 +30,7 @@ def test_words_keep_their_order_and_have_roles():
 
 def test_aliases_are_found_whichever_word_lists_the_other():
     [person] = prepared(Person("x"), [frame("Ann")]).plan.fields
-    a, b = person.alias_pairs(["bob", "2", "ann"], ["jr", "zed", "robert"])
+    a, b = person.aliased(["bob", "2", "ann"]).pairs(person.aliased(["jr", "zed", "robert"]))
     assert (a.tolist(), b.tolist()) == ([0, 1], [2, 0])
 
 
