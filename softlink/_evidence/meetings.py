@@ -37,6 +37,7 @@ def meeting(outcome: Outcome, likeness: float) -> int:
 _MISTYPED, _SHORTENED, _ABSENT, _MARKER = map(int, (Outcome.MISTYPED, Outcome.SHORTENED, Outcome.ABSENT, Role.MARKER))
 _KEPT = meeting(Outcome.KEPT, 1)
 _ALIAS, _ACRONYM, _PART, _INITIALS = (meeting(Outcome.SHORTENED, likeness) for likeness in (0.85, 0.75, 0.7, 0.45))
+_STEM, _SHORTEST_STEM, _STEM_SLIPS = meeting(Outcome.MISTYPED, 0.6), 7, 2
 _LONGEST_ACRONYM = 7
 _LONGEST_SKIPPED = 3  # An acronym may skip words such as "of" and "the".
 _SHORTEST_PART, _SHORTEST_INNER_PART = 4, 6
@@ -93,6 +94,7 @@ def meet(left: Side, right: Side, aliases: Aliases) -> tuple[Array, Array]:
         _within(parts, *one.spelling, *other.spelling, mine=one.meetings, theirs=other.meetings)
         _acronyms(initials, *one.spelling, *other.spelling, mine=one.meetings, theirs=other.meetings)
     _typos(alike, *a.spelling, *b.spelling, places=np.zeros(2**16, np.uint64), mine=mine, theirs=theirs)
+    _stems(alike, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
     _short_forms(same_initial, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
     if len(aliases.ids):
         _aliases(left.firsts, a.ids, right.firsts, b.ids, *aliases, mine=mine, theirs=theirs)
@@ -178,8 +180,9 @@ def _screen(
                     length - count_bits(alphabet & ~other.alphabet),
                     other_length - count_bits(other.alphabet & ~alphabet),
                 )
+                may_be_cut = (shorter >= _SHORTEST_STEM) & (shorter - shared <= _STEM_SLIPS) & (field == other.field)
                 alike[u(alike_count), 0], alike[u(alike_count), 1] = x, y
-                alike_count += is_free & (longer - shared <= allowed) & (shorter > 1) & (longer > 2)
+                alike_count += is_free & ((longer - shared <= allowed) | may_be_cut) & (shorter > 1) & (longer > 2)
                 same_initial[u(initial_count), 0], same_initial[u(initial_count), 1] = x, y
                 initial_count += is_free & (initial == other.initial) & (shorter > 0)
     return a_count, b_count, alike_count, initial_count
@@ -297,6 +300,27 @@ def _typos(
             likeness = min(int(FULL_LIKENESS * (longer - edits) // longer), FULL_LIKENESS - 1)
             found = likeness << OUTCOME_BITS | _MISTYPED
             mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)
+
+
+@kernel
+def _stems(
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
+    mine: Array, theirs: Array,
+) -> None:
+    """Find long words of one field of which one is the other cut short, but for a wrong letter or two."""
+    for suspect in range(len(suspects)):
+        x, y = suspects[suspect, 0], suspects[suspect, 1]
+        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        shorter = np.int64(min(word.length, other.length))
+        if shorter < _SHORTEST_STEM or word.field != other.field or _KEPT in (mine[x], theirs[y]):
+            continue
+        slips = 0
+        for at in range(shorter):
+            slips += a_letters[word.start + at] != b_letters[other.start + at]
+        if slips <= _STEM_SLIPS and _MARKER not in (a_roles[a_ids[x]], b_roles[b_ids[y]]):
+            mine[x], theirs[y] = max(mine[x], _STEM), max(theirs[y], _STEM)
 
 
 @kernel

@@ -58,6 +58,11 @@ def typo(a, b, same_field):
     return FULL_LIKENESS * (longer - edits) // longer << OUTCOME_BITS | Outcome.MISTYPED
 
 
+def stem(a, b):
+    slips = sum(mine != theirs for mine, theirs in zip(a, b, strict=False))
+    return meeting(Outcome.MISTYPED, 0.6) * (min(len(a), len(b)) >= 7 and slips <= 2 and not is_marker(a + b))
+
+
 def short_form(a, b):
     short, long = sorted((a, b), key=len)
     rest = iter(long)
@@ -93,7 +98,12 @@ def plain_meet(left, right, aliases):
     for x, y in product(*free()):
         (field, a), (other_field, b) = left[x], right[y]
         alias = meeting(Outcome.SHORTENED, 0.85) * ((left[x], right[y]) in aliases)
-        note(0, x, max(typo(a, b, field == other_field), short_form(a, b) * (field == other_field), alias), [y])
+        note(
+            0,
+            x,
+            max(typo(a, b, field == other_field), max(stem(a, b), short_form(a, b)) * (field == other_field), alias),
+            [y],
+        )
     for side in (0, 1):
         filled = {field for field, _ in records[1 - side]}
         for at, (field, _) in enumerate(records[side]):
