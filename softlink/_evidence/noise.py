@@ -2,16 +2,17 @@
 
 Such a field says nothing, but it crowds the search and makes equal rows look different. It is
 known by the pairs that the other fields single out: in those it is no more alike than by chance.
+Long texts are noise too, if they describe each row rather than the thing that many rows name.
 """
 
 import numpy as np
 
-from .._runtime.arrays import Array
+from .._runtime.arrays import Array, owners, ranges
 from .._runtime.work import Work
-from ..fields import Code, Date, Number, Role
+from ..fields import Code, Date, Number, Role, Text
 from ..fields._fitted import FittedField
 from .comparison import EQUAL, MISSING, Chunk, Chunks, Words
-from .evidence import Evidence
+from .evidence import Evidence, Sample
 from .meetings import FULL_LIKENESS, OUTCOME_BITS
 from .rivals import Graph
 
@@ -23,14 +24,56 @@ _FEWEST_PAIRS, _LEAST_SHARE, _TELLING = 20, 0.25, 1.4
 _CLOSE = EQUAL - 2  # The lowest level that counts as agreement.
 _ERRORS = 3.5  # A field must beat chance by so many standard errors, and by these shares of pairs and of levels.
 _LEAST_GAIN, _LEAST_LEVELS = 0.01, 0.25
+_SAME, _AGREES, _HARDLY_EVER = 0.999, 0.87, 0.1
+_MANY_REPEATS, _MOST_ROWS = 2, 0.5
+_LONG_TEXT = 7  # More words than an address has.
 
 
 def noisy_fields(evidence: Evidence) -> list[int]:
     """Return the fields to leave out."""
     plan, sample = evidence.tables.plan.fields, evidence.sample
     active = [at for at, fitted in enumerate(plan) if not fitted.is_idle and fitted.weight != 0]
+    if sample is None or len(active) < 2 or len(sample.at) < _FEWEST_PAIRS:
+        return []
+    return _random_fields(evidence, sample, active) or _descriptions(evidence, sample, active)
+
+
+def _descriptions(evidence: Evidence, sample: Sample, active: list[int]) -> list[int]:
+    """Return the long texts that hardly ever agree, where most rows of one table repeat a name in the first field."""
+    plan, name = evidence.tables.plan.fields, active[0]
+    texts = [at for at in active[1:] if isinstance(plan[at].kind, Text) and plan[at].weight is None]
+    if not evidence.one_table or not texts:
+        return []
+    similarities, lengths = np.split(sample.compared.read(_similarities_and_lengths), 2)
+    same_name = (similarities[name] > _SAME) & (lengths[name] > 1)
+    graph = Graph.of(evidence, only_sample=True)
+    repeats = graph.total(same_name)[graph.counted[0]]
+    if same_name.sum() < _FEWEST_PAIRS or (repeats >= _MANY_REPEATS).mean() < _MOST_ROWS:
+        return []
+    is_long, agrees = lengths[:, same_name].mean(axis=1) >= _LONG_TEXT, similarities[:, same_name] > _AGREES
+    return [at for at in texts if is_long[at] and agrees[at].mean() < _HARDLY_EVER]
+
+
+def _similarities_and_lengths(chunks: Chunks, work: Work) -> Array:
+    def facts(chunk: Chunk) -> Array:
+        lengths = (_field_lengths(words, len(chunk.levels)) for words in chunk.words)
+        return np.vstack([chunk.similarities, sum(lengths) / 2], dtype=np.float32)
+
+    return chunks.columns(facts, work)
+
+
+def _field_lengths(words: Words, fields: int) -> Array:
+    """Return the number of words, by field and pair."""
+    text, (records, pairs) = words.side.text, np.unique(words.side.records, return_inverse=True)
+    held = text.fields[text.ids[ranges(text.starts[records], text.lengths[records])]]
+    counts = np.bincount(held * len(records) + owners(text.lengths[records]), minlength=fields * len(records))
+    return counts.reshape(fields, len(records))[:, pairs]
+
+
+def _random_fields(evidence: Evidence, sample: Sample, active: list[int]) -> list[int]:
+    plan = evidence.tables.plan.fields
     suspects = [at for at in active if _may_be_noise(plan[at])]
-    if sample is None or len(suspects) in (0, len(active)) or len(sample.at) < _FEWEST_PAIRS:
+    if len(suspects) in (0, len(active)):
         return []
     graph = Graph.of(evidence, only_sample=True)
     similarities, rarities, *levels = np.split(

@@ -28,10 +28,10 @@ def warn_of_overruled(tables: Tables, hints: Hints, left: pd.Index, right: pd.In
 
 
 def warn_of_noise(names: list[Hashable]) -> None:
-    """Name the fields that are left out because they agree no more than by chance."""
+    """Name the fields that are left out because they do not go with the others."""
     warn(
-        f"softlink left out {', '.join(map(repr, names))}: rows that are alike in the other columns agree on it no "
-        "more than any two rows do. If rows that differ in it are different things, name it in must_agree, "
+        f"softlink left out {', '.join(map(repr, names))}: rows that are alike in the other columns hardly ever "
+        "agree on it. If rows that differ in it are different things, name it in must_agree, "
         "or give it a weight. Otherwise leave it out of on."
     )
 
