@@ -397,7 +397,7 @@ class Linker:
 
     @property
     def precision_(self) -> float:
-        """The share of links that are right, estimated from their probabilities."""
+        """The share of links that are right, by their probabilities. In one table, of the pairs within clusters."""
         return self._fitted.linkage.estimates.precision
 
     @property

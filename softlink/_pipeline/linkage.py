@@ -90,8 +90,9 @@ class Linkage:
 
     @cached_property
     def estimates(self) -> _resolve.Estimates:
-        """The number of links, their precision and their recall."""
-        return _resolve.estimates(self.scored, lambda: self.links)
+        """The number of links, and the precision and recall of the result: in one table, of its clusters."""
+        found = _resolve.estimates(self.scored, lambda: self.links)
+        return _resolve.of_clusters(found, self.scored, self.clusters) if self.scored.gives_clusters else found
 
 
 def read(partitions: list[list[pd.DataFrame]], options: Options, runner: Runner) -> list[Reading]:

@@ -3,7 +3,7 @@
 from .buckets import Bucket, Judged, Members, bucket_of_records, by_row, ids_of_rows
 from .clusters import Entities, centrality, entities
 from .conflicts import overruled, own_duplicates
-from .estimates import Estimates, estimates, observed_relationship
+from .estimates import Estimates, estimates, observed_relationship, of_clusters
 from .golden import Ballot, Voters, disputed, winners
 from .lasting import Change
 from .links import link_between, links
@@ -36,6 +36,7 @@ __all__ = [
     "link_between",
     "links",
     "observed_relationship",
+    "of_clusters",
     "overruled",
     "own_duplicates",
     "row_counts",

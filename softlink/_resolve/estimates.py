@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._options import EXCLUSIVE
+from .._runtime.arrays import Array
+from ..measures._coefficients import ratio
 from .rows import row_counts
 from .scored import Links, ScoredPairs
 
@@ -32,6 +34,25 @@ def estimates(scored: ScoredPairs, links: Callable[[], Links]) -> Estimates:
     expected = counts @ probability
     precision = float(hits / count) if count else np.nan
     return Estimates(int(count), precision, float(min(hits / expected, 1)) if expected else np.nan)
+
+
+def of_clusters(of_links: Estimates, scored: ScoredPairs, cluster_of_row: Array) -> Estimates:
+    """Estimate the precision and recall of all pairs of rows that share a cluster.
+
+    Few of those were candidates, so the links within a cluster speak for all its pairs. And a candidate
+    that two clusters keep apart stands for as many pairs as a candidate within them does.
+    """
+    table, pairs, counts = scored.tables.left, scored.pairs, row_counts(scored)
+    sizes = np.bincount(cluster_of_row).astype(float)
+    held = sizes * (sizes - 1) / 2
+    a, b = (cluster_of_row[table.first_rows[records]] for records in pairs[:2])
+    linked = (a == b) * scored.accepted() * counts
+    weights = np.bincount(a, linked, len(sizes))
+    hits = held @ np.where(weights > 0, ratio(np.bincount(a, linked * pairs.probability, len(sizes)), weights), 1)
+    reach = np.sqrt(np.maximum(ratio(held, weights), 1))
+    missed = ((a != b) * counts * pairs.probability) @ (reach[a] * reach[b])
+    precision = float(hits / held.sum()) if held.any() else np.nan
+    return Estimates(of_links.links, precision, float(hits / (hits + missed)) if hits + missed else np.nan)
 
 
 def observed_relationship(scored: ScoredPairs) -> str:
