@@ -16,12 +16,11 @@ from regression import Sample, conditional_logit, logistic
 from softlink._evidence.rivals import Graph, sigmoid
 from softlink._model import Labels, terms
 from softlink._model.choice import NOBODY, RIVALS, choice_terms
-from softlink._model.contest import lookup_terms
 from softlink._model.interface import Weighed
 from softlink._model.logistic import learn_habits
 from softlink._model.one_table import Crowding, Neighbourhood
 from softlink._model.strength import TWINS, Habits, read
-from softlink._model.terms import CHOICE, FIRST_GUESS, LOOKUP, ONE_TABLE, PAIR_TERMS, SHARING, STRENGTH, TWO_TABLES
+from softlink._model.terms import CHOICE, FIRST_GUESS, ONE_TABLE, PAIR_TERMS, SHARING, STRENGTH, TWO_TABLES
 from softlink._model.two_tables import Surveys
 
 TARGET = Path(terms.__file__).with_name("coefficients.json")
@@ -102,7 +101,6 @@ def fit_choice(cases, coefficients):
         return case.sample(choice_terms(graph.highest(strength, RIVALS, NOBODY), graph.ends[0], strength))
 
     coefficients[CHOICE] = logistic(list(map(sample, cases)))
-    coefficients[LOOKUP] = logistic([case.sample(lookup_terms(case.graph, case.weighed)) for case in cases])
 
 
 def fit_two_tables(cases, coefficients):

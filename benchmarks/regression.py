@@ -64,7 +64,7 @@ def logistic(samples, ridge=0.02, robust=True):
 
 
 def conditional_logit(samples, groups, ridge=0.15, spread=0.02):
-    """Pick the true candidate of each group, or none. Each example has a constant of its own, held near the common one."""
+    """Pick the true candidate of each group, or none. Each example's own constant is held near the common one."""
     names, features, example = _stacked(samples)
     truth, group_weights, importance = (np.hstack(part) for part in list(zip(*samples, strict=True))[1:])
     offsets = np.cumsum([0, *(len(sample.weights) for sample in samples)])

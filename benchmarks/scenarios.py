@@ -38,6 +38,7 @@ def scenarios(task):
         yield Scenario("few", 0.4, _slice_of(_without_partners(task, 0.45, 0.45, rng), 12_000, rng))
         yield Scenario("lookup", 1, task.keeping(_some(task.left, 2500, rng), _all(task.right)), is_lookup=True)
         yield from _of_two_tables(small, rng)
+        yield Scenario("one of each", 0.4, _one_of_each(task, 2500 if in_group else 6000, rng))
         yield from _stacked(small, 0.3 if in_group else 1, rng)
     # One word, such as a first name, does not say who is who.
     if len(task.on) > 1 and task.left.iloc[:, 0].str.contains(" ").mean() > 0.9:
@@ -65,7 +66,7 @@ def _entities(task):
 def _slice_of(task, rows, rng):
     """Keep about so many rows: whole entities, by their first letters, so that look-alikes stay together."""
     tables = [task.left] if task.right is None else [task.left, task.right]
-    entities = task.truth if task.right is None else np.concatenate(_entities(task))
+    entities = pd.factorize(task.truth)[0] if task.right is None else np.concatenate(_entities(task))
     if len(entities) <= rows:
         return task
     letters = pd.concat([table.iloc[:, 0] for table in tables]).astype(str).str.lower().str[:3]
@@ -113,6 +114,16 @@ def _stacked(task, weight, rng):
     yield Scenario("stacked", 0.5 * weight, whole)
     yield Scenario("stacked, few", 0.15 * weight, stack(_without_partners(task, 0.45, 0.45, rng)))
     yield Scenario("stacked, tiny", 0.08 * weight, tiny)
+
+
+def _one_of_each(task, rows, rng):
+    """The larger table by itself, with its look-alikes, but few duplicates: some rows from the other table."""
+    left, right = _entities(task)
+    entities = np.concatenate([left, right])
+    is_larger = (np.arange(len(entities)) < len(left)) == (len(left) >= len(right))
+    both = Task(task.name, pd.concat([task.left, task.right], ignore_index=True), None, entities)
+    once = ~pd.Series(entities)[is_larger].duplicated().reindex(range(len(entities)), fill_value=True).to_numpy()
+    return _slice_of(both.keeping(once | (rng.random(len(entities)) < 0.03)), rows, rng)
 
 
 def _of_one_table(task, rng):
@@ -182,6 +193,21 @@ def _small_with_siblings(task, things, rng):
     yield Scenario("small, siblings", 0.03, Task(task.name, stacked, None, ids))
 
 
+def _small_with_namesakes(task, things, rng):
+    """A dozen things in two tidy tables, and one or two namesakes, which only a place or a day tells apart."""
+    names = things.iloc[:, 0].drop_duplicates().sample(frac=1, random_state=rng)[:13].reset_index(drop=True)
+    names = names.str.split().str[:2].str.join(" ").drop_duplicates().reset_index(drop=True)
+    count = len(names) - rng.integers(1, 3)
+    spots = rng.random((2, len(names), 2))
+    spots[1, :count] = spots[0, :count] + rng.normal(0, 1e-4, (count, 2))
+    if rng.random() < 0.5:
+        figures = [{"lat": (30 + 20 * y).round(3), "lon": (40 * x).round(3)} for y, x in spots.transpose(0, 2, 1)]
+    else:
+        figures = [{"day": np.datetime64("1950") + (side[:, 0] * 9000).astype("m8[D]")} for side in spots]
+    left, right = (pd.DataFrame({"name": names, **columns}) for columns in figures)
+    return Scenario("small, namesakes", 0.04, Task(task.name, left, right, np.tile(np.arange(count), (2, 1))))
+
+
 def _generated(task, rng):
     """Copies that differ by typos or short forms alone, and things that differ by a number alone."""
     things = task.left if task.right is not None else task.left[~pd.Series(task.truth).duplicated()]
@@ -228,6 +254,8 @@ def _generated(task, rng):
         yield Scenario("numbered copies, tiny", 0.15, one(numbered[:3], [2, 1, rng.integers(2)]))
     for _ in range(5 if len(task.on) <= _FEW_COLUMNS else 0):
         yield from _small_with_siblings(task, things, rng)
+    for _ in range(3):
+        yield _small_with_namesakes(task, things, rng)
     # Rows that sort next to each other look alike, yet are different things.
     ordered = things.sort_values(task.on[0])
     for size in (2, 3, 6):

@@ -70,7 +70,7 @@ class Rate(NamedTuple):
     variance: float
 
     def shift(self, logits: Array, leeway: float) -> float:
-        """Return what to add to these records' log odds so that they give about this rate, but no more than it takes."""
+        """Return the least that must be added to these records' log odds for them to give about this rate."""
         counts = np.bincount(np.rint((logits.clip(-12, 12) + 12) * 8).astype(int), minlength=193)
         rates = sigmoid(_SHIFTS[:, None] + np.linspace(-12, 12, 193)) @ counts / max(len(logits), 1)
         return round(float(_SHIFTS[np.argmin((rates - self.share) ** 2 / self.variance + (_SHIFTS / leeway) ** 2)]), 1)

@@ -9,14 +9,15 @@ from .._evidence import Evidence
 from .._evidence.rivals import Graph, sigmoid
 from .._options import Exclusive
 from .._runtime.arrays import Array
-from .choice import NOBODY, RIVALS, choice_terms, contradictions
+from .choice import NOBODY, RIVALS, choice_terms
 from .interface import Weighed
 from .one_table import Crowding, Neighbourhood
-from .terms import CONSTANT, LOOKUP, ONE_TABLE, TWO_TABLES, Coefficients, Terms, weighted_sum
+from .terms import CHOICE, CONSTANT, ONE_TABLE, TWO_TABLES, Coefficients, Terms, weighted_sum
 from .two_tables import Profile, fit_two_tables, waived_rivalry
 
 # Equal records are linked however few others are, as equal rows of one table are copies.
 _EQUAL_LOGIT = 2.2
+_SEED_SHARE, _FEWEST_SEEDS, _SEED_BARS = 0.4, 20, (0.2, 0.7)
 
 
 @dataclass(frozen=True)
@@ -43,27 +44,21 @@ class Contest:
     def of(cls, setting: Setting, graph: Graph, weighed: Weighed, coefficients: Coefficients) -> "Contest":
         """Set the pairs against each other."""
         if isinstance(setting, Crowding):
-            around = Neighbourhood.of(graph, weighed)
+            around = Neighbourhood.of(graph, weighed, setting.sure)
             return cls(setting.terms(around, around.guess(coefficients)), coefficients[ONE_TABLE], weighed.equal)
         if isinstance(setting, Profile):
             shifted = _shifted(coefficients[TWO_TABLES], setting.last_shift)
             return cls(setting.terms(graph, weighed), shifted, weighed.equal)
-        terms = lookup_terms(graph, weighed)
+        terms = choice_terms(graph.highest(weighed.strength, RIVALS, NOBODY), graph.ends[0], weighed.strength)
         waived = waived_rivalry(weighed, setting.sharing, setting.stated_many)
         for name in ("lead", "above the rest"):  # Where rivals do not count, a pair leads by its own strength.
             terms[name] = terms[name] + waived * np.maximum(terms["strength"] - terms[name], 0)
-        return cls(terms, _shifted(coefficients[LOOKUP], setting.shift), weighed.equal)
+        return cls(terms, _shifted(coefficients[CHOICE], setting.shift), weighed.equal)
 
     def logits(self) -> Array:
         """Return the log odds of each pair."""
         logits = weighted_sum(self.terms, self.coefficients)
         return np.where(self.equal, np.maximum(logits, _EQUAL_LOGIT), logits)
-
-
-def lookup_terms(graph: Graph, weighed: Weighed) -> Terms:
-    """Return what each left record can tell by itself."""
-    highest = graph.highest(weighed.strength, RIVALS, NOBODY)
-    return choice_terms(highest, graph.ends[0], weighed.strength) | contradictions(weighed)
 
 
 def _shifted(coefficients: dict[str, float], shift: float) -> dict[str, float]:
@@ -83,6 +78,12 @@ def fit_contest(
     return profile, Contest(terms, _shifted(coefficients[TWO_TABLES], profile.last_shift), weighed.equal)
 
 
+def _bar_for_seeds(best: Array) -> float:
+    """Lower the bar where hardly any link is sure yet: the tables may have habits that hide them all."""
+    seeds = max(int(_SEED_SHARE * best.sum(dtype=float)), _FEWEST_SEEDS)
+    return float(np.clip(np.sort(best)[-seeds], *_SEED_BARS)) if best.sum() > seeds else _SEED_BARS[1]
+
+
 def likely_links(evidence: Evidence, graph: Graph, weighed: Weighed, coefficients: Coefficients) -> Array:
     """Return how far to believe each pair of a sample, where only the counted records have all their rivals."""
     if evidence.one_table:
@@ -90,7 +91,8 @@ def likely_links(evidence: Evidence, graph: Graph, weighed: Weighed, coefficient
     else:
         profile, contest = fit_contest(evidence, graph, weighed, coefficients, None)
         assert isinstance(profile, Profile)
-        probability, bar, nodes = sigmoid(contest.logits()), 0.7, graph.counted[profile.chooser]
+        probability, nodes = sigmoid(contest.logits()), graph.counted[profile.chooser]
+        bar = _bar_for_seeds(graph.highest(probability, 1, 0)[nodes, 0])
     is_counted = np.zeros(graph.nodes, bool)
     is_counted[nodes] = True
     # Doubtful pairs would teach that partners differ as look-alikes do.

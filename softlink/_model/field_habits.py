@@ -61,7 +61,7 @@ class FieldHabits:
     @property
     def prominence(self) -> Array:
         """1 for a field that is one of a few, and less for one among many."""
-        return np.minimum(_FEW_FIELDS * self.weights, 1)
+        return np.asarray(np.minimum(_FEW_FIELDS * self.weights, 1))
 
     def score(self, similarities: Array) -> Array:
         """Return the weighted mean similarity of the fields that both records have; NaN if there is none."""

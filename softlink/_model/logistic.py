@@ -105,7 +105,7 @@ def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients)
     habits, beliefs = Habits.usual(evidence, sample.chance), np.zeros(len(sample.at))
     weighed = weigh(sample.compared, habits, coefficients[STRENGTH])
     # Siblings must not vouch for themselves, by teaching that partners differ in their markers.
-    trust = (1 - weighed.siblings.astype(float)).round(2) ** 2
+    trust = np.maximum(1 - 2 * weighed.siblings.astype(float), 0)
     for _ in range(_ROUNDS):
         earlier, beliefs = beliefs, trust * likely_links(evidence, graph, weighed, coefficients)
         beliefs = np.rint(beliefs / _BELIEF_STEP) * _BELIEF_STEP
@@ -131,7 +131,7 @@ def _fit_under(
     probability = model._unshared(evidence, labels, weighed, contest)
     relationship = relationship_of(evidence, probability, asked)
     probability = settled(evidence, probability, labels, relationship)
-    cutoff = best_cutoff(probability, setting, evidence.peers)
+    cutoff = best_cutoff(probability, evidence.peers)
     model = replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt_of(evidence, probability, cutoff))
     return model, Prediction(weighed, probability)
 

@@ -16,7 +16,8 @@ from .terms import FIRST_GUESS, Coefficients, Terms, tamed, weighted_sum
 
 # Only a record's strongest candidates are its neighbours, so that weak extra ones change nothing.
 _NEIGHBOURS = 17
-_STRONG = 3.0
+_STRONG, _SURE = 3.0, 3.8
+_FEW_SURE = 0.02
 _HOPELESS = 0.05
 
 
@@ -30,10 +31,11 @@ class Neighbourhood:
     contradictions: Terms
     leads: tuple[Array, Array]  # The lesser and the greater of its leads; 0 where it is behind.
     cliff: Array
+    sure: float
 
     @classmethod
-    def of(cls, graph: Graph, weighed: Weighed) -> "Neighbourhood":
-        """Look around both ends of each pair."""
+    def of(cls, graph: Graph, weighed: Weighed, sure: float | None = None) -> "Neighbourhood":
+        """Look around both ends of each pair. The share of `sure` records is measured, unless it is known."""
         strength = weighed.strength
         highest = graph.highest(strength, _NEIGHBOURS, NOBODY)
         mine, theirs = (np.maximum(lead(rival_mass(highest, nodes, strength), strength), 0) for nodes in graph.ends)
@@ -42,18 +44,20 @@ class Neighbourhood:
         is_full = highest[:, [_NEIGHBOURS // 2]] > NOBODY
         levelled = np.where(is_full, np.maximum(highest, weakest), highest)
         cliff = np.maximum(*(cliffs(levelled, nodes, strength) for nodes in graph.ends))
-        return cls(
-            graph,
-            highest,
-            strength,
-            contradictions(weighed),
-            (np.minimum(mine, theirs), np.maximum(mine, theirs)),
-            cliff,
-        )
+        if sure is None:
+            best = highest[graph.counted[0], 0]
+            sure = round(float((sigmoid(2 * (best - _SURE)).sum(dtype=float) + 0.5) / (len(best) + 2)), 5)
+        leads = np.minimum(mine, theirs), np.maximum(mine, theirs)
+        return cls(graph, highest, strength, contradictions(weighed), leads, cliff, sure)
 
     def first_terms(self) -> Terms:
         """Return the terms that need no profile."""
-        return {"strength": tamed(self.strength), **self.contradictions, "cliff": tamed(self.cliff)}
+        return {
+            "strength": tamed(self.strength),
+            **self.contradictions,
+            "cliff": tamed(self.cliff),
+            "sure duplicates": np.log(self.sure + _FEW_SURE, dtype=np.float32),
+        }
 
     def guess(self, coefficients: Coefficients) -> Array:
         """Return a first guess at the probability of each pair of neighbours, and 0 for the others."""
@@ -65,6 +69,7 @@ class Neighbourhood:
 class Crowding:
     """What one table is like."""
 
+    sure: float  # The share of records with a duplicate beyond doubt. Where few have one, look-alikes are just that.
     sharing: float  # How usual it is, from 0 to 1, for a record with one duplicate to have another.
     partners: float  # The mean number of duplicates of a record.
 
@@ -74,7 +79,7 @@ class Crowding:
         nodes = around.graph.counted[0]
         first, second = sigmoid(around.highest[nodes, :2] - _STRONG).sum(axis=0, dtype=float)
         partners = (around.graph.total(guess)[nodes].sum() + 1) / (len(nodes) + 2)
-        return cls(round(float(np.sqrt((second + 0.2) / (first + 2))), 4), round(float(partners), 5))
+        return cls(around.sure, round(float(np.sqrt((second + 0.2) / (first + 2))), 4), round(float(partners), 5))
 
     def terms(self, around: Neighbourhood, guess: Array) -> Terms:
         """Return the terms of each pair."""

@@ -72,7 +72,6 @@ def _by_field(pair: Evidence, habits: Habits, values: dict[str, float], prices: 
             ("figures agree", np.maximum(figures, 0)),
             ("figures disagree", np.maximum(-figures, 0)),
             ("namesakes", np.maximum(-figures, 0)),
-            ("too little known", np.zeros(len(weights))),
         )
     )
     unlike = worded * (1 - similarities)

@@ -12,19 +12,19 @@ from .._evidence.comparison import Chunk, Chunks
 from .._evidence.evidence import Compared
 from .._runtime.arrays import Array, starts_of
 from .._runtime.work import Work
-from ..fields import Code, Person, Phone
+from ..fields import Address, Code, Person, Phone
 from .field_habits import FieldHabits, count_levels
 from .interface import Weighed
 from .terms import Terms, weighted_sum
-from .word_habits import WordHabits, WordSums, word_sums
+from .word_habits import Outlook, WordHabits, WordSums, word_sums
 
 NEUTRAL = 0.5  # Likeness is counted from here, so that too little of it speaks against a pair.
 _WHOLE, _EQUAL = 0.97, 0.999
+_LONGEST_NAME = 3.0
 _TELLING = 1.5  # Words this rare, taken together, are seldom shared by chance.
 TWINS = 0.5
 _PLAIN_COSTS = 0.8, 2.0  # Between these, a difference turns from a habit of partners into a plain contradiction.
 _USUAL_MARKER_COST = 2.3
-_AMPLE_ODDS = 3.0
 _GENERATION_STRESS = 4.0
 _TINY = np.float32(1e-6)
 
@@ -36,7 +36,7 @@ class Habits:
     words: tuple[WordHabits, WordHabits]
     fields: FieldHabits
     in_text: list[bool]
-    codes: list[bool]  # The fields that hold nothing but a code.
+    codes: list[bool]  # The fields that are told apart by their markers alone, as codes and addresses are.
     people: list[bool]
     records: int  # Of the larger table, among which a partner is sought.
 
@@ -47,7 +47,7 @@ class Habits:
         idle = np.array([fitted.is_idle for fitted in plan.fields])
         fields = FieldHabits([np.zeros(field.shape) for field in chance], chance, tables.options.field_weights, idle)
         words, records = WordHabits.none(len(idle)), max(tables.left.size, tables.right.size)
-        codes = [isinstance(fitted.kind, Code | Phone) for fitted in plan.fields]
+        codes = [isinstance(fitted.kind, Address | Code | Phone) for fitted in plan.fields]
         people = [isinstance(fitted.kind, Person) for fitted in plan.fields]
         return cls((words, words), fields, [fitted.in_text for fitted in plan.fields], codes, people, records)
 
@@ -59,7 +59,7 @@ class Habits:
         The only marker of a person, such as "Jr", is there to tell relatives apart.
         """
         return np.select(
-            [self.codes, self.people], [2 * self.fields.weights, _GENERATION_STRESS], self.fields.prominence
+            [self.codes, self.people], [2 * self.fields.weights**2, _GENERATION_STRESS], self.fields.prominence
         )
 
     def learned(self, compared: Compared, beliefs: Array, one_table: bool) -> "Habits":
@@ -97,8 +97,8 @@ def read(source: Evidence | Compared, habits: Habits, summary: Summary) -> Array
 
 def _read_part(habits: Habits, summary: Summary, chunks: Chunks, work: Work) -> Array:
     sides = zip(habits.words, chunks.first.words, strict=True)
-    rates = [seen.rates(words.side.text, words.rarity) for seen, words in sides]
-    return chunks.columns(lambda chunk: np.asarray(summary(_see(chunk, habits, rates))), work)
+    outlooks = [seen.outlook(words.side.text, words.rarity) for seen, words in sides]
+    return chunks.columns(lambda chunk: np.asarray(summary(_see(chunk, habits, outlooks))), work)
 
 
 def weigh(source: Evidence | Compared, habits: Habits, coefficients: Mapping[str, float]) -> Weighed:
@@ -117,23 +117,26 @@ def _weighed(coefficients: Mapping[str, float], seen: Seen) -> Array:
     return np.rec.fromarrays(weighed, names=Weighed._fields)  # type: ignore[no-any-return,call-overload]
 
 
-def _see(chunk: Chunk, habits: Habits, rates: list[Array]) -> Seen:
-    (mine, my_clashes), (theirs, their_clashes) = map(word_sums, chunk.words, rates, [habits.stress] * 2)
+def _see(chunk: Chunk, habits: Habits, outlooks: list[Outlook]) -> Seen:
+    (mine, my_clashes), (theirs, their_clashes) = map(word_sums, chunk.words, outlooks, [habits.stress] * 2)
     score = habits.fields.score(chunk.similarities)
     odds = [habits.fields.log_odds(chunk, field) for field in range(len(habits.in_text))]
     likeness = np.clip(np.nan_to_num(score), 0, 1).astype(np.float32)
     covers = [_Cover.of(sums, likeness) for sums in (mine, theirs)]
     cosine, containment = chunk.trigrams
     has_words = mine.weight + theirs.weight > 0
+    is_equal = ((cosine > _EQUAL) & (likeness > _EQUAL)) | _equal_but_fillers(chunk, habits, mine, theirs)
+    differences = _what_differs(mine, theirs, my_clashes & their_clashes != 0)
+    # Words that are rarer, taken together, than those of a name are not shared by chance.
+    is_name = np.clip(_LONGEST_NAME - np.minimum(mine.rarity, theirs.rarity), 0, 1) * has_words
+    same_name = is_name * np.minimum(covers[0].met, covers[1].met) ** 3
     terms = {
         "trigram cosine": np.where(has_words, cosine, likeness) - NEUTRAL,
         "trigram containment": np.where(has_words, containment, likeness) - NEUTRAL,
-        "equal": (((cosine > _EQUAL) & (likeness > _EQUAL)) | _equal_but_fillers(chunk, habits, mine, theirs)).astype(
-            np.float32
-        ),
-        **_what_is_shared(*covers, mine, theirs),
-        **_what_differs(mine, theirs, my_clashes & their_clashes != 0),
-        "namesakes": _namesakes(covers, habits, odds) * has_words,
+        "equal": is_equal.astype(np.float32),
+        **_what_is_shared(covers[0], covers[1], mine, theirs),
+        **differences,
+        "namesakes": np.maximum(same_name, differences["siblings"]) * _figures_clash(habits, odds),
         **_what_fields_say(chunk, habits, likeness, odds),
     }
     return Seen(chunk, terms, score, odds)
@@ -185,21 +188,21 @@ def _what_differs(mine: WordSums, theirs: WordSums, clash: Array) -> Terms:
     else_alike *= else_alike * else_alike
     clash_cost = clash * np.minimum(mine.marker_cost, theirs.marker_cost)
     marker_cost = np.maximum(mine.marker_cost, theirs.marker_cost)
+    plain = _plainness(np.maximum(clash_cost, marker_cost / _GENERATION_STRESS))
     return {
         "worst loss": np.maximum(mine.worst_cost, theirs.worst_cost) / 3,
         "both leads lost": np.minimum(mine.lead_cost, theirs.lead_cost) / 3,
         "a lead lost": np.maximum(mine.lead_cost, theirs.lead_cost) / 3,
         "marker clash": np.log1p(clash_cost),
         "only markers clash": else_alike * np.minimum(clash_cost / _USUAL_MARKER_COST, 4),
-        "only a marker lost": else_alike * np.minimum(marker_cost / _USUAL_MARKER_COST, 4),
-        "siblings": else_alike * _plainness(np.maximum(clash_cost, marker_cost / _GENERATION_STRESS)),
+        "siblings": else_alike * np.maximum(plain, np.minimum(mine.lost_letter, theirs.lost_letter) ** 2),
     }
 
 
-def _namesakes(covers: list[_Cover], habits: Habits, odds: list[Array]) -> Array:
+def _figures_clash(habits: Habits, odds: list[Array]) -> Array:
     figures = zip(odds, habits.fields.prominence, habits.in_text, strict=True)
     cost = sum(np.maximum(-field, 0) * np.float32(weight) for field, weight, in_text in figures if not in_text)
-    return np.asarray(np.minimum(covers[0].met, covers[1].met) ** 3 * _plainness(np.asarray(cost, np.float32)))
+    return _plainness(np.asarray(cost, np.float32))
 
 
 def _plainness(cost: Array) -> Array:
@@ -214,12 +217,10 @@ def _what_fields_say(chunk: Chunk, habits: Habits, likeness: Array, odds: list[A
     figures = [field for field, in_text in zip(odds, habits.in_text, strict=True) if not in_text]
     spread = np.float32(1 - weights @ weights)  # With one field, the words have said it all.
     margin = sum(odds, nothing) - np.float32(np.log(habits.records + 1))
-    missing = (weights @ np.isnan(chunk.similarities)).astype(np.float32)
     return {
         "score": likeness - NEUTRAL,
         "best field": np.minimum(best, 1).astype(np.float32) - NEUTRAL,
         "field odds": spread * np.arcsinh(margin / 3),
-        "too little known": missing * np.clip(_AMPLE_ODDS - margin, 0, 2 * _AMPLE_ODDS) / _AMPLE_ODDS,
         "figures agree": np.log1p(sum((np.maximum(field, 0) for field in figures), nothing)),
         "figures disagree": np.minimum(sum((np.maximum(-field, 0) for field in figures), nothing), 8) / 3,
     }

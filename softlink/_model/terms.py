@@ -20,7 +20,6 @@ Terms: TypeAlias = dict[str, Array]
 Coefficients: TypeAlias = dict[str, dict[str, float]]  # By sum, then by term.
 
 STRENGTH, CHOICE, TWO_TABLES, FIRST_GUESS, ONE_TABLE = "strength", "choice", "two tables", "first guess", "one table"
-LOOKUP = "lookup"
 SHARING = "chooser's sharing", "other table's sharing"
 CONSTANT = "constant"
 
@@ -53,7 +52,6 @@ PAIR_TERMS = {
     "a lead lost": Term(DIFFERENT, -1),
     "marker clash": Term(DIFFERENT, -1),
     "only markers clash": Term(DIFFERENT, -1),
-    "only a marker lost": Term(DIFFERENT, -1),
     "siblings": Term(DIFFERENT, -1),
     "score": Term(SIMILARITY, +1),
     "best field": Term(SIMILARITY, +1),
@@ -61,7 +59,6 @@ PAIR_TERMS = {
     "figures agree": Term(ODDS, +1),
     "figures disagree": Term(ODDS, -1),
     "namesakes": Term(ODDS, -1),
-    "too little known": Term(ODDS, -1),
 }
 TERMS = PAIR_TERMS | {
     CONSTANT: Term(TABLES, 0),
@@ -81,6 +78,7 @@ TERMS = PAIR_TERMS | {
     "separate neighbours": Term(RIVALS, -1),
     "partner rate": Term(TABLES, +1),
     "several partners": Term(TABLES, +1),
+    "sure duplicates": Term(TABLES, +1),
     "partners per record": Term(TABLES, +1),
     # A whole table: see two_tables.py.
     "strong seconds": Term(TABLES, +1),

@@ -19,10 +19,11 @@ from .terms import CHOICE, SHARING, TWO_TABLES, Coefficients, Terms, tamed, weig
 # How far decoys may move the log odds: those of a record's choice, and then the final ones.
 _CHOICE_LEEWAY, _FINAL_LEEWAY = 1.5, 0.7
 _STRONG, _TWIN_STRENGTH = 3.5, 2.0
-_USUAL_SPREAD = 2.0  # Links are often this much weaker than the usual one.
+_USUAL_SPREAD, _TIDY_SPREAD = 2.0, 1.0  # Links are often this much weaker than the usual one.
 _LOWEST_RATE, _HIGHEST_RATE = 0.02, 0.98
 # Look-alikes pass for second partners, so the chooser's records must show more than this of them.
-_IGNORED_SHARING = 0.25
+_IGNORED_SHARING = 0.05
+_COMMON_RATE = 0.3
 _FEW_LINKS = 5  # With about so few, the tables cannot gainsay the user, or show a usual link.
 
 
@@ -76,7 +77,8 @@ class _Survey(NamedTuple):
     @property
     def claim_to_choose(self) -> float:
         """The choosers mostly have a partner, even where many of them have the same one."""
-        crowding = self.outbid["share of outbid"] ** 2 * min(self.outbid["rate among outbid"] / 0.3, 1) ** 2
+        often = min(float(self.outbid["rate among outbid"]), self.rate, _COMMON_RATE) / _COMMON_RATE
+        crowding = (often * self.outbid["share of outbid"]) ** 2
         return float(self.rate - 1 / np.sqrt(self.records + 1) + 2 * max(crowding - 0.5, 0))
 
 
@@ -85,7 +87,7 @@ def _without_second_twins(graph: Graph, weighed: Weighed, end: int) -> Array:
     strength = weighed.strength
     others = graph.highest(np.where(weighed.twins, NOBODY, strength), RIVALS, NOBODY)
     best_twin = graph.highest(np.where(weighed.twins, strength, NOBODY), 1, NOBODY)
-    return -np.sort(-np.hstack([best_twin, others]))
+    return np.sort(np.hstack([best_twin, others]))[:, ::-1]
 
 
 def _rate(decoys: Decoys, among: Array | slice) -> tuple[float, float]:
@@ -124,7 +126,7 @@ class Profile:
             "lead": (1 - sharing[own]) * lead(masses[own], strength),
             "other lead": (1 - sharing[other]) * lead(masses[other], strength),
             "rivals' odds": tamed((1 - sharing[0]) * rivals[0] + (1 - sharing[1]) * rivals[1]),
-            "outlier": tamed(shortfall) * self.tidiness,
+            "outlier": tamed(np.maximum(self.usual - _TIDY_SPREAD - strength, 0)) * self.tidiness,
             "weaker than usual": tamed(shortfall) * (self.links / (self.links + _FEW_LINKS)),
             "partner rate": np.log(np.clip(self.rate, _LOWEST_RATE, _HIGHEST_RATE), dtype=np.float32),
             "several partners": sharing[own],

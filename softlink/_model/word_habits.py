@@ -36,7 +36,14 @@ _FORGIVEN_SLIPS = 8  # A near miss of a marker is another thing, unless partners
 
 # Kernels take these as constants.
 _LOST, _MISTYPED, _SHORTENED, _KEPT, _ABSENT = map(int, Outcome)
-_OUTCOME_MASK, _MARKER_ROLE, _FILLER_ROLE = 2**OUTCOME_BITS - 1, int(Role.MARKER), int(Role.FILLER)
+_OUTCOME_MASK = 2**OUTCOME_BITS - 1
+
+
+class Outlook(NamedTuple):
+    """The kind of each word, and the rate of each of its outcomes: within its field, and at its head."""
+
+    kinds: Array
+    rates: Array
 
 
 @dataclass(frozen=True)
@@ -74,19 +81,24 @@ class WordHabits:
         kept = words.sum(axis=1) >= _LEAST_SEEN
         return cls(classes, keys[kept], words[kept])
 
-    def rates(self, text: Text, rarity: Rarity) -> Array:
-        """Return the rate of each outcome for each word of a partition, within its field and at its head."""
+    def outlook(self, text: Text, rarity: Rarity) -> Outlook:
+        """Return what to expect of the words of a partition."""
         by_class = _shrunk(self.classes, _USUAL_RATES.reshape(_CLASSES, _OUTCOMES), _CLASS_INERTIA)
         rates = by_class[text.fields[:, None], _classes(text, rarity)]
         if len(self.keys):
             at = locate(self.keys, _keys(text))
             rates[at >= 0] = _shrunk(self.words[at[at >= 0], None], rates[at >= 0], _WORD_INERTIA)
-        return np.asarray(rates)
+        return Outlook(_kinds(text).astype(np.int8), rates)
 
 
 def _shrunk(counts: Array, usual: Array, inertia: float) -> Array:
     rates = (counts + inertia * usual) / (counts.sum(axis=-1, keepdims=True) + inertia)
     return np.asarray(np.maximum(rates, _LOWEST_RATE), np.float32)
+
+
+def _kinds(text: Text) -> Array:
+    is_letter = np.diff(text.letter_starts) == 1
+    return np.select([text.roles == Role.MARKER, text.roles == Role.FILLER, is_letter], [_MARKER, _FILLER, _LETTER])
 
 
 def _keys(text: Text) -> Array:
@@ -95,8 +107,7 @@ def _keys(text: Text) -> Array:
 
 def _classes(text: Text, rarity: Rarity) -> Array:
     """Return each word's class within its field, and at its head."""
-    is_letter = np.diff(text.letter_starts) == 1
-    kinds = np.select([text.roles == Role.MARKER, text.roles == Role.FILLER, is_letter], [_MARKER, _FILLER, _LETTER])
+    kinds = _kinds(text)
     # That the other table lacks a rare marker says nothing of its habits: it may just lack the thing.
     elsewhere = rarity.elsewhere | ((kinds == _MARKER) & (rarity.words > _RARE))
     return np.asarray(2 * np.column_stack([kinds, np.where(kinds == _PLAIN, _LEAD, kinds)]) + elsewhere[:, None])
@@ -114,24 +125,25 @@ class WordSums(NamedTuple):
     met: Array  # The weight, each word's as far as it is like what it met.
     explained: Array  # The weight of those that are kept, shortened or hardly mistyped.
     shortened: Array
-    marker_weight: Array
+    marker_weight: Array  # Single letters included.
     marker_met: Array
     rarity: Array  # Of all that was met.
     rarest_marker: Array  # Of those that were kept.
     worst_cost: Array
     lead_cost: Array
     marker_cost: Array
+    lost_letter: Array  # 1 if a single letter was lost; less in a field that is one among many.
     lost_fillers: Array
     changes: Array  # The number of other words that were not kept.
 
 
-def word_sums(words: Words, rates: Array, stress: Array) -> tuple[WordSums, Array]:
+def word_sums(words: Words, outlook: Outlook, stress: Array) -> tuple[WordSums, Array]:
     """Also return, as bits, the fields in which a marker was lost. Its cost is scaled by the field's `stress`."""
-    side, text = words.side, words.side.text
+    side, text, (kinds, rates) = words.side, words.side.text, outlook
     sums = np.zeros((len(side.records), len(WordSums._fields)), np.float32)
     clashes = np.zeros(len(side.records), np.int64)
     layout = side.records, side.firsts, text.starts, text.ids, text.leads
-    by_word = text.fields, text.roles, words.rarity.words, rates
+    by_word = text.fields, kinds, words.rarity.words, rates
     _sum_words(*layout, *by_word, stress, words.meetings, sums=sums, clashes=clashes)
     return WordSums(*np.ascontiguousarray(sums.T)), clashes
 
@@ -151,18 +163,18 @@ def _count(
 
 @kernel
 def _sum_words(
-    records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, fields: Array, roles: Array,
+    records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, fields: Array, kinds: Array,
     rarities: Array, rates: Array, stress: Array, meetings: Array, sums: Array, clashes: Array,
 ) -> None:
     """Write a row of `WordSums` for each pair."""
     for pair in range(len(records)):
         total = absent = met = explained = shortened = marker_total = marker_met = rarity = rarest_marker = 0.0
-        worst_rate, lead_rate, marker_cost, lost_fillers, changes = 1.0, 1.0, 0.0, 0.0, 0.0
+        worst_rate, lead_rate, marker_cost, lost_letter, lost_fillers, changes = 1.0, 1.0, 0.0, 0.0, 0.0, 0.0
         for x, at in enumerate(range(starts[records[pair]], starts[records[pair] + 1]), firsts[pair]):
             word, lead, outcome = ids[at], int(leads[at]), meetings[x] & _OUTCOME_MASK
             stays = 1 - rates[word, lead, _LOST]
-            weight, is_marker = rarities[word] * stays, roles[word] == _MARKER_ROLE
-            if outcome == _LOST and roles[word] == _FILLER_ROLE:
+            weight, is_marker = rarities[word] * stays, kinds[word] == _MARKER
+            if outcome == _LOST and kinds[word] == _FILLER:
                 lost_fillers += 1
             elif outcome != _KEPT:
                 changes += 1
@@ -194,9 +206,12 @@ def _sum_words(
                 elif outcome != _SHORTENED:
                     marker_cost -= np.log(rate) * stress[fields[word]]
                     clashes[pair] |= 1 << fields[word] % 63
+            elif kinds[word] == _LETTER and outcome == _LOST and not lead:
+                marker_total += weight
+                lost_letter = max(lost_letter, min(stress[fields[word]], 1.0))
             elif lead and outcome == _LOST:
                 lead_rate = min(lead_rate, rate)
-        costs = -np.log(worst_rate), -np.log(lead_rate), marker_cost, lost_fillers, changes
+        costs = -np.log(worst_rate), -np.log(lead_rate), marker_cost, lost_letter, lost_fillers, changes
         weights = total, absent, met, explained, shortened, marker_total, marker_met, rarity, rarest_marker
         for column, value in enumerate(weights + costs):
             sums[pair, column] = value

@@ -71,7 +71,7 @@ class Options:
 
     def ruled_in(self, side: int) -> list[tuple[str, Hashable]]:
         """The same for one table. To `must_agree`, either table's name for a compared column will do."""
-        twins = {}
+        twins: dict[Hashable, Hashable] = {}
         for own, other in zip(self.named[side], self.named[1 - side], strict=True):
             if len(own.columns) == len(other.columns):
                 twins.update(zip(other.columns, own.columns, strict=True))

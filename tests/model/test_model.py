@@ -43,5 +43,4 @@ def test_relationship_is_inferred():
         links = left.softcard.match(right, on="name")
         assert links.attrs["relationship"] == name
         assert all(a % 80 == b % 80 for a, b in links.index)
-        # With typos on both sides, a closer copy sometimes crowds a true partner out.
-        assert len(links) >= (0.9 if name == "m:m" else 0.97) * count
+        assert len(links) >= 0.97 * count
