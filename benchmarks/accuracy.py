@@ -1,37 +1,56 @@
 """F1 of the default call on every task, and how far its own estimate of precision is off.
 
-python benchmarks/accuracy.py            the shipped coefficients, and the harder checks
-python benchmarks/accuracy.py --refit    also with each family left out, and with crisp tokens
+python benchmarks/accuracy.py            the shipped coefficients, with inferred fields and with Text alone
+python benchmarks/accuracy.py --refit    also with each family left out
 """
+
+import warnings
 
 import numpy as np
 import pandas as pd
 import refit
 import tasks
+from examples import examples
 
 import softlink
-from softlink import _model
+from softlink.fields import Text
 
-CRISP = softlink.SoftCardinality(affinity="exact")
+FOLDS = 4
 
 
 def measure(task, coefficients=None, **keywords):
     linkage = task.linkage(coefficients, **keywords)
-    links = pd.MultiIndex.from_arrays(linkage.links[:2])
     if task.right is None:
-        truth = pd.Series(task.truth)
-        result, of_links = softlink.evaluate(pd.Series(linkage.clusters), truth), softlink.evaluate(links, truth)
+        result = softlink.evaluate(pd.Series(linkage.clusters), pd.Series(task.truth))
     else:
-        result = of_links = softlink.evaluate(links, task.pairs)
-    return {"task": task.group, **result, "error": abs(linkage.estimates.precision - of_links["precision"])}
+        result = softlink.evaluate(pd.MultiIndex.from_arrays(linkage.links[:2]), task.pairs)
+    error = abs(linkage.estimates.precision - result["precision"])
+    return {"task": task.group, **result, "error": error, "warns": linkage.model.doubt is not None}
 
 
-def column(every, title, coefficients, **keywords):
-    """Return the mean F1 of each group, given the coefficients for each family."""
-    rows = [measure(task, coefficients(task.family), **keywords) for task in every]
-    table = pd.DataFrame(rows)
-    f1 = table.groupby("task", sort=False)["f1"].mean()
-    return pd.concat([f1, pd.Series({"error of estimated precision": table["error"].mean()})]).rename(title)
+def as_text(task):
+    return {"left_on": list(map(Text, task.on)), "right_on": list(map(Text, task.right_on or task.on))}
+
+
+def column(title, results):
+    """Return the F1 of each task, or the mean of a group, and the means over those."""
+    table = pd.DataFrame(results).groupby("task", sort=False).mean()
+    means = pd.Series({"Mean": table["f1"].mean(), "Mean error of precision_": table["error"].mean()})
+    return pd.concat([table["f1"], means]).rename(title)
+
+
+def folds(every):
+    """Deal the families out, those with one table first, so that each fold has some of both kinds."""
+    families = dict.fromkeys(task.family for task in sorted(every, key=lambda t: (t.right is not None, t.family)))
+    return [list(families)[at::FOLDS] for at in range(FOLDS)]
+
+
+def left_out(every, data):
+    """Return, for each family, coefficients that were fitted without its fold."""
+    known, coefficients = list(examples(data)), {}
+    for fold in folds(every):
+        coefficients |= dict.fromkeys(fold, refit.fit([one for one in known if one.family not in fold]))
+    return coefficients
 
 
 def harder_checks(data):
@@ -68,17 +87,15 @@ def harder_checks(data):
 
 if __name__ == "__main__":
     parser = tasks.arguments(__doc__)
-    parser.add_argument("--refit", action="store_true", help="takes about ten minutes")
+    parser.add_argument("--refit", action="store_true", help="takes about twenty minutes")
     arguments = parser.parse_args()
-    every, shipped = list(tasks.load(arguments.data)), _model.shipped()
-    columns = [column(every, "shipped", lambda family: shipped)]
+    warnings.simplefilter("ignore", UserWarning)
+    every = list(tasks.load(arguments.data))
+    columns = [column("Shipped", map(measure, every)), column("Text alone", (measure(t, **as_text(t)) for t in every))]
     if arguments.refit:
-        examples = list(refit.examples(arguments.data))
-        without = {f: refit.fit([e for e in examples if e.family != f]) for f in {task.family for task in every}}
-        columns.append(column(every, "family left out", without.get))
-        del examples
-        # Every soft cardinality, of columns and of whole records, now compares tokens exactly.
-        crisp = refit.fit(list(refit.examples(arguments.data, measure=CRISP)))
-        columns.append(column(every, "crisp tokens, refitted", lambda family: crisp, measure=CRISP))
+        without = left_out(every, arguments.data)
+        columns.insert(0, column("Family left out", (measure(task, without[task.family]) for task in every)))
+    baselines = pd.Series([task.baseline for task in every]).groupby([task.group for task in every]).mean()
+    columns.append(pd.concat([baselines, pd.Series({"Mean": baselines.mean()})]).rename("Baseline"))
     tasks.print_table(pd.concat(columns, axis=1))
     harder_checks(arguments.data)
