@@ -10,7 +10,7 @@ from .._evidence.comparison import Words
 from .._evidence.meetings import FULL_LIKENESS, OUTCOME_BITS, Outcome
 from .._prepare import Rarity, Text
 from .._runtime.arrays import Array, joined, locate
-from .._runtime.kernel import kernel
+from .._runtime.kernel import kernel, prefetch
 from ..fields import Role
 
 # Before the tables have their say: the rates at which a word is lost, mistyped, shortened and kept. Each kind of
@@ -37,6 +37,7 @@ _FORGIVEN_SLIPS = 8  # A near miss of a marker is another thing, unless partners
 # Kernels take these as constants.
 _LOST, _MISTYPED, _SHORTENED, _KEPT, _ABSENT = map(int, Outcome)
 _OUTCOME_MASK = 2**OUTCOME_BITS - 1
+_AHEAD = 4  # Each step from a pair to its words is fetched from memory this many pairs before the next.
 
 
 class Outlook(NamedTuple):
@@ -140,12 +141,13 @@ class WordSums(NamedTuple):
 def word_sums(words: Words, outlook: Outlook, stress: Array) -> tuple[WordSums, Array]:
     """Also return, as bits, the fields in which a marker was lost. Its cost is scaled by the field's `stress`."""
     side, text, (kinds, rates) = words.side, words.side.text, outlook
-    sums = np.zeros((len(side.records), len(WordSums._fields)), np.float32)
+    sums = np.empty((len(WordSums._fields), len(side.records)), np.float32)
     clashes = np.zeros(len(side.records), np.int64)
     layout = side.records, side.firsts, text.starts, text.ids, text.leads
     by_word = text.fields, kinds, words.rarity.words, rates
     _sum_words(*layout, *by_word, stress, words.meetings, sums=sums, clashes=clashes)
-    return WordSums(*np.ascontiguousarray(sums.T)), clashes
+    found = WordSums(*sums)
+    return found._replace(worst_cost=-np.log(found.worst_cost), lead_cost=-np.log(found.lead_cost)), clashes
 
 
 # fmt: off
@@ -166,12 +168,22 @@ def _sum_words(
     records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, fields: Array, kinds: Array,
     rarities: Array, rates: Array, stress: Array, meetings: Array, sums: Array, clashes: Array,
 ) -> None:
-    """Write a row of `WordSums` for each pair."""
+    """Write a column of `WordSums` for each pair, with the rates in place of the worst and the lead cost."""
     for pair in range(len(records)):
+        if pair + 3 * _AHEAD < len(records) and records[pair + _AHEAD] != records[pair]:
+            prefetch(starts, records[pair + 3 * _AHEAD])
+            prefetch(ids, starts[records[pair + 2 * _AHEAD]])
+            prefetch(leads, starts[records[pair + 2 * _AHEAD]])
+            for at in range(starts[records[pair + _AHEAD]], starts[records[pair + _AHEAD] + 1]):
+                prefetch(rates, ids[at])
+                prefetch(rarities, ids[at])
+                prefetch(kinds, ids[at])
         total = absent = met = explained = shortened = marker_total = marker_met = rarity = rarest_marker = 0.0
         worst_rate, lead_rate, marker_cost, lost_letter, lost_fillers, changes = 1.0, 1.0, 0.0, 0.0, 0.0, 0.0
-        for x, at in enumerate(range(starts[records[pair]], starts[records[pair] + 1]), firsts[pair]):
-            word, lead, outcome = ids[at], int(leads[at]), meetings[x] & _OUTCOME_MASK
+        shift = starts[records[pair]] - firsts[pair]
+        for place in range(firsts[pair], firsts[pair + 1]):
+            x, at = np.uint64(place), np.uint64(place + shift)  # Unsigned indices need no check for negative ones.
+            word, lead, outcome = np.uint32(ids[at]), np.uint8(leads[at]), meetings[x] & _OUTCOME_MASK
             stays = 1 - rates[word, lead, _LOST]
             weight, is_marker = rarities[word] * stays, kinds[word] == _MARKER
             if outcome == _LOST and kinds[word] == _FILLER:
@@ -211,8 +223,8 @@ def _sum_words(
                 lost_letter = max(lost_letter, min(stress[fields[word]], 1.0))
             elif lead and outcome == _LOST:
                 lead_rate = min(lead_rate, rate)
-        costs = -np.log(worst_rate), -np.log(lead_rate), marker_cost, lost_letter, lost_fillers, changes
-        weights = total, absent, met, explained, shortened, marker_total, marker_met, rarity, rarest_marker
-        for column, value in enumerate(weights + costs):
-            sums[pair, column] = value
+        sums[0, pair], sums[1, pair], sums[2, pair], sums[3, pair] = total, absent, met, explained
+        sums[4, pair], sums[5, pair], sums[6, pair], sums[7, pair] = shortened, marker_total, marker_met, rarity
+        sums[8, pair], sums[9, pair], sums[10, pair], sums[11, pair] = rarest_marker, worst_rate, lead_rate, marker_cost
+        sums[12, pair], sums[13, pair], sums[14, pair] = lost_letter, lost_fillers, changes
 # fmt: on

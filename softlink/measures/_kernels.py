@@ -29,6 +29,10 @@ def _dot_products(
     i: Array, j: Array, dense: Array, out: Array,
 ) -> None:  # fmt: skip
     for pair in range(len(i)):
+        if len(b_starts) > _CACHED_ROWS and pair + 4 * _AHEAD < len(i):
+            prefetch(b_starts, j[pair + 4 * _AHEAD])
+            prefetch(b_ids, b_starts[j[pair + 2 * _AHEAD]])
+            prefetch(b_values, b_starts[j[pair + 2 * _AHEAD]])
         row = i[pair]
         if pair == 0 or row != i[pair - 1]:
             for at in range(a_starts[row], a_starts[row + 1]):
