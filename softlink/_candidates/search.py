@@ -70,18 +70,33 @@ def nearest(query: Searchable, target: Searchable, k: int, same: bool, budget: i
         shortlists = np.full((span.stop - span.start, _SHORTLIST * k), -1, np.int32)
         _shortlist(
             span.start, same, k, budget, query.probes.starts, query.probes.ids, keys, worth, records, scales, *rules,
-            sums=np.zeros(choices, np.int32), shortlists=shortlists, blind=found.blind[span],
+            **_scratch(choices, min(budget, len(keys)), min(budget, choices), _SHORTLIST * k),
+            shortlists=shortlists, blind=found.blind[span],
         )  # fmt: skip
         _rank(
             span.start, shortlists, query.trigrams.starts, query.trigrams.ids, translation, weights,
             target.trigrams.starts, target.trigrams.ids, scales,
-            dense=np.zeros(len(target.trigrams.keys) + 1, np.int32),
+            dense=np.zeros(len(target.trigrams.keys) + 1, np.int32), values=np.empty(_SHORTLIST * k),
             found=found.records[span], closeness=found.closeness[span],
         )  # fmt: skip
 
     length = len(query.trigrams.ids) // max(size, 1)
     work.map(search, even_spans(size, (min(budget, choices * length) + k * length) // 4), "searching")
     return found
+
+
+def _scratch(records: int, most_keys: int, most_touched: int, listed: int) -> dict[str, Array]:
+    """Return the arrays in which `_shortlist` works."""
+    return {
+        "spent": np.empty(_LEVELS, np.int64),
+        "chosen": np.empty(most_keys + 1, np.uint32),
+        "sums": np.zeros(records, np.int32),
+        "touched": np.empty(most_touched + 1, np.uint32),
+        "values": np.empty(most_touched),
+        "bands": np.empty(most_touched, np.int32),
+        "tally": np.empty(_BANDS, np.int32),
+        "partial": np.empty(listed),
+    }
 
 
 def _key_table(query: Searchable, target: Searchable, same: bool) -> Array:
@@ -126,13 +141,10 @@ def _shortlist(
     offset: int, same: bool, k: int, budget: int,
     a_starts: Array, a_keys: Array, keys: Array, gains: Array, records: Array, scales: Array,
     a_low: Array, a_high: Array, a_sources: Array, limits: Array, b_low: Array, b_high: Array, b_sources: Array,
-    sums: Array, shortlists: Array, blind: Array,
+    spent: Array, chosen: Array, sums: Array, touched: Array, values: Array, bands: Array, tally: Array, partial: Array,
+    shortlists: Array, blind: Array,
 ) -> None:  # fmt: skip
     """For the query records from `offset` on, list the permitted records that share most of their rare keys."""
-    most = min(len(scales), budget) + 1
-    touched, values, bands = np.empty(most, np.uint32), np.empty(most), np.empty(most, np.int32)
-    spent, tally, partial = np.empty(_LEVELS, np.int64), np.empty(_BANDS, np.int32), np.empty(shortlists.shape[1])
-    chosen = np.empty(min(len(keys), budget) + 1, np.uint32)
     for out in range(len(shortlists)):
         row = offset + out
         for at in range(a_starts[row + 1], a_starts[min(row + 2, len(a_starts) - 1)]):
@@ -259,11 +271,10 @@ def _select(
 def _rank(
     offset: int, shortlists: Array, a_starts: Array, a_grams: Array, translation: Array, weights: Array,
     b_starts: Array, b_grams: Array, scales: Array,
-    dense: Array, found: Array, closeness: Array,
+    dense: Array, values: Array, found: Array, closeness: Array,
 ) -> None:  # fmt: skip
     """Keep the records of each shortlist that share the most trigram weight, the closest first."""
     u, length = np.uint64, shortlists.shape[1]
-    values = np.empty(length)
     for out in range(len(found)):
         first, end = a_starts[offset + out], a_starts[offset + out + 1]
         for at in range(first, end):

@@ -121,7 +121,7 @@ def _aliases(left: Records, right: Records, plan: Plan) -> Aliases:
     mine, theirs = [], []
     for at, fitted in enumerate(plan.fields):
         if fitted.in_text:
-            a, b = fitted.alias_pairs(left.fields[at].words.vocabulary, right.fields[at].words.vocabulary)
+            a, b = left.fields[at].aliased.pairs(right.fields[at].aliased)
             mine.append(a + np.searchsorted(left.text.fields, at))
             theirs.append(b + np.searchsorted(right.text.fields, at))
     counts = np.bincount(joined(mine, np.int32), minlength=len(left.text.fields))

@@ -12,7 +12,7 @@ from .._runtime.arrays import Array
 from .._runtime.work import Work
 from .._text import Bags, Frequencies, text_hashes
 from ..fields._field import SCORE
-from ..fields._fitted import FittedField
+from ..fields._fitted import Aliased, FittedField
 from ..fields._measures import CanonicalWords
 from ..fields._words import Words
 from ..measures._measure import Encoded
@@ -68,6 +68,7 @@ class Values:
     codes: Array
     values: list[str]
     words: Words
+    aliased: Aliased
     encoded: dict[str, Encoded]  # For each of the field's measures.
 
     @classmethod
@@ -75,7 +76,7 @@ class Values:
         """Encode the values for each measure."""
         measures = fitted.all_measures
         encoded = {name: measures[name]._encode(bags, counts[name], work) for name, bags in tokens.bags.items()}
-        return cls(tokens.codes, tokens.values, tokens.words, encoded)
+        return cls(tokens.codes, tokens.values, tokens.words, fitted.aliased(tokens.words.vocabulary), encoded)
 
     def similarities(
         self, other: "Values", fitted: FittedField, i: Array, j: Array, work: Work

@@ -17,7 +17,7 @@ _FOR_READING, _INTO_EVERY_CACHE, _AS_DATA = _INT(0), _INT(3), _INT(1)
 @cache
 def register(function: Callable[..., Any]) -> None:
     """Let numba compile a function wherever a kernel calls it."""
-    register_jitable(error_model="numpy")(function)
+    register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
 
 
 def _emit_count_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -60,7 +60,7 @@ def _compile(loop: Callable[..., Any], cache: bool) -> Any:
 
     for function in _steps:
         register(function)
-    return numba.njit(loop, nogil=True, error_model="numpy", cache=cache)
+    return numba.njit(loop, nogil=True, error_model="numpy", cache=cache, no_cfunc_wrapper=True)
 
 
 def _dispatcher(loop: Callable[..., Any]) -> Any:

@@ -173,7 +173,7 @@ class Field:
         return cells[0] if type(self).read is Field.read else cells[0].rewritten(self.read)
 
     def _notable(self, words: list[str]) -> Sequence[int]:
-        """Return the positions of the words that may have a role or an alias, or need reading."""
+        """Return the positions of the words that may have a role, have or be an alias, or need reading."""
         return range(len(words))
 
     def _roles(self, words: list[str]) -> Array:
@@ -241,7 +241,7 @@ class Worded(Canonical):
         raise NotImplementedError
 
     def _listed_words(self) -> frozenset[str]:
-        """Return the words of letters alone that are not ordinary, or have a role or an alias."""
+        """Return the words of letters alone that are not ordinary, have a role, or have or are an alias."""
         raise NotImplementedError
 
     def _notable(self, words: list[str]) -> Sequence[int]:

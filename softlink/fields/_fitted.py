@@ -3,12 +3,13 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, count, pairwise
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from .._columns import Column, Spelling
-from .._runtime.arrays import Array, distinct
+from .._runtime.pairs import Pairs, distinct_pairs
 from .._text import Tokenizer, joined_tokens
 from ..measures import Measure
 from ._field import SCORE, Canonical, Field
@@ -155,20 +156,32 @@ class FittedField:
         """Return the keys by which the search finds each value, besides its spelling."""
         return self.kind._keys(values, words) if self.weight != 0 else NO_KEYS
 
-    def alias_pairs(self, left: list[str], right: list[str]) -> tuple[Array, Array]:
-        """Return the sorted pairs of positions in two vocabularies whose words may stand for each other."""
-        width = max(len(right), 1)
-        forth = [a * width + b for a, b in self._listed(left, right)]
-        back = [a * width + b for b, a in self._listed(right, left)]
-        a, b = np.divmod(distinct(np.array(forth + back, np.int64)), width)
-        return a.astype(np.int32), b.astype(np.int32)
+    def aliased(self, vocabulary: list[str]) -> "Aliased":
+        """Ask once for the aliases of each word."""
+        notable = self.kind._notable(vocabulary) if self._defines("aliases") and self.in_text else ()
+        listing: dict[str, list[int]] = {}
+        for at in notable:
+            for alias in self.kind.aliases(vocabulary[at]):
+                listing.setdefault(alias, []).append(at)
+        return Aliased({vocabulary[at]: at for at in notable}, listing)
 
-    def _listed(self, words: list[str], others: list[str]) -> list[tuple[int, int]]:
-        notable = self.kind._notable(words) if self._defines("aliases") else ()
-        aliases = [(at, alias) for at in notable for alias in self.kind.aliases(words[at])]
-        wanted = {alias for _, alias in aliases}
-        places = {others[at]: at for at in compress(count(), map(wanted.__contains__, others))} if wanted else {}
-        return [(at, places[alias]) for at, alias in aliases if alias in places]
+
+class Aliased(NamedTuple):
+    """The words of a vocabulary that may be another's alias, and those that list each alias, by position."""
+
+    places: dict[str, int]
+    listing: dict[str, list[int]]
+
+    def pairs(self, other: "Aliased") -> Pairs:
+        """Return the sorted pairs of positions in two vocabularies whose words may stand for each other."""
+        forth = [
+            (a, other.places[word]) for word in self.listing.keys() & other.places.keys() for a in self.listing[word]
+        ]
+        back = [
+            (self.places[word], b) for word in other.listing.keys() & self.places.keys() for b in other.listing[word]
+        ]
+        a, b = np.array(forth + back, np.int32).reshape(-1, 2).T
+        return distinct_pairs(a, b, one_table=False)
 
 
 def _misfit(field: Field, cells: Sequence[Column], row: int, reason: str) -> ValueError:
