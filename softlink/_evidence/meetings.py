@@ -226,7 +226,7 @@ def _within(
                     continue
                 mine[x] = max(mine[x], found)
                 for covered in range(y, last + 1):
-                    if 2 * word.length >= b_words[b_ids[covered]].length:
+                    if 2 * word.length + 1 >= b_words[b_ids[covered]].length:  # Half, but for a mistyped space.
                         theirs[covered] = max(theirs[covered], found)
 
 

@@ -30,7 +30,7 @@ def joins(word, others):
             stop = start + len(word)
             at_edges = (start in edges) + (stop in edges)
             hosts = [at for at in range(len(others)) if edges[at] < stop and start < edges[at + 1]]
-            hosts = [at for at in hosts if 2 * len(word) >= len(others[at])]
+            hosts = [at for at in hosts if 2 * len(word) + 1 >= len(others[at])]
             if at_edges == 2 and (len(word) >= 4 or not word.isdigit()):
                 yield KEPT, hosts
             elif len(word) >= (4 if at_edges and not word.isdigit() else 6):
