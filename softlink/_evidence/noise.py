@@ -18,6 +18,7 @@ from .rivals import Graph
 
 # The other fields single out a pair if it is this alike, and so far ahead of the next at one of its ends.
 _ALIKE, _AHEAD = 0.6, 0.1
+_LESS_ALIKE, _FAR_AHEAD = 0.4, 0.25
 # Namesakes are alike in all but the field that tells them apart. So it takes many such pairs to call
 # a field noise: within one table, with words so rare that chance seldom brings them together.
 _FEWEST_PAIRS, _LEAST_SHARE, _TELLING = 20, 0.25, 1.4
@@ -88,7 +89,8 @@ def _random_fields(evidence: Evidence, sample: Sample, active: list[int]) -> lis
         others = [other for other in active if other != at and other not in noisy]
         likeness = telling[others] @ np.nan_to_num(similarities[others]) / telling[others].sum()
         pairs = _singled_out(graph, likeness.astype(np.float32), rarities[others].sum(axis=0), evidence.one_table)
-        if len(pairs) and not any(map(_beats_chance, levels[at][:, pairs].astype(int), sample.chance[at])):
+        verdicts = set(map(_beats_chance, levels[at][:, pairs].astype(int), sample.chance[at]))
+        if verdicts - {None} == {False}:
             noisy.append(at)
     return noisy
 
@@ -128,18 +130,19 @@ def _singled_out(graph: Graph, likeness: Array, rarity: Array, one_table: bool) 
             pairs = np.flatnonzero(alike & (rarity >= _TELLING))
             found = is_counted[np.union1d(graph.ends[0][pairs], graph.ends[1][pairs])].sum()
         else:
-            pairs = np.flatnonzero(alike & is_counted[nodes] & (likeness >= highest[nodes, 1] + _AHEAD))
+            lead = (likeness - highest[nodes, 1]) * is_counted[nodes]
+            pairs = np.flatnonzero((alike & (lead >= _AHEAD)) | ((likeness >= _LESS_ALIKE) & (lead >= _FAR_AHEAD)))
             found = len(pairs)
         if found >= max(_FEWEST_PAIRS, _LEAST_SHARE * len(counted)):
             return pairs
     return np.empty(0, np.int64)
 
 
-def _beats_chance(levels: Array, chance: Array) -> bool:
-    """Whether pairs reach higher levels than random ones do. With too few values to tell, they may."""
+def _beats_chance(levels: Array, chance: Array) -> bool | None:
+    """Whether pairs reach higher levels than random ones do. None if there are too few values to tell."""
     levels, chance = levels[levels != MISSING], chance[:MISSING]
     if len(levels) < _FEWEST_PAIRS or not chance.sum():
-        return True
+        return None
     steps = np.arange(MISSING)
     for worth, least in ((steps >= _CLOSE, _LEAST_GAIN), (steps, _LEAST_LEVELS)):
         usual = np.average(worth, weights=chance)
