@@ -17,11 +17,12 @@ from .choice import NOBODY
 from .contest import Contest
 from .interface import Labels, Weighed
 from .strength import Habits, Seen, read
-from .terms import CONSTANT, PAIR_TERMS, Terms, weighted_sum
+from .terms import CONSTANT, PAIR_TERMS, TERMS, Terms, weighted_sum
 
 # How far labels are expected to move the constant, and any other coefficient once they number in the hundreds.
-_CONSTANT_LEEWAY, _LEEWAY = 0.5, 1.0
-_MANY_LABELS = 200
+_CONSTANT_LEEWAY, _LEEWAY = 0.5, 1.8
+_FIELD_LEEWAY = 2.0  # Times that, for the terms that only labels can put a price on.
+_MANY_LABELS = 50
 _KNOWN_MATCH = 6.0  # The least strength of a known match.
 
 
@@ -70,8 +71,9 @@ class Correction:
         # Centred, so that what the labelled pairs have in common moves only the constant.
         means = features.mean(axis=0, dtype=float)
         features = np.column_stack([np.ones(len(match)), features - means])
-        leeway = _LEEWAY * len(match) / (len(match) + _MANY_LABELS)
-        penalties = np.append(_CONSTANT_LEEWAY, np.full(len(means), leeway)) ** -2
+        leeway = _LEEWAY * (len(match) / (len(match) + _MANY_LABELS)) ** 2
+        by_field = [name not in TERMS for name in [*own, *among_rivals]]
+        penalties = np.append(_CONSTANT_LEEWAY, leeway * np.where(by_field, _FIELD_LEEWAY, 1)) ** -2
 
         def loss(coefficients: Array) -> tuple[float, Array]:
             odds = logits + features @ coefficients
