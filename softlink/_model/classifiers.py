@@ -18,6 +18,7 @@ from .relationship import overruled, relationship_of, settled, stated
 from .strength import NEUTRAL, Seen, read
 from .terms import tamed
 
+_MARGIN_ODDS = 3.0  # A pair on the margin of a support vector machine is nearly certain.
 _LIKENESS_TERMS = ("lesser cover", "fuller cover", "trigram cosine", "trigram containment")
 
 
@@ -93,7 +94,7 @@ class Trained:
         if hasattr(classifier, "predict_proba"):
             return np.asarray(classifier.predict_proba(table)[:, 1], float)
         if hasattr(classifier, "decision_function"):
-            return sigmoid(classifier.decision_function(table))
+            return sigmoid(_MARGIN_ODDS * classifier.decision_function(table))
         return np.asarray(classifier.predict(table), float)
 
 
