@@ -50,9 +50,10 @@ def log_odds_parts(
 
 
 def _by_field(pair: Evidence, habits: Habits, values: dict[str, float], prices: dict[str, float]) -> Array:
-    """Apportion the terms, which see the record as a whole, by each field's weight and similarity."""
+    """Apportion the terms, which see the record as a whole, by each field's evidence and similarity."""
     similarities, odds = np.split(read(pair, habits, _field_facts)[:, 0].astype(float), 2)
-    weights = habits.fields.weights * ~np.isnan(similarities)
+    # A rare value, or a telling difference, gives its field a larger part.
+    weights = (habits.fields.weights + np.abs(odds) * (habits.fields.weights > 0)) * ~np.isnan(similarities)
     similarities = np.nan_to_num(similarities).clip(0, 1)
     shares, worded = _shares(weights), _shares(weights * habits.in_text if weights @ habits.in_text else weights)
 
