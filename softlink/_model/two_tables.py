@@ -51,7 +51,7 @@ class _Survey(NamedTuple):
         is_outbid = (graph.total(is_mutual)[nodes] == 0) & (best > NOBODY)
         outbid = int(is_outbid.sum())
         outbid_rate = decoys.rate(is_outbid).share * outbid / (outbid + 4)
-        outbid_links = _rate(decoys, is_outbid)[0] * outbid
+        outbid_links = _rate(decoys, is_outbid)[0] * outbid**2 / (outbid + 4)
 
         strong = sigmoid(1.5 * (best - 3))
         links = strong.sum(dtype=float) + 2
@@ -174,9 +174,10 @@ class Surveys(NamedTuple):
         sums = zip(self.sharing_terms(), SHARING, strict=True)
         own, other = (float(sigmoid(weighted_sum(terms, coefficients[name]))) for terms, name in sums)
         own = max(own - _IGNORED_SHARING, 0) / (1 - _IGNORED_SHARING)
-        left, right = (other, own) if self.chooser else (own, other)
         chooser = self.tables[self.chooser]
         links = chooser.rate * chooser.records
+        other *= 1 - (1 - other) * np.exp(-links / _FEW_LINKS)  # A few links must show it plainly.
+        left, right = (float(other), own) if self.chooser else (own, float(other))
         if stated is not None:
             least = max(1 - links / (2 * _FEW_LINKS), 0)
             left, right = (0.0 if one else max(usual, least) for one, usual in zip(stated, (left, right), strict=True))
