@@ -4,10 +4,13 @@ import numpy as np
 
 from .._runtime.arrays import Array
 from .._runtime.peers import Peers
+from .contest import Setting
+from .one_table import Crowding
 
 # A lookup cannot know what its batch promises, nor learn how its rows differ, so its probabilities run low.
 LOOKUP_CUTOFF = 0.25
 _LOWEST_CUTOFF, _HIGHEST_CUTOFF = 0.3, 0.6
+_CROWD_DISCOUNT, _CROWD, _MOSTLY_SURE = 0.6, 3, 0.6
 
 
 def promised_f1(probability: Array, peers: Peers) -> float:
@@ -20,10 +23,14 @@ def _highest_f1(shards: list[tuple[Array, float]]) -> float:
     return float((2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + total)).max(initial=0))
 
 
-def best_cutoff(probability: Array, peers: Peers) -> float:
+def best_cutoff(probability: Array, setting: Setting, peers: Peers) -> float:
     """Return the cut-off for the highest F1, which is half of that F1 (Lipton et al., 2014).
 
     Where little is promised there may be nothing to find, so the cut-off rises again.
     """
     promised = promised_f1(probability, peers)
-    return round(max(promised / 2, min(1 - 1.3 * promised, _HIGHEST_CUTOFF), _LOWEST_CUTOFF), 4)
+    cutoff = max(promised / 2, min(1 - 1.3 * promised, _HIGHEST_CUTOFF), _LOWEST_CUTOFF)
+    if isinstance(setting, Crowding):
+        # Where records have many likely duplicates but few sure ones, a missed pair parts many others.
+        cutoff *= 1 - _CROWD_DISCOUNT * min(setting.partners / _CROWD, 1) * max(1 - setting.sure / _MOSTLY_SURE, 0)
+    return round(cutoff, 4)

@@ -131,7 +131,7 @@ def _fit_under(
     probability = model._unshared(evidence, labels, weighed, contest)
     relationship = relationship_of(evidence, probability, asked)
     probability = settled(evidence, probability, labels, relationship)
-    cutoff = best_cutoff(probability, evidence.peers)
+    cutoff = best_cutoff(probability, setting, evidence.peers)
     model = replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt_of(evidence, probability, cutoff))
     return model, Prediction(weighed, probability)
 
