@@ -1,0 +1,54 @@
+"""What the model says of its own result."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import firms, frame, messy, typo, word
+
+from softlink import Linker
+
+
+def test_tables_that_cannot_be_settled_get_a_warning_with_a_cure():
+    rng = np.random.default_rng(0)
+    vocabulary = [word(rng) for _ in range(40)]
+    left, right = (frame(*(" ".join(rng.choice(vocabulary, size, False)) for _ in range(400))) for size in (2, 3))
+    with pytest.warns(UserWarning, match="unsure of this result.*compare another column.*labels="):
+        linker = Linker("name").fit(left, right)
+    assert "unsure" in linker.summary()["doubt"]
+
+
+def test_easy_tables_get_none():
+    assert "doubt" not in Linker("name").fit(*messy(200)[:2]).summary()
+
+
+def test_the_estimates_of_a_dedupe_count_the_pairs_within_its_clusters():
+    rng, names = np.random.default_rng(0), firms(30)["name"]
+    chain = ["Oak Mill Bakery"] * 10 + ["Oak Mill Bakery North"] * 10
+    linker = Linker("name", min_probability=0.05).fit(frame(*chain, *names, typo(names[0], rng)))
+    assert linker.dedupe().value_counts().tolist()[:3] == [20, 2, 1]
+    chances = linker.candidates_["probability"]
+    assert linker.precision_ == pytest.approx((90 + 100 * chances[10, 0] + chances[50, 20]) / 191)
+
+
+def test_a_random_id_is_left_out_with_a_warning():
+    left, right, _ = messy(200)
+    right["phone"] = np.random.default_rng(1).integers(10**8, 10**9, len(right))
+    left, right = (table.rename(columns={"phone": "ticket"}) for table in (left, right))
+    with pytest.warns(UserWarning, match="left out 'ticket'.*must_agree"):
+        linker = Linker(["name", "ticket"]).fit(left, right)
+    assert linker.summary()["no evidence from"] == "ticket"
+
+
+def test_a_long_text_that_describes_each_row_does_not_part_an_entity():
+    rng, truth = np.random.default_rng(0), np.repeat(np.arange(20), 10)
+    notes = [" ".join(word(rng).lower() for _ in range(12)) for _ in truth]
+    table = pd.DataFrame({"name": firms(20)["name"].to_numpy()[truth], "note": notes})
+    with pytest.warns(UserWarning, match="left out 'note'"):
+        assert table.softcard.dedupe(on=["name", "note"]).tolist() == truth.tolist()
+
+
+def test_addresses_still_part_the_branches_of_a_chain():
+    rng = np.random.default_rng(0)
+    streets = [f"{rng.integers(1, 200)} {word(rng)} {word(rng)} Road" for _ in range(200)]
+    table = pd.DataFrame({"name": firms(20)["name"].repeat(10).to_numpy(), "street": streets})
+    assert table.softcard.dedupe(on=["name", "street"]).is_unique

@@ -1,0 +1,45 @@
+"""What differs counts as well as what is shared."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import firms, frame, pairs, typo
+
+from softlink import Linker
+
+
+def numbered(endings, families=60):
+    return frame(*(f"{name} Fund {ending}" for name in firms(families)["name"] for ending in endings))
+
+
+@pytest.mark.parametrize(
+    "endings", [["I", "II", "III"], ["12", "13", "21"], ["2004-1", "2004-2"], ["B", "C"]], ids=repr
+)
+def test_a_table_of_siblings_has_no_duplicates(endings):
+    assert numbered(endings).softcard.dedupe(on="name").is_unique
+
+
+def test_a_sibling_does_not_stand_in_for_a_missing_partner():
+    funds = numbered(["II", "III", "IV"])
+    left, right = funds[funds.index % 3 != 0], funds[funds.index % 3 != 1]
+    assert pairs(left.softcard.match(right, on="name")) == [(row, row) for row in range(2, len(funds), 3)]
+
+
+def test_a_place_tells_namesakes_apart():
+    names, rng = firms(14)["name"].str.split().str[0], np.random.default_rng(0)
+    left = pd.DataFrame(
+        {"name": names, "lat": rng.uniform(35, 55, 14).round(3), "lon": rng.uniform(0, 30, 14).round(3)}
+    )
+    right = left.assign(lat=left["lat"] + np.append(np.full(13, 0.002), 9))
+    assert pairs(left.softcard.match(right, on=["name", "lat", "lon"])) == [(row, row) for row in range(13)]
+
+
+def test_many_spellings_go_to_their_one_partner():
+    rng, reference = np.random.default_rng(0), firms(20)[["name"]]
+    rows = frame(*(typo(typo(reference["name"][0], rng), rng) for _ in range(200)), *reference["name"][1:])
+    assert pairs(rows.softcard.match(reference, on="name")) == [(row, max(row - 199, 0)) for row in rows.index]
+
+
+def test_allowing_several_partners_links_no_strangers():
+    names = firms(30)[["name"]]
+    assert pairs(Linker("name", relationship="m:m").fit(names[:1], names).match()) == [(0, 0)]
