@@ -1,5 +1,6 @@
 """Get the candidates from the source that the options name, and apply the rules on pairs."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -123,10 +124,11 @@ def listed_rows(options: Options, given: Pairs | None, left: Reading, right: Rea
 
 def _searched(tables: Tables, shared: Tables, k: int, runner: Runner) -> list[Pairs]:
     """Let both sides search, or in a lookup only the new rows. Return the pairs that each partition finds."""
-    forth = _nearest(tables.left, tables.right, k, runner)
+    is_lookup = tables.mode is Mode.LOOKUP
+    forth = _nearest(tables.left, tables.right, k, is_lookup, runner)
     found = [runner.call(_pairs, *part, False) for part in zip(forth, tables.left.starts, strict=False)]
-    if not tables.one_table and tables.mode is not Mode.LOOKUP:
-        back = _nearest(tables.right, tables.left, k, runner)
+    if not tables.one_table and not is_lookup:
+        back = _nearest(tables.right, tables.left, k, is_lookup, runner)
         found += [runner.call(_pairs, *part, True) for part in zip(back, tables.right.starts, strict=False)]
     blind = [runner.call(_count_blind, *part, shared) for part in zip(forth, tables.left.spans, strict=True)]
     _warn_if_blind(tables.left, *np.sum(runner.fetch(blind), axis=0))
@@ -148,11 +150,11 @@ def _warn_if_blind(table: Table, records: int, rows: int) -> None:
         )
 
 
-def _nearest(query: Table, target: Table, k: int, runner: Runner) -> list[tuple[Array, Array]]:
+def _nearest(query: Table, target: Table, k: int, is_lookup: bool, runner: Runner) -> list[tuple[Array, Array]]:
     """Return, for each partition of the query, what its records found, and for which the search was blind."""
-    merged = []
+    merged, once = [], len(query.parts) == 1 and not is_lookup
     for mine in query.parts:
-        by_part = [runner.call(_search, mine, part, k, mine is part, runner.work) for part in target.parts]
+        by_part = [runner.call(_search, mine, part, k, mine is part, once, runner.work) for part in target.parts]
         merged.append(runner.call(best_of, by_part, target.starts, k))
     return runner.keep(merged)
 
@@ -163,5 +165,7 @@ def _pairs(found: tuple[Array, Array], start: int, is_right: bool) -> Pairs:
     return (others, own) if is_right else (own, others)
 
 
-def _search(query: Records, target: Records, k: int, same: bool, work: Work) -> Nearest:
-    return nearest(query.search, target.search, k, same, budget_for(query.search, k), work)
+def _search(query: Records, target: Records, k: int, same: bool, once: bool, work: Work) -> Nearest:
+    """The index of a target that is searched only `once` is built on a copy, and is freed with it."""
+    indexed = replace(target.search) if once else target.search
+    return nearest(query.search, indexed, k, same, budget_for(query.search, k), work)

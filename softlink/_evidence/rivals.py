@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from .._runtime.arrays import Array, group_by
+from .._runtime.arrays import Array, blockwise, group_by
 from .._runtime.kernel import kernel, prefetch
 from .._runtime.peers import ALONE, Peers, Pool
 from ..measures._kernels import dot_products
@@ -16,6 +16,7 @@ from .evidence import Evidence, Nodes, Shard
 _AHEAD = 16  # The row of a node is fetched from memory this many pairs before its turn.
 
 
+@blockwise
 def sigmoid(logits: Array) -> Array:
     """Turn log odds into probabilities."""
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
@@ -83,8 +84,10 @@ class Graph:
         return self.shard.peers.pooled(self.shard.nodes.ids, by_node, pool) if self.shard else by_node()
 
     def _total_here(self, left: Array, right: Array) -> Array:
-        sums = np.bincount(self.ends[0], left, self.nodes)
-        return np.asarray(sums + np.bincount(self.ends[1], right, self.nodes), float)
+        sums = np.zeros((2, self.nodes))
+        for nodes, values, own in zip(self.ends, (left, right), sums, strict=True):
+            np.add.at(own, nodes, values.astype(float, copy=False))  # bincount would copy the nodes to 64 bits.
+        return np.asarray(sums[0] + sums[1])
 
     def _highest_here(self, values: Array, count: int, lowest: float) -> Array:
         highest = np.full((self.nodes, count), lowest, np.float32)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._evidence.rivals import sigmoid
-from .._runtime.arrays import Array
+from .._runtime.arrays import Array, blockwise
 from .interface import Weighed
 from .terms import Terms, tamed, weighted_sum
 
@@ -29,10 +29,18 @@ _SHIFTS = np.linspace(-6, 3, 91)
 
 def rival_mass(highest: Array, nodes: Array, strength: Array) -> Array:
     """Return the summed odds of each pair's rivals at one end, given each node's `highest` strengths."""
-    masses = np.exp(highest[:, :RIVALS], dtype=np.float64).sum(axis=1)
-    return np.asarray(masses[nodes] - np.exp(np.maximum(strength, highest[nodes, RIVALS - 1]), dtype=np.float64))
+    if len(nodes) < len(highest):  # As in a lookup, whose pairs hold few of the reference's records.
+        highest, nodes = highest[nodes], np.arange(len(nodes))
+    masses, weakest = np.exp(highest[:, :RIVALS], dtype=np.float64).sum(axis=1), highest[:, RIVALS - 1].copy()
+
+    @blockwise
+    def less_own(nodes: Array, strength: Array) -> Array:
+        return np.asarray(masses[nodes] - np.exp(np.maximum(strength, weakest[nodes]), dtype=np.float64))
+
+    return less_own(nodes, strength)
 
 
+@blockwise
 def lead(mass: Array, strength: Array) -> Array:
     """Return how far each pair is ahead of its rivals' `mass`."""
     return tamed(strength - np.log(np.maximum(mass, np.exp(NOBODY)), dtype=np.float32))

@@ -129,6 +129,7 @@ def _fit_under(
         model = replace(model, correction=Correction.learn(evidence, habits, contest, labels))
         contest = model._contest(graph, weighed, labels)
     probability = model._unshared(evidence, labels, weighed, contest)
+    del contest, graph  # In large tables they hold much of the memory.
     relationship = relationship_of(evidence, probability, asked)
     probability = settled(evidence, probability, labels, relationship)
     cutoff = best_cutoff(probability, setting, evidence.peers)

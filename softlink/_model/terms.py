@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._runtime.arrays import Array
+from .._runtime.arrays import Array, blockwise
 from .interface import START
 
 Terms: TypeAlias = dict[str, Array]
@@ -98,6 +98,7 @@ def weighted_sum(terms: Terms, coefficients: Mapping[str, float]) -> Array:
     return total
 
 
+@blockwise
 def tamed(values: Array) -> Array:
     """Leave small log odds as they are and damp large ones, which overstate: clues are seldom independent."""
     return np.asarray(np.arcsinh(values / 2), np.float32)

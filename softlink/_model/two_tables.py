@@ -11,7 +11,7 @@ import numpy as np
 
 from .._evidence.rivals import Graph, sigmoid
 from .._options import Exclusive
-from .._runtime.arrays import Array
+from .._runtime.arrays import Array, blockwise
 from .choice import NOBODY, RIVALS, Decoys, Rate, contradictions, lead, rival_mass, tidiness
 from .interface import Weighed
 from .terms import CHOICE, SHARING, TWO_TABLES, Coefficients, Terms, tamed, weighted_sum
@@ -117,14 +117,15 @@ class Profile:
         masses = [rival_mass(highest, nodes, strength) for nodes in graph.ends]
         sharing = [waived_rivalry(weighed, *side) for side in zip(self.sharing, self.stated_many, strict=True)]
         rivals = _rival_odds(graph, strength, masses, sharing, np.exp(0.7 * self.shifts[self.chooser]))
+        leads = [(1 - waived) * lead(masses.pop(0), strength) for waived in sharing]
         own, other = self.chooser, 1 - self.chooser
         shortfall = np.maximum(self.usual - _USUAL_SPREAD - strength, 0)
         return {
             "strength": tamed(strength),
             "unrivalled strength": sharing[own] * np.minimum(strength, 0) / 2,
             **contradictions(weighed),
-            "lead": (1 - sharing[own]) * lead(masses[own], strength),
-            "other lead": (1 - sharing[other]) * lead(masses[other], strength),
+            "lead": leads[own],
+            "other lead": leads[other],
             "rivals' odds": tamed((1 - sharing[0]) * rivals[0] + (1 - sharing[1]) * rivals[1]),
             "outlier": tamed(np.maximum(self.usual - _TIDY_SPREAD - strength, 0)) * self.tidiness,
             "weaker than usual": tamed(shortfall) * (self.links / (self.links + _FEW_LINKS)),
@@ -142,13 +143,19 @@ def waived_rivalry(weighed: Weighed, sharing: float, stated_many: bool) -> Array
 
 def _rival_odds(graph: Graph, strength: Array, masses: list[Array], sharing: list[Array], scale: float) -> list[Array]:
     """Return the log of 1 plus the odds of each pair's rivals, by end. One that is wanted elsewhere hardly counts."""
-    odds = scale * np.exp(strength, dtype=np.float64)
-    free = [
-        odds * (1 + usual**2 * scale * mass) / (1 + scale * mass) for usual, mass in zip(sharing, masses, strict=True)
-    ]
+
+    @blockwise
+    def free_odds(strength: Array, mass: Array, usual: Array) -> Array:
+        odds = scale * np.exp(strength, dtype=np.float64)
+        return np.asarray(odds * (1 + usual**2 * scale * mass) / (1 + scale * mass))
+
+    @blockwise
+    def of_others(nodes: Array, own: Array) -> Array:
+        return np.asarray(np.log1p(np.maximum(totals[nodes] - own, 0), dtype=np.float32))
+
+    free = [free_odds(strength, *end) for end in zip(masses, sharing, strict=True)]
     totals = graph.total(free[1], free[0])
-    others = (totals[nodes] - own for nodes, own in zip(graph.ends, free[::-1], strict=True))
-    return [np.log1p(np.maximum(mass, 0), dtype=np.float32) for mass in others]
+    return [of_others(nodes, free.pop()) for nodes in graph.ends]
 
 
 class Surveys(NamedTuple):

@@ -182,8 +182,8 @@ def _sum_words(
         worst_rate, lead_rate, marker_cost, lost_letter, lost_fillers, changes = 1.0, 1.0, 0.0, 0.0, 0.0, 0.0
         shift = starts[records[pair]] - firsts[pair]
         for place in range(firsts[pair], firsts[pair + 1]):
-            x, at = np.uint64(place), np.uint64(place + shift)  # Unsigned indices need no check for negative ones.
-            word, lead, outcome = np.uint32(ids[at]), np.uint8(leads[at]), meetings[x] & _OUTCOME_MASK
+            x, entry = np.uint64(place), np.uint64(place + shift)  # Unsigned, they need no check for negatives.
+            word, lead, outcome = np.uint32(ids[entry]), np.uint8(leads[entry]), meetings[x] & _OUTCOME_MASK
             stays = 1 - rates[word, lead, _LOST]
             weight, is_marker = rarities[word] * stays, kinds[word] == _MARKER
             if outcome == _LOST and kinds[word] == _FILLER:

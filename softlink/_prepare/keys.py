@@ -107,7 +107,7 @@ def _collect(keys: Callable[[slice], Sequence[tuple[Array, Array]]], texts: Lett
 
     sizes = np.diff(texts.starts) + np.bincount(extra.owners, minlength=len(texts.starts) - 1)
     chunks = work.map(listed, spans(_KEY_COST * sizes), "indexing")
-    known = distinct(joined((hashes for _, _, hashes in chunks), np.uint64))
+    known = distinct(joined((hashes for _, _, hashes in chunks), np.uint64), overwrite=True)
     finder = Finder(known)
     ids = work.map(lambda chunk: finder.positions(chunk[2]).take(chunk[1]), chunks, "indexing")
     return Sets(starts_of(joined((lengths for lengths, _, _ in chunks), np.int64)), joined(ids, np.int32), known)

@@ -4,8 +4,9 @@ A ragged array is a flat one with `starts`: row `r` is `flat[starts[r]:starts[r 
 Positions and ids are int32, `starts` are int64.
 """
 
+import functools
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -17,6 +18,7 @@ from .kernel import kernel
 Array: TypeAlias = NDArray[Any]
 
 _FEW, _DIGIT_BITS = 20_000, 11
+_BLOCK = 2**15
 
 
 def starts_of(lengths: Array | Sequence[int]) -> Array:
@@ -56,21 +58,42 @@ def row_sums(values: Array, lengths: Array) -> Array:
     return np.bincount(owners(lengths), values, len(lengths)).astype(np.float64, copy=False)
 
 
+def blockwise(formula: Callable[..., Array]) -> Callable[..., Array]:
+    """Apply an elementwise formula block by block, so that its temporary arrays stay small.
+
+    The first argument sets the length. The others are as long, or are single numbers.
+    """
+
+    @functools.wraps(formula)
+    def apply(first: Array, *others: Any) -> Array:
+        if np.ndim(first) != 1 or len(first) <= _BLOCK:
+            return formula(first, *others)
+        for start in range(0, len(first), _BLOCK):
+            span = slice(start, start + _BLOCK)
+            block = formula(first[span], *(other[span] if np.ndim(other) else other for other in others))
+            if not start:
+                result = np.empty(len(first), block.dtype)
+            result[span] = block
+        return result
+
+    return apply
+
+
 def joined(parts: Iterable[ArrayLike], dtype: type) -> Array:
     """Concatenate any number of arrays, none included."""
     return np.concatenate([np.empty(0, dtype), *parts], dtype=dtype, casting="unsafe")
 
 
-def distinct(values: Array) -> Array:
+def distinct(values: Array, overwrite: bool = False) -> Array:
     """Return the sorted distinct values, which are whole numbers from 0 up. Far faster than `np.unique`."""
-    values = np.sort(values) if len(values) < _FEW else _radix_sorted(values)
+    values = np.sort(values) if len(values) < _FEW else _radix_sorted(values if overwrite else values.copy())
     kept: Array = values[run_heads(values)]
     return kept
 
 
 def _radix_sorted(values: Array) -> Array:
-    """Sort digit by digit from the lowest, and pass over the bits that all values share."""
-    source = values.astype(np.uint64)
+    """Sort digit by digit from the lowest, and pass over the bits that all values share. This overwrites them."""
+    source = values.view(np.uint64) if values.itemsize == 8 else values.astype(np.uint64)
     target, varying = np.empty_like(source), int(np.bitwise_or.reduce(source) ^ np.bitwise_and.reduce(source))
     while varying:
         shift = (varying & -varying).bit_length() - 1

@@ -15,7 +15,7 @@ def distinct_pairs(i: Array, j: Array, one_table: bool) -> Pairs:
     """Sort pairs and drop repeats; within one table, also mirror pairs and a position paired with itself."""
     if one_table:
         i, j = np.maximum(i, j)[i != j], np.minimum(i, j)[i != j]
-    keys = distinct(pair_keys(i, j))
+    keys = distinct(pair_keys(i, j), overwrite=True)
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 

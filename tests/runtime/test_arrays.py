@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from softlink._runtime.arrays import distinct, group_by
+from softlink._runtime.arrays import blockwise, distinct, group_by
 from softlink._runtime.hashes import Finder, locate_sorted, numbered
 
 
@@ -40,3 +40,14 @@ def test_numbering(hashes):
     numbers, known = numbered(np.array(hashes, np.uint64))
     assert known.tolist() == list(dict.fromkeys(hashes))
     assert known[numbers].tolist() == hashes
+
+
+@given(st.sampled_from([0, 1, 2**15, 2**15 + 1, 100_000]))
+def test_a_formula_gives_the_same_in_blocks(size):
+    def formula(a, b, c):
+        return (a * b + c).astype(np.float32)
+
+    a, b = np.random.default_rng(0).random((2, size))
+    whole, in_blocks = formula(a, b, 2), blockwise(formula)(a, b, 2)
+    assert np.array_equal(whole, in_blocks)
+    assert whole.dtype == in_blocks.dtype
