@@ -23,7 +23,7 @@ STRENGTH, CHOICE, TWO_TABLES, FIRST_GUESS, ONE_TABLE = "strength", "choice", "tw
 SHARING = "chooser's sharing", "other table's sharing"
 CONSTANT = "constant"
 
-# The groups of terms. An explanation spreads the first five over the fields, and shows the last two by these words.
+# The groups of terms. An explanation spreads the first five over the fields, and shows the last two by name.
 ALIKE, DIFFERENT, SIMILARITY, ODDS, PAIR = "words alike", "words that differ", "similarity", "field odds", "the pair"
 RIVALS, TABLES = "rivals", START
 
