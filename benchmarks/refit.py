@@ -16,10 +16,10 @@ from regression import Sample, conditional_logit, logistic
 from softlink._evidence.rivals import Graph, sigmoid
 from softlink._model import Labels, terms
 from softlink._model.choice import NOBODY, RIVALS, choice_terms
-from softlink._model.interface import Weighed
+from softlink._model.habits import Habits
 from softlink._model.logistic import learn_habits
 from softlink._model.one_table import Crowding, Neighbourhood
-from softlink._model.strength import TWINS, Habits, read
+from softlink._model.strength import read, weighed_terms
 from softlink._model.terms import CHOICE, FIRST_GUESS, ONE_TABLE, PAIR_TERMS, SHARING, STRENGTH, TWO_TABLES
 from softlink._model.two_tables import Surveys
 
@@ -42,15 +42,8 @@ class Case:
         self.terms = dict(zip(PAIR_TERMS, rows, strict=True))
 
     def weigh(self, coefficients):
-        strength = terms.weighted_sum(self.terms, coefficients)
-        self.weighed = Weighed(
-            None,
-            strength,
-            *(self.terms[name].astype(np.float32) for name in ("siblings", "namesakes")),
-            self.terms["twins"] > TWINS,
-            self.terms["equal"] > 0,
-        )
-        self.picked = self.pick(strength, 1500)
+        self.weighed = weighed_terms(None, self.terms, coefficients)
+        self.picked = self.pick(self.weighed.strength, 1500)
 
     def size(self, usual):
         """Examples that count for little get fewer pairs."""

@@ -2,9 +2,9 @@
 
 from .._evidence import Evidence
 from . import classifiers, logistic
+from .habits import Habits
 from .interface import START, Contributions, Json, Labels, Model, Prediction
 from .logistic import learn_habits, restore
-from .strength import Habits
 from .terms import Coefficients, shipped
 
 __all__ = [

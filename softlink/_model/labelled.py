@@ -15,8 +15,9 @@ from .._runtime.arrays import Array
 from .._runtime.peers import stacked
 from .choice import NOBODY
 from .contest import Contest
+from .habits import Habits
 from .interface import Labels, Weighed
-from .strength import Habits, Seen, read
+from .strength import Seen, read
 from .terms import CONSTANT, PAIR_TERMS, TERMS, Terms, weighted_sum
 
 # How far labels are expected to move the constant, and any other coefficient once they number in the hundreds.

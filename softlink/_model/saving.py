@@ -7,10 +7,10 @@ import numpy as np
 
 from .contest import Lookup
 from .field_habits import FieldHabits
+from .habits import Habits
 from .interface import Json
 from .labelled import Correction
 from .one_table import Crowding
-from .strength import Habits
 from .two_tables import Profile
 from .word_habits import WordHabits
 

@@ -1,7 +1,6 @@
 """The strength of a pair: what its two records say by themselves, given the habits of their tables."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -10,72 +9,21 @@ import numpy as np
 from .._evidence import Evidence
 from .._evidence.comparison import Chunk, Chunks
 from .._evidence.evidence import Compared
-from .._runtime.arrays import Array, starts_of
+from .._runtime.arrays import Array
 from .._runtime.work import Work
-from ..fields import Address, Code, Person, Phone
-from .field_habits import FieldHabits, count_levels
+from .habits import GENERATION_STRESS, Habits
 from .interface import Weighed
 from .terms import Terms, weighted_sum
-from .word_habits import Outlook, WordHabits, WordSums, word_sums
+from .word_habits import Outlook, WordSums, word_sums
 
 NEUTRAL = 0.5  # Likeness is counted from here, so that too little of it speaks against a pair.
 _WHOLE, _EQUAL = 0.97, 0.999
-_LONGEST_NAME = 3.0
+_LONGEST_NAME = 3.0  # The rarity of all its words.
 _TELLING = 1.5  # Words this rare, taken together, are seldom shared by chance.
-TWINS = 0.5
+_TWINS = 0.5
 _PLAIN_COSTS = 0.8, 2.0  # Between these, a difference turns from a habit of partners into a plain contradiction.
 _USUAL_MARKER_COST = 2.3
-_GENERATION_STRESS = 4.0
 _TINY = np.float32(1e-6)
-
-
-@dataclass(frozen=True)
-class Habits:
-    """How partners differ in the fitted tables."""
-
-    words: tuple[WordHabits, WordHabits]
-    fields: FieldHabits
-    in_text: list[bool]
-    codes: list[bool]  # The fields that are told apart by their markers alone, as codes and addresses are.
-    people: list[bool]
-    records: int  # Of the larger table, among which a partner is sought.
-
-    @classmethod
-    def usual(cls, evidence: Evidence, chance: list[Array]) -> "Habits":
-        """Return the habits that are assumed before any link is known."""
-        tables, plan = evidence.tables, evidence.tables.plan
-        idle = np.array([fitted.is_idle for fitted in plan.fields])
-        fields = FieldHabits([np.zeros(field.shape) for field in chance], chance, tables.options.field_weights, idle)
-        words, records = WordHabits.none(len(idle)), max(tables.left.size, tables.right.size)
-        codes = [isinstance(fitted.kind, Address | Code | Phone) for fitted in plan.fields]
-        people = [isinstance(fitted.kind, Person) for fitted in plan.fields]
-        return cls((words, words), fields, [fitted.in_text for fitted in plan.fields], codes, people, records)
-
-    @property
-    def stress(self) -> Array:
-        """How much another marker counts in each field.
-
-        A code alone is all that there is to go by, but among many fields a marker is just one more clue.
-        The only marker of a person, such as "Jr", is there to tell relatives apart.
-        """
-        return np.select(
-            [self.codes, self.people], [2 * self.fields.weights**2, _GENERATION_STRESS], self.fields.prominence
-        )
-
-    def learned(self, compared: Compared, beliefs: Array, one_table: bool) -> "Habits":
-        """Return the habits of some pairs, each counted as far as it is believed to be a link."""
-        left, right, levels = zip(*compared.count(_count, beliefs), strict=True)
-        sides = [[*left, *right]] * 2 if one_table else [list(left), list(right)]
-        links = [np.sum(field, axis=0).round(3) for field in zip(*levels, strict=True)]
-        words = WordHabits.total(sides[0]), WordHabits.total(sides[1])
-        return replace(self, words=words, fields=replace(self.fields, links=links))
-
-
-def _count(chunks: Chunks, beliefs: Array) -> tuple[WordHabits, WordHabits, list[Array]]:
-    by_chunk = np.split(beliefs, starts_of([chunk.size for chunk in chunks])[1:-1])
-    left, right = (WordHabits.seen([chunk.words[end] for chunk in chunks], by_chunk) for end in (0, 1))
-    levels = zip(*map(count_levels, chunks, by_chunk), strict=True)
-    return left, right, [np.sum(field, axis=0) for field in levels]
 
 
 class Seen(NamedTuple):
@@ -107,13 +55,16 @@ def weigh(source: Evidence | Compared, habits: Habits, coefficients: Mapping[str
     return Weighed(*(found[name].copy() for name in Weighed._fields))
 
 
+def weighed_terms(score: Array, terms: Terms, coefficients: Mapping[str, float]) -> Weighed:
+    """Sum up the terms of some pairs."""
+    siblings, namesakes = (terms[name].astype(np.float32) for name in ("siblings", "namesakes"))
+    strength = weighted_sum(terms, coefficients)
+    return Weighed(score, strength, siblings, namesakes, terms["twins"] > _TWINS, terms["equal"] > 0)
+
+
 def _weighed(coefficients: Mapping[str, float], seen: Seen) -> Array:
     """Return a record for each pair, so that each part keeps its own narrow dtype."""
-    terms = seen.terms
-    strength, siblings, namesakes = np.array(
-        [weighted_sum(terms, coefficients), terms["siblings"], terms["namesakes"]], np.float32
-    )
-    weighed = Weighed(seen.score, strength, siblings, namesakes, terms["twins"] > TWINS, terms["equal"] > 0)
+    weighed = weighed_terms(seen.score, seen.terms, coefficients)
     return np.rec.fromarrays(weighed, names=Weighed._fields)  # type: ignore[no-any-return,call-overload]
 
 
@@ -188,7 +139,8 @@ def _what_differs(mine: WordSums, theirs: WordSums, clash: Array) -> Terms:
     else_alike *= else_alike * else_alike
     clash_cost = clash * np.minimum(mine.marker_cost, theirs.marker_cost)
     marker_cost = np.maximum(mine.marker_cost, theirs.marker_cost)
-    plain = _plainness(np.maximum(clash_cost, marker_cost / _GENERATION_STRESS))
+    # A marker that only one side has is seldom plain, unless it is a generation.
+    plain = _plainness(np.maximum(clash_cost, marker_cost / GENERATION_STRESS))
     return {
         "worst loss": np.maximum(mine.worst_cost, theirs.worst_cost) / 3,
         "both leads lost": np.minimum(mine.lead_cost, theirs.lead_cost) / 3,

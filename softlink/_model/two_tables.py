@@ -12,89 +12,17 @@ import numpy as np
 from .._evidence.rivals import Graph, sigmoid
 from .._options import Exclusive
 from .._runtime.arrays import Array, blockwise
-from .choice import NOBODY, RIVALS, Decoys, Rate, contradictions, lead, rival_mass, tidiness
+from .choice import NOBODY, RIVALS, Rate, contradictions, lead, rival_mass
 from .interface import Weighed
-from .terms import CHOICE, SHARING, TWO_TABLES, Coefficients, Terms, tamed, weighted_sum
+from .survey import STRONG, Survey
+from .terms import SHARING, TWO_TABLES, Coefficients, Terms, tamed, weighted_sum
 
-# How far decoys may move the log odds: those of a record's choice, and then the final ones.
-_CHOICE_LEEWAY, _FINAL_LEEWAY = 1.5, 0.7
-_STRONG, _TWIN_STRENGTH = 3.5, 2.0
+_FINAL_LEEWAY = 0.7  # How far decoys may move the final log odds.
 _USUAL_SPREAD, _TIDY_SPREAD = 2.0, 1.0  # Links are often this much weaker than the usual one.
 _LOWEST_RATE, _HIGHEST_RATE = 0.02, 0.98
 # Look-alikes pass for second partners, so the chooser's records must show more than this of them.
 _IGNORED_SHARING = 0.05
-_COMMON_RATE = 0.3
 _FEW_LINKS = 5  # With about so few, the tables cannot gainsay the user, or show a usual link.
-
-
-class _Survey(NamedTuple):
-    """What one table's records show."""
-
-    records: int
-    rate: float
-    shift: float
-    by_decoys: Rate
-    usual: float  # The strength of a usual link.
-    tidiness: float
-    seconds: Terms  # Signs that these records have several partners.
-    outbid: Terms  # Signs that the other table's have: these records claim some that have a stronger claimant.
-
-    @classmethod
-    def of(cls, graph: Graph, weighed: Weighed, highest: Array, end: int, coefficients: Coefficients) -> "_Survey":
-        nodes, strength = graph.counted[end], weighed.strength
-        best, second = highest[nodes, 0], highest[nodes, 1]
-        decoys = Decoys.of(_without_second_twins(graph, weighed, end)[nodes], coefficients[CHOICE])
-        rate, shift = _rate(decoys, slice(None))
-
-        own, other = graph.ends[end], graph.ends[1 - end]
-        is_mutual = (strength == highest[own, 0]) & (strength == highest[other, 0])
-        is_outbid = (graph.total(is_mutual)[nodes] == 0) & (best > NOBODY)
-        outbid = int(is_outbid.sum())
-        outbid_rate = decoys.rate(is_outbid).share * outbid / (outbid + 4)
-        outbid_links = _rate(decoys, is_outbid)[0] * outbid**2 / (outbid + 4)
-
-        strong = sigmoid(1.5 * (best - 3))
-        links = strong.sum(dtype=float) + 2
-        bar = max((strong @ best.astype(float) + 10) / links - 1.5, _STRONG)
-        twins = graph.highest(weighed.twins * sigmoid(1.5 * (strength - _TWIN_STRENGTH)), 2, 0)[nodes, 1]
-        return cls(
-            records=len(nodes),
-            rate=rate,
-            shift=shift,
-            by_decoys=decoys.rate(),
-            usual=float(np.quantile(best, 1 - rate / 2)) if len(nodes) else 0.0,
-            tidiness=tidiness(best),
-            seconds={
-                "strong seconds": np.sqrt((sigmoid(2 * (second - bar)).sum(dtype=float) + 0.05) / links),
-                "twin seconds": np.sqrt((twins.sum(dtype=float) + 0.05) / links),
-            },
-            outbid={
-                "rate among outbid": np.array(outbid_rate),
-                "share of outbid": np.sqrt((outbid_links * min(5 * outbid_rate, 1) + 0.1) / (rate * len(nodes) + 2)),
-            },
-        )
-
-    @property
-    def claim_to_choose(self) -> float:
-        """The choosers mostly have a partner, even where many of them have the same one."""
-        often = min(float(self.outbid["rate among outbid"]), self.rate, _COMMON_RATE) / _COMMON_RATE
-        crowding = (often * self.outbid["share of outbid"]) ** 2
-        return float(self.rate - 1 / np.sqrt(self.records + 1) + 2 * max(crowding - 0.5, 0))
-
-
-def _without_second_twins(graph: Graph, weighed: Weighed, end: int) -> Array:
-    """Return each record's highest strengths. A second twin may well be a partner, and so is no decoy."""
-    strength = weighed.strength
-    others = graph.highest(np.where(weighed.twins, NOBODY, strength), RIVALS, NOBODY)
-    best_twin = graph.highest(np.where(weighed.twins, strength, NOBODY), 1, NOBODY)
-    return np.sort(np.hstack([best_twin, others]))[:, ::-1]
-
-
-def _rate(decoys: Decoys, among: Array | slice) -> tuple[float, float]:
-    """Weigh the decoys' rate against the candidates' own odds. Also return the shift that gives the result."""
-    logits = decoys.logits[among]
-    shift = decoys.rate(among).shift(logits, _CHOICE_LEEWAY)
-    return float(sigmoid(logits + shift).sum(dtype=float) / max(len(logits), 1)), shift
 
 
 @dataclass(frozen=True)
@@ -138,7 +66,7 @@ def waived_rivalry(weighed: Weighed, sharing: float, stated_many: bool) -> Array
     """Return how far rivals do not count. Where the user allows several partners, a near copy needs no lead."""
     if not stated_many:
         return np.array(sharing, np.float32)
-    return np.maximum(np.float32(sharing), weighed.twins * sigmoid(2 * (weighed.strength - _STRONG)))
+    return np.asarray(np.maximum(np.float32(sharing), weighed.twins * sigmoid(2 * (weighed.strength - STRONG))))
 
 
 def _rival_odds(graph: Graph, strength: Array, masses: list[Array], sharing: list[Array], scale: float) -> list[Array]:
@@ -161,14 +89,14 @@ def _rival_odds(graph: Graph, strength: Array, masses: list[Array], sharing: lis
 class Surveys(NamedTuple):
     """What both tables' records show."""
 
-    tables: list[_Survey]
+    tables: list[Survey]
     chooser: int
 
     @classmethod
     def of(cls, graph: Graph, weighed: Weighed, coefficients: Coefficients) -> "Surveys":
         """Survey the counted records of both tables."""
         highest = graph.highest(weighed.strength, RIVALS + 1, NOBODY)
-        left, right = (_Survey.of(graph, weighed, highest, end, coefficients) for end in (0, 1))
+        left, right = (Survey.of(graph, weighed, highest, end, coefficients) for end in (0, 1))
         return cls([left, right], int(right.claim_to_choose > left.claim_to_choose))
 
     def sharing_terms(self) -> tuple[Terms, Terms]:

@@ -1,0 +1,63 @@
+"""How partners differ in the fitted tables: in their words, and in their fields."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._evidence import Evidence
+from .._evidence.comparison import Chunks
+from .._evidence.evidence import Compared
+from .._runtime.arrays import Array, starts_of
+from ..fields import Address, Code, Person, Phone
+from .field_habits import FieldHabits, count_levels
+from .word_habits import WordHabits
+
+GENERATION_STRESS = 4.0
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How partners differ in the fitted tables."""
+
+    words: tuple[WordHabits, WordHabits]
+    fields: FieldHabits
+    in_text: list[bool]
+    codes: list[bool]  # The fields that are told apart by their markers alone, as codes and addresses are.
+    people: list[bool]
+    records: int  # Of the larger table, among which a partner is sought.
+
+    @classmethod
+    def usual(cls, evidence: Evidence, chance: list[Array]) -> "Habits":
+        """Return the habits that are assumed before any link is known."""
+        tables, plan = evidence.tables, evidence.tables.plan
+        idle = np.array([fitted.is_idle for fitted in plan.fields])
+        fields = FieldHabits([np.zeros(field.shape) for field in chance], chance, tables.options.field_weights, idle)
+        words, records = WordHabits.none(len(idle)), max(tables.left.size, tables.right.size)
+        codes = [isinstance(fitted.kind, Address | Code | Phone) for fitted in plan.fields]
+        people = [isinstance(fitted.kind, Person) for fitted in plan.fields]
+        return cls((words, words), fields, [fitted.in_text for fitted in plan.fields], codes, people, records)
+
+    @property
+    def stress(self) -> Array:
+        """How much another marker counts in each field.
+
+        A code alone is all that there is to go by, but among many fields a marker is just one more clue.
+        The only marker of a person, such as "Jr", is there to tell relatives apart.
+        """
+        as_code = 2 * self.fields.weights**2
+        return np.select([self.codes, self.people], [as_code, GENERATION_STRESS], self.fields.prominence)
+
+    def learned(self, compared: Compared, beliefs: Array, one_table: bool) -> "Habits":
+        """Return the habits of some pairs, each counted as far as it is believed to be a link."""
+        left, right, levels = zip(*compared.count(_count, beliefs), strict=True)
+        sides = [[*left, *right]] * 2 if one_table else [list(left), list(right)]
+        links = [np.sum(field, axis=0).round(3) for field in zip(*levels, strict=True)]
+        words = WordHabits.total(sides[0]), WordHabits.total(sides[1])
+        return replace(self, words=words, fields=replace(self.fields, links=links))
+
+
+def _count(chunks: Chunks, beliefs: Array) -> tuple[WordHabits, WordHabits, list[Array]]:
+    by_chunk = np.split(beliefs, starts_of([chunk.size for chunk in chunks])[1:-1])
+    left, right = (WordHabits.seen([chunk.words[end] for chunk in chunks], by_chunk) for end in (0, 1))
+    levels = zip(*map(count_levels, chunks, by_chunk), strict=True)
+    return left, right, [np.sum(field, axis=0) for field in levels]
