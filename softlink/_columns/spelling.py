@@ -39,7 +39,7 @@ _FIGURES = r"(?P<number>\d{1,3}(?:[,. '’]\d{3})+(?:[.,]\d+)?|\d*[.,]\d+|\d+)"
 _NUMBER = rf"(?P<sign>[-−])?(?P<unit>{_MONEY} ?)?(?P<late_sign>-)?{_FIGURES}(?P<late_unit> ?{_MONEY})?"
 _PHONE = r"(?P<phone>[-+(). /]*(?:\d[-(). /]*){7,20})"
 _FORM = re.compile(f"{_DATE}|{_NUMBER}|{_PHONE}", re.IGNORECASE | re.ASCII)
-_may_open_a_form = re.compile(rf"[^a-z]|{_MONTH}|{_MONEY}|{_DAY_NAME}", re.IGNORECASE | re.ASCII).match
+_may_open_a_form = re.compile(rf"[^a-z]|..?[^\0-~]|{_MONTH}|{_MONEY}|{_DAY_NAME}", re.IGNORECASE | re.ASCII).match
 _FIGURE = re.compile(rf"{_FIGURES}|\d\d?(?:,\d\d)+,\d{{3}}(?:\.\d+)?", re.ASCII)  # Or in lakhs.
 _COMPACT_DATE = re.compile(rf"{_YEAR}[01]\d[0-3]\d$")
 _LONGEST_FORM = 50
@@ -50,8 +50,13 @@ _DIGIT, _SEPARATORS, _LETTER = re.compile(r"\d"), re.compile(r"\D"), re.compile(
 def _form(text: str) -> re.Match[str] | None:
     if len(text := text.strip()) > _LONGEST_FORM or not _DIGIT.search(text):
         return None
-    text = text if text.isascii() else ascii_digits(unicodedata.normalize("NFKC", text))
-    return _FORM.fullmatch(text) if _may_open_a_form(text) else None
+    return _FORM.fullmatch(text if text.isascii() else ascii_digits(unicodedata.normalize("NFKC", text)))
+
+
+def _possible_forms(texts: list[str]) -> list[int]:
+    """Return the positions of the texts that may have a form. Most names are ruled out without a loop in Python."""
+    with_digits = list(compress(count(), map(_DIGIT.search, texts)))
+    return list(compress(with_digits, map(_may_open_a_form, map(texts.__getitem__, with_digits))))
 
 
 def is_date(text: str) -> bool:
@@ -66,7 +71,7 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
     if reader != "auto":
         return clues
     counts, shown = column.counts.tolist(), Counter[tuple[str, ...]]()
-    for at in compress(count(), map(_DIGIT.search, column.values)):
+    for at in _possible_forms(column.values):
         shown[_clues_of(column.values[at])] += counts[at]
     for found, rows in shown.items():
         clues.update(dict.fromkeys(found, rows))
@@ -170,7 +175,7 @@ class Spelling:
         if not self.numeric:
             return column
         values = list(column.values)
-        for at in compress(count(), map(_DIGIT.search, column.values)):
+        for at in _possible_forms(column.values):
             values[at] = self._rewrite(values[at])
         return column if values == column.values else column.with_values(values)
 
