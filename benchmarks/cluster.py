@@ -36,6 +36,8 @@ def tables(call, rows):
 
 def on_the_client(address, call, paths, folder):
     with Client(address):
+        # Loading the kernels would hide a peak that comes before it, and compiling them is no part of the time.
+        CALLS[call](*(dd.read_parquet(path).partitions[:2].sample(frac=0.005, random_state=0) for path in paths))
         started = time.perf_counter()
         CALLS[call](*map(dd.read_parquet, paths)).to_parquet(f"{folder}/result")
         return time.perf_counter() - started, peak_bytes()
