@@ -5,6 +5,7 @@ between two sizes is what softlink holds there for each row.
 """
 
 import argparse
+import sys
 import tempfile
 import time
 
@@ -66,6 +67,7 @@ def run(call, rows, partitions, with_pandas):
             peaks = list(client.run(peak_bytes).values())
         result = dd.read_parquet(f"{folder}/result").compute(scheduler="sync")
     figures = {"seconds": seconds, "workers": sum(peaks), "client": client_peak}
+    print(call, rows, figures, file=sys.stderr)  # A whole run takes many minutes.
     return figures | {"as pandas": agreement(call, result, CALLS[call](*given)) if with_pandas else np.nan}
 
 
