@@ -23,6 +23,7 @@ _LOW_DECOYS = 0.7, 0.35
 _GAP_SHARE = 0.35  # Decoys are judged by their log odds and, this far, by their plain lead.
 _UNCOUNTED = 1.03  # Some partners look as poor as decoys.
 _RATE_ERROR = 0.07  # What an estimate of the rate is off by, however many records it rests on.
+_SMALL_TABLE = 300
 _TIDY_REACHES = 2.0, 4.0
 _SHIFTS = np.linspace(-6, 3, 91)
 
@@ -55,9 +56,18 @@ def choice_terms(highest: Array, nodes: Array, strength: Array) -> Terms:
     }
 
 
-def contradictions(weighed: Weighed) -> Terms:
-    """Return the terms that count again beside the strength: a sibling leads its rivals just as a partner does."""
-    return {"siblings": weighed.siblings, "namesakes": weighed.namesakes}
+def contradictions(weighed: Weighed, records: int) -> Terms:
+    """Return the terms that count again beside the strength: a sibling leads its rivals just as a partner does.
+
+    With few `records` they count for more, since the tables cannot show that partners often differ so.
+    """
+    smallness = np.array(max(1 - records / _SMALL_TABLE, 0), np.float32)
+    return {
+        "siblings": weighed.siblings,
+        "namesakes": weighed.namesakes,
+        "siblings among few": smallness * weighed.siblings if smallness else smallness,
+        "namesakes among few": smallness * weighed.namesakes if smallness else smallness,
+    }
 
 
 def tidiness(best: Array) -> float:

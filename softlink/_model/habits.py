@@ -24,6 +24,7 @@ class Habits:
     in_text: list[bool]
     codes: list[bool]  # The fields that are told apart by their markers alone, as codes and addresses are.
     people: list[bool]
+    given: list[bool]  # Those of them that open with a given name.
     records: int  # Of the larger table, among which a partner is sought.
 
     @classmethod
@@ -35,7 +36,8 @@ class Habits:
         words, records = WordHabits.none(len(idle)), max(tables.left.size, tables.right.size)
         codes = [isinstance(fitted.kind, Address | Code | Phone) for fitted in plan.fields]
         people = [isinstance(fitted.kind, Person) for fitted in plan.fields]
-        return cls((words, words), fields, [fitted.in_text for fitted in plan.fields], codes, people, records)
+        given = [isinstance(fitted.kind, Person) and fitted.kind._has_given_name for fitted in plan.fields]
+        return cls((words, words), fields, [fitted.in_text for fitted in plan.fields], codes, people, given, records)
 
     @property
     def stress(self) -> Array:

@@ -48,7 +48,7 @@ class Neighbourhood:
             best = highest[graph.counted[0], 0]
             sure = round(float((sigmoid(2 * (best - _SURE)).sum(dtype=float) + 0.5) / (len(best) + 2)), 5)
         leads = np.minimum(mine, theirs), np.maximum(mine, theirs)
-        return cls(graph, highest, strength, contradictions(weighed), leads, cliff, sure)
+        return cls(graph, highest, strength, contradictions(weighed, len(graph.counted[0])), leads, cliff, sure)
 
     def first_terms(self) -> Terms:
         """Return the terms that need no profile."""

@@ -27,16 +27,17 @@ def log_odds_parts(
 ) -> Contributions:
     """Group what each term adds to the log odds of the `pair`, which is at `at` in the contest."""
     groups: defaultdict[str, float] = defaultdict(float)
-    direct = {name: contest.coefficients[name] + correction.among_rivals.get(name, 0) for name in contest.terms}
     for name, values in contest.terms.items():
-        groups[TERMS[name].group] += direct[name] * float(values[at] if np.ndim(values) else values)
+        price = contest.coefficients[name] + correction.among_rivals.get(name, 0)
+        groups[TERMS[name].group] += price * float(values[at] if np.ndim(values) else values)
 
     # The strength is damped as a whole, so each of its terms is damped alike.
     own = terms_of(pair, habits)
     [whole] = weighted_sum({name: own[name] for name in PAIR_TERMS}, strength)
     damping = groups.pop(PAIR) / float(whole) if whole else 0.0
     prices = {name: damping * strength.get(name, 0) + correction.own.get(name, 0) for name in [*own, CONSTANT]}
-    prices |= {name: prices[name] + direct[name] for name in direct.keys() & own.keys()}
+    for name in ("siblings", "namesakes"):  # These count again among the rivals, but belong to the fields.
+        prices[name] += groups[TERMS[name].group] / float(own[name][0]) if own[name][0] else 0
     start = groups[TABLES] + contest.coefficients[CONSTANT] + prices[CONSTANT]
     fields = _by_field(pair, habits, {name: float(values[0]) for name, values in own.items()}, prices)
 

@@ -37,6 +37,7 @@ def to_saved(model: dict[str, Any]) -> Json:
         "in text": habits.in_text,
         "codes": habits.codes,
         "people": habits.people,
+        "given names": habits.given,
         "weights": None if fields.chosen is None else fields.chosen.tolist(),
         "records": habits.records,
         "setting": next(name for name, kind in _SETTINGS.items() if isinstance(model["setting"], kind)),
@@ -62,7 +63,15 @@ def from_saved(saved: Json) -> dict[str, Any] | None:
     tables = {name: tuple(value) if isinstance(value, list) else value for name, value in saved["tables"].items()}
     return {
         "coefficients": saved["coefficients"],
-        "habits": Habits((left, right), fields, saved["in text"], saved["codes"], saved["people"], saved["records"]),
+        "habits": Habits(
+            (left, right),
+            fields,
+            saved["in text"],
+            saved["codes"],
+            saved["people"],
+            saved["given names"],
+            saved["records"],
+        ),
         "setting": _SETTINGS[saved["setting"]](**tables),
         "correction": Correction(**saved["correction"]),
         "relationship": tuple(saved["relationship"]),

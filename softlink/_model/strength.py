@@ -23,6 +23,7 @@ _TELLING = 1.5  # Words this rare, taken together, are seldom shared by chance.
 _TWINS = 0.5
 _PLAIN_COSTS = 0.8, 2.0  # Between these, a difference turns from a habit of partners into a plain contradiction.
 _USUAL_MARKER_COST = 2.3
+_ONE_SIDED = 0.4
 _TINY = np.float32(1e-6)
 
 
@@ -69,7 +70,8 @@ def _weighed(coefficients: Mapping[str, float], seen: Seen) -> Array:
 
 
 def _see(chunk: Chunk, habits: Habits, outlooks: list[Outlook]) -> Seen:
-    (mine, my_clashes), (theirs, their_clashes) = map(word_sums, chunk.words, outlooks, [habits.stress] * 2)
+    sum_words = partial(word_sums, stress=habits.stress, given=np.array(habits.given))
+    (mine, my_clashes), (theirs, their_clashes) = map(sum_words, chunk.words, outlooks)
     score = habits.fields.score(chunk.similarities)
     odds = [habits.fields.log_odds(chunk, field) for field in range(len(habits.in_text))]
     likeness = np.clip(np.nan_to_num(score), 0, 1).astype(np.float32)
@@ -139,15 +141,16 @@ def _what_differs(mine: WordSums, theirs: WordSums, clash: Array) -> Terms:
     else_alike *= else_alike * else_alike
     clash_cost = clash * np.minimum(mine.marker_cost, theirs.marker_cost)
     marker_cost = np.maximum(mine.marker_cost, theirs.marker_cost)
-    # A marker that only one side has is seldom plain, unless it is a generation.
+    # A marker that only one side has is less plain, unless it is a generation.
     plain = _plainness(np.maximum(clash_cost, marker_cost / GENERATION_STRESS))
+    plain = np.maximum(plain, _ONE_SIDED * _plainness(marker_cost))
     return {
         "worst loss": np.maximum(mine.worst_cost, theirs.worst_cost) / 3,
         "both leads lost": np.minimum(mine.lead_cost, theirs.lead_cost) / 3,
         "a lead lost": np.maximum(mine.lead_cost, theirs.lead_cost) / 3,
         "marker clash": np.log1p(clash_cost),
         "only markers clash": else_alike * np.minimum(clash_cost / _USUAL_MARKER_COST, 4),
-        "siblings": else_alike * np.maximum(plain, np.minimum(mine.lost_letter, theirs.lost_letter) ** 2),
+        "siblings": else_alike * np.maximum(plain, np.minimum(mine.lost_sign, theirs.lost_sign) ** 2),
     }
 
 

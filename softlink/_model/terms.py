@@ -69,6 +69,8 @@ TERMS = PAIR_TERMS | {
     "other lead": Term(RIVALS, +1),
     "above the rest": Term(RIVALS, +1),
     "rivals' odds": Term(RIVALS, -1),
+    "siblings among few": Term(DIFFERENT, -1),
+    "namesakes among few": Term(ODDS, -1),
     "outlier": Term(RIVALS, -1),
     "weaker than usual": Term(RIVALS, -1),
     "mutual lead": Term(RIVALS, +1),

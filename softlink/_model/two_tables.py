@@ -30,6 +30,7 @@ class Profile:
     """What two tables are like."""
 
     chooser: int
+    records: int  # Of the chooser, in the sample.
     rate: float  # The share of the chooser's records that have a partner.
     links: float  # Their number in the sample.
     usual: float
@@ -51,7 +52,7 @@ class Profile:
         return {
             "strength": tamed(strength),
             "unrivalled strength": sharing[own] * np.minimum(strength, 0) / 2,
-            **contradictions(weighed),
+            **contradictions(weighed, self.records),
             "lead": leads[own],
             "other lead": leads[other],
             "rivals' odds": tamed((1 - sharing[0]) * rivals[0] + (1 - sharing[1]) * rivals[1]),
@@ -118,6 +119,7 @@ class Surveys(NamedTuple):
             left, right = (0.0 if one else max(usual, least) for one, usual in zip(stated, (left, right), strict=True))
         return Profile(
             chooser=self.chooser,
+            records=chooser.records,
             rate=round(chooser.rate, 4),
             links=round(links, 2),
             usual=round(chooser.usual, 3),

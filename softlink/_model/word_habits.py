@@ -30,6 +30,7 @@ _CLASSES, _OUTCOMES = 2 * len(_KINDS), _USUAL_RATES.shape[-1]
 _CLASS_INERTIA, _WORD_INERTIA = 6, 4
 _LEAST_SEEN = 3  # A word that is seen less often has no rates of its own.
 _LOWEST_RATE = 0.002
+_USUAL_GIVEN_LOSS = 0.25  # Where partners lose a given name twice as often as this, it is no sign.
 _RARE = 0.7
 _CLOSE_TYPO = 0.66
 _FORGIVEN_SLIPS = 8  # A near miss of a marker is another thing, unless partners often have one.
@@ -126,26 +127,29 @@ class WordSums(NamedTuple):
     met: Array  # The weight, each word's as far as it is like what it met.
     explained: Array  # The weight of those that are kept, shortened or hardly mistyped.
     shortened: Array
-    marker_weight: Array  # Single letters included.
+    marker_weight: Array  # With the signs that were lost.
     marker_met: Array
     rarity: Array  # Of all that was met.
     rarest_marker: Array  # Of those that were kept.
     worst_cost: Array
     lead_cost: Array
     marker_cost: Array
-    lost_letter: Array  # 1 if a single letter was lost; less in a field that is one among many.
+    lost_sign: Array  # From 0 to 1, how plainly a single letter or a given name was lost.
     lost_fillers: Array
     changes: Array  # The number of other words that were not kept.
 
 
-def word_sums(words: Words, outlook: Outlook, stress: Array) -> tuple[WordSums, Array]:
-    """Also return, as bits, the fields in which a marker was lost. Its cost is scaled by the field's `stress`."""
+def word_sums(words: Words, outlook: Outlook, stress: Array, given: Array) -> tuple[WordSums, Array]:
+    """Also return, as bits, the fields in which a marker was lost. Its cost is scaled by the field's `stress`.
+
+    `given` marks the fields that open with a given name, which is all that tells a household apart.
+    """
     side, text, (kinds, rates) = words.side, words.side.text, outlook
     sums = np.empty((len(WordSums._fields), len(side.records)), np.float32)
     clashes = np.zeros(len(side.records), np.int64)
     layout = side.records, side.firsts, text.starts, text.ids, text.leads
     by_word = text.fields, kinds, words.rarity.words, rates
-    _sum_words(*layout, *by_word, stress, words.meetings, sums=sums, clashes=clashes)
+    _sum_words(*layout, *by_word, stress, given, words.meetings, sums=sums, clashes=clashes)
     found = WordSums(*sums)
     return found._replace(worst_cost=-np.log(found.worst_cost), lead_cost=-np.log(found.lead_cost)), clashes
 
@@ -166,7 +170,7 @@ def _count(
 @kernel
 def _sum_words(
     records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, fields: Array, kinds: Array,
-    rarities: Array, rates: Array, stress: Array, meetings: Array, sums: Array, clashes: Array,
+    rarities: Array, rates: Array, stress: Array, given: Array, meetings: Array, sums: Array, clashes: Array,
 ) -> None:
     """Write a column of `WordSums` for each pair, with the rates in place of the worst and the lead cost."""
     for pair in range(len(records)):
@@ -179,7 +183,7 @@ def _sum_words(
                 prefetch(rarities, ids[at])
                 prefetch(kinds, ids[at])
         total = absent = met = explained = shortened = marker_total = marker_met = rarity = rarest_marker = 0.0
-        worst_rate, lead_rate, marker_cost, lost_letter, lost_fillers, changes = 1.0, 1.0, 0.0, 0.0, 0.0, 0.0
+        worst_rate, lead_rate, marker_cost, lost_sign, lost_fillers, changes = 1.0, 1.0, 0.0, 0.0, 0.0, 0.0
         shift = starts[records[pair]] - firsts[pair]
         for place in range(firsts[pair], firsts[pair + 1]):
             x, entry = np.uint64(place), np.uint64(place + shift)  # Unsigned, they need no check for negatives.
@@ -220,11 +224,14 @@ def _sum_words(
                     clashes[pair] |= 1 << fields[word] % 63
             elif kinds[word] == _LETTER and outcome == _LOST and not lead:
                 marker_total += weight
-                lost_letter = max(lost_letter, min(stress[fields[word]], 1.0))
+                lost_sign = max(lost_sign, min(stress[fields[word]], 1.0))
             elif lead and outcome == _LOST:
                 lead_rate = min(lead_rate, rate)
+                if given[fields[word]] and kinds[word] != _FILLER:
+                    marker_total += weight
+                    lost_sign = max(lost_sign, min(2 - rate / _USUAL_GIVEN_LOSS, 1.0))
         sums[0, pair], sums[1, pair], sums[2, pair], sums[3, pair] = total, absent, met, explained
         sums[4, pair], sums[5, pair], sums[6, pair], sums[7, pair] = shortened, marker_total, marker_met, rarity
         sums[8, pair], sums[9, pair], sums[10, pair], sums[11, pair] = rarest_marker, worst_rate, lead_rate, marker_cost
-        sums[12, pair], sums[13, pair], sums[14, pair] = lost_letter, lost_fillers, changes
+        sums[12, pair], sums[13, pair], sums[14, pair] = lost_sign, lost_fillers, changes
 # fmt: on

@@ -29,9 +29,12 @@ _RESPELLED = frozenset(_SHORT_TITLES) | _SUFFIXES
 _DOTTED_HONOUR = re.compile(r"\bph\. ?d\b|(?<=, )m\. ?d\b(?=\.?$)", re.IGNORECASE)
 
 _PARTS = frozenset("first given middle last family maiden".split())
-_NAMED_PARTS = frozenset(
-    "firstname givenname forename forenames middlename lastname familyname surname fname lname "
-    "vorname nachname prenom apellido apellidos cognome voornaam achternaam".split()
+_LATER_PARTS = frozenset(
+    "middle last family maiden middlename lastname familyname surname lname "
+    "nachname apellido apellidos cognome achternaam".split()
+)
+_NAMED_PARTS = (_LATER_PARTS - _PARTS) | frozenset(
+    "firstname givenname forename forenames fname vorname prenom voornaam".split()
 )
 
 
@@ -62,6 +65,11 @@ class Person(Worded):
     """
 
     _marks = re.compile(rb"[,'`]")
+
+    @property
+    def _has_given_name(self) -> bool:
+        """Whether the values open with a given name, as far as the columns' names tell."""
+        return len(self.columns) > 1 or _LATER_PARTS.isdisjoint(label_words(self.columns[0]))
 
     def read(self, *cells: str) -> str:
         words = [word for cell in cells for word in _given_first(cell)]

@@ -17,6 +17,7 @@ from softlink._runtime.runner import Runner
 from softlink.fields import Role
 
 SEEDS = range(5)
+GIVEN = np.array([True, False])
 
 
 def random_graph(seed):
@@ -70,7 +71,7 @@ def met_words(words, pair):
 
 def plain_sums(words, pair, rates, stress):
     text, rarities = words.side.text, words.rarity.words
-    sums = dict.fromkeys(word_sums(words, rates, stress)[0]._fields, 0.0)
+    sums = dict.fromkeys(word_sums(words, rates, stress, GIVEN)[0]._fields, 0.0)
     for word, lead, outcome, likeness in met_words(words, pair):
         rate_of, role, field = rates.rates[word, lead], text.roles[word], text.fields[word]
         stays, is_lost, is_marker = 1 - rate_of[Outcome.LOST], outcome is Outcome.LOST, role == Role.MARKER
@@ -86,20 +87,22 @@ def plain_sums(words, pair, rates, stress):
             likeness += (1 - likeness) * pardon
         differs = outcome in (Outcome.LOST, Outcome.MISTYPED)
         is_letter = role == Role.WORD and np.diff(text.letter_starts)[word] == 1 and is_lost and not lead
+        is_lead = lead and is_lost and not is_marker
+        is_given = is_lead and GIVEN[field] and role == Role.WORD
         added = {
             "weight": weight,
             "met": weight * likeness,
             "rarity": rarities[word] * likeness,
             "shortened": weight * (outcome is Outcome.SHORTENED),
             "explained": weight * (not differs or (likeness > 0.66 and not is_marker)),
-            "marker_weight": weight * (is_marker or is_letter),
+            "marker_weight": weight * (is_marker or is_letter or is_given),
             "marker_met": weight * likeness * is_marker,
             "marker_cost": cost * stress[field] * (is_marker and differs),
         }
         highest = {
             "worst_cost": cost * differs,
-            "lead_cost": cost * (lead and is_lost and not is_marker),
-            "lost_letter": min(stress[field], 1) * is_letter,
+            "lead_cost": cost * is_lead,
+            "lost_sign": min(stress[field], 1) * is_letter + min(2 - 4 * rate_of[outcome], 1) * is_given,
             "rarest_marker": rarities[word] * (is_marker and outcome is Outcome.KEPT),
         }
         sums |= {name: sums[name] + value for name, value in added.items()}
@@ -111,7 +114,7 @@ def plain_sums(words, pair, rates, stress):
 def test_word_sums(seed):
     words, stress = left_words(seed), np.array([0.7, 2.0])
     rates = WordHabits.none(2).outlook(words.side.text, words.rarity)
-    sums, clashes = word_sums(words, rates, stress)
+    sums, clashes = word_sums(words, rates, stress, GIVEN)
     for pair in range(len(clashes)):
         plain = plain_sums(words, pair, rates, stress)
         assert {name: values[pair] for name, values in sums._asdict().items()} == pytest.approx(plain, abs=1e-4)

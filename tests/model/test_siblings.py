@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import firms, frame, pairs, typo
+from samples import firms, frame, pairs, typo, word
 
 from softlink import Linker
 
@@ -32,6 +32,14 @@ def test_a_place_tells_namesakes_apart():
     )
     right = left.assign(lat=left["lat"] + np.append(np.full(13, 0.002), 9))
     assert pairs(left.softcard.match(right, on=["name", "lat", "lon"])) == [(row, row) for row in range(13)]
+
+
+def test_a_household_shares_a_surname_and_an_address():
+    rng = np.random.default_rng(0)
+    rows = [(word(rng), word(rng), f"{number} {word(rng)} Road") for number in range(1, 15)]
+    copies = [(first, typo(last, rng), street) for first, last, street in rows[:4]]
+    table = pd.DataFrame([*rows, *copies, ("Anna", *rows[5][1:])], columns=["first", "last", "street"])
+    assert table.softcard.dedupe(on=list(table)).tolist() == [*range(14), 0, 1, 2, 3, 14]
 
 
 def test_many_spellings_go_to_their_one_partner():
