@@ -14,6 +14,7 @@ from .._runtime.peers import Peers, stacked
 from .interface import Labels
 
 _STRONG = 0.7
+_SURE, _FEW_LINKS = 0.9, 10  # Among so few links one second partner decides, so it must be sure.
 _RARE = 0.015
 _DECIMALS = 6
 
@@ -27,7 +28,8 @@ def relationship_of(evidence: Evidence, probability: Array, asked: Exclusive | N
     """Call a side exclusive if the user does, or if hardly any of its records with a strong partner has a second."""
     if evidence.one_table:
         return False, False
-    strong = probability > _STRONG
+    is_few = evidence.peers.summed_up(np.sum(probability > _STRONG), np.add.reduce) < _FEW_LINKS
+    strong = probability > (_SURE if is_few else _STRONG)
     return asked or evidence.peers.summed_up((evidence.i[strong], evidence.j[strong]), _exclusive_sides)
 
 
