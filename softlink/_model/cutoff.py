@@ -33,4 +33,6 @@ def best_cutoff(probability: Array, setting: Setting, peers: Peers) -> float:
     if isinstance(setting, Crowding):
         # Where records have many likely duplicates but few sure ones, a missed pair parts many others.
         cutoff *= 1 - _CROWD_DISCOUNT * min(setting.partners / _CROWD, 1) * max(1 - setting.sure / _MOSTLY_SURE, 0)
-    return round(cutoff, 4)
+    # That rule is for many links. A lone pair is one if it is more likely than not.
+    lone = np.exp(-peers.summed_up(float(probability.sum()), sum))
+    return round(float(cutoff + lone * max(0.5 - cutoff, 0)), 4)
