@@ -164,6 +164,13 @@ def _abbreviated(row, rng):
     return [re.sub(r"[^\W\d]{6,}", cut, row[0]) if " " in row[0] else row[0], *row[1:]]
 
 
+def _embellished(row, rng):
+    """Retype a row, and often add a word to its first cell, as people add a district to a town."""
+    first, *rest = _retyped(row, rng)
+    extra = "".join(rng.choice(list("aeioubdklmnrst"), 6))
+    return [f"{first} {extra}" if first and rng.random() < 0.5 else first, *rest]
+
+
 def _unchanged(row, rng):
     return row
 
@@ -256,6 +263,9 @@ def _generated(task, rng):
         yield from _small_with_siblings(task, things, rng)
     for _ in range(3):
         yield _small_with_namesakes(task, things, rng)
+    if len(task.on) == 1:
+        spellings = two(things[:20], [120, 60, 20, *[2, 1] * 9], [1], (_embellished, _unchanged))
+        yield Scenario("many spellings", 0.1, spellings)
     # Rows that sort next to each other look alike, yet are different things.
     ordered = things.sort_values(task.on[0])
     for size in (2, 3, 6):
