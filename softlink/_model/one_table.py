@@ -17,6 +17,7 @@ from .terms import FIRST_GUESS, Coefficients, Terms, tamed, weighted_sum
 # Only a record's strongest candidates are its neighbours, so that weak extra ones change nothing.
 _NEIGHBOURS = 17
 _STRONG, _SURE = 3.0, 3.8
+_TWIN_BONUS = 2.0  # Records that differ by typos alone are sure at a lower strength.
 _FEW_SURE = 0.02
 _HOPELESS = 0.05
 
@@ -31,6 +32,7 @@ class Neighbourhood:
     contradictions: Terms
     leads: tuple[Array, Array]  # The lesser and the greater of its leads; 0 where it is behind.
     cliff: Array
+    lone_twins: Array  # The lesser lead, where the records differ by typos alone.
     sure: float
 
     @classmethod
@@ -45,10 +47,19 @@ class Neighbourhood:
         levelled = np.where(is_full, np.maximum(highest, weakest), highest)
         cliff = np.maximum(*(cliffs(levelled, nodes, strength) for nodes in graph.ends))
         if sure is None:
-            best = highest[graph.counted[0], 0]
+            best = graph.highest(strength + np.float32(_TWIN_BONUS) * weighed.twins, 1, NOBODY)[graph.counted[0], 0]
             sure = round(float((sigmoid(2 * (best - _SURE)).sum(dtype=float) + 0.5) / (len(best) + 2)), 5)
         leads = np.minimum(mine, theirs), np.maximum(mine, theirs)
-        return cls(graph, highest, strength, contradictions(weighed, len(graph.counted[0])), leads, cliff, sure)
+        return cls(
+            graph,
+            highest,
+            strength,
+            contradictions(weighed, len(graph.counted[0])),
+            leads,
+            cliff,
+            leads[0] * weighed.twins,
+            sure,
+        )
 
     def first_terms(self) -> Terms:
         """Return the terms that need no profile."""
@@ -56,6 +67,7 @@ class Neighbourhood:
             "strength": tamed(self.strength),
             **self.contradictions,
             "cliff": tamed(self.cliff),
+            "lone twins": self.lone_twins,
             "sure duplicates": np.log(self.sure + _FEW_SURE, dtype=np.float32),
         }
 
@@ -92,6 +104,7 @@ class Crowding:
             "strength": tamed(strength),
             **around.contradictions,
             "mutual lead": in_twos * around.leads[0],
+            "lone twins": around.lone_twins,
             "lead": in_twos * around.leads[1],
             "behind the best": in_twos * tamed(best - strength),
             "common neighbours": self.sharing * common / (fewer + 0.5),

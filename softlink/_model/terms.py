@@ -74,6 +74,7 @@ TERMS = PAIR_TERMS | {
     "outlier": Term(RIVALS, -1),
     "weaker than usual": Term(RIVALS, -1),
     "mutual lead": Term(RIVALS, +1),
+    "lone twins": Term(RIVALS, +1),
     "cliff": Term(RIVALS, +1),
     "behind the best": Term(RIVALS, -1),
     "common neighbours": Term(RIVALS, +1),
