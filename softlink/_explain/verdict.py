@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._candidates import broken_rule
-from .._model import START
+from .._model import RIVALS, START
 from .._pipeline import Result
 from .._resolve import Links, example_rows
 from .clustered import why_apart, why_together
@@ -112,7 +112,7 @@ def _mainly(case: Case, sign: int) -> str:
     fields = len(case.result.linkage.scored.options.names)
     pushes = []
     for at, (name, similarity, log_odds) in enumerate(case.parts[["similarity", "log_odds"]].itertuples()):
-        wording = _field_wording(plain(name), similarity, sign) if at < fields else name
+        wording = _field_wording(plain(name), similarity, sign) if at < fields else _group_wording(name, sign)
         if sign * log_odds > 0 and wording and wording != START:
             pushes.append(_Push(sign * log_odds, wording, at < fields))
     if not pushes:
@@ -122,6 +122,12 @@ def _mainly(case: Case, sign: int) -> str:
     second = [push for push in others if push.size >= _MINOR * main.size or push.is_field > main.is_field]
     named = sorted([main, *second[:1]], key=lambda push: not push.is_field)
     return f", mainly because of {' and '.join(push.wording for push in named)}"
+
+
+def _group_wording(name: str, sign: int) -> str:
+    if name != RIVALS:
+        return name
+    return "the lack of a close rival" if sign > 0 else "how it compares with other pairs"
 
 
 def _field_wording(name: str, similarity: float, sign: int) -> str | None:

@@ -3,11 +3,12 @@
 from .._evidence import Evidence
 from . import classifiers, logistic
 from .habits import Habits
-from .interface import START, Contributions, Json, Labels, Model, Prediction
+from .interface import RIVALS, START, Contributions, Json, Labels, Model, Prediction
 from .logistic import learn_habits, restore
 from .terms import Coefficients, shipped
 
 __all__ = [
+    "RIVALS",
     "START",
     "Coefficients",
     "Contributions",

@@ -13,6 +13,7 @@ Json: TypeAlias = Any
 
 # The group of contributions that is the same for every pair. It opens an explanation, and is never its reason.
 START = "starting odds"
+RIVALS = "rivals"
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from .._runtime.arrays import Array
 from ..measures._coefficients import ratio
 from .contest import Contest
 from .habits import Habits
-from .interface import Contributions
+from .interface import RIVALS, Contributions
 from .labelled import Correction, field_terms, terms_of
 from .strength import Seen, read
-from .terms import ALIKE, CONSTANT, DIFFERENT, PAIR, PAIR_TERMS, RIVALS, SIMILARITY, TABLES, TERMS, weighted_sum
+from .terms import ALIKE, CONSTANT, DIFFERENT, PAIR, PAIR_TERMS, SIMILARITY, TABLES, TERMS, weighted_sum
 
 
 def log_odds_parts(

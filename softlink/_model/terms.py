@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .._runtime.arrays import Array, blockwise
-from .interface import START
+from .interface import RIVALS, START
 
 Terms: TypeAlias = dict[str, Array]
 Coefficients: TypeAlias = dict[str, dict[str, float]]  # By sum, then by term.
@@ -25,7 +25,7 @@ CONSTANT = "constant"
 
 # The groups of terms. An explanation spreads the first five over the fields, and shows the last two by name.
 ALIKE, DIFFERENT, SIMILARITY, ODDS, PAIR = "words alike", "words that differ", "similarity", "field odds", "the pair"
-RIVALS, TABLES = "rivals", START
+TABLES = START
 
 
 class Term(NamedTuple):

@@ -103,3 +103,8 @@ def test_the_waterfall_ends_at_the_probability():
     [waterfall] = [section for section in repr(why).split("\n\n") if section.startswith("Evidence")]
     assert "starting odds" in waterfall.splitlines()[1]
     assert float(re.findall(r"([\d.]+)%", waterfall)[-1]) == pytest.approx(100 * why.probability, abs=0.06)
+
+
+def test_a_lead_over_rivals_is_worded_as_one():
+    verdict = LEFT.softcard.explain(frame("Oakmill Bakers", "Zinc Quay"), on="name", pair=(0, 0)).verdict
+    assert verdict.endswith("mainly because of the likeness in name and the lack of a close rival.")
