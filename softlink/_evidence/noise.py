@@ -36,7 +36,11 @@ def noisy_fields(evidence: Evidence) -> list[int]:
     active = [at for at, fitted in enumerate(plan) if not fitted.is_idle and fitted.weight != 0]
     if sample is None or len(active) < 2 or len(sample.at) < _FEWEST_PAIRS:
         return []
-    return _random_fields(evidence, sample, active) or _descriptions(evidence, sample, active)
+    random = _random_fields(evidence, sample, active)
+    descriptions = _descriptions(evidence, sample, [at for at in active if at not in random])
+    if descriptions and not random:  # They may have hidden the pairs that give a random field away.
+        random = _random_fields(evidence, sample, [at for at in active if at not in descriptions])
+    return random + descriptions
 
 
 def _descriptions(evidence: Evidence, sample: Sample, active: list[int]) -> list[int]:

@@ -39,12 +39,14 @@ def test_a_random_id_is_left_out_with_a_warning():
     assert linker.summary()["no evidence from"] == "ticket"
 
 
-def test_a_long_text_that_describes_each_row_does_not_part_an_entity():
+@pytest.mark.parametrize("on", [["name", "note"], ["name", "note", "ticket"]], ids=repr)
+def test_a_long_text_that_describes_each_row_does_not_part_an_entity(on):
     rng, truth = np.random.default_rng(0), np.repeat(np.arange(20), 10)
     notes = [" ".join(word(rng).lower() for _ in range(12)) for _ in truth]
     table = pd.DataFrame({"name": firms(20)["name"].to_numpy()[truth], "note": notes})
+    table["ticket"] = rng.integers(10**6, 10**7, len(table))
     with pytest.warns(UserWarning, match="left out 'note'"):
-        assert table.softcard.dedupe(on=["name", "note"]).tolist() == truth.tolist()
+        assert table.softcard.dedupe(on=on).tolist() == truth.tolist()
 
 
 def test_addresses_still_part_the_branches_of_a_chain():
