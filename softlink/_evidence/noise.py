@@ -5,6 +5,8 @@ known by the pairs that the other fields single out: in those it is no more alik
 Long texts are noise too, if they describe each row rather than the thing that many rows name.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .._runtime.arrays import Array, owners, ranges
@@ -19,15 +21,26 @@ from .rivals import Graph
 # The other fields single out a pair if it is this alike, and so far ahead of the next at one of its ends.
 _ALIKE, _AHEAD = 0.6, 0.1
 _LESS_ALIKE, _FAR_AHEAD = 0.4, 0.25
-# Namesakes are alike in all but the field that tells them apart. So it takes many such pairs to call
-# a field noise: within one table, with words so rare that chance seldom brings them together.
-_FEWEST_PAIRS, _LEAST_SHARE, _TELLING = 20, 0.25, 1.4
+_FEWEST_PAIRS = 20
 _CLOSE = EQUAL - 2  # The lowest level that counts as agreement.
 _ERRORS = 3.5  # A field must beat chance by so many standard errors, and by these shares of pairs and of levels.
 _LEAST_GAIN, _LEAST_LEVELS = 0.01, 0.25
 _SAME, _AGREES, _HARDLY_EVER = 0.999, 0.87, 0.1
 _MANY_REPEATS, _MOST_ROWS = 2, 0.5
 _LONG_TEXT = 7  # More words than an address has.
+
+
+class _Bar(NamedTuple):
+    """The share of records that must be singled out and, in one table, how rare their shared words must be."""
+
+    share: float
+    rarity: float
+
+
+# Namesakes are alike in all but the field that tells them apart, so it takes many pairs to call a field noise.
+_USUAL_BAR = _Bar(share=0.25, rarity=1.4)
+# It takes fewer for a code that next to no two rows share, since that could link nothing.
+_BAR_FOR_IDS, _STRAY_EQUALS = _Bar(share=0.03, rarity=0.7), 0.005
 
 
 def noisy_fields(evidence: Evidence) -> list[int]:
@@ -92,7 +105,11 @@ def _random_fields(evidence: Evidence, sample: Sample, active: list[int]) -> lis
     for at in reversed(suspects):
         others = [other for other in active if other != at and other not in noisy]
         likeness = telling[others] @ np.nan_to_num(similarities[others]) / telling[others].sum()
-        pairs = _singled_out(graph, likeness.astype(np.float32), rarities[others].sum(axis=0), evidence.one_table)
+        is_id = isinstance(plan[at].kind, Code) and (levels[at][0] == EQUAL).sum() <= _STRAY_EQUALS * len(
+            graph.counted[0]
+        )
+        bar = _BAR_FOR_IDS if is_id else _USUAL_BAR
+        pairs = _singled_out(graph, likeness.astype(np.float32), rarities[others].sum(axis=0), evidence.one_table, bar)
         verdicts = set(map(_beats_chance, levels[at][:, pairs].astype(int), sample.chance[at]))
         if verdicts - {None} == {False}:
             noisy.append(at)
@@ -124,20 +141,20 @@ def _shared_rarity(words: Words, fields: int) -> Array:
     return sums.reshape(fields, len(records))
 
 
-def _singled_out(graph: Graph, likeness: Array, rarity: Array, one_table: bool) -> Array:
+def _singled_out(graph: Graph, likeness: Array, rarity: Array, one_table: bool, bar: _Bar) -> Array:
     """Return the pairs that are plainly partners, if there are enough of them."""
     highest, alike = graph.highest(likeness, 2, 0), likeness >= _ALIKE
     for nodes, counted in zip(graph.ends, graph.counted, strict=True):
         is_counted = np.zeros(graph.nodes, bool)
         is_counted[counted] = True
         if one_table:
-            pairs = np.flatnonzero(alike & (rarity >= _TELLING))
+            pairs = np.flatnonzero(alike & (rarity >= bar.rarity))
             found = is_counted[np.union1d(graph.ends[0][pairs], graph.ends[1][pairs])].sum()
         else:
             lead = (likeness - highest[nodes, 1]) * is_counted[nodes]
             pairs = np.flatnonzero((alike & (lead >= _AHEAD)) | ((likeness >= _LESS_ALIKE) & (lead >= _FAR_AHEAD)))
             found = len(pairs)
-        if found >= max(_FEWEST_PAIRS, _LEAST_SHARE * len(counted)):
+        if found >= max(_FEWEST_PAIRS, bar.share * len(counted)):
             return pairs
     return np.empty(0, np.int64)
 

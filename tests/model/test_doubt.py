@@ -54,3 +54,11 @@ def test_addresses_still_part_the_branches_of_a_chain():
     streets = [f"{rng.integers(1, 200)} {word(rng)} {word(rng)} Road" for _ in range(200)]
     table = pd.DataFrame({"name": firms(20)["name"].repeat(10).to_numpy(), "street": streets})
     assert table.softcard.dedupe(on=["name", "street"]).is_unique
+
+
+def test_row_ids_do_not_hide_a_few_duplicates():
+    rng, names = np.random.default_rng(0), firms(400)["name"].tolist()
+    table = frame(*names, *(typo(name, rng) for name in names[:25]))
+    table["ticket"] = rng.choice(9 * 10**6, len(table), replace=False) + 10**6
+    with pytest.warns(UserWarning, match="left out 'ticket'"):
+        assert table.softcard.dedupe(on=["name", "ticket"]).tolist() == [*range(400), *range(25)]
