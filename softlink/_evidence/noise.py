@@ -97,10 +97,7 @@ def _random_fields(evidence: Evidence, sample: Sample, active: list[int]) -> lis
     similarities, rarities, *levels = np.split(
         sample.compared.read(_facts), np.cumsum([len(plan), len(plan), *map(len, sample.chance)])[:-1]
     )
-    # A field whose values are seldom alike by chance tells more.
-    telling = np.array(
-        [-np.log((field[0, _CLOSE:MISSING].sum() + 1) / (field[0].sum() + 2)) for field in sample.chance]
-    )
+    telling = np.array([_telling(field[0]) for field in sample.chance])
     noisy: list[int] = []
     for at in reversed(suspects):
         others = [other for other in active if other != at and other not in noisy]
@@ -114,6 +111,12 @@ def _random_fields(evidence: Evidence, sample: Sample, active: list[int]) -> lis
         if verdicts - {None} == {False}:
             noisy.append(at)
     return noisy
+
+
+def _telling(chance: Array) -> float:
+    """A field tells more if its values are seldom alike by chance, and seldom missing."""
+    filled = chance[:MISSING].sum() + 2
+    return float(-np.log((chance[_CLOSE:MISSING].sum() + 1) / filled) * filled / (chance.sum() + 2))
 
 
 def _may_be_noise(fitted: FittedField) -> bool:
