@@ -11,6 +11,7 @@ from samples import frame, messy, with_rule_columns
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 
+import dask  # noqa: E402
 import dask.dataframe as dd  # noqa: E402
 
 import softlink.dask  # noqa: E402
@@ -28,7 +29,9 @@ LEFT = pd.concat([LEFT, LEFT[:3]], ignore_index=True)  # Copies in different par
 @pytest.fixture(scope="module")
 def client():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+    # Dask retires a worker for good if it is down 15 seconds after a death, as one that is killed twice may be.
+    patience = dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
+    with patience, distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         yield client
 
 
@@ -124,7 +127,7 @@ def test_workers_killed_between_the_stages_change_no_result(client, monkeypatch)
         """Kill a worker while the shards ask each other, before they are resolved, and before the rows vote."""
         if stages and stages[0].strip("_") in senders[0].key:
             stages.pop(0)
-            client.wait_for_workers(2)
+            client.wait_for_workers(2, timeout=120)
             held = client.has_what()
             fullest = max(held, key=lambda worker: len(held[worker]))
             os.kill(client.run(os.getpid)[fullest], signal.SIGKILL)
