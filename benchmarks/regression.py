@@ -42,7 +42,9 @@ def _minimum(loss, features, weights, free):
         return cost, np.concatenate([(by_pair.astype(np.float32) @ centred + by_slope) / scales, by_free])
 
     start, bounds = np.append(np.full(count, 0.1), np.zeros(free)), [(0, None)] * count + [(None, None)] * free
-    found = minimize(scaled, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 80, "ftol": 1e-6}).x
+    found = minimize(
+        scaled, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 200, "ftol": 1e-8}
+    ).x
     return found[:count] / scales, found[count] - found[:count] / scales @ means
 
 
