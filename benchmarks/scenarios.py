@@ -42,7 +42,9 @@ def scenarios(task):
         yield from _stacked(small, 0.3 if in_group else 1, rng)
     # One word, such as a first name, does not say who is who.
     if len(task.on) > 1 and task.left.iloc[:, 0].str.contains(" ").mean() > 0.9:
-        yield Scenario("first column", 0.3, _first_column(small))
+        yield Scenario("first column", 0.3, _first_columns(small, 1))
+    if len(task.on) > _FEW_COLUMNS:
+        yield from _with_fewer_columns(small, np.random.default_rng(2))
     if not in_group or rng.random() < 0.3:
         for scenario in _generated(_slice_of(task, 1500, rng), rng):
             yield scenario._replace(weight=scenario.weight * (3 if in_group else 1), is_generated=True)
@@ -76,17 +78,30 @@ def _slice_of(task, rows, rng):
     return replace(kept, truth=pd.factorize(kept.truth)[0]) if task.right is None else kept
 
 
-def _without_partners(task, from_left, from_right, rng):
+def _rows_left(task, from_left, from_right, rng):
     """Take a share of the linked entities out of the left table, and another out of the right."""
     left, right = _entities(task)
     paired = np.intersect1d(left, right)
     lots = rng.random(len(paired))
-    return task.keeping(~np.isin(left, paired[lots < from_left]), ~np.isin(right, paired[lots > 1 - from_right]))
+    return ~np.isin(left, paired[lots < from_left]), ~np.isin(right, paired[lots > 1 - from_right])
 
 
-def _first_column(task):
-    right = None if task.right is None else task.right.iloc[:, :1]
-    return replace(task, left=task.left.iloc[:, :1], right=right, right_on=task.right_on and task.right_on[:1])
+def _without_partners(task, from_left, from_right, rng):
+    return task.keeping(*_rows_left(task, from_left, from_right, rng))
+
+
+def _first_columns(task, count):
+    right = None if task.right is None else task.right.iloc[:, :count]
+    return replace(task, left=task.left.iloc[:, :count], right=right, right_on=task.right_on and task.right_on[:count])
+
+
+def _with_fewer_columns(task, rng):
+    """With less to go by, partners may differ in much of what is compared."""
+    task = _first_columns(task, max(_FEW_COLUMNS, len(task.on) // 2))
+    if task.right is None:
+        yield Scenario("fewer columns", 0.4, task.keeping(_some(task.truth, 2 * (task.truth.max() + 1), rng)))
+    else:
+        yield Scenario("fewer columns", 0.5, _without_partners(task, 0.3, 0.3, rng))
 
 
 def _of_two_tables(task, rng):
@@ -105,14 +120,12 @@ def _of_two_tables(task, rng):
 
 
 def _stacked(task, weight, rng):
-    def stack(task):
-        rows = pd.concat([task.left, task.right], ignore_index=True)
-        return Task(task.name, rows, None, np.concatenate(_entities(task)))
-
-    whole, paired = stack(task), np.intersect1d(*_entities(task))
+    rows, entities = pd.concat([task.left, task.right], ignore_index=True), _entities(task)
+    whole, paired = Task(task.name, rows, None, np.concatenate(entities)), np.intersect1d(*entities)
+    few = whole.keeping(np.concatenate(_rows_left(task, 0.45, 0.45, rng)))
     tiny = whole.keeping(np.isin(whole.truth, [*rng.choice(paired, 3), *rng.choice(whole.truth, 6)]))
     yield Scenario("stacked", 0.5 * weight, whole)
-    yield Scenario("stacked, few", 0.15 * weight, stack(_without_partners(task, 0.45, 0.45, rng)))
+    yield Scenario("stacked, few", 0.15 * weight, few)
     yield Scenario("stacked, tiny", 0.08 * weight, tiny)
 
 
@@ -183,7 +196,8 @@ def _siblings(row, donor, rng):
         return row, [" ".join([others[0], *words[1:]]), *row[1:]]
     if kind == "cells" and len(row) > 1 and len(words) < 4 and pd.notna([*row, *donor]).all() and row[-1] != donor[-1]:
         return row, [row[0], *donor[1:]]
-    return ([f"{row[0]} {number}", *row[1:]] for number in rng.choice(60, 2, replace=False) + 1)
+    first, second = ([f"{row[0]} {number}", *row[1:]] for number in rng.choice(60, 2, replace=False) + 1)
+    return row if rng.random() < 0.3 else first, second
 
 
 def _small_with_siblings(task, things, rng):
@@ -215,6 +229,12 @@ def _small_with_namesakes(task, things, rng):
     return Scenario("small, namesakes", 0.04, Task(task.name, left, right, np.tile(np.arange(count), (2, 1))))
 
 
+def _serial_number(series, place, rng):
+    """In every other series the first goes without a number, as films and funds do."""
+    number = place * 4 + rng.integers(1, 5) + series % 4 * 10
+    return f" {number}" if place or series % 2 else ""
+
+
 def _generated(task, rng):
     """Copies that differ by typos or short forms alone, and things that differ by a number alone."""
     things = task.left if task.right is not None else task.left[~pd.Series(task.truth).duplicated()]
@@ -224,7 +244,7 @@ def _generated(task, rng):
     crowd = things.sample(frac=1, random_state=0)
     things = crowd[:400]
     numbered = things.iloc[np.arange(len(things)) // 3].reset_index(drop=True)
-    numbered[task.on[0]] += [f" {at % 3 * 4 + rng.integers(1, 5) + at // 3 % 4 * 10}" for at in range(len(things))]
+    numbered[task.on[0]] += [_serial_number(at // 3, at % 3, rng) for at in range(len(things))]
 
     def copies(table, counts, change):
         ids = np.repeat(np.arange(len(table)), np.resize(counts, len(table)))
