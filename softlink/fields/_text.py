@@ -12,6 +12,7 @@ from ._quantities import UNITS, bare_figures, has_unit, in_base_units
 from ._words import MARKS, Role, Words, has_digit, split_words
 
 SMALL_WORDS = frozenset("the of for an de del des du der die das und et".split())
+GENERATIONS = frozenset(["jr", "sr"])
 _NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 
 
@@ -44,6 +45,8 @@ class Text(Worded):
         return " ".join(words)
 
     def role(self, word: str) -> Role:
+        if word in GENERATIONS:
+            return Role.MARKER
         return Role.FILLER if word in SMALL_WORDS else super().role(word)
 
     def aliases(self, word: str) -> Iterable[str]:
@@ -56,7 +59,7 @@ class Text(Worded):
         return not (word == "and" or is_numeral(word) or has_unit(word))
 
     def _listed_words(self) -> frozenset[str]:
-        return SMALL_WORDS.union(NUMERALS, UNITS, ["and"])
+        return SMALL_WORDS.union(GENERATIONS, NUMERALS, UNITS, ["and"])
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)
