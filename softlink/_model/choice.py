@@ -25,6 +25,7 @@ _UNCOUNTED = 1.03  # Some partners look as poor as decoys.
 _RATE_ERROR = 0.07  # What an estimate of the rate is off by, however many records it rests on.
 _SMALL_TABLE = 300
 _TIDY_REACHES = 2.0, 4.0
+_TIDY_SPREAD = 1.0  # Even in tidy tables, links are often this much weaker than the usual one.
 _SHIFTS = np.linspace(-6, 3, 91)
 
 
@@ -79,6 +80,11 @@ def tidiness(best: Array) -> float:
     top = (strong @ best + 5) / (strong.sum() + 1)
     near, farther = (sigmoid(3 * (best - top + reach)).sum(dtype=float) for reach in _TIDY_REACHES)
     return round(float(((near + 0.8) / (farther + 1)) ** 3), 3)
+
+
+def outlier(strength: Array, usual: float, tidiness: float) -> Array:
+    """Return how far each pair falls short of a `usual` link. That tells only where links are alike in strength."""
+    return tamed(np.maximum(usual - _TIDY_SPREAD - strength, 0)) * np.float32(tidiness)
 
 
 class Rate(NamedTuple):

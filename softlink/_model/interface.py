@@ -35,8 +35,10 @@ class Weighed(NamedTuple):
 
     score: Array  # The weighted mean similarity; NaN if no field has a value on both sides.
     strength: Array
+    cover: Array  # How much of one record the other holds. Where it is low, each has words that the other lacks.
     siblings: Array  # How far, from 0 to 1, the records are alike in all but a marker: "Fund II" and "Fund III".
     namesakes: Array  # Or in all but a figure, such as their place.
+    sequels: Array  # Those siblings that a serial number tells apart. Their lead over other candidates says nothing.
     twins: Array  # Whether the records have telling words, and differ by no more than typos and short forms.
     equal: Array
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._evidence.rivals import Graph, cliffs, sigmoid
 from .._runtime.arrays import Array
-from .choice import NOBODY, contradictions, lead, rival_mass
+from .choice import NOBODY, contradictions, lead, outlier, rival_mass, tidiness
 from .interface import Weighed
 from .terms import FIRST_GUESS, Coefficients, Terms, tamed, weighted_sum
 
@@ -29,7 +29,7 @@ class Neighbourhood:
     graph: Graph
     highest: Array
     strength: Array
-    contradictions: Terms
+    repeated: Terms  # The terms of the strength that count again.
     leads: tuple[Array, Array]  # The lesser and the greater of its leads; 0 where it is behind.
     cliff: Array
     lone_twins: Array  # The lesser lead, where the records differ by typos alone.
@@ -40,7 +40,8 @@ class Neighbourhood:
         """Look around both ends of each pair. The share of `sure` records is measured, unless it is known."""
         strength = weighed.strength
         highest = graph.highest(strength, _NEIGHBOURS, NOBODY)
-        mine, theirs = (np.maximum(lead(rival_mass(highest, nodes, strength), strength), 0) for nodes in graph.ends)
+        ahead = (np.maximum(lead(rival_mass(highest, nodes, strength), strength), 0) for nodes in graph.ends)
+        mine, theirs = (some * (1 - weighed.sequels) for some in ahead)
         # A record whose candidates are all strong has no cliff: the search just stopped there.
         weakest = np.where(highest > NOBODY, highest, np.inf).min(axis=1, keepdims=True)
         is_full = highest[:, [_NEIGHBOURS // 2]] > NOBODY
@@ -54,7 +55,7 @@ class Neighbourhood:
             graph,
             highest,
             strength,
-            contradictions(weighed, len(graph.counted[0])),
+            contradictions(weighed, len(graph.counted[0])) | {"fuller cover": weighed.cover},
             leads,
             cliff,
             leads[0] * weighed.twins,
@@ -65,7 +66,7 @@ class Neighbourhood:
         """Return the terms that need no profile."""
         return {
             "strength": tamed(self.strength),
-            **self.contradictions,
+            **self.repeated,
             "cliff": tamed(self.cliff),
             "lone twins": self.lone_twins,
             "sure duplicates": np.log(self.sure + _FEW_SURE, dtype=np.float32),
@@ -84,6 +85,8 @@ class Crowding:
     sure: float  # The share of records with a duplicate beyond doubt. Where few have one, look-alikes are just that.
     sharing: float  # How usual it is, from 0 to 1, for a record with one duplicate to have another.
     partners: float  # The mean number of duplicates of a record.
+    usual: float  # The strength of a usual sure duplicate.
+    tidiness: float
 
     @classmethod
     def of(cls, around: Neighbourhood, guess: Array) -> "Crowding":
@@ -91,7 +94,14 @@ class Crowding:
         nodes = around.graph.counted[0]
         first, second = sigmoid(around.highest[nodes, :2] - _STRONG).sum(axis=0, dtype=float)
         partners = (around.graph.total(guess)[nodes].sum() + 1) / (len(nodes) + 2)
-        return cls(around.sure, round(float(np.sqrt((second + 0.2) / (first + 2))), 4), round(float(partners), 5))
+        best = around.highest[nodes, 0]
+        return cls(
+            sure=around.sure,
+            sharing=round(float(np.sqrt((second + 0.2) / (first + 2))), 4),
+            partners=round(float(partners), 5),
+            usual=round(float(np.quantile(best, 1 - max(around.sure, _FEW_SURE / 2) / 2)), 3) if len(nodes) else 0.0,
+            tidiness=tidiness(best),
+        )
 
     def terms(self, around: Neighbourhood, guess: Array) -> Terms:
         """Return the terms of each pair."""
@@ -102,12 +112,13 @@ class Crowding:
         best = np.maximum(*(around.highest[nodes, 0] for nodes in graph.ends))
         return {
             "strength": tamed(strength),
-            **around.contradictions,
+            **around.repeated,
             "mutual lead": in_twos * around.leads[0],
             "lone twins": around.lone_twins,
             "lead": in_twos * around.leads[1],
             "behind the best": in_twos * tamed(best - strength),
             "common neighbours": self.sharing * common / (fewer + 0.5),
             "separate neighbours": np.log1p(np.maximum(fewer - common, 0)),
+            "outlier": outlier(strength, self.usual, self.tidiness),
             "partners per record": np.log(self.partners, dtype=np.float32),
         }

@@ -13,7 +13,7 @@ from .habits import Habits
 from .interface import RIVALS, Contributions
 from .labelled import Correction, field_terms, terms_of
 from .strength import Seen, read
-from .terms import ALIKE, CONSTANT, DIFFERENT, PAIR, PAIR_TERMS, SIMILARITY, TABLES, TERMS, weighted_sum
+from .terms import ALIKE, CONSTANT, DIFFERENT, PAIR, PAIR_TERMS, REPEATED, SIMILARITY, TABLES, TERMS, weighted_sum
 
 
 def log_odds_parts(
@@ -27,17 +27,22 @@ def log_odds_parts(
 ) -> Contributions:
     """Group what each term adds to the log odds of the `pair`, which is at `at` in the contest."""
     groups: defaultdict[str, float] = defaultdict(float)
+    repeated: defaultdict[str, float] = defaultdict(float)  # What counts again, but belongs to the fields.
     for name, values in contest.terms.items():
         price = contest.coefficients[name] + correction.among_rivals.get(name, 0)
-        groups[TERMS[name].group] += price * float(values[at] if np.ndim(values) else values)
+        added = price * float(values[at] if np.ndim(values) else values)
+        if (source := TERMS[name].repeats or name) in REPEATED:
+            repeated[source] += added
+        else:
+            groups[TERMS[name].group] += added
 
     # The strength is damped as a whole, so each of its terms is damped alike.
     own = terms_of(pair, habits)
     [whole] = weighted_sum({name: own[name] for name in PAIR_TERMS}, strength)
     damping = groups.pop(PAIR) / float(whole) if whole else 0.0
     prices = {name: damping * strength.get(name, 0) + correction.own.get(name, 0) for name in [*own, CONSTANT]}
-    for name in ("siblings", "namesakes"):  # These count again among the rivals, but belong to the fields.
-        prices[name] += groups[TERMS[name].group] / float(own[name][0]) if own[name][0] else 0
+    for name, added in repeated.items():
+        prices[name] += added / float(own[name][0]) if added else 0
     start = groups[TABLES] + contest.coefficients[CONSTANT] + prices[CONSTANT]
     fields = _by_field(pair, habits, {name: float(values[0]) for name, values in own.items()}, prices)
 

@@ -13,7 +13,7 @@ from .._runtime.arrays import Array
 from .._runtime.work import Work
 from .habits import GENERATION_STRESS, Habits
 from .interface import Weighed
-from .terms import Terms, weighted_sum
+from .terms import REPEATED, Terms, weighted_sum
 from .word_habits import Outlook, WordSums, word_sums
 
 NEUTRAL = 0.5  # Likeness is counted from here, so that too little of it speaks against a pair.
@@ -58,9 +58,8 @@ def weigh(source: Evidence | Compared, habits: Habits, coefficients: Mapping[str
 
 def weighed_terms(score: Array, terms: Terms, coefficients: Mapping[str, float]) -> Weighed:
     """Sum up the terms of some pairs."""
-    siblings, namesakes = (terms[name].astype(np.float32) for name in ("siblings", "namesakes"))
-    strength = weighted_sum(terms, coefficients)
-    return Weighed(score, strength, siblings, namesakes, terms["twins"] > _TWINS, terms["equal"] > 0)
+    kept = (terms[name].astype(np.float32) for name in (*REPEATED, "sequels"))
+    return Weighed(score, weighted_sum(terms, coefficients), *kept, terms["twins"] > _TWINS, terms["equal"] > 0)
 
 
 def _weighed(coefficients: Mapping[str, float], seen: Seen) -> Array:
@@ -79,9 +78,9 @@ def _see(chunk: Chunk, habits: Habits, outlooks: list[Outlook]) -> Seen:
     cosine, containment = chunk.trigrams
     has_words = mine.weight + theirs.weight > 0
     is_equal = ((cosine > _EQUAL) & (likeness > _EQUAL)) | _equal_but_fillers(chunk, habits, mine, theirs)
-    differences = _what_differs(mine, theirs, my_clashes & their_clashes != 0)
     # Words that are rarer, taken together, than those of a name are not shared by chance.
     is_name = np.clip(_LONGEST_NAME - np.minimum(mine.rarity, theirs.rarity), 0, 1) * has_words
+    differences = _what_differs(mine, theirs, my_clashes & their_clashes != 0, is_name)
     same_name = is_name * np.minimum(covers[0].met, covers[1].met) ** 3
     terms = {
         "trigram cosine": np.where(has_words, cosine, likeness) - NEUTRAL,
@@ -132,7 +131,7 @@ def _what_is_shared(a: _Cover, b: _Cover, mine: WordSums, theirs: WordSums) -> T
     }
 
 
-def _what_differs(mine: WordSums, theirs: WordSums, clash: Array) -> Terms:
+def _what_differs(mine: WordSums, theirs: WordSums, clash: Array, is_name: Array) -> Terms:
     """Siblings, such as "Fund II" and "Fund III", are alike in all but a marker."""
     others = (
         (sums.met - sums.marker_met + 1e-3) / (sums.weight - sums.marker_weight + 1e-3) for sums in (mine, theirs)
@@ -141,8 +140,11 @@ def _what_differs(mine: WordSums, theirs: WordSums, clash: Array) -> Terms:
     else_alike *= else_alike * else_alike
     clash_cost = clash * np.minimum(mine.marker_cost, theirs.marker_cost)
     marker_cost = np.maximum(mine.marker_cost, theirs.marker_cost)
-    # A marker that only one side has is less plain, unless it is a generation.
-    plain = _plainness(np.maximum(clash_cost, marker_cost / GENERATION_STRESS))
+    # Names with other serial numbers are sequels. So is one with and one without, unless partners often lose theirs.
+    both_numbered = np.minimum(mine.lost_serial, theirs.lost_serial)
+    sequel = is_name * np.maximum(both_numbered, _plainness(np.maximum(mine.serial_cost, theirs.serial_cost)))
+    # Any other marker that only one side has is less plain, unless it is a generation.
+    plain = np.maximum(sequel, _plainness(np.maximum(clash_cost, marker_cost / GENERATION_STRESS)))
     plain = np.maximum(plain, _ONE_SIDED * _plainness(marker_cost))
     return {
         "worst loss": np.maximum(mine.worst_cost, theirs.worst_cost) / 3,
@@ -150,6 +152,7 @@ def _what_differs(mine: WordSums, theirs: WordSums, clash: Array) -> Terms:
         "a lead lost": np.maximum(mine.lead_cost, theirs.lead_cost) / 3,
         "marker clash": np.log1p(clash_cost),
         "only markers clash": else_alike * np.minimum(clash_cost / _USUAL_MARKER_COST, 4),
+        "sequels": else_alike * sequel,
         "siblings": else_alike * np.maximum(plain, np.minimum(mine.lost_sign, theirs.lost_sign) ** 2),
     }
 

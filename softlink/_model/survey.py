@@ -8,9 +8,10 @@ from .._evidence.rivals import Graph, sigmoid
 from .._runtime.arrays import Array
 from .choice import NOBODY, RIVALS, Decoys, Rate, tidiness
 from .interface import Weighed
-from .terms import CHOICE, Coefficients, Terms
+from .terms import CHOICE, Coefficients, Terms, tamed
 
 STRONG = 3.5
+STRENGTHS = np.arange(-8.0, 11)
 _CHOICE_LEEWAY = 1.5  # How far decoys may move the log odds of a record's choice.
 _LINK_STRENGTH, _TWIN_STRENGTH = 3.0, 2.0  # From about here on, a candidate counts as a link.
 _SECOND_GAP = 1.5  # A second partner is at most this much weaker than a usual link.
@@ -28,6 +29,7 @@ class Survey(NamedTuple):
     by_decoys: Rate
     usual: float  # The strength of a usual link.
     tidiness: float
+    beyond_decoys: tuple[float, ...]  # At each of `STRENGTHS`.
     seconds: Terms  # Signs that these records have several partners.
     outbid: Terms  # Signs that the other table's have: these records claim some that have a stronger claimant.
 
@@ -46,6 +48,7 @@ class Survey(NamedTuple):
             by_decoys=decoys.rate(),
             usual=float(np.quantile(best, 1 - rate / 2)) if len(nodes) else 0.0,
             tidiness=tidiness(best),
+            beyond_decoys=_beyond_decoys(best, highest[nodes, 1], sigmoid(decoys.logits + shift).astype(float)),
             seconds=_signs_of_seconds(graph, weighed, highest, nodes),
             outbid=_signs_of_outbid(_is_outbid(graph, weighed.strength, highest, end), decoys, rate),
         )
@@ -56,6 +59,17 @@ class Survey(NamedTuple):
         often = min(float(self.outbid["rate among outbid"]), self.rate, _COMMON_RATE) / _COMMON_RATE
         crowding = (often * float(self.outbid["share of outbid"])) ** 2
         return float(self.rate - 1 / np.sqrt(self.records + 1) + 2 * max(crowding - 0.5, 0))
+
+
+def _beyond_decoys(best: Array, second: Array, has_partner: Array) -> tuple[float, ...]:
+    """Say, for each of `STRENGTHS`, by how much the records that reach it outnumber those that would by chance.
+
+    The runners-up of records with a partner show how often a record without one reaches it.
+    """
+    reached, by_decoys = (sigmoid(3 * (strengths - STRENGTHS[:, None])) for strengths in (best, second))
+    by_chance = by_decoys @ has_partner / (has_partner.sum() + 1) * (1 - has_partner).sum()
+    excess = tamed(np.log((reached.sum(axis=1) + 1) / (by_chance + 1))).astype(float)
+    return tuple(np.maximum.accumulate(excess).round(3).tolist())  # Stronger is never worse, though few reach it.
 
 
 def _signs_of_seconds(graph: Graph, weighed: Weighed, highest: Array, nodes: Array) -> Terms:

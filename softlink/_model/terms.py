@@ -33,6 +33,7 @@ class Term(NamedTuple):
 
     group: str
     sign: int
+    repeats: str | None = None  # The term of a pair by itself of which this one is a multiple.
 
 
 # A pair by itself: see strength.py.
@@ -52,6 +53,7 @@ PAIR_TERMS = {
     "a lead lost": Term(DIFFERENT, -1),
     "marker clash": Term(DIFFERENT, -1),
     "only markers clash": Term(DIFFERENT, -1),
+    "sequels": Term(DIFFERENT, -1),
     "siblings": Term(DIFFERENT, -1),
     "score": Term(SIMILARITY, +1),
     "best field": Term(SIMILARITY, +1),
@@ -60,19 +62,21 @@ PAIR_TERMS = {
     "figures disagree": Term(ODDS, -1),
     "namesakes": Term(ODDS, -1),
 }
+REPEATED = "fuller cover", "siblings", "namesakes"  # These count again among the rivals.
 TERMS = PAIR_TERMS | {
     CONSTANT: Term(TABLES, 0),
     # A pair among its rivals: see choice.py, two_tables.py and one_table.py.
     "strength": Term(PAIR, +1),
     "unrivalled strength": Term(PAIR, +1),
     "lead": Term(RIVALS, +1),
+    "behind": Term(RIVALS, -1),
     "other lead": Term(RIVALS, +1),
     "above the rest": Term(RIVALS, +1),
     "rivals' odds": Term(RIVALS, -1),
-    "siblings among few": Term(DIFFERENT, -1),
-    "namesakes among few": Term(ODDS, -1),
+    "siblings among few": Term(DIFFERENT, -1, repeats="siblings"),
+    "namesakes among few": Term(ODDS, -1, repeats="namesakes"),
     "outlier": Term(RIVALS, -1),
-    "weaker than usual": Term(RIVALS, -1),
+    "beyond decoys": Term(RIVALS, +1),
     "mutual lead": Term(RIVALS, +1),
     "lone twins": Term(RIVALS, +1),
     "cliff": Term(RIVALS, +1),

@@ -12,17 +12,16 @@ import numpy as np
 from .._evidence.rivals import Graph, sigmoid
 from .._options import Exclusive
 from .._runtime.arrays import Array, blockwise
-from .choice import NOBODY, RIVALS, Rate, contradictions, lead, rival_mass
+from .choice import NOBODY, RIVALS, Rate, contradictions, lead, outlier, rival_mass
 from .interface import Weighed
-from .survey import STRONG, Survey
+from .survey import STRENGTHS, STRONG, Survey
 from .terms import SHARING, TWO_TABLES, Coefficients, Terms, tamed, weighted_sum
 
 _FINAL_LEEWAY = 0.7  # How far decoys may move the final log odds.
-_USUAL_SPREAD, _TIDY_SPREAD = 2.0, 1.0  # Links are often this much weaker than the usual one.
 _LOWEST_RATE, _HIGHEST_RATE = 0.02, 0.98
 # Look-alikes pass for second partners, so the chooser's records must show more than this of them.
 _IGNORED_SHARING = 0.05
-_FEW_LINKS = 5  # With about so few, the tables cannot gainsay the user, or show a usual link.
+_FEW_LINKS = 5  # With about so few, the tables cannot gainsay the user.
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,9 @@ class Profile:
     chooser: int
     records: int  # Of the chooser, in the sample.
     rate: float  # The share of the chooser's records that have a partner.
-    links: float  # Their number in the sample.
     usual: float
     tidiness: float
+    beyond_decoys: tuple[float, ...]
     sharing: tuple[float, float]  # How usual it is, from 0 to 1, for a record of each table to have several.
     stated_many: tuple[bool, bool]
     shifts: tuple[float, float]  # What the decoys add to the log odds of each table's choices.
@@ -48,16 +47,17 @@ class Profile:
         rivals = _rival_odds(graph, strength, masses, sharing, np.exp(0.7 * self.shifts[self.chooser]))
         leads = [(1 - waived) * lead(masses.pop(0), strength) for waived in sharing]
         own, other = self.chooser, 1 - self.chooser
-        shortfall = np.maximum(self.usual - _USUAL_SPREAD - strength, 0)
+        beyond_decoys = blockwise(lambda some: np.interp(some, STRENGTHS, self.beyond_decoys).astype(np.float32))
         return {
             "strength": tamed(strength),
             "unrivalled strength": sharing[own] * np.minimum(strength, 0) / 2,
             **contradictions(weighed, self.records),
-            "lead": leads[own],
+            "lead": np.maximum(leads[own], 0) * (1 - weighed.sequels),
+            "behind": np.maximum(-leads[own], 0),
             "other lead": leads[other],
             "rivals' odds": tamed((1 - sharing[0]) * rivals[0] + (1 - sharing[1]) * rivals[1]),
-            "outlier": tamed(np.maximum(self.usual - _TIDY_SPREAD - strength, 0)) * self.tidiness,
-            "weaker than usual": tamed(shortfall) * (self.links / (self.links + _FEW_LINKS)),
+            "outlier": outlier(strength, self.usual, self.tidiness),
+            "beyond decoys": (1 - sharing[own]) * (1 - weighed.sequels) * beyond_decoys(strength),
             "partner rate": np.log(np.clip(self.rate, _LOWEST_RATE, _HIGHEST_RATE), dtype=np.float32),
             "several partners": sharing[own],
         }
@@ -121,9 +121,9 @@ class Surveys(NamedTuple):
             chooser=self.chooser,
             records=chooser.records,
             rate=round(chooser.rate, 4),
-            links=round(links, 2),
             usual=round(chooser.usual, 3),
             tidiness=chooser.tidiness,
+            beyond_decoys=chooser.beyond_decoys,
             sharing=(round(left, 4), round(right, 4)),
             stated_many=(False, False) if stated is None else (not stated[0], not stated[1]),
             shifts=(self.tables[0].shift, self.tables[1].shift),

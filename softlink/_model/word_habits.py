@@ -32,6 +32,7 @@ _LEAST_SEEN = 3  # A word that is seen less often has no rates of its own.
 _LOWEST_RATE = 0.002
 _USUAL_GIVEN_LOSS = 0.25  # Where partners lose a given name twice as often as this, it is no sign.
 _RARE = 0.7
+_LONGEST_SERIAL = 2
 _CLOSE_TYPO = 0.66
 _FORGIVEN_SLIPS = 8  # A near miss of a marker is another thing, unless partners often have one.
 
@@ -46,6 +47,7 @@ class Outlook(NamedTuple):
 
     kinds: Array
     rates: Array
+    is_serial: Array  # Whether it is a marker as short as the number of a sequel.
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class WordHabits:
         if len(self.keys):
             at = locate(self.keys, _keys(text))
             rates[at >= 0] = _shrunk(self.words[at[at >= 0], None], rates[at >= 0], _WORD_INERTIA)
-        return Outlook(_kinds(text).astype(np.int8), rates)
+        kinds = _kinds(text).astype(np.int8)
+        return Outlook(kinds, rates, (kinds == _MARKER) & (np.diff(text.letter_starts) <= _LONGEST_SERIAL))
 
 
 def _shrunk(counts: Array, usual: Array, inertia: float) -> Array:
@@ -134,9 +137,11 @@ class WordSums(NamedTuple):
     worst_cost: Array
     lead_cost: Array
     marker_cost: Array
+    serial_cost: Array  # The part of it for lost serial numbers.
+    lost_serial: Array  # From 0 to 1, how much the field of a lost serial number tells.
     lost_sign: Array  # From 0 to 1, how plainly a single letter or a given name was lost.
+    changes: Array  # The number of words that were not kept, apart from the lost fillers.
     lost_fillers: Array
-    changes: Array  # The number of other words that were not kept.
 
 
 def word_sums(words: Words, outlook: Outlook, stress: Array, given: Array) -> tuple[WordSums, Array]:
@@ -144,11 +149,11 @@ def word_sums(words: Words, outlook: Outlook, stress: Array, given: Array) -> tu
 
     `given` marks the fields that open with a given name, which is all that tells a household apart.
     """
-    side, text, (kinds, rates) = words.side, words.side.text, outlook
+    side, text, (kinds, rates, is_serial) = words.side, words.side.text, outlook
     sums = np.empty((len(WordSums._fields), len(side.records)), np.float32)
     clashes = np.zeros(len(side.records), np.int64)
     layout = side.records, side.firsts, text.starts, text.ids, text.leads
-    by_word = text.fields, kinds, words.rarity.words, rates
+    by_word = text.fields, kinds, is_serial, words.rarity.words, rates
     _sum_words(*layout, *by_word, stress, given, words.meetings, sums=sums, clashes=clashes)
     found = WordSums(*sums)
     return found._replace(worst_cost=-np.log(found.worst_cost), lead_cost=-np.log(found.lead_cost)), clashes
@@ -170,7 +175,8 @@ def _count(
 @kernel
 def _sum_words(
     records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, fields: Array, kinds: Array,
-    rarities: Array, rates: Array, stress: Array, given: Array, meetings: Array, sums: Array, clashes: Array,
+    is_serial: Array, rarities: Array, rates: Array, stress: Array, given: Array, meetings: Array,
+    sums: Array, clashes: Array,
 ) -> None:
     """Write a column of `WordSums` for each pair, with the rates in place of the worst and the lead cost."""
     for pair in range(len(records)):
@@ -183,7 +189,8 @@ def _sum_words(
                 prefetch(rarities, ids[at])
                 prefetch(kinds, ids[at])
         total = absent = met = explained = shortened = marker_total = marker_met = rarity = rarest_marker = 0.0
-        worst_rate, lead_rate, marker_cost, lost_sign, lost_fillers, changes = 1.0, 1.0, 0.0, 0.0, 0.0, 0.0
+        marker_cost = serial_cost = lost_serial = lost_sign = lost_fillers = changes = 0.0
+        worst_rate = lead_rate = 1.0
         shift = starts[records[pair]] - firsts[pair]
         for place in range(firsts[pair], firsts[pair + 1]):
             x, entry = np.uint64(place), np.uint64(place + shift)  # Unsigned, they need no check for negatives.
@@ -220,7 +227,10 @@ def _sum_words(
                 if outcome == _KEPT:
                     rarest_marker = max(rarest_marker, rarities[word])
                 elif outcome != _SHORTENED:
-                    marker_cost -= np.log(rate) * stress[fields[word]]
+                    cost = -np.log(rate) * stress[fields[word]]
+                    marker_cost += cost
+                    if is_serial[word]:
+                        serial_cost, lost_serial = serial_cost + cost, max(lost_serial, min(stress[fields[word]], 1.0))
                     clashes[pair] |= 1 << fields[word] % 63
             elif kinds[word] == _LETTER and outcome == _LOST and not lead:
                 marker_total += weight
@@ -233,5 +243,6 @@ def _sum_words(
         sums[0, pair], sums[1, pair], sums[2, pair], sums[3, pair] = total, absent, met, explained
         sums[4, pair], sums[5, pair], sums[6, pair], sums[7, pair] = shortened, marker_total, marker_met, rarity
         sums[8, pair], sums[9, pair], sums[10, pair], sums[11, pair] = rarest_marker, worst_rate, lead_rate, marker_cost
-        sums[12, pair], sums[13, pair], sums[14, pair] = lost_sign, lost_fillers, changes
+        sums[12, pair], sums[13, pair], sums[14, pair], sums[15, pair] = serial_cost, lost_serial, lost_sign, changes
+        sums[16, pair] = lost_fillers
 # fmt: on

@@ -62,3 +62,11 @@ def test_row_ids_do_not_hide_a_few_duplicates():
     table["ticket"] = rng.choice(9 * 10**6, len(table), replace=False) + 10**6
     with pytest.warns(UserWarning, match="left out 'ticket'"):
         assert table.softcard.dedupe(on=["name", "ticket"]).tolist() == [*range(400), *range(25)]
+
+
+def test_the_estimate_holds_where_most_rows_spell_one_name():
+    rng, reference = np.random.default_rng(0), firms(20)[["name"]]
+    rows = frame(*(typo(typo(reference["name"][0], rng), rng) for _ in range(300)), *reference["name"][1:])
+    linker = Linker("name").fit(rows, reference)
+    assert linker.match().index.tolist() == [(row, max(row - 299, 0)) for row in rows.index]
+    assert linker.precision_ > 0.94

@@ -87,6 +87,7 @@ def plain_sums(words, pair, rates, stress):
             likeness += (1 - likeness) * pardon
         differs = outcome in (Outcome.LOST, Outcome.MISTYPED)
         is_letter = role == Role.WORD and np.diff(text.letter_starts)[word] == 1 and is_lost and not lead
+        is_serial = is_marker and differs and np.diff(text.letter_starts)[word] <= 2
         is_lead = lead and is_lost and not is_marker
         is_given = is_lead and GIVEN[field] and role == Role.WORD
         added = {
@@ -98,10 +99,12 @@ def plain_sums(words, pair, rates, stress):
             "marker_weight": weight * (is_marker or is_letter or is_given),
             "marker_met": weight * likeness * is_marker,
             "marker_cost": cost * stress[field] * (is_marker and differs),
+            "serial_cost": cost * stress[field] * is_serial,
         }
         highest = {
             "worst_cost": cost * differs,
             "lead_cost": cost * is_lead,
+            "lost_serial": min(stress[field], 1) * is_serial,
             "lost_sign": min(stress[field], 1) * is_letter + min(2 - 4 * rate_of[outcome], 1) * is_given,
             "rarest_marker": rarities[word] * (is_marker and outcome is Outcome.KEPT),
         }

@@ -6,6 +6,7 @@ import pytest
 from samples import firms, frame, pairs, typo, word
 
 from softlink import Linker
+from softlink.fields import Text
 
 
 def numbered(endings, families=60):
@@ -17,6 +18,18 @@ def numbered(endings, families=60):
 )
 def test_a_table_of_siblings_has_no_duplicates(endings):
     assert numbered(endings).softcard.dedupe(on="name").is_unique
+
+
+@pytest.mark.parametrize("endings", [["", "II"], ["", "2", "3"], ["Jr", "Sr"]], ids=repr)
+@pytest.mark.parametrize("others", [12, 600])
+def test_a_sequel_is_no_duplicate_among_true_ones(endings, others):
+    rng, names = np.random.default_rng(0), firms(others, seed=1)["name"]
+    copies = [typo(name, rng) for name in names[: others // 3]]
+    sequels = [f"{word(rng)} {word(rng)}" for _ in range(2 + others // 50)]
+    table = frame(*names, *copies, *(f"{name} {ending}" for name in sequels for ending in endings))
+    ids = table.softcard.dedupe(on=Text("name"))
+    assert ids[others + len(copies) :].is_unique
+    assert (ids[others : others + len(copies)] == range(len(copies))).mean() > 0.95
 
 
 def test_a_sibling_does_not_stand_in_for_a_missing_partner():
