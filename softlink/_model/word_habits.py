@@ -33,7 +33,7 @@ _LOWEST_RATE = 0.002
 _USUAL_GIVEN_LOSS = 0.25  # Where partners lose a given name twice as often as this, it is no sign.
 _RARE = 0.7
 _LONGEST_SERIAL = 2
-_CLOSE_TYPO = 0.66
+_CLOSE_TYPO = 0.55
 _FORGIVEN_SLIPS = 8  # A near miss of a marker is another thing, unless partners often have one.
 
 # Kernels take these as constants.
@@ -205,6 +205,7 @@ def _sum_words(
                 absent += weight
                 continue
             rate, likeness = rates[word, lead, outcome], (meetings[x] >> OUTCOME_BITS) / FULL_LIKENESS
+            is_close = likeness > _CLOSE_TYPO and not is_marker
             # Where partners often shorten or mistype such a word, doing so is nearly as good as keeping it.
             pardon = min(1.0, 1.5 * rate / stays)
             if outcome == _SHORTENED:
@@ -217,7 +218,7 @@ def _sum_words(
             total += weight
             met += weight * likeness
             rarity += rarities[word] * likeness
-            if outcome >= _SHORTENED or (likeness > _CLOSE_TYPO and not is_marker):
+            if outcome >= _SHORTENED or is_close:
                 explained += weight
             if outcome <= _MISTYPED:
                 worst_rate = min(worst_rate, rate)

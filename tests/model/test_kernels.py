@@ -80,6 +80,7 @@ def plain_sums(words, pair, rates, stress):
         if outcome is Outcome.ABSENT:
             sums["absent"] += weight
             continue
+        is_close = likeness > 0.55 and not is_marker
         pardon, cost = min(1, 1.5 * rate_of[outcome] / stays), -math.log(rate_of[outcome])
         if outcome is Outcome.MISTYPED:
             likeness = likeness * min(1, 8 * pardon) if is_marker else likeness * (1 + (1 - likeness) * pardon)
@@ -95,7 +96,7 @@ def plain_sums(words, pair, rates, stress):
             "met": weight * likeness,
             "rarity": rarities[word] * likeness,
             "shortened": weight * (outcome is Outcome.SHORTENED),
-            "explained": weight * (not differs or (likeness > 0.66 and not is_marker)),
+            "explained": weight * (not differs or is_close),
             "marker_weight": weight * (is_marker or is_letter or is_given),
             "marker_met": weight * likeness * is_marker,
             "marker_cost": cost * stress[field] * (is_marker and differs),
