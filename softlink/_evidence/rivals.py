@@ -59,6 +59,12 @@ class Graph:
         """The shards with the other pairs."""
         return self.shard.peers if self.shard else ALONE
 
+    def marked(self, nodes: Array) -> Array:
+        """Return a mask of some nodes."""
+        mask = np.zeros(self.nodes, bool)
+        mask[nodes] = True
+        return mask
+
     def total(self, left: Array, right: Array | None = None) -> Array:
         """Sum the values of each node's pairs. A pair may have another value at its right end."""
         return self._pooled(partial(self._total_here, left, left if right is None else right), np.bincount)

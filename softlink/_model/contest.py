@@ -93,8 +93,7 @@ def likely_links(evidence: Evidence, graph: Graph, weighed: Weighed, coefficient
         assert isinstance(profile, Profile)
         probability, nodes = sigmoid(contest.logits()), graph.counted[profile.chooser]
         bar = _bar_for_seeds(graph.highest(probability, 1, 0)[nodes, 0])
-    is_counted = np.zeros(graph.nodes, bool)
-    is_counted[nodes] = True
+    is_counted = graph.marked(nodes)
     # Doubtful pairs would teach that partners differ as look-alikes do.
     beliefs = probability * sigmoid(12 * (probability - bar)) * (probability > bar / 2)
     return np.asarray(beliefs * (is_counted[graph.ends[0]] | is_counted[graph.ends[1]]), float).round(4)

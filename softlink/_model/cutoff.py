@@ -13,14 +13,10 @@ _LOWEST_CUTOFF, _HIGHEST_CUTOFF = 0.3, 0.6
 _CROWD_DISCOUNT, _CROWD, _MOSTLY_SURE = 0.6, 3, 0.6
 
 
-def promised_f1(probability: Array, peers: Peers) -> float:
-    """Return the highest F1 that any cut-off would give, were the probabilities exact."""
-    return peers.summed_up((probability[probability >= 0.2], float(probability.sum())), _highest_f1)
-
-
-def _highest_f1(shards: list[tuple[Array, float]]) -> float:
+def _promise(shards: list[tuple[Array, float]]) -> tuple[float, float]:
+    """Return the highest F1 that any cut-off would give, were the probabilities exact, and the links to expect."""
     likely, total = np.sort(np.concatenate([likely for likely, _ in shards]))[::-1], sum(total for _, total in shards)
-    return float((2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + total)).max(initial=0))
+    return float((2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + total)).max(initial=0)), total
 
 
 def best_cutoff(probability: Array, setting: Setting, peers: Peers) -> float:
@@ -28,11 +24,11 @@ def best_cutoff(probability: Array, setting: Setting, peers: Peers) -> float:
 
     Where little is promised there may be nothing to find, so the cut-off rises again.
     """
-    promised = promised_f1(probability, peers)
+    promised, links = peers.summed_up((probability[probability >= 0.2], float(probability.sum())), _promise)
     cutoff = max(promised / 2, min(1 - 1.3 * promised, _HIGHEST_CUTOFF), _LOWEST_CUTOFF)
     if isinstance(setting, Crowding):
         # Where records have many likely duplicates but few sure ones, a missed pair parts many others.
         cutoff *= 1 - _CROWD_DISCOUNT * min(setting.partners / _CROWD, 1) * max(1 - setting.sure / _MOSTLY_SURE, 0)
     # That rule is for many links. A lone pair is one if it is more likely than not.
-    lone = np.exp(-peers.summed_up(float(probability.sum()), sum))
+    lone = np.exp(-links)
     return round(float(cutoff + lone * max(0.5 - cutoff, 0)), 4)

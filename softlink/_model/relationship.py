@@ -28,9 +28,11 @@ def relationship_of(evidence: Evidence, probability: Array, asked: Exclusive | N
     """Call a side exclusive if the user does, or if hardly any of its records with a strong partner has a second."""
     if evidence.one_table:
         return False, False
+    if asked is not None:
+        return asked
     is_few = evidence.peers.summed_up(np.sum(probability > _STRONG), np.add.reduce) < _FEW_LINKS
     strong = probability > (_SURE if is_few else _STRONG)
-    return asked or evidence.peers.summed_up((evidence.i[strong], evidence.j[strong]), _exclusive_sides)
+    return evidence.peers.summed_up((evidence.i[strong], evidence.j[strong]), _exclusive_sides)
 
 
 def _exclusive_sides(strong: list[Pairs]) -> Exclusive:
