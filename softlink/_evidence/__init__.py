@@ -4,6 +4,16 @@ Only `_model` looks inside `Evidence`. Later stages read just its `i`, `j` and `
 """
 
 from .evidence import READ, Evidence, Nodes, Shard, gather, gather_for_fitting, read_shards
-from .noise import noisy_fields
+from .noise import noisy_fields, suspects
 
-__all__ = ["READ", "Evidence", "Nodes", "Shard", "gather", "gather_for_fitting", "noisy_fields", "read_shards"]
+__all__ = [
+    "READ",
+    "Evidence",
+    "Nodes",
+    "Shard",
+    "gather",
+    "gather_for_fitting",
+    "noisy_fields",
+    "read_shards",
+    "suspects",
+]

@@ -13,8 +13,8 @@ from .._runtime.work import Work, spans
 from .meetings import Aliases, Side, meet
 
 # Similarities fall into seven levels, the last of which is equality. A missing value has a level of its own.
-_LEVEL_EDGES = (0.2, 0.4, 0.6, 0.75, 0.87, 0.999)
-EQUAL, MISSING = len(_LEVEL_EDGES), len(_LEVEL_EDGES) + 1
+LEVEL_EDGES = (0.2, 0.4, 0.6, 0.75, 0.87, 0.999)
+EQUAL, MISSING = len(LEVEL_EDGES), len(LEVEL_EDGES) + 1
 # What a pair costs besides its pairs of words, in the elementary steps by which work is cut into chunks.
 _PAIR_COST = 100
 
@@ -112,7 +112,7 @@ def compare_fields(
 
 def _levels(similarities: Array) -> Array:
     levels = np.isnan(similarities) * np.int8(MISSING)
-    for edge in _LEVEL_EDGES:
+    for edge in LEVEL_EDGES:
         levels += similarities > edge
     return np.asarray(levels)
 

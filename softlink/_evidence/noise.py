@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._prepare import Plan
 from .._runtime.arrays import Array, owners, ranges
 from .._runtime.work import Work
 from ..fields import Code, Date, Number, Role, Text
 from ..fields._fitted import FittedField
-from .comparison import EQUAL, MISSING, Chunk, Chunks, Words
+from .comparison import EQUAL, LEVEL_EDGES, MISSING, Chunk, Chunks, Words
 from .evidence import Evidence, Sample
 from .meetings import FULL_LIKENESS, OUTCOME_BITS
 from .rivals import Graph
@@ -25,7 +26,8 @@ _FEWEST_PAIRS = 20
 _CLOSE = EQUAL - 2  # The lowest level that counts as agreement.
 _ERRORS = 3.5  # A field must beat chance by so many standard errors, and by these shares of pairs and of levels.
 _LEAST_GAIN, _LEAST_LEVELS = 0.01, 0.25
-_SAME, _AGREES, _HARDLY_EVER = 0.999, 0.87, 0.1
+_AGREES, _SAME = LEVEL_EDGES[-2:]
+_HARDLY_EVER = 0.1
 _MANY_REPEATS, _MOST_ROWS = 2, 0.5
 _LONG_TEXT = 7  # More words than an address has.
 
@@ -45,8 +47,7 @@ _BAR_FOR_IDS, _STRAY_EQUALS = _Bar(share=0.03, rarity=0.7), 0.005
 
 def noisy_fields(evidence: Evidence) -> list[int]:
     """Return the fields to leave out."""
-    plan, sample = evidence.tables.plan.fields, evidence.sample
-    active = [at for at, fitted in enumerate(plan) if not fitted.is_idle and fitted.weight != 0]
+    sample, active = evidence.sample, _active(evidence.tables.plan)
     if sample is None or len(active) < 2 or len(sample.at) < _FEWEST_PAIRS:
         return []
     random = _random_fields(evidence, sample, active)
@@ -54,6 +55,17 @@ def noisy_fields(evidence: Evidence) -> list[int]:
     if descriptions and not random:  # They may have hidden the pairs that give a random field away.
         random = _random_fields(evidence, sample, [at for at in active if at not in descriptions])
     return random + descriptions
+
+
+def suspects(plan: Plan) -> list[int]:
+    """Return the codes and figures that could be noise, provided that another field is left to go by."""
+    active = _active(plan)
+    found = [at for at in active if _may_be_noise(plan.fields[at])]
+    return found if len(found) < len(active) else []
+
+
+def _active(plan: Plan) -> list[int]:
+    return [at for at, fitted in enumerate(plan.fields) if not fitted.is_idle and fitted.weight != 0]
 
 
 def _descriptions(evidence: Evidence, sample: Sample, active: list[int]) -> list[int]:
@@ -90,8 +102,7 @@ def _field_lengths(words: Words, fields: int) -> Array:
 
 def _random_fields(evidence: Evidence, sample: Sample, active: list[int]) -> list[int]:
     plan = evidence.tables.plan.fields
-    suspects = [at for at in active if _may_be_noise(plan[at])]
-    if len(suspects) in (0, len(active)):
+    if not (doubted := suspects(evidence.tables.plan)):
         return []
     graph = Graph.of(evidence, only_sample=True)
     similarities, rarities, *levels = np.split(
@@ -99,13 +110,11 @@ def _random_fields(evidence: Evidence, sample: Sample, active: list[int]) -> lis
     )
     telling = np.array([_telling(field[0]) for field in sample.chance])
     noisy: list[int] = []
-    for at in reversed(suspects):
+    for at in reversed(doubted):
         others = [other for other in active if other != at and other not in noisy]
         likeness = telling[others] @ np.nan_to_num(similarities[others]) / telling[others].sum()
-        is_id = isinstance(plan[at].kind, Code) and (levels[at][0] == EQUAL).sum() <= _STRAY_EQUALS * len(
-            graph.counted[0]
-        )
-        bar = _BAR_FOR_IDS if is_id else _USUAL_BAR
+        is_unshared = (levels[at][0] == EQUAL).sum() <= _STRAY_EQUALS * len(graph.counted[0])
+        bar = _BAR_FOR_IDS if is_unshared and isinstance(plan[at].kind, Code) else _USUAL_BAR
         pairs = _singled_out(graph, likeness.astype(np.float32), rarities[others].sum(axis=0), evidence.one_table, bar)
         verdicts = set(map(_beats_chance, levels[at][:, pairs].astype(int), sample.chance[at]))
         if verdicts - {None} == {False}:
@@ -148,8 +157,7 @@ def _singled_out(graph: Graph, likeness: Array, rarity: Array, one_table: bool, 
     """Return the pairs that are plainly partners, if there are enough of them."""
     highest, alike = graph.highest(likeness, 2, 0), likeness >= _ALIKE
     for nodes, counted in zip(graph.ends, graph.counted, strict=True):
-        is_counted = np.zeros(graph.nodes, bool)
-        is_counted[counted] = True
+        is_counted = graph.marked(counted)
         if one_table:
             pairs = np.flatnonzero(alike & (rarity >= bar.rarity))
             found = is_counted[np.union1d(graph.ends[0][pairs], graph.ends[1][pairs])].sum()

@@ -133,9 +133,9 @@ def _fit_under(
     del contest, graph  # In large tables they hold much of the memory.
     relationship = relationship_of(evidence, probability, asked)
     probability = settled(evidence, probability, labels, relationship)
-    cutoff = best_cutoff(probability, setting, evidence.peers)
-    model = replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt_of(evidence, probability, cutoff))
-    return model, Prediction(weighed, probability)
+    prediction, cutoff = Prediction(weighed, probability), best_cutoff(probability, setting, evidence.peers)
+    doubt = doubt_of(evidence, prediction, cutoff)
+    return replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt), prediction
 
 
 def restore(saved: Json) -> LogisticModel | None:

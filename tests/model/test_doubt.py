@@ -70,3 +70,13 @@ def test_the_estimate_holds_where_most_rows_spell_one_name():
     linker = Linker("name").fit(rows, reference)
     assert linker.match().index.tolist() == [(row, max(row - 299, 0)) for row in rows.index]
     assert linker.precision_ > 0.94
+
+
+def test_a_code_that_parts_every_look_alike_of_a_small_table_is_named():
+    rng, names = np.random.default_rng(0), firms(15)["name"]
+    table = frame(*names, *(typo(name, rng) for name in names)).assign(ticket=rng.integers(10**6, 10**7, 30))
+    with pytest.warns(UserWarning, match="next to no links, but 1. pairs differ in little but 'ticket'"):
+        assert table.softcard.dedupe(on=["name", "ticket"]).is_unique
+    # Either cure ends the doubt.
+    assert table.softcard.dedupe(on=["name", "ticket"], must_agree="ticket").is_unique
+    assert table.softcard.dedupe(on="name").tolist() == [*range(15), *range(15)]
