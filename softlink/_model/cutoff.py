@@ -30,5 +30,5 @@ def best_cutoff(probability: Array, setting: Setting, peers: Peers) -> float:
         # Where records have many likely duplicates but few sure ones, a missed pair parts many others.
         cutoff *= 1 - _CROWD_DISCOUNT * min(setting.partners / _CROWD, 1) * max(1 - setting.sure / _MOSTLY_SURE, 0)
     # That rule is for many links. A lone pair is one if it is more likely than not.
-    lone = np.exp(-links)
+    lone = np.exp(-max(links - 1, 0))
     return round(float(cutoff + lone * max(0.5 - cutoff, 0)), 4)
