@@ -41,25 +41,30 @@ class Profile:
 
     def terms(self, graph: Graph, weighed: Weighed) -> Terms:
         """Return the terms of each pair."""
-        strength, highest = weighed.strength, graph.highest(weighed.strength, RIVALS, NOBODY)
-        masses = [rival_mass(highest, nodes, strength) for nodes in graph.ends]
         sharing = [waived_rivalry(weighed, *side) for side in zip(self.sharing, self.stated_many, strict=True)]
-        rivals = _rival_odds(graph, strength, masses, sharing, np.exp(0.7 * self.shifts[self.chooser]))
-        leads = [(1 - waived) * lead(masses.pop(0), strength) for waived in sharing]
-        own, other = self.chooser, 1 - self.chooser
+        strength, own = weighed.strength, sharing[self.chooser]
         beyond_decoys = blockwise(lambda some: np.interp(some, STRENGTHS, self.beyond_decoys).astype(np.float32))
         return {
+            **self._among_rivals(graph, weighed, sharing),  # First, as it takes the most memory.
             "strength": tamed(strength),
-            "unrivalled strength": sharing[own] * np.minimum(strength, 0) / 2,
+            "unrivalled strength": own * np.minimum(strength, 0) / 2,
             **contradictions(weighed, self.records),
-            "lead": np.maximum(leads[own], 0) * (1 - weighed.sequels),
-            "behind": np.maximum(-leads[own], 0),
-            "other lead": leads[other],
-            "rivals' odds": tamed((1 - sharing[0]) * rivals[0] + (1 - sharing[1]) * rivals[1]),
             "outlier": outlier(strength, self.usual, self.tidiness),
-            "beyond decoys": (1 - sharing[own]) * (1 - weighed.sequels) * beyond_decoys(strength),
+            "beyond decoys": (1 - own) * (1 - weighed.sequels) * beyond_decoys(strength),
             "partner rate": np.log(np.clip(self.rate, _LOWEST_RATE, _HIGHEST_RATE), dtype=np.float32),
-            "several partners": sharing[own],
+            "several partners": own,
+        }
+
+    def _among_rivals(self, graph: Graph, weighed: Weighed, sharing: list[Array]) -> Terms:
+        strength, highest = weighed.strength, graph.highest(weighed.strength, RIVALS, NOBODY)
+        masses = [rival_mass(highest, nodes, strength) for nodes in graph.ends]
+        rivals = _rival_odds(graph, strength, masses, sharing, np.exp(0.7 * self.shifts[self.chooser]))
+        leads = [(1 - waived) * lead(masses.pop(0), strength) for waived in sharing]
+        return {
+            "lead": np.maximum(leads[self.chooser], 0) * (1 - weighed.sequels),
+            "behind": np.maximum(-leads[self.chooser], 0),
+            "other lead": leads[1 - self.chooser],
+            "rivals' odds": tamed((1 - sharing[0]) * rivals[0] + (1 - sharing[1]) * rivals[1]),
         }
 
 
