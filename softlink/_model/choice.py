@@ -57,17 +57,22 @@ def choice_terms(highest: Array, nodes: Array, strength: Array) -> Terms:
     }
 
 
+def smallness(records: int) -> Array:
+    """Return how far, from 0 to 1, a table is too small to show its habits and its look-alikes."""
+    return np.array(max(1 - records / _SMALL_TABLE, 0), np.float32)
+
+
 def contradictions(weighed: Weighed, records: int) -> Terms:
     """Return the terms that count again beside the strength: a sibling leads its rivals just as a partner does.
 
     With few `records` they count for more, since the tables cannot show that partners often differ so.
     """
-    smallness = np.array(max(1 - records / _SMALL_TABLE, 0), np.float32)
+    few = smallness(records)
     return {
         "siblings": weighed.siblings,
         "namesakes": weighed.namesakes,
-        "siblings among few": smallness * weighed.siblings if smallness else smallness,
-        "namesakes among few": smallness * weighed.namesakes if smallness else smallness,
+        "siblings among few": few * weighed.siblings if few else few,
+        "namesakes among few": few * weighed.namesakes if few else few,
     }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._evidence.rivals import Graph, cliffs, sigmoid
 from .._runtime.arrays import Array
-from .choice import NOBODY, contradictions, lead, outlier, rival_mass, tidiness
+from .choice import NOBODY, contradictions, lead, outlier, rival_mass, smallness, tidiness
 from .interface import Weighed
 from .terms import FIRST_GUESS, Coefficients, Terms, tamed, weighted_sum
 
@@ -29,10 +29,9 @@ class Neighbourhood:
     graph: Graph
     highest: Array
     strength: Array
-    repeated: Terms  # The terms of the strength that count again.
+    common: Terms  # Those that the first guess and the final log odds both have.
     leads: tuple[Array, Array]  # The lesser and the greater of its leads; 0 where it is behind.
     cliff: Array
-    lone_twins: Array  # The lesser lead, where the records differ by typos alone.
     sure: float
 
     @classmethod
@@ -51,24 +50,23 @@ class Neighbourhood:
             best = graph.highest(strength + np.float32(_TWIN_BONUS) * weighed.twins, 1, NOBODY)[graph.counted[0], 0]
             sure = round(float((sigmoid(2 * (best - _SURE)).sum(dtype=float) + 0.5) / (len(best) + 2)), 5)
         leads = np.minimum(mine, theirs), np.maximum(mine, theirs)
-        return cls(
-            graph,
-            highest,
-            strength,
-            contradictions(weighed, len(graph.counted[0])) | {"fuller cover": weighed.cover},
-            leads,
-            cliff,
-            leads[0] * weighed.twins,
-            sure,
-        )
+        few = smallness(records := len(graph.counted[0]))
+        common = {
+            **contradictions(weighed, records),
+            "fuller cover": weighed.cover,
+            "lone twins": leads[0] * weighed.twins,
+            # Among few records any pair may lead for want of rivals, but twins are no coincidence.
+            "lead among few": few * leads[1] if few else few,
+            "twins among few": few * weighed.twins if few else few,
+        }
+        return cls(graph, highest, strength, common, leads, cliff, sure)
 
     def first_terms(self) -> Terms:
         """Return the terms that need no profile."""
         return {
             "strength": tamed(self.strength),
-            **self.repeated,
+            **self.common,
             "cliff": tamed(self.cliff),
-            "lone twins": self.lone_twins,
             "sure duplicates": np.log(self.sure + _FEW_SURE, dtype=np.float32),
         }
 
@@ -112,9 +110,8 @@ class Crowding:
         best = np.maximum(*(around.highest[nodes, 0] for nodes in graph.ends))
         return {
             "strength": tamed(strength),
-            **around.repeated,
+            **around.common,
             "mutual lead": in_twos * around.leads[0],
-            "lone twins": around.lone_twins,
             "lead": in_twos * around.leads[1],
             "behind the best": in_twos * tamed(best - strength),
             "common neighbours": self.sharing * common / (fewer + 0.5),

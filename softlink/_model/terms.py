@@ -79,6 +79,8 @@ TERMS = PAIR_TERMS | {
     "beyond decoys": Term(RIVALS, +1),
     "mutual lead": Term(RIVALS, +1),
     "lone twins": Term(RIVALS, +1),
+    "lead among few": Term(RIVALS, -1),
+    "twins among few": Term(RIVALS, +1),
     "cliff": Term(RIVALS, +1),
     "behind the best": Term(RIVALS, -1),
     "common neighbours": Term(RIVALS, +1),
