@@ -58,8 +58,9 @@ def weigh(source: Evidence | Compared, habits: Habits, coefficients: Mapping[str
 
 def weighed_terms(score: Array, terms: Terms, coefficients: Mapping[str, float]) -> Weighed:
     """Sum up the terms of some pairs."""
-    kept = (terms[name].astype(np.float32) for name in (*REPEATED, "sequels"))
-    return Weighed(score, weighted_sum(terms, coefficients), *kept, terms["twins"] > _TWINS, terms["equal"] > 0)
+    cover, siblings, namesakes, sequels = (terms[name].astype(np.float32) for name in (*REPEATED, "sequels"))
+    twins, equal = terms["twins"] > _TWINS, terms["equal"] > 0
+    return Weighed(score, weighted_sum(terms, coefficients), cover, siblings, namesakes, sequels, twins, equal)
 
 
 def _weighed(coefficients: Mapping[str, float], seen: Seen) -> Array:

@@ -43,7 +43,7 @@ class Profile:
         """Return the terms of each pair."""
         sharing = [waived_rivalry(weighed, *side) for side in zip(self.sharing, self.stated_many, strict=True)]
         strength, own = weighed.strength, sharing[self.chooser]
-        beyond_decoys = blockwise(lambda some: np.interp(some, STRENGTHS, self.beyond_decoys).astype(np.float32))
+        beyond_decoys = blockwise(lambda some: np.asarray(np.interp(some, STRENGTHS, self.beyond_decoys), np.float32))
         return {
             **self._among_rivals(graph, weighed, sharing),  # First, as it takes the most memory.
             "strength": tamed(strength),
