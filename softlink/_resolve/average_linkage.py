@@ -14,7 +14,7 @@ import pandas as pd
 from .._prepare import Rule
 from .._runtime.arrays import Array
 from .._runtime.hashes import numbered
-from .._runtime.pairs import Pairs, pair_keys
+from .._runtime.pairs import Pairs, from_keys, pair_keys
 
 # The search finds only some of the pairs between two large clusters. This many are expected for each
 # member of the smaller one; those of them that it did not find count as probability 0.
@@ -101,7 +101,7 @@ class _Borders:
         border, keys = numbered(_unordered(a[~inner], b[~inner]))
         left = Tally(*(np.bincount(border, values[~inner], len(keys)) for values in self.tally))
         swallowed = Tally(*(np.bincount(a[inner], values[inner], len(parent)) for values in self.tally))
-        return type(self)((keys >> 32).astype(np.int32), keys.astype(np.int32), left), swallowed
+        return type(self)(*from_keys(keys), left), swallowed
 
 
 class _Clusters:

@@ -15,8 +15,7 @@ def distinct_pairs(i: Array, j: Array, one_table: bool) -> Pairs:
     """Sort pairs and drop repeats; within one table, also mirror pairs and a position paired with itself."""
     if one_table:
         i, j = np.maximum(i, j)[i != j], np.minimum(i, j)[i != j]
-    keys = distinct(pair_keys(i, j), overwrite=True)
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+    return from_keys(distinct(pair_keys(i, j), overwrite=True))
 
 
 def pair_keys(i: Array, j: Array) -> Array:
@@ -25,6 +24,11 @@ def pair_keys(i: Array, j: Array) -> Array:
     keys <<= 32
     keys |= j
     return keys
+
+
+def from_keys(keys: Array) -> Pairs:
+    """Return the pairs that have these `pair_keys`."""
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 def concatenated(some: Pairs, more: Pairs) -> Pairs:

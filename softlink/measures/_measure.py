@@ -11,6 +11,8 @@ import pandas as pd
 from .._columns import Column, read_column
 from .._runtime.arrays import Array, group_by, joined, run_heads
 from .._runtime.checks import check_type
+from .._runtime.hashes import numbered
+from .._runtime.pairs import from_keys, pair_keys
 from .._runtime.work import Work, even_spans, spans
 from .._text import Bags, Frequencies, Tokenizer
 from ._weights import Idf, Weights, token_weights
@@ -189,7 +191,12 @@ def in_chunks(
         i, j = i[order], j[order]
 
     def fill(span: slice) -> None:
-        out[..., span if order is None else order[span]] = task(i[span], j[span])
+        if order is None:
+            out[..., span] = task(i[span], j[span])
+            return
+        # Pairs are scattered where many records share a value, so the same two values meet again and again.
+        numbers, keys = numbered(pair_keys(i[span], j[span]))
+        out[..., order[span]] = task(*from_keys(keys)).take(numbers, axis=-1)
 
     work.map(fill, pair_spans(left, right, i, j), "comparing")
     return out
