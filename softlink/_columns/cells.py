@@ -81,7 +81,7 @@ def read_cells(series: pd.Series, reader: Reader = None) -> Column:
         codes, cells = _distinct_cells(_unpacked(series), as_text)
         column = Column(codes, cells)
         if set(map(type, cells)) != {str}:
-            column = column.rewritten(as_text)
+            column = column.with_values(cell if type(cell) is str else as_text(cell) for cell in cells)
     except (TypeError, NotImplementedError):
         _refuse_non_text(series)
         raise
