@@ -41,6 +41,7 @@ _STEM, _SHORTEST_STEM, _STEM_SLIPS = meeting(Outcome.MISTYPED, 0.6), 7, 2
 _LONGEST_ACRONYM = 7
 _LONGEST_SKIPPED = 3  # An acronym may skip words such as "of" and "the".
 _SHORTEST_PART, _SHORTEST_INNER_PART = 4, 6
+_SHORTEST_SPELLED_OUT = 4
 _DIGITS = np.uint64(2**10 - 1)
 _AHEAD = 4  # Each step from a pair to its right words is fetched from memory this many pairs before the next.
 
@@ -201,6 +202,8 @@ def _within(
         word, end = a_words[a_ids[x]], np.int64(b_ends[first])
         # "1 2" is not "12", and 1000 is no part of 10001.
         is_number = not word.alphabet & ~_DIGITS
+        # Nor is "male" a part of "female".
+        is_spelled_marker = a_roles[a_ids[x]] == _MARKER and not word.alphabet & _DIGITS
         for y in range(first, end):
             start, length = b_words[b_ids[y]].start, int(b_words[b_ids[y]].length)
             # A word too short to count as a part can only start where another does.
@@ -220,6 +223,8 @@ def _within(
                 edges = (origin == 0) + (at == host.length)
                 if edges == 2 and not (is_number and word.length < _SHORTEST_PART):
                     found = _KEPT
+                elif is_spelled_marker and b_roles[b_ids[last]] == _MARKER and not host.alphabet & _DIGITS:
+                    continue
                 elif word.length >= (_SHORTEST_PART if edges and not is_number else _SHORTEST_INNER_PART):
                     found = _PART
                 else:
@@ -340,9 +345,12 @@ def _short_forms(
         # With under a third of its letters gone, a word is more likely mistyped.
         if (strays != 0) | (3 * (longer - shorter) < longer) | (word.field != other.field):
             continue
-        if _KEPT in (mine[x], theirs[y]) or _MARKER in (a_roles[a_ids[x]], b_roles[b_ids[y]]):
+        if _KEPT in (mine[x], theirs[y]) or a_letters[word.start] != b_letters[other.start]:
             continue
-        if a_letters[word.start] != b_letters[other.start]:
+        # A marker is short for nothing, and has a short form only if it is spelled out, as "January" is.
+        roles = a_roles[a_ids[x]], b_roles[b_ids[y]]
+        is_spelled_out = longer >= _SHORTEST_SPELLED_OUT and not (word.alphabet | other.alphabet) & _DIGITS
+        if roles[np.int64(length == longer)] == _MARKER or (_MARKER in roles and not is_spelled_out):
             continue
         at, other_at, skipped = 0, 0, False
         while at < length and other_at < other_length:

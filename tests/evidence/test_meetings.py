@@ -18,8 +18,12 @@ FIELDS = 2
 KEPT = meeting(Outcome.KEPT, 1)
 
 
+def is_spelled_marker(word):
+    return "ж" in word
+
+
 def is_marker(word):
-    return any(map(str.isdigit, word))
+    return is_spelled_marker(word) or any(map(str.isdigit, word))
 
 
 def joins(word, others):
@@ -30,10 +34,11 @@ def joins(word, others):
             stop = start + len(word)
             at_edges = (start in edges) + (stop in edges)
             hosts = [at for at in range(len(others)) if edges[at] < stop and start < edges[at + 1]]
+            both_spelled = is_spelled_marker(word) and is_spelled_marker(others[hosts[-1]])
             hosts = [at for at in hosts if 2 * len(word) + 1 >= len(others[at])]
             if at_edges == 2 and (len(word) >= 4 or not word.isdigit()):
                 yield KEPT, hosts
-            elif len(word) >= (4 if at_edges and not word.isdigit() else 6):
+            elif not both_spelled and len(word) >= (4 if at_edges and not word.isdigit() else 6):
                 yield meeting(Outcome.SHORTENED, 0.7), hosts
 
 
@@ -66,7 +71,9 @@ def stem(a, b):
 def short_form(a, b):
     short, long = sorted((a, b), key=len)
     rest = iter(long)
-    if is_marker(a + b) or a[0] != b[0] or 3 * len(short) > 2 * len(long) or not all(char in rest for char in short):
+    if is_marker(short) or (is_marker(long) and (len(long) < 4 or not is_spelled_marker(long))):
+        return 0
+    if a[0] != b[0] or 3 * len(short) > 2 * len(long) or not all(char in rest for char in short):
         return 0
     likeness = (0.5 if len(short) == 1 else min(0.5 + 0.08 * len(short), 0.85)) * (
         1 if long.startswith(short) else 0.85
@@ -158,9 +165,12 @@ def test_every_kind_of_meeting(random, letters, longest):
         ("oakmill", "the oak mill", Outcome.KEPT),
         ("12", "1 2", Outcome.LOST),
         ("mill", "oakmill", Outcome.SHORTENED),
+        ("жилой", "нежилой", Outcome.MISTYPED),
         ("1000", "100012345", Outcome.LOST),
         ("bnw", "bank of north wales", Outcome.SHORTENED),
         ("intl", "international", Outcome.SHORTENED),
+        ("ор", "оранжевый", Outcome.SHORTENED),
+        ("ж", "жёлтый", Outcome.LOST),
         ("harbuor", "harbour", Outcome.MISTYPED),
         ("ab" * 20, "ab" * 19 + "ba", Outcome.MISTYPED),
         ("oak", "elm", Outcome.LOST),
