@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..measures import Measure
+from ._alternatives import ALTERNATIVES, synonyms
 from ._field import Worded
 from ._keys import Keys, acronym_keys
 from ._legal_forms import LEGAL_WORDS, telltale_words, words_with_short_forms
@@ -37,10 +38,12 @@ class Company(Worded):
         return " ".join(in_figures(words))
 
     def role(self, word: str) -> Role:
+        if word in ALTERNATIVES:
+            return Role.MARKER
         return Role.FILLER if word in _FILLERS else super().role(word)
 
     def aliases(self, word: str) -> Iterable[str]:
-        return other_readings(word)
+        return synonyms(word) or other_readings(word)
 
     def measure(self) -> Measure:
         return CanonicalWords(self._roles)
@@ -49,7 +52,7 @@ class Company(Worded):
         return not (word == "and" or is_numeral(word) or word in telltale_words())
 
     def _listed_words(self) -> frozenset[str]:
-        return _FILLERS | NUMERALS | telltale_words() | {"and"}
+        return _FILLERS | ALTERNATIVES | NUMERALS | telltale_words() | {"and"}
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)

@@ -78,7 +78,8 @@ def grid_keys(points: Array, sizes: Iterable[float]) -> Keys:
 
 def acronym_keys(words: Words) -> Keys:
     """Key a name of a few words by their initials, and a name of one short word by its letters."""
-    counted = words.roles[words.ids] == Role.WORD
+    is_spelled = np.fromiter(map(str.isalpha, words.vocabulary), bool, len(words.vocabulary))
+    counted = ((words.roles == Role.WORD) | (is_spelled & (words.roles == Role.MARKER)))[words.ids]
     ids, values = words.ids[counted], owners(words.lengths)[counted]
     counts = np.bincount(values, minlength=len(words.lengths))
 

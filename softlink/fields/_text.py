@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ..measures import Measure
+from ._alternatives import ALTERNATIVES, synonyms
 from ._field import Worded
 from ._keys import Keys, acronym_keys
 from ._measures import CanonicalWords
@@ -12,7 +13,6 @@ from ._quantities import UNITS, bare_figures, has_unit, in_base_units
 from ._words import MARKS, Role, Words, has_digit, split_words
 
 SMALL_WORDS = frozenset("the of for an de del des du der die das und et".split())
-GENERATIONS = frozenset(["jr", "sr"])
 _NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 
 
@@ -20,7 +20,8 @@ class Text(Worded):
     """Names, titles and other text, compared word by word.
 
     A number is the same in digits, in words, as an ordinal and as a Roman numeral, and a quantity is the same in
-    any unit. Words may be cut short, or cut down to an acronym. Naming this field turns inference off for its columns.
+    any unit. Words may be cut short, or cut down to an acronym. Directions, sizes, colours, months and their like tell
+    two texts apart, as numbers do. Naming this field turns inference off for its columns.
 
     Parameters
     ----------
@@ -45,12 +46,12 @@ class Text(Worded):
         return " ".join(words)
 
     def role(self, word: str) -> Role:
-        if word in GENERATIONS:
+        if word in ALTERNATIVES:
             return Role.MARKER
         return Role.FILLER if word in SMALL_WORDS else super().role(word)
 
     def aliases(self, word: str) -> Iterable[str]:
-        return bare_figures(word) if word[0].isdigit() else other_readings(word)
+        return bare_figures(word) if word[0].isdigit() else synonyms(word) or other_readings(word)
 
     def measure(self) -> Measure:
         return CanonicalWords()
@@ -59,7 +60,7 @@ class Text(Worded):
         return not (word == "and" or is_numeral(word) or has_unit(word))
 
     def _listed_words(self) -> frozenset[str]:
-        return SMALL_WORDS.union(GENERATIONS, NUMERALS, UNITS, ["and"])
+        return SMALL_WORDS.union(ALTERNATIVES, NUMERALS, UNITS, ["and"])
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)

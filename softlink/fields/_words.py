@@ -23,7 +23,7 @@ class Role(IntEnum):
     WORD
         An ordinary word, which may be mistyped or cut short.
     MARKER
-        It tells siblings apart, so that a near miss is another thing: a number, a code, "Jr".
+        It tells siblings apart, so that a near miss is another thing: a number, a code, "Jr", "North".
     FILLER
         It weighs little and is often left out: a legal form, a title, "the".
 

@@ -113,8 +113,9 @@ def test_a_date_or_an_amount_picks_among_equal_names():
 
 def test_acronyms_and_nicknames_are_found():
     others = firms(300, 0)["name"].tolist()
-    long = pd.DataFrame({"x": ["Quarrow Institute of Dairy Works", *others]})
-    assert (0, 0) in pd.DataFrame({"x": ["QIDW Ltd", *others]}).softcard.compare(long, on=Company("x")).index
+    long = pd.DataFrame({"x": ["Quarrow Institute of Dairy Works", "West Tolby Albion", *others]})
+    short = pd.DataFrame({"x": ["QIDW Ltd", "WTA", *others]})
+    assert {(0, 0), (1, 1)} <= set(short.softcard.compare(long, on=Company("x")).index)
     smiths = [f"{name.split()[0]} Smith" for name in others]
     left, right = (pd.DataFrame({"x": [name, *smiths]}) for name in ("Peggy Smith", "Margaret Smith"))
     assert (0, 0) in left.softcard.compare(right, on=Person("x")).index

@@ -6,7 +6,7 @@ import pytest
 from samples import firms, frame, pairs, typo, word
 
 from softlink import Linker
-from softlink.fields import Text
+from softlink.fields import Company, Text
 
 
 def numbered(endings, families=60):
@@ -30,6 +30,25 @@ def test_a_sequel_is_no_duplicate_among_true_ones(endings, others):
     ids = table.softcard.dedupe(on=Text("name"))
     assert ids[others + len(copies) :].is_unique
     assert (ids[others : others + len(copies)] == range(len(copies))).mean() > 0.95
+
+
+def links_among_others(mine, theirs, kind):
+    others = list(firms(8)["name"])
+    return pairs(frame(mine, *others).softcard.match(frame(theirs, *others[:4]), on=kind("name")))
+
+
+@pytest.mark.parametrize("kind", [Text, Company])
+@pytest.mark.parametrize(
+    "words", ["North/South", "Eastern/Western", "Junior/Senior", "Men's/Women's", "Monday/Sunday", "June/July"]
+)
+def test_an_alternative_is_no_typo(words, kind):
+    assert (0, 0) not in links_among_others(*(f"{word} Harbour Rowing Club" for word in words.split("/")), kind)
+
+
+@pytest.mark.parametrize("kind", [Text, Company])
+@pytest.mark.parametrize("words", ["North/N.", "North/Nroth", "North East/Northeast", "Senior/Sr.", "Black/Blk"])
+def test_an_alternative_has_other_spellings(words, kind):
+    assert (0, 0) in links_among_others(*(f"{word} Harbour Rowing Club" for word in words.split("/")), kind)
 
 
 def test_a_sibling_does_not_stand_in_for_a_missing_partner():
