@@ -25,7 +25,7 @@ class Habits:
     codes: list[bool]  # The fields that are told apart by their markers alone, as codes and addresses are.
     people: list[bool]
     given: list[bool]  # Those of them that open with a given name.
-    records: int  # Of the larger table, among which a partner is sought. Empty ones do not count.
+    records: int  # Among which a partner is sought: the larger table's, or a lookup's reference. Not the empty ones.
 
     @classmethod
     def usual(cls, evidence: Evidence, chance: list[Array]) -> "Habits":
@@ -34,7 +34,8 @@ class Habits:
         idle = np.array([fitted.is_idle for fitted in plan.fields])
         fields = FieldHabits([np.zeros(field.shape) for field in chance], chance, tables.options.field_weights, idle)
         words = WordHabits.none(len(idle))
-        records = max(int(np.count_nonzero(table.fingerprints)) for table in (tables.left, tables.right))
+        searched = [tables.right] if evidence.is_lookup else [tables.left, tables.right]
+        records = max(int(np.count_nonzero(table.fingerprints)) for table in searched)
         codes = [isinstance(fitted.kind, Address | Code | Phone) for fitted in plan.fields]
         people = [isinstance(fitted.kind, Person) for fitted in plan.fields]
         given = [isinstance(fitted.kind, Person) and fitted.kind._has_given_name for fitted in plan.fields]

@@ -78,6 +78,14 @@ def test_a_row_is_looked_up_the_same_alone_as_in_a_batch(on, fitted_on_both):
     assert alone["probability"].tolist() == pytest.approx(batch["probability"].tolist(), abs=1e-5)
 
 
+def test_a_batch_larger_than_the_reference_changes_no_probability():
+    left, right, _ = hard(400)
+    linker = Linker(["name", "town", "phone"]).fit(right[:20])
+    few, batch = linker.match(left[:10]), linker.match(left)
+    assert len(few) >= 8
+    pd.testing.assert_frame_equal(few, batch.loc[:9], atol=1e-6, rtol=0)
+
+
 def test_equal_rows_link_however_few_have_a_partner():
     names = firms(2003)[["name"]]
     left, right = names[:1003], names[1000:]
