@@ -143,6 +143,7 @@ def _of_one_table(task, rng):
     clusters, count = task.truth, task.truth.max() + 1
     yield Scenario("thin", 0.6, task.keeping(_some(clusters, 1.2 * count, rng)))
     yield Scenario("some", 0.3, task.keeping(_some(clusters, 3 * count, rng)))
+    yield Scenario("in threes", 0.4, task.keeping(pd.Series(clusters).groupby(clusters).cumcount().to_numpy() < 3))
     yield Scenario("tiny", 0.2, task.keeping(np.isin(clusters, rng.choice(count, 8))))
 
     def split(left, right):
