@@ -1,7 +1,8 @@
 """From strengths to log odds within one table.
 
 Where duplicates come in twos, a pair must lead its rivals, as between two tables. Where they come
-in crowds, rivals are mostly further duplicates, and it helps to have them in common.
+in crowds, rivals are mostly further duplicates, and it helps to have them in common. Either way, a
+duplicate stands well clear of the candidates that are surely strangers.
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 
 from .._evidence.rivals import Graph, cliffs, sigmoid
 from .._runtime.arrays import Array
-from .choice import NOBODY, contradictions, lead, outlier, rival_mass, smallness, tidiness
+from .choice import NOBODY, RIVALS, contradictions, lead, outlier, rival_mass, smallness, tidiness
 from .interface import Weighed
 from .terms import FIRST_GUESS, Coefficients, Terms, tamed, weighted_sum
 
@@ -19,7 +20,7 @@ _NEIGHBOURS = 17
 _STRONG, _SURE = 3.0, 3.8
 _TWIN_BONUS = 2.0  # Records that differ by typos alone are sure at a lower strength.
 _FEW_SURE = 0.02
-_HOPELESS = 0.05
+_HOPELESS, _STRANGERS = 0.05, 0.02  # First guesses below which a pair joins no neighbours, and is surely no link.
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Neighbourhood:
     graph: Graph
     highest: Array
     strength: Array
+    sequels: Array
     common: Terms  # Those that the first guess and the final log odds both have.
     leads: tuple[Array, Array]  # The lesser and the greater of its leads; 0 where it is behind.
     cliff: Array
@@ -59,7 +61,7 @@ class Neighbourhood:
             "lead among few": few * leads[1] if few else few,
             "twins among few": few * weighed.twins if few else few,
         }
-        return cls(graph, highest, strength, common, leads, cliff, sure)
+        return cls(graph, highest, strength, weighed.sequels, common, leads, cliff, sure)
 
     def first_terms(self) -> Terms:
         """Return the terms that need no profile."""
@@ -74,6 +76,18 @@ class Neighbourhood:
         """Return a first guess at the probability of each pair of neighbours, and 0 for the others."""
         bar = np.minimum(*(self.highest[nodes, -1] for nodes in self.graph.ends))
         return np.asarray(sigmoid(weighted_sum(self.first_terms(), coefficients[FIRST_GUESS])) * (self.strength >= bar))
+
+    def lead_over_strangers(self, guess: Array) -> Array:
+        """Return each pair's mean lead over those candidates of its records that are surely no links.
+
+        Its own strength is taken off, so that an explanation credits that part to the fields. The lead fades among
+        few records, which hold too few strangers to show how alike two of them can be.
+        """
+        strangers = np.where(guess > _STRANGERS, np.float32(NOBODY), self.strength)
+        highest = self.graph.highest(strangers, RIVALS, NOBODY)
+        mine, theirs = (lead(rival_mass(highest, nodes, strangers), self.strength) for nodes in self.graph.ends)
+        beyond_strength = (mine + theirs) / 2 - tamed(self.strength)
+        return np.asarray(beyond_strength * (1 - self.sequels) * (1 - smallness(len(self.graph.counted[0]))))
 
 
 @dataclass(frozen=True)
@@ -104,15 +118,16 @@ class Crowding:
     def terms(self, around: Neighbourhood, guess: Array) -> Terms:
         """Return the terms of each pair."""
         graph, strength, in_twos = around.graph, around.strength, 1 - self.sharing
-        guess = guess * (guess > _HOPELESS)
-        common, totals = graph.common_neighbours(guess).astype(np.float32), graph.total(guess).astype(np.float32)
-        fewer = np.minimum(*(totals[nodes] for nodes in graph.ends)) - guess
+        likely = guess * (guess > _HOPELESS)
+        common, totals = graph.common_neighbours(likely).astype(np.float32), graph.total(likely).astype(np.float32)
+        fewer = np.minimum(*(totals[nodes] for nodes in graph.ends)) - likely
         best = np.maximum(*(around.highest[nodes, 0] for nodes in graph.ends))
         return {
             "strength": tamed(strength),
             **around.common,
             "mutual lead": in_twos * around.leads[0],
             "lead": in_twos * around.leads[1],
+            "lead over strangers": around.lead_over_strangers(guess),
             "behind the best": in_twos * tamed(best - strength),
             "common neighbours": self.sharing * common / (fewer + 0.5),
             "separate neighbours": np.log1p(np.maximum(fewer - common, 0)),

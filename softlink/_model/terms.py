@@ -82,6 +82,7 @@ TERMS = PAIR_TERMS | {
     "lead among few": Term(RIVALS, -1),
     "twins among few": Term(RIVALS, +1),
     "cliff": Term(RIVALS, +1),
+    "lead over strangers": Term(RIVALS, +1),
     "behind the best": Term(RIVALS, -1),
     "common neighbours": Term(RIVALS, +1),
     "separate neighbours": Term(RIVALS, -1),
