@@ -15,6 +15,7 @@ from .._runtime.arrays import Array
 from .._runtime.peers import stacked
 from .choice import NOBODY
 from .contest import Contest
+from .credit import contested, credit_of
 from .habits import Habits
 from .interface import Labels, Weighed
 from .strength import Seen, read
@@ -24,6 +25,7 @@ from .terms import CONSTANT, PAIR_TERMS, TERMS, Terms, weighted_sum
 _CONSTANT_LEEWAY, _LEEWAY = 0.5, 1.8
 _FIELD_LEEWAY = 2.0  # Times that, for the terms that only labels can put a price on.
 _MANY_LABELS = 50
+_LABELS_PER_RARER = 4  # The most labels that count for each one with the rarer answer.
 _KNOWN_MATCH = 6.0  # The least strength of a known match.
 
 
@@ -69,19 +71,23 @@ class Correction:
         among_rivals = {name: values[at] for name, values in contest.terms.items() if np.ndim(values)}
         logits, features = contest.logits()[at], np.column_stack([*own.values(), *among_rivals.values()])
         logits, features, match = evidence.peers.summed_up((logits, features, match), stacked)
-        # Centred, so that what the labelled pairs have in common moves only the constant.
-        means = features.mean(axis=0, dtype=float)
+        logits = logits.astype(float)
+        credit = credit_of(logits, match)
+        answers = credit * match + (1 - credit) * sigmoid(logits)
+        # Centred, so that what the contested pairs have in common moves only the constant.
+        means = np.average(features, axis=0, weights=credit * contested(logits, match))
         features = np.column_stack([np.ones(len(match)), features - means])
-        leeway = _LEEWAY * (len(match) / (len(match) + _MANY_LABELS)) ** 2
         by_field = [name not in TERMS for name in [*own, *among_rivals]]
-        penalties = np.append(_CONSTANT_LEEWAY, leeway * np.where(by_field, _FIELD_LEEWAY, 1)) ** -2
+        leeways = np.append(_CONSTANT_LEEWAY, _leeway(credit, match) * np.where(by_field, _FIELD_LEEWAY, 1))
+        features = features * leeways
 
-        def loss(coefficients: Array) -> tuple[float, Array]:
-            odds = logits + features @ coefficients
-            cost = (np.logaddexp(0, odds) - match * odds).sum() + penalties @ coefficients**2 / 2
-            return float(cost), features.T @ (sigmoid(odds) - match) + penalties * coefficients
+        def loss(steps: Array) -> tuple[float, Array]:
+            odds = logits + features @ steps
+            cost = (np.logaddexp(0, odds) - answers * odds).sum() + steps @ steps / 2
+            return float(cost), features.T @ (sigmoid(odds) - answers) + steps
 
-        constant, *slopes = minimize(loss, np.zeros(len(penalties)), jac=True, method="L-BFGS-B").x.round(4).tolist()
+        steps = minimize(loss, np.zeros(len(leeways)), jac=True, method="L-BFGS-B").x
+        constant, *slopes = (steps * leeways).round(4).tolist()
         return cls(
             dict(zip(own, slopes[: len(own)], strict=True)) | {CONSTANT: round(float(constant - means @ slopes), 4)},
             dict(zip(among_rivals, slopes[len(own) :], strict=True)),
@@ -95,6 +101,13 @@ class Correction:
         for name in self.among_rivals.keys() & contest.terms.keys():  # A lookup has only some of them.
             total = total + self.among_rivals[name] * contest.terms[name].astype(float)
         return np.asarray(total)
+
+
+def _leeway(credit: Array, match: Array) -> float:
+    """Return how far a coefficient may move. It takes both answers to show what tells them apart."""
+    rarer = min(credit[match].sum(), credit[~match].sum())
+    count = min(credit.sum(), _LABELS_PER_RARER * rarer + 1)
+    return float(_LEEWAY * (count / (count + _MANY_LABELS)) ** 2)
 
 
 def _corrected(coefficients: dict[str, float], seen: Seen) -> list[Array]:

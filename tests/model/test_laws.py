@@ -65,6 +65,36 @@ def test_true_answers_do_no_harm(one_table):
     assert with_answers >= without - 0.01
 
 
+PICKED_BY_ANSWER = {
+    "known matches": lambda match, linked: match & (np.arange(len(match)) % 2 == 0),
+    "missed matches": lambda match, linked: match & ~linked,
+    "mistakes": lambda match, linked: match != linked,
+    "matches and wrong links": lambda match, linked: match | linked,
+}
+
+
+@pytest.mark.parametrize("picked", PICKED_BY_ANSWER)
+@pytest.mark.parametrize("one_table", [False, True])
+def test_labels_that_were_picked_by_their_answers_do_no_harm(picked, one_table):
+    left, right, truth = hard(600)
+    # No matcher could get these right: partners that kept one word of their name, and namesakes.
+    right.loc[:99, "name"] = right["name"][:100].str.split().str[0] + " Holdings"
+    truth = truth[:-20]
+    right.index += 1000
+    truth = [(i + 1000, i) if one_table else (i, i + 1000) for i, _ in truth]
+    tables = [pd.concat([left, right])] if one_table else [left, right]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "softlink is unsure")
+        before = Linker("name").fit(*tables)
+        found = before.candidates_.index
+        match = pd.Series(found.isin(truth), found)
+        labels = match[PICKED_BY_ANSWER[picked](match, found.isin(before.match().index))]
+        after = Linker("name", labels=labels).fit(*tables)
+    without, with_labels = (softlink.evaluate(linker.match(), truth)["f1"] for linker in (before, after))
+    assert len(labels) >= 5
+    assert with_labels >= without
+
+
 @pytest.mark.parametrize("on", ["name", ["name", "town", "phone"]])
 @pytest.mark.parametrize("fitted_on_both", [False, True])
 def test_a_row_is_looked_up_the_same_alone_as_in_a_batch(on, fitted_on_both):

@@ -1,0 +1,47 @@
+"""How much a label says about pairs other than its own.
+
+Users often pick pairs by their answers: the matches that they know, or the mistakes that they see. A missed
+match among such labels does not show that its look-alikes match too. So among labels with about the same log
+odds, one answer counts only as far as the other answer, and a model that is badly off, could account for it.
+"""
+
+import numpy as np
+
+from .._runtime.arrays import Array
+
+_MOST_MISJUDGED = 8.0  # Labels that put the odds off by a larger factor are taken to be picked by their answers.
+_BENEFIT_OF_DOUBT = 0.25  # In labels: lets a few teach although all of them have one answer.
+_NEAR, _SURE_LOG_ODDS = 1.0, 5.0  # Log odds that differ by less, or are both beyond, are about the same.
+
+
+def credit_of(logits: Array, match: Array) -> Array:
+    """Return how far each label speaks for the pairs that look like it, from 0 to 1."""
+    logits = _capped(logits)
+    same, other = _answers_near(logits, match)
+    odds_of_answer = np.exp(np.where(match, logits, -logits))
+    credit = _MOST_MISJUDGED * odds_of_answer * (other + _BENEFIT_OF_DOUBT) / same
+    # Likely pairs are few, so picking distorts them less: any yes that is at least about as likely vouches for a no.
+    yes, no = (_count_between(logits[which], logits - _NEAR, np.inf) for which in (match, ~match))
+    credit[~match] = np.maximum(credit[~match], yes[~match] / no[~match])
+    return np.asarray(np.minimum(credit, 1))
+
+
+def contested(logits: Array, match: Array) -> Array:
+    """Return how common the other answer is among labels with about the same log odds."""
+    same, other = _answers_near(_capped(logits), match)
+    return np.asarray((other + _BENEFIT_OF_DOUBT) / (same + other))
+
+
+def _capped(logits: Array) -> Array:
+    return np.asarray(np.clip(logits, -_SURE_LOG_ODDS, _SURE_LOG_ODDS))
+
+
+def _answers_near(logits: Array, match: Array) -> tuple[Array, Array]:
+    """Count the labels with about the same log odds as each: those with its answer, and those with the other."""
+    yes, no = (_count_between(logits[which], logits - _NEAR, logits + _NEAR) for which in (match, ~match))
+    return np.where(match, yes, no), np.where(match, no, yes)
+
+
+def _count_between(values: Array, low: Array, high: Array | float) -> Array:
+    values = np.sort(values)
+    return np.asarray(np.searchsorted(values, high, side="right") - np.searchsorted(values, low))
