@@ -1,4 +1,4 @@
-"""What labels add: on the train and test splits of the dm_* sets, and in rounds of review."""
+"""What labels add: on the train and test splits of the dm_* sets, in rounds of review, and picked by their answers."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import tasks
 
 import softlink
 
-ROUND, STOPS, SEEDS = 10, (0, 20, 50, 200), 3
+ROUND, STOPS, SEEDS, PICKED = 10, (0, 20, 50, 200), 3, 100
 
 
 def on_splits(folder):
@@ -43,11 +43,30 @@ def at_random(seed):
     return lambda linker: linker.candidates_.sample(ROUND, random_state=rng).index
 
 
+def by_answer(task):
+    """Return F1 on all pairs with labels that were picked because of their answers."""
+    linker = softlink.Linker(task.on, progress=False).fit(task.left, task.right)
+    found = linker.candidates_.sample(frac=1, random_state=0).index
+    answers = pd.Series(found.isin(task.pairs), found)
+    picks = {
+        f"{PICKED} known matches": answers[answers],
+        f"{PICKED} mistakes": answers[answers != found.isin(linker.match().index)],
+    }
+    return {
+        title: softlink.evaluate(task.left.softcard.match(task.right, on=task.on, labels=labels[:PICKED]), task.pairs)[
+            "f1"
+        ]
+        for title, labels in picks.items()
+    }
+
+
 if __name__ == "__main__":
     data = tasks.arguments(__doc__).parse_args().data
     tasks.print_table(pd.DataFrame({folder.name: on_splits(folder) for folder in sorted(data.glob("dm_*"))}).T)
-    rows = {}
+    rows, picked = {}, {}
     for task in tasks.load(data, "amazon_google", "abt_buy"):
         rows[f"{task.name}, review"] = by_review(task, lambda linker: linker.review(ROUND).index)
         rows[f"{task.name}, at random"] = sum(by_review(task, at_random(seed)) for seed in range(SEEDS)) / SEEDS
+        picked[task.name] = by_answer(task)
     tasks.print_table(pd.DataFrame(rows).T)
+    tasks.print_table(pd.DataFrame(picked).T)
