@@ -14,32 +14,18 @@ _BENEFIT_OF_DOUBT = 0.25  # In labels: lets a few teach although all of them hav
 _NEAR, _SURE_LOG_ODDS = 1.0, 5.0  # Log odds that differ by less, or are both beyond, are about the same.
 
 
-def credit_of(logits: Array, match: Array) -> Array:
-    """Return how far each label speaks for the pairs that look like it, from 0 to 1."""
-    logits = _capped(logits)
-    same, other = _answers_near(logits, match)
+def credit_of(logits: Array, match: Array) -> tuple[Array, Array]:
+    """Return how far each label speaks for its look-alikes, from 0 to 1, and how common the other answer is near it."""
+    logits = np.clip(logits, -_SURE_LOG_ODDS, _SURE_LOG_ODDS)
+    yes, no = (_count_between(logits[which], logits - _NEAR, logits + _NEAR) for which in (match, ~match))
+    same, other = np.where(match, yes, no), np.where(match, no, yes)
+    contested = (other + _BENEFIT_OF_DOUBT) / (same + other)
     odds_of_answer = np.exp(np.where(match, logits, -logits))
     credit = _MOST_MISJUDGED * odds_of_answer * (other + _BENEFIT_OF_DOUBT) / same
     # Likely pairs are few, so picking distorts them less: any yes that is at least about as likely vouches for a no.
     yes, no = (_count_between(logits[which], logits - _NEAR, np.inf) for which in (match, ~match))
     credit[~match] = np.maximum(credit[~match], yes[~match] / no[~match])
-    return np.asarray(np.minimum(credit, 1))
-
-
-def contested(logits: Array, match: Array) -> Array:
-    """Return how common the other answer is among labels with about the same log odds."""
-    same, other = _answers_near(_capped(logits), match)
-    return np.asarray((other + _BENEFIT_OF_DOUBT) / (same + other))
-
-
-def _capped(logits: Array) -> Array:
-    return np.asarray(np.clip(logits, -_SURE_LOG_ODDS, _SURE_LOG_ODDS))
-
-
-def _answers_near(logits: Array, match: Array) -> tuple[Array, Array]:
-    """Count the labels with about the same log odds as each: those with its answer, and those with the other."""
-    yes, no = (_count_between(logits[which], logits - _NEAR, logits + _NEAR) for which in (match, ~match))
-    return np.where(match, yes, no), np.where(match, no, yes)
+    return np.minimum(credit, 1), contested
 
 
 def _count_between(values: Array, low: Array, high: Array | float) -> Array:

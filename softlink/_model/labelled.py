@@ -15,7 +15,7 @@ from .._runtime.arrays import Array
 from .._runtime.peers import stacked
 from .choice import NOBODY
 from .contest import Contest
-from .credit import contested, credit_of
+from .credit import credit_of
 from .habits import Habits
 from .interface import Labels, Weighed
 from .strength import Seen, read
@@ -72,10 +72,10 @@ class Correction:
         logits, features = contest.logits()[at], np.column_stack([*own.values(), *among_rivals.values()])
         logits, features, match = evidence.peers.summed_up((logits, features, match), stacked)
         logits = logits.astype(float)
-        credit = credit_of(logits, match)
+        credit, contested = credit_of(logits, match)
         answers = credit * match + (1 - credit) * sigmoid(logits)
         # Centred, so that what the contested pairs have in common moves only the constant.
-        means = np.average(features, axis=0, weights=credit * contested(logits, match))
+        means = np.average(features, axis=0, weights=credit * contested)
         features = np.column_stack([np.ones(len(match)), features - means])
         by_field = [name not in TERMS for name in [*own, *among_rivals]]
         leeways = np.append(_CONSTANT_LEEWAY, _leeway(credit, match) * np.where(by_field, _FIELD_LEEWAY, 1))
