@@ -52,12 +52,11 @@ def by_answer(task):
         f"{PICKED} known matches": answers[answers],
         f"{PICKED} mistakes": answers[answers != found.isin(linker.match().index)],
     }
-    return {
-        title: softlink.evaluate(task.left.softcard.match(task.right, on=task.on, labels=labels[:PICKED]), task.pairs)[
-            "f1"
-        ]
-        for title, labels in picks.items()
-    }
+    scores = {}
+    for title, labels in picks.items():
+        links = task.left.softcard.match(task.right, on=task.on, labels=labels[:PICKED])
+        scores[title] = softlink.evaluate(links, task.pairs)["f1"]
+    return scores
 
 
 if __name__ == "__main__":

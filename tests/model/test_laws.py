@@ -25,6 +25,13 @@ def hard(rows=240, seed=0):
     return left, right.assign(name=[typo(typo(name, rng), rng) for name in right["name"]]), truth
 
 
+def to_fit(left, right, truth, one_table):
+    """Return the tables, stacked as one if asked, and their true pairs."""
+    right = right.set_axis(right.index + 1000)
+    truth = [(i + 1000, i) if one_table else (i, i + 1000) for i, _ in truth]
+    return ([pd.concat([left, right])] if one_table else [left, right]), truth
+
+
 def f1(left, right, truth, on, **options):
     """Return the F1 of linking two tables, and that of deduplicating them as one."""
     entities = pd.Series(np.r_[: len(left), : len(truth), len(left) : len(left) + len(right) - len(truth)])
@@ -54,10 +61,7 @@ def test_stating_the_true_relationship_does_no_harm():
 
 @pytest.mark.parametrize("one_table", [False, True])
 def test_true_answers_do_no_harm(one_table):
-    left, right, truth = hard()
-    right.index += 1000
-    truth = [(i + 1000, i) if one_table else (i, i + 1000) for i, _ in truth]
-    tables = [pd.concat([left, right])] if one_table else [left, right]
+    tables, truth = to_fit(*hard(), one_table)
     before = Linker("name").fit(*tables)
     asked = before.review(20).index
     after = Linker("name", labels=pd.Series(asked.isin(truth), asked)).fit(*tables)
@@ -79,10 +83,7 @@ def test_labels_that_were_picked_by_their_answers_do_no_harm(picked, one_table):
     left, right, truth = hard(600)
     # No matcher could get these right: partners that kept one word of their name, and namesakes.
     right.loc[:99, "name"] = right["name"][:100].str.split().str[0] + " Holdings"
-    truth = truth[:-20]
-    right.index += 1000
-    truth = [(i + 1000, i) if one_table else (i, i + 1000) for i, _ in truth]
-    tables = [pd.concat([left, right])] if one_table else [left, right]
+    tables, truth = to_fit(left, right, truth[:-20], one_table)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "softlink is unsure")
         before = Linker("name").fit(*tables)
