@@ -9,9 +9,10 @@ import tasks
 from scenarios import scenarios
 from scipy.sparse import coo_array
 
-from softlink import _pipeline
-from softlink._evidence.evidence import Compared, Evidence, compared
-from softlink._labels import gather_hints
+from softlink._api.driver import examine_lookup
+from softlink._compare import Evidence
+from softlink._compare.evidence import Compared, compared
+from softlink._review.hints import gather_hints
 
 # A group of n tasks counts as n ** this many tasks.
 GROUP_POWER = 0.4
@@ -71,7 +72,7 @@ def evidence_of(task, is_lookup):
     evidence = fitted.evidence
     if is_lookup:
         hints = gather_hints(fitted.tables.options, task.left, task.right)
-        evidence = _pipeline.examine_lookup(fitted.tables, [task.left], hints, evidence.runner).evidence
+        evidence = examine_lookup(fitted.tables, [task.left], hints, evidence.runner).evidence
     tables, sample = evidence.tables, evidence.sample
     is_all = sample is not None and len(sample.at) == len(evidence.i)
     kept = sample.compared if is_all else compared(tables, (evidence.i, evidence.j), evidence.runner)

@@ -23,7 +23,7 @@ import pandas as pd
 import tasks
 
 import softlink
-from softlink._runtime.pairs import pair_keys
+from softlink._core.pairs import pair_keys
 
 
 def seconds(*calls, repeat=3):

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from softlink import _pipeline
-from softlink._labels import gather_hints
-from softlink._options import parse
-from softlink._runtime.runner import Runner
+from softlink._api.driver import examine, link
+from softlink._api.parse import parse
+from softlink._core.runner import Runner
+from softlink._review.hints import gather_hints
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -51,12 +51,12 @@ class Task:
         right = self.right if self.right_on is None else self.right.set_axis(self.right_on, axis=1)
         options = parse(None, {"left_on": self.on, "right_on": self.right_on or self.on, "progress": False, **keywords})
         tables = [[self.left]] if right is None else [[self.left], [right]]
-        return _pipeline.examine(tables, options, gather_hints(options, self.left, right), Runner(options.work()))
+        return examine(tables, options, gather_hints(options, self.left, right), Runner(options.work()))
 
     def linkage(self, coefficients=None, **keywords):
         """Run all of it, with the shipped coefficients or others."""
         candidates = self.candidates(**keywords)
-        return _pipeline.link(candidates, Runner(candidates.tables.options.work()), coefficients)
+        return link(candidates, Runner(candidates.tables.options.work()), coefficients)
 
     def keeping(self, left, right=None):
         """The same task on some of its rows, given as masks."""

@@ -20,7 +20,7 @@ if _typing.TYPE_CHECKING:
     from ._api.compare import similarity
     from ._api.explanation import Explanation
     from ._api.linker import Linker
-    from ._labels.xlsx import to_sheet
+    from ._review.xlsx import to_sheet
     from .measures import SoftCardinality, soft_cardinality
     from .metrics import evaluate
 else:

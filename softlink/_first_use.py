@@ -13,7 +13,7 @@ _HOMES = {
     "evaluate": "metrics",
     "similarity": "_api.compare",
     "soft_cardinality": "measures",
-    "to_sheet": "_labels.xlsx",
+    "to_sheet": "_review.xlsx",
 }
 
 

@@ -8,10 +8,11 @@ from typing import Unpack
 import pandas as pd
 
 from ._api.consolidate import Agg, check_consolidating
+from ._api.keywords import Columns, Linking
 from ._api.merge import Join, Suffixes
+from ._api.parse import parse
 from ._api.prefer import Prefer
-from ._columns import check_table
-from ._options import Columns, Linking, parse
+from ._core.select import check_table
 
 try:
     import dask.dataframe as dd

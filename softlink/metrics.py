@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._labels.sheets import ANSWER, are_answers, column_called, read_answers
-from ._runtime.arrays import Array, run_heads
-from ._runtime.checks import check_type, warn_if_swapped
+from ._core.arrays import Array, run_heads
+from ._core.checks import check_type, warn_if_swapped
+from ._review.sheets import ANSWER, are_answers, column_called, read_answers
 
 __all__ = ["best_f1", "evaluate", "interpolated_average_precision", "precision_recall"]
 

@@ -10,9 +10,11 @@ import pandas as pd
 from . import metrics
 from ._api.explanation import Explanation
 from ._api.linker import Linker
-from ._labels import KEY, Sides, known_pairs, pair_index
-from ._resolve import row_counts
-from ._runtime.checks import check_type, suggestion
+from ._cluster import row_counts
+from ._core.checks import check_type, suggestion
+from ._review.answers import known_pairs
+from ._review.positions import pair_index
+from ._review.sheets import KEY, Sides
 
 try:
     from matplotlib.axes import Axes

@@ -7,21 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._columns import Column, Reader, Spelling, check_reader, column_names, common_kind, pick, read_cells, read_column
-from ._options import Columns, parse
-from ._pipeline import Comparison, FieldFeature, search_rows
-from ._runtime.arrays import Array
-from ._runtime.checks import check_choice, check_integer, check_missing_value, check_number
-from ._runtime.pairs import distinct_pairs
-from ._runtime.work import Work
+from ._api.keywords import Columns
+from ._api.parse import parse
+from ._api.similarities import Comparison, search_rows
+from ._core.arrays import Array
+from ._core.cells import Column, Reader, check_reader, read_cells
+from ._core.checks import check_choice, check_integer, check_missing_value, check_number
+from ._core.pairs import distinct_pairs
+from ._core.select import column_names, pick
+from ._core.spelling import Spelling, common_kind, read_column
+from ._core.work import Work
+from ._preprocess.feature import FieldFeature
 from .fields import Field
 from .fields._infer import Unspecified
 from .fields._settle import paired
+from .measures import Idf, Measure, SoftCardinality
 from .measures._coefficients import SCALES, resemblance
-from .measures._measure import DECIMALS, Measure, as_series
+from .measures._measure import DECIMALS, as_series
 from .measures._named import as_measure
-from .measures._soft import SoftCardinality
-from .measures._weights import Idf
 
 try:
     from recordlinkage.base import BaseCompareFeature, BaseIndexAlgorithm

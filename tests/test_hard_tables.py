@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import softlink
-from softlink._candidates import search
+from softlink._blocking import search
 from softlink.measures import _soft
 
 NAME = "Koninklijke Varnix Electronics Nederland"

@@ -204,7 +204,7 @@ def test_measures_and_their_parts():
 
 
 def test_the_affinity_that_the_docs_showed():
-    from softlink.measures._affinities import Affinity
+    from softlink.measures import Affinity
 
     @dataclass(frozen=True)
     class SameInitial(Affinity):

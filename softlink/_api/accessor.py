@@ -6,14 +6,15 @@ from typing import Literal, Unpack
 import numpy as np
 import pandas as pd
 
-from .._columns import check_table
-from .._options import Columns, Comparing, Linking, parse
-from .._runtime.checks import check_missing_value
+from .._core.checks import check_missing_value
+from .._core.select import check_table
 from . import compare, entities, merge
 from .consolidate import Agg, check_consolidating
 from .explanation import Explanation
+from .keywords import Columns, Comparing, Linking
 from .linker import Linker
 from .merge import Suffixes
+from .parse import parse
 from .prefer import Prefer
 
 

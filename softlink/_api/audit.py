@@ -6,13 +6,17 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from .._audit import Interval, Strata, Tally, population, precision_and_recall
-from .._labels import AUDIT, KEY, REVIEW, Answers, Sides, audit_origin, known_pairs
-from .._pipeline import Fit
-from .._resolve import Links
-from .._runtime.checks import check_integer, check_type
-from .._runtime.pairs import pair_keys
-from .._runtime.warn import warn
+from .._cluster import Links
+from .._core.checks import check_integer, check_type
+from .._core.pairs import pair_keys
+from .._core.warn import warn
+from .._review.answers import Answers, known_pairs
+from .._review.audit_intervals import Interval, Tally, precision_and_recall
+from .._review.audit_population import population
+from .._review.audit_strata import Strata
+from .._review.label_keys import AUDIT, REVIEW, audit_origin
+from .._review.sheets import KEY, Sides
+from .fit import Fit
 from .review import ExtraColumns, side_by_side, with_questions
 
 _HOPELESS = 0.01  # The mean probability of a stratum in which the model expects next to nothing.

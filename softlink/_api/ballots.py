@@ -9,13 +9,15 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._columns import Column, Reader, Spelling, pick, read_cells, survey
-from .._pipeline import Linkage
-from .._prepare import Plan, Records
-from .._prepare.reading import mixed_hashes, plain, value_hashes
-from .._resolve import Ballot
-from .._runtime.arrays import Array
+from .._cluster import Ballot
+from .._core.arrays import Array
+from .._core.cells import Column, Reader, read_cells
+from .._core.select import pick
+from .._core.spelling import Spelling, survey
+from .._preprocess import Plan, Records
+from .._preprocess.reading import mixed_hashes, plain, value_hashes
 from ..fields._placeholders import without_placeholders
+from .driver import Linkage
 
 FieldBallots: TypeAlias = list[tuple[tuple[Hashable, ...], Ballot]]
 Clues: TypeAlias = Mapping[Hashable, Counter[str]]  # By column.

@@ -5,17 +5,18 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from .. import _pipeline
-from .._columns import Reader, check_reader, common_kind, read_column
-from .._labels import pair_index
-from .._options import Options
-from .._pipeline import Comparison
-from .._runtime.arrays import Array
-from .._runtime.checks import check_integer, check_type
-from .._runtime.work import Work
+from .._core.arrays import Array
+from .._core.cells import Reader, check_reader
+from .._core.checks import check_integer, check_type
+from .._core.spelling import common_kind, read_column
+from .._core.work import Work
+from .._review.positions import pair_index
 from ..measures import Measure
 from ..measures._named import as_measure, default_measure
+from . import similarities as similarities_of
 from .frames import unused
+from .options import Options
+from .similarities import Comparison
 
 
 def _comparison(
@@ -95,7 +96,7 @@ def search(
 
 def compare(left: pd.DataFrame, right: pd.DataFrame | None, options: Options, missing_value: float) -> pd.DataFrame:
     """Return one column of similarities for each field."""
-    (i, j), similarities = _pipeline.compare(options, left, right)
+    (i, j), similarities = similarities_of.compare(options, left, right)
     features: dict[Hashable, Array] = {}
     for name, scores in zip(options.names, similarities, strict=True):
         free_name = unused(str(name), list(features)) if name in features else name

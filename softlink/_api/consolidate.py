@@ -6,13 +6,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._columns import Reader, pick
-from .._pipeline import Fit
-from .._resolve import Voters, centrality, disputed, winners
-from .._runtime.arrays import Array
-from .._runtime.checks import check_flag, check_type
+from .._cluster import Voters, centrality, disputed, winners
+from .._core.arrays import Array
+from .._core.cells import Reader
+from .._core.checks import check_flag, check_type
+from .._core.select import pick
 from .ballots import Clues, FieldBallots, column_ballot, field_ballots
 from .entities import check_clusterable, with_changes
+from .fit import Fit
 from .frames import unused
 from .prefer import Prefer, trust
 

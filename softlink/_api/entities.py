@@ -5,10 +5,10 @@ from typing import Literal, TypeVar
 import numpy as np
 import pandas as pd
 
-from .._pipeline import Fit
-from .._resolve import Change, centrality
-from .._runtime.arrays import Array, run_heads
-from .._runtime.checks import check_choice, check_flag
+from .._cluster import Change, centrality
+from .._core.arrays import Array, run_heads
+from .._core.checks import check_choice, check_flag
+from .fit import Fit
 
 Result = TypeVar("Result", pd.Series, pd.DataFrame)
 

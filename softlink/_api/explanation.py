@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import pandas as pd
 
-from .._explain import account
-from .._pipeline import Result
+from .._review.explain_account import account
 from . import views
+from .fit import Result
 from .frames import pairs_frame
 
 

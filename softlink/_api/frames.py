@@ -6,11 +6,11 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
-from .._labels import pair_index
-from .._options import SIDES, Options
-from .._pipeline import Result
-from .._resolve import Links, candidate_rows, observed_relationship
-from .._runtime.arrays import Array
+from .._cluster import Links, candidate_rows, observed_relationship
+from .._core.arrays import Array
+from .._review.positions import pair_index
+from .fit import Result
+from .options import SIDES, Options
 
 
 def links_frame(links: Links, left: pd.DataFrame, right: pd.DataFrame, options: Options) -> pd.DataFrame:

@@ -6,15 +6,15 @@ from typing import Literal, Self, TypeAlias, Unpack
 
 import pandas as pd
 
-from .. import _store
-from .._options import Columns, Linking, parse, spelled_out
-from .._pipeline import Fit, Result
-from .._resolve import observed_relationship
+from .._cluster import observed_relationship
 from ..fields import Field
-from . import audit, entities, frames, merge, review, summary
+from . import audit, entities, frames, merge, review, schema, summary
 from .consolidate import Agg, consolidate
 from .explanation import Explanation
+from .fit import Fit, Result
+from .keywords import Columns, Linking, spelled_out
 from .merge import Suffixes
+from .parse import parse
 from .prefer import Prefer
 from .review import ExtraColumns
 
@@ -447,7 +447,7 @@ class Linker:
         ...     Linker.load(f"{folder}/codes.softlink").dedupe().tolist()
         [0, 0]
         """
-        _store.save(self._fitted, path)
+        schema.save(self._fitted, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], **code: object) -> Self:
@@ -470,7 +470,7 @@ class Linker:
         Traceback (most recent call last):
         FileNotFoundError: ...
         """
-        fit = _store.load(path, code)
+        fit = schema.load(path, code)
         linker = cls(**fit.options.keywords)  # type: ignore[arg-type]
         linker._keep(fit)
         return linker

@@ -6,13 +6,13 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._columns import combined, read_cells
-from .._options import EXCLUSIVE, SIDES, Options
-from .._pipeline import Result
-from .._resolve import Links
-from .._runtime.arrays import Array
-from .._runtime.checks import check_choice, check_flag, check_type
+from .._cluster import Links
+from .._core.arrays import Array
+from .._core.cells import combined, read_cells
+from .._core.checks import check_choice, check_flag, check_type
+from .fit import Result
 from .frames import unused
+from .options import EXCLUSIVE, SIDES, Options
 
 Suffixes: TypeAlias = tuple[str | None, str | None]
 

@@ -6,9 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._columns import column_names, pick, read_column
-from .._runtime.arrays import Array
-from .._runtime.warn import warn
+from .._core.arrays import Array
+from .._core.select import column_names, pick
+from .._core.spelling import read_column
+from .._core.warn import warn
 from .ballots import column_ballot
 
 Prefer: TypeAlias = Hashable | list[Hashable] | Mapping[Any, str | Sequence[Any]] | None

@@ -5,16 +5,18 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from .._columns import column_names, pick
-from .._explain import row_described
-from .._labels import ANSWER, KEY, REVIEW, Sides, write_keys
-from .._options import SIDES
-from .._pipeline import Fit
-from .._resolve import Links, best_rivals, doubtful, example_rows
-from .._runtime.arrays import Array
-from .._runtime.checks import check_integer
-from .._runtime.pairs import Pairs, pair_keys
+from .._cluster import Links, example_rows
+from .._core.arrays import Array
+from .._core.checks import check_integer
+from .._core.pairs import Pairs, pair_keys
+from .._core.select import column_names, pick
+from .._review.explain_wording import row_described
+from .._review.label_keys import REVIEW
+from .._review.questions import best_rivals, doubtful
+from .._review.sheets import ANSWER, KEY, Sides, write_keys
+from .fit import Fit
 from .frames import pairs_frame, unused
+from .options import SIDES
 
 ExtraColumns = Hashable | list[Hashable] | None
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from .._columns import Reader
-from .._runtime.checks import check_missing_value
-from .._runtime.work import Work
+from .._core.cells import Reader
+from .._core.checks import check_missing_value
+from .._core.work import Work
 from ..fields import Field
 from ..measures import Measure
 from . import compare

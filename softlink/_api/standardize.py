@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._columns import read_cells
-from .._options import parse
-from .._pipeline import Fit, Linkage
-from .._resolve import Voters, centrality, winners
-from .._runtime.arrays import Array, intern
-from .._runtime.checks import check_type
+from .._cluster import Voters, centrality, winners
+from .._core.arrays import Array, intern
+from .._core.cells import read_cells
+from .._core.checks import check_type
 from ..fields import Field
 from .ballots import field_ballots, tidiness_of
+from .driver import Linkage
+from .fit import Fit
+from .parse import parse
 
 # Two entries of a reference fit equally if the second has this share of the first's probability, or the same score.
 _TIE = 0.8

@@ -8,11 +8,12 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from .._options import DEFAULTS, Options
-from .._pipeline import Fit
-from .._resolve import observed_relationship, row_counts
-from .._runtime.arrays import distinct
+from .._cluster import observed_relationship, row_counts
+from .._core.arrays import distinct
+from .fit import Fit
+from .keywords import DEFAULTS
 from .markup import block, table
+from .options import Options
 
 _NO_WEIGHT = 0.0005  # Less is shown as 0.000.
 _LINE = 110

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._explain import Account, Piece, label_text, percent, plain
 from .._model import START
+from .._review.explain_account import Account
+from .._review.explain_highlight import Piece
+from .._review.explain_wording import label_text, percent, plain
 from .markup import block, table
 
 _LINE, _TEXT_BAR = 100, 30

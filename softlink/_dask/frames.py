@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from .._api import frames, merge
-from .._resolve import Links
-from .._runtime.arrays import Array, distinct, locate, part_of, places_by, starts_of
-from .._runtime.peers import stacked
+from .._cluster import Links
+from .._core.arrays import Array, distinct, locate, part_of, places_by, starts_of
+from .._core.peers import stacked
 from .job import Job
 from .runner import DaskRunner, settings
 from .table import HeldTable, as_dtypes_of

@@ -12,11 +12,11 @@ import pandas as pd
 from .._api.ballots import Clues, ballots_from, column_clues, record_values
 from .._api.consolidate import Agg, golden_table, with_levels
 from .._api.prefer import Prefer, orders_of, trust
-from .._prepare import Records, Tables
-from .._resolve import Voters
-from .._runtime.arrays import Array, places_by
-from .._runtime.peers import Found, Lookup, look_up, stacked
-from .._runtime.warn import warn
+from .._cluster import Voters
+from .._core.arrays import Array, places_by
+from .._core.peers import Found, Lookup, look_up, stacked
+from .._core.warn import warn
+from .._preprocess import Records, Tables
 from .frames import collection
 from .job import Job
 from .table import HeldTable

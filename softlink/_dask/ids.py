@@ -12,9 +12,10 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
-from .._columns import pick, read_cells
-from .._prepare.reading import row_hashes
-from .._runtime.arrays import Array, joined, locate, run_heads
+from .._core.arrays import Array, joined, locate, run_heads
+from .._core.cells import read_cells
+from .._core.select import pick
+from .._preprocess.reading import row_hashes
 from .job import Job
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import dask.dataframe as dd
 import pandas as pd
 
-from .. import _pipeline
-from .._columns import check_table
-from .._labels import gather_hints
-from .._options import Options
-from .._pipeline import SpreadLinkage
-from .._pipeline.cautions import warn_of_overruled
-from .._runtime.work import Work
+from .._api.cautions import warn_of_overruled
+from .._api.driver import examine
+from .._api.options import Options
+from .._api.spread import SpreadLinkage, link_spread
+from .._core.select import check_table
+from .._core.work import Work
+from .._review.hints import gather_hints
 from .runner import DaskRunner
 from .table import HeldTable
 
@@ -42,8 +42,8 @@ def run(left: dd.DataFrame, right: dd.DataFrame | pd.DataFrame | None, options: 
         ]
     hints = gather_hints(options, outlines[0], None if right is None else outlines[1], labels)
 
-    candidates = _pipeline.examine([table.parts for table in tables], options, hints, runner)
-    linkage = _pipeline.link_spread(candidates, runner)
+    candidates = examine([table.parts for table in tables], options, hints, runner)
+    linkage = link_spread(candidates, runner)
     warn_of_overruled(linkage.tables, hints, outlines[0].index, outlines[-1].index)
     return Job(tables[0], tables[-1], linkage, runner)
 

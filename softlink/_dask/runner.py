@@ -13,7 +13,7 @@ from dask.base import get_scheduler
 from dask.delayed import Delayed
 from distributed import Client, Future
 
-from .._runtime.runner import Runner
+from .._core.runner import Runner
 
 
 @dataclass(frozen=True, eq=False)

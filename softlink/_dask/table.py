@@ -7,8 +7,8 @@ import dask.dataframe as dd
 import pandas as pd
 from dask.dataframe.dispatch import concat
 
-from .._runtime.arrays import Array, starts_of
-from .._runtime.runner import Runner
+from .._core.arrays import Array, starts_of
+from .._core.runner import Runner
 from .runner import DaskRunner
 
 

@@ -1,6 +1,6 @@
 """Evidence becomes probabilities. Nothing outside knows a term or a coefficient."""
 
-from .._evidence import Evidence
+from .._compare import Evidence
 from . import classifiers, logistic
 from .habits import Habits
 from .interface import RIVALS, START, Contributions, Json, Labels, Model, Prediction

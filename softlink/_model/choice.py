@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._evidence.rivals import sigmoid
-from .._runtime.arrays import Array, blockwise
+from .._compare.rivals import sigmoid
+from .._core.arrays import Array, blockwise
 from .interface import Weighed
 from .terms import Terms, tamed, weighted_sum
 

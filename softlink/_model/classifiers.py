@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._evidence import Evidence
-from .._evidence.rivals import Graph, sigmoid
-from .._options import Exclusive
-from .._runtime.arrays import Array
+from .._api.options import Exclusive
+from .._compare import Evidence
+from .._compare.rivals import Graph, sigmoid
+from .._core.arrays import Array
 from .choice import NOBODY, RIVALS, rival_mass
 from .interface import Contributions, Json, Labels, Prediction, Weighed
 from .logistic import LogisticModel

@@ -7,7 +7,7 @@ odds, one answer counts only as far as the other answer, and a model that is bad
 
 import numpy as np
 
-from .._runtime.arrays import Array
+from .._core.arrays import Array
 
 _MOST_MISJUDGED = 8.0  # Labels that put the odds off by a larger factor are taken to be picked by their answers.
 _BENEFIT_OF_DOUBT = 0.25  # In labels: lets a few teach although all of them have one answer.

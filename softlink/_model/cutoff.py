@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._runtime.arrays import Array
-from .._runtime.peers import Peers
+from .._core.arrays import Array
+from .._core.peers import Peers
 from .contest import Setting
 from .one_table import Crowding
 

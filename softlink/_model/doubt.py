@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._evidence import Evidence, suspects
+from .._compare import Evidence, suspects
 from .interface import Prediction
 
 # A result is in doubt if its probabilities promise an F1 below this, and at least so many mistakes.

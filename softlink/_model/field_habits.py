@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .._evidence.comparison import EQUAL, MISSING, Chunk
-from .._runtime.arrays import Array
+from .._compare.comparison import EQUAL, MISSING, Chunk
+from .._core.arrays import Array
 from ..measures._coefficients import ratio
 
 # A few imagined pairs at each level, so that tiny tables still give sane weights.

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._evidence import Evidence
-from .._evidence.comparison import Chunks
-from .._evidence.evidence import Compared
-from .._runtime.arrays import Array, starts_of
+from .._compare import Evidence
+from .._compare.comparison import Chunks
+from .._compare.evidence import Compared
+from .._core.arrays import Array, starts_of
 from ..fields import Address, Code, Person, Phone
 from .field_habits import FieldHabits, count_levels
 from .word_habits import WordHabits

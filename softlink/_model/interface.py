@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from .._evidence import Evidence
-from .._options import Exclusive
-from .._runtime.arrays import Array
+from .._api.options import Exclusive
+from .._compare import Evidence
+from .._core.arrays import Array
 
 Json: TypeAlias = Any
 

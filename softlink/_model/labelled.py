@@ -9,10 +9,10 @@ from itertools import chain
 
 import numpy as np
 
-from .._evidence import Evidence
-from .._evidence.rivals import sigmoid
-from .._runtime.arrays import Array
-from .._runtime.peers import stacked
+from .._compare import Evidence
+from .._compare.rivals import sigmoid
+from .._core.arrays import Array
+from .._core.peers import stacked
 from .choice import NOBODY
 from .contest import Contest
 from .credit import credit_of

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._evidence import Evidence
-from .._evidence.rivals import Graph, sigmoid
-from .._options import Exclusive
-from .._runtime.arrays import Array, locate
+from .._api.options import Exclusive
+from .._compare import Evidence
+from .._compare.rivals import Graph, sigmoid
+from .._core.arrays import Array, locate
 from .contest import Contest, Lookup, Setting, fit_contest, likely_links
 from .cutoff import LOOKUP_CUTOFF, best_cutoff
 from .doubt import doubt_of

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._evidence.rivals import Graph, cliffs, sigmoid
-from .._runtime.arrays import Array
+from .._compare.rivals import Graph, cliffs, sigmoid
+from .._core.arrays import Array
 from .choice import NOBODY, RIVALS, contradictions, lead, outlier, rival_mass, smallness, tidiness
 from .interface import Weighed
 from .terms import FIRST_GUESS, Coefficients, Terms, tamed, weighted_sum

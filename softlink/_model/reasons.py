@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from .._evidence import Evidence
-from .._evidence.rivals import sigmoid
-from .._runtime.arrays import Array
+from .._compare import Evidence
+from .._compare.rivals import sigmoid
+from .._core.arrays import Array
 from ..measures._coefficients import ratio
 from .contest import Contest
 from .habits import Habits

@@ -6,11 +6,11 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from .._evidence import Evidence
-from .._options import EXCLUSIVE, Exclusive, Options
-from .._runtime.arrays import Array
-from .._runtime.pairs import Pairs, pair_keys
-from .._runtime.peers import Peers, stacked
+from .._api.options import EXCLUSIVE, Exclusive, Options
+from .._compare import Evidence
+from .._core.arrays import Array
+from .._core.pairs import Pairs, pair_keys
+from .._core.peers import Peers, stacked
 from .interface import Labels
 
 _STRONG = 0.7

@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._evidence import Evidence
-from .._evidence.comparison import Chunk, Chunks
-from .._evidence.evidence import Compared
-from .._runtime.arrays import Array
-from .._runtime.work import Work
+from .._compare import Evidence
+from .._compare.comparison import Chunk, Chunks
+from .._compare.evidence import Compared
+from .._core.arrays import Array
+from .._core.work import Work
 from .habits import GENERATION_STRESS, Habits
 from .interface import Weighed
 from .terms import REPEATED, Terms, weighted_sum

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._evidence.rivals import Graph, sigmoid
-from .._runtime.arrays import Array
+from .._compare.rivals import Graph, sigmoid
+from .._core.arrays import Array
 from .choice import NOBODY, RIVALS, Decoys, Rate, tidiness
 from .interface import Weighed
 from .terms import CHOICE, Coefficients, Terms, tamed

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._runtime.arrays import Array, blockwise
+from .._core.arrays import Array, blockwise
 from .interface import RIVALS, START
 
 Terms: TypeAlias = dict[str, Array]

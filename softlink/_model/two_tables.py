@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._evidence.rivals import Graph, sigmoid
-from .._options import Exclusive
-from .._runtime.arrays import Array, blockwise
+from .._api.options import Exclusive
+from .._compare.rivals import Graph, sigmoid
+from .._core.arrays import Array, blockwise
 from .choice import NOBODY, RIVALS, Rate, contradictions, lead, outlier, rival_mass
 from .interface import Weighed
 from .survey import STRENGTHS, STRONG, Survey

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._evidence.comparison import Words
-from .._evidence.meetings import FULL_LIKENESS, OUTCOME_BITS, Outcome
-from .._prepare import Rarity, Text
-from .._runtime.arrays import Array, joined, locate
-from .._runtime.kernel import kernel, prefetch
+from .._compare.comparison import Words
+from .._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
+from .._core.arrays import Array, joined, locate
+from .._core.kernel import kernel, prefetch
+from .._preprocess import Rarity, Text
 from ..fields import Role
 
 # Before the tables have their say: the rates at which a word is lost, mistyped, shortened and kept. Each kind of

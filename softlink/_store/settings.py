@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .. import fields, measures
+from .._core.bags import Frequencies
 from .._model import Json
-from .._text import Frequencies
 from ..measures import _affinities as affinities
 from ..measures._named import keep_figures
 from .cells import read_cell, write_cell

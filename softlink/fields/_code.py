@@ -2,8 +2,9 @@
 
 import re
 
-from .._columns import Column, Spelling
-from .._text import normalize
+from .._core.cells import Column
+from .._core.normalize import normalize
+from .._core.spelling import Spelling
 from ..measures import Measure
 from ._field import Canonical, Tally
 from ._measures import WholeValue, slips, strings

@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._columns import Column, Spelling, is_date
-from .._runtime.arrays import Array
-from .._text import normalize, text_hashes
+from .._core.arrays import Array
+from .._core.cells import Column
+from .._core.grams import text_hashes
+from .._core.normalize import normalize
+from .._core.spelling import Spelling, is_date
 from ..measures import Measure
 from ._field import Canonical, Tally
 from ._keys import Keys, grid_keys, text_keys

@@ -9,9 +9,10 @@ from typing import Any, ClassVar, NamedTuple, Never, Self
 
 import numpy as np
 
-from .._columns import Column, Spelling, combined
-from .._runtime.arrays import Array, distinct, joined, owners
-from .._text.lines import as_lines, ascii_words, interned_words, lines_with, not_ascii
+from .._core.arrays import Array, distinct, joined, owners
+from .._core.cells import Column, combined
+from .._core.lines import as_lines, ascii_words, interned_words, lines_with, not_ascii
+from .._core.spelling import Spelling
 from ..measures import Measure, SoftCardinality
 from ._keys import NO_KEYS, Keys
 from ._limits import Limit

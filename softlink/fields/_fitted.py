@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._columns import Column, Spelling
-from .._runtime.pairs import Pairs, distinct_pairs
-from .._text import Tokenizer, joined_tokens
+from .._core.cells import Column
+from .._core.lines import joined_tokens
+from .._core.pairs import Pairs, distinct_pairs
+from .._core.spelling import Spelling
+from .._core.tokenizer import Tokenizer
 from ..measures import Measure
 from ._field import SCORE, Canonical, Field
 from ._keys import NO_KEYS, Keys

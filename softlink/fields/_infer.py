@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .._columns import is_date
+from .._core.spelling import is_date
 from ._address import STREET_TYPES, Address
 from ._code import Code
 from ._company import Company

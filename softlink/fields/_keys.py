@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._runtime.arrays import Array, group_by, joined, owners, ranges, ranks_within, starts_of
-from .._text import text_hashes
+from .._core.arrays import Array, group_by, joined, owners, ranges, ranks_within, starts_of
+from .._core.grams import text_hashes
 from ._words import Role, Words
 
 _ACRONYM_LETTERS = range(2, 7)

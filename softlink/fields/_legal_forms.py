@@ -3,7 +3,7 @@
 import functools
 import re
 
-from .._text import normalize
+from .._core.normalize import normalize
 from ._words import split_words
 
 # Each short form and what else is written for it. Of forms that start alike, a cut-off one is the first listed.

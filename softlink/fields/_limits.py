@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._runtime.arrays import Array
+from .._core.arrays import Array
 
 # The lowest and the highest corner of the box that each value fills, as rows of coordinates. NaN if it is missing.
 Boxes: TypeAlias = tuple[Array, Array]

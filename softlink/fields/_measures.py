@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.arrays import Array, starts_of
-from .._runtime.work import Work
-from .._text import Bags, Frequencies, Tokenizer
-from ..measures import SoftCardinality
+from .._core.arrays import Array, starts_of
+from .._core.bags import Bags, Frequencies
+from .._core.tokenizer import Tokenizer
+from .._core.work import Work
+from ..measures import Measure, SoftCardinality
 from ..measures._coefficients import ratio
 from ..measures._kernels import dot_products
-from ..measures._measure import Encoded, Measure
+from ..measures._measure import Encoded
 from ._words import Role, Roles, Words
 
 # Similarities at which one degree of nearness ends and the next begins. The model weighs each degree.

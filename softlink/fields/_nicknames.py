@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.arrays import Array, owners, starts_of, total_length
-from .._runtime.kernel import kernel
-from .._runtime.work import Work
-from .._text import Bags, Sets
+from .._core.arrays import Array, owners, starts_of, total_length
+from .._core.bags import Bags, Sets
+from .._core.kernel import kernel
+from .._core.work import Work
 from ..measures import Affinity, SoftCardinality
 from ..measures._affinities import as_affinity
 from ..measures._measure import Lookup

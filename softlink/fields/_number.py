@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .._columns import Column, Spelling
-from .._runtime.arrays import Array
-from .._runtime.checks import check_number
-from .._text import normalize
+from .._core.arrays import Array
+from .._core.cells import Column
+from .._core.checks import check_number
+from .._core.normalize import normalize
+from .._core.spelling import Spelling
 from ..measures import Measure
 from ._field import Canonical
 from ._keys import Keys, grid_keys, text_keys

@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
-from .._columns import Column, Spelling
-from .._runtime.arrays import Array
-from .._text import normalize
+from .._core.arrays import Array
+from .._core.cells import Column
+from .._core.normalize import normalize
+from .._core.spelling import Spelling
 from ..measures import Measure
 from ._field import Canonical, Tally
 from ._measures import PART_MISSING, TWO_SLIPS, WholeValue, slips, strings

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from itertools import compress, count
 
-from .._columns import Column
+from .._core.cells import Column
 
 _SURE = (
     r"n ?[/\\] ?a|n\.a|unknown|none|missing|empty|undefined|unspecified|unavailable|tb[acd]|no (?:data|value)|"

@@ -7,8 +7,8 @@ from itertools import islice
 
 import numpy as np
 
-from .._columns import Column, Reader
-from .._text import text_hashes
+from .._core.cells import Column, Reader
+from .._core.grams import text_hashes
 from ._geo import MOST_LATITUDE, MOST_LONGITUDE, degrees
 from ._labels import mentions
 from ._placeholders import blanked, possible_placeholders

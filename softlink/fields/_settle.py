@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple, TypeVar
 
-from .._columns import Reader, Spelling, common_kind
-from .._runtime.warn import warn
+from .._core.cells import Reader
+from .._core.spelling import Spelling, common_kind
+from .._core.warn import warn
 from ..measures import Measure
 from ..measures._named import as_measure, default_measure
 from ._date import Date

@@ -9,9 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._runtime.arrays import Array, group_by, intern, joined, owners, ranges, starts_of
-from .._text import Bags, Tokenizer, normalize
-from .._text.bags import interned_tokens
+from .._core.arrays import Array, group_by, intern, joined, owners, ranges, starts_of
+from .._core.bags import Bags, interned_tokens
+from .._core.normalize import normalize
+from .._core.tokenizer import Tokenizer
 from ._quantities import UNITS
 
 

@@ -11,7 +11,8 @@ Examples
 1.0
 """
 
-from .._text import Tokenizer, normalize
+from .._core.normalize import normalize
+from .._core.tokenizer import Tokenizer
 from ._affinities import Affinity, Aliases, QGrams, Vectors
 from ._baselines import SoftTfIdf, WholeString
 from ._coefficients import Tversky

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._runtime.arrays import Array, distinct, locate
-from .._runtime.checks import check_choice, check_integer, check_number, check_type
-from .._text import Tokenizer, gram_sets
+from .._core.arrays import Array, distinct, locate
+from .._core.checks import check_choice, check_integer, check_number, check_type
+from .._core.grams import gram_sets
+from .._core.tokenizer import Tokenizer
 from ._coefficients import ratio
 from ._formula import checked_affinity
 from ._kernels import set_overlaps

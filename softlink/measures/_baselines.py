@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.arrays import Array, row_sums
-from .._runtime.checks import check_number
-from .._runtime.work import Work
-from .._text import Bags, Frequencies, Tokenizer
+from .._core.arrays import Array, row_sums
+from .._core.bags import Bags, Frequencies
+from .._core.checks import check_number
+from .._core.tokenizer import Tokenizer
+from .._core.work import Work
 from ._affinities import Affinity, as_affinity
 from ._coefficients import ratio
 from ._measure import Encoded, Lookup, Measure, as_tokenizer

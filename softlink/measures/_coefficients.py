@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._runtime.arrays import Array
-from .._runtime.checks import check_choice, check_number
+from .._core.arrays import Array
+from .._core.checks import check_choice, check_number
 
 
 @dataclass(frozen=True)

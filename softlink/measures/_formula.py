@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._runtime.checks import check_number, check_type
+from .._core.checks import check_number, check_type
 
 
 def soft_cardinality(

@@ -8,13 +8,15 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._columns import Column, read_column
-from .._runtime.arrays import Array, group_by, joined, run_heads
-from .._runtime.checks import check_type
-from .._runtime.hashes import numbered
-from .._runtime.pairs import from_keys, pair_keys
-from .._runtime.work import Work, even_spans, spans
-from .._text import Bags, Frequencies, Tokenizer
+from .._core.arrays import Array, group_by, joined, run_heads
+from .._core.bags import Bags, Frequencies
+from .._core.cells import Column
+from .._core.checks import check_type
+from .._core.hashes import numbered
+from .._core.pairs import from_keys, pair_keys
+from .._core.spelling import read_column
+from .._core.tokenizer import Tokenizer
+from .._core.work import Work, even_spans, spans
 from ._weights import Idf, Weights, token_weights
 
 # Sums in another order differ in their last bits; rounding keeps equal texts at exactly 1.

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from .._columns import Kind
-from .._runtime.checks import check_choice
-from .._text import Tokenizer
+from .._core.checks import check_choice
+from .._core.spelling import Kind
+from .._core.tokenizer import Tokenizer
 from ._affinities import Magnitude
 from ._baselines import SoftTfIdf, WholeString
 from ._measure import Measure

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.arrays import Array, joined, locate, row_sums
-from .._runtime.checks import check_number
-from .._runtime.work import Work
-from .._text import Bags, Frequencies, Sets, gram_sets
+from .._core.arrays import Array, joined, locate, row_sums
+from .._core.bags import Bags, Frequencies, Sets
+from .._core.checks import check_number
+from .._core.grams import gram_sets
+from .._core.work import Work
 from ._affinities import QGrams, as_affinity
 from ._coefficients import Tversky, check_coefficient, resemblance
 from ._kernels import MOST_GRAMS, gram_cross_sums, shared_mass

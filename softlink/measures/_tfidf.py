@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._columns import read_column
-from .._runtime.arrays import Array, owners, row_sums
-from .._runtime.checks import check_choice
-from .._runtime.work import Work
-from .._text import Bags, Frequencies
+from .._core.arrays import Array, owners, row_sums
+from .._core.bags import Bags, Frequencies
+from .._core.checks import check_choice
+from .._core.spelling import read_column
+from .._core.work import Work
 from ._coefficients import ratio
 from ._kernels import dot_products
 from ._measure import Encoded, Measure, as_series, as_tokenizer

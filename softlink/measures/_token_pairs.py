@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._runtime.arrays import Array, distinct, joined, owners, ranges, starts_of
-from .._runtime.work import Work, even_spans
-from .._text import Bags
+from .._core.arrays import Array, distinct, joined, owners, ranges, starts_of
+from .._core.bags import Bags
+from .._core.work import Work, even_spans
 from ._affinities import Affinity
 from ._measure import pair_spans
 

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._runtime.arrays import Array
-from .._runtime.checks import check_choice, check_flag, check_number
-from .._text import Frequencies
+from .._core.arrays import Array
+from .._core.bags import Frequencies
+from .._core.checks import check_choice, check_flag, check_number
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import softlink.fields
-from softlink._columns import read_cells
+from softlink._core.cells import read_cells
 from softlink.fields import Address, Code, Company, Email, Geo, Person, Phone, Role, Text, Url
 from softlink.fields._nicknames import other_names
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from samples import frame, messy
 
-from softlink import _pipeline
-from softlink._evidence.comparison import compare
-from softlink._evidence.meetings import FULL_LIKENESS, OUTCOME_BITS, Outcome
-from softlink._evidence.rivals import Graph, cliffs
-from softlink._labels import gather_hints
+from softlink._api.driver import examine
+from softlink._api.parse import parse
+from softlink._compare.comparison import compare
+from softlink._compare.rivals import Graph, cliffs
+from softlink._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
+from softlink._core.runner import Runner
 from softlink._model.word_habits import WordHabits, word_sums
-from softlink._options import parse
-from softlink._runtime.runner import Runner
+from softlink._review.hints import gather_hints
 from softlink.fields import Role
 
 SEEDS = range(5)
@@ -55,7 +55,7 @@ def left_words(seed):
         table["town"] = frame(*table["town"].where(rng.random(len(table)) < 0.7))["name"]
     options = parse(["name", "town"], {"candidates": "all"})
     runner = Runner(options.work())
-    tables, _, evidence, *_ = _pipeline.examine([[left], [right]], options, gather_hints(options, left, right), runner)
+    tables, _, evidence, *_ = examine([[left], [right]], options, gather_hints(options, left, right), runner)
     return compare(
         *tables.left.parts, *tables.right.parts, evidence.i, evidence.j, tables.plan, runner.work
     ).first.words[0]

@@ -1,6 +1,6 @@
 import pytest
 
-from softlink._candidates import shards
+from softlink._blocking import shards
 
 
 @pytest.fixture(autouse=True)

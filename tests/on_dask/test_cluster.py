@@ -15,7 +15,7 @@ import dask  # noqa: E402
 import dask.dataframe as dd  # noqa: E402
 
 import softlink.dask  # noqa: E402
-from softlink._candidates import shards  # noqa: E402
+from softlink._blocking import shards  # noqa: E402
 from softlink._dask.runner import DaskRunner  # noqa: E402
 from softlink.fields import Company, Date  # noqa: E402
 from softlink.measures import WholeString  # noqa: E402

@@ -9,14 +9,15 @@ import pandas as pd
 import pytest
 from samples import firms, messy, typo
 
-from softlink import _pipeline
-from softlink._evidence import evidence
-from softlink._labels import gather_hints
-from softlink._options import parse
-from softlink._resolve import Links, centrality
-from softlink._runtime.peers import in_step, stacked
-from softlink._runtime.runner import Runner
-from softlink._runtime.work import Work
+from softlink._api.driver import examine, link
+from softlink._api.parse import parse
+from softlink._api.spread import link_spread
+from softlink._cluster import Links, centrality
+from softlink._compare import evidence
+from softlink._core.peers import in_step, stacked
+from softlink._core.runner import Runner
+from softlink._core.work import Work
+from softlink._review.hints import gather_hints
 from softlink.fields import Number
 
 
@@ -55,13 +56,13 @@ def both_ways(tables, options, seed):
     cuts = [[0, *np.sort(rng.integers(len(table), size=3)), len(table)] for table in tables]
     parts = [[table[a:b] for a, b in pairwise(own)] for table, own in zip(tables, cuts, strict=True)]
     results, messages = [], []
-    for partitions, link, runner in [
-        ([[table] for table in tables], _pipeline.link, Runner(Work())),
-        (parts, _pipeline.link_spread, SpreadRunner(Work())),
+    for partitions, finish, runner in [
+        ([[table] for table in tables], link, Runner(Work())),
+        (parts, link_spread, SpreadRunner(Work())),
     ]:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            results.append(link(_pipeline.examine(partitions, parsed, hints, runner), runner))
+            results.append(finish(examine(partitions, parsed, hints, runner), runner))
         messages.append([str(warning.message) for warning in caught])
     assert messages[0] == messages[1]
     assert len(results[1].buckets) == (1 if "classifier" in options else 4)
@@ -148,8 +149,8 @@ def test_no_pairs_but_the_samples_come_to_the_client(monkeypatch):
     def fetched(rows):
         runner, options, (left, right, _) = SpreadRunner(Work()), parse("name", {}), messy(rows)
         parts = [[table[: rows // 2], table[rows // 2 :]] for table in (left, right)]
-        candidates = _pipeline.examine(parts, options, gather_hints(options, left, right), runner)
-        assert len(stacked(_pipeline.link_spread(candidates, runner).links)[0]) > rows / 2
+        candidates = examine(parts, options, gather_hints(options, left, right), runner)
+        assert len(stacked(link_spread(candidates, runner).links)[0]) > rows / 2
         return runner.fetched
 
     monkeypatch.setattr(evidence, "SAMPLED_RECORDS", 50)

@@ -1,0 +1,161 @@
+"""The document that describes a fitted Linker. Its keys are the format, and mirror no class."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from .. import _model
+from .._core.arrays import Array
+from .._core.pairs import Pairs
+from .._core.warn import warn
+from .._model import Json
+from .._review.hints import Hints
+from .._review.known_labels import KnownLabels, Label, Row
+from .._review.positions import pair_index
+from .._store import settings
+from .._store.cells import read_cell, write_cell
+from .._store.file import FilePath, read_document, reporting_damage, write_document
+from .._store.migrate import from_version_1
+from .._store.tables import read_table, write_table
+from .driver import Linkage
+from .fit import Fit, run
+from .options import Options
+from .parse import parse
+
+_FORMAT, VERSION = "softlink.Linker", 2
+_KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled", "labels", "model", "totals")
+
+
+def save(fit: Fit, path: FilePath) -> None:
+    """Write all that it takes to give the same results again, but for the user's own code."""
+    options, hints = fit.options, fit.linkage.scored.hints
+    # Given candidates are saved as the pairs that they gave.
+    keywords = {name: value for name, value in options.keywords.items() if name != "candidates" or hints.given is None}
+    written, code = settings.write_keywords(keywords)
+    document = {
+        "format": _FORMAT,
+        "version": VERSION,
+        "options": written,
+        "code": code,
+        "left": write_table(_named(fit.left, options, 0)),
+        "right": None if fit.right is None else write_table(_named(fit.right, options, 1)),
+        "filled": fit.filled_cells().tolist() if fit.right is None else None,
+        "candidates": None if hints.given is None else _write_pairs(hints.given),
+        "labelled": _write_pairs(hints.labelled) | {"match": hints.match.tolist()},
+        "labels": {"one table": fit.labels.one_table, "pairs": list(map(_write_label, fit.labels.labels))},
+        "model": fit.linkage.model.saved(),
+        "totals": _totals(fit.linkage),
+    }
+    write_document(document, path)
+
+
+def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
+    """Read a file of this or any earlier version. The keywords that held the user's own code are `supplied`."""
+    document = _current(read_document(path), path)
+    with reporting_damage(path):
+        keywords = {name: settings.read(value) for name, value in document["options"].items()}
+        code = dict(document["code"])
+        left, right = read_table(document["left"]), document["right"] and read_table(document["right"])
+        reference = left if right is None else right
+        hints = _read_hints(document, len(left), len(reference))
+        if hints.given is not None:
+            keywords["candidates"] = pair_index(left.index, reference.index, *hints.given)
+    keywords |= _checked_code(supplied, code, keywords, path)
+    options = parse(keywords.pop("on", None), keywords)
+    options.check_tables(left, right)
+    with reporting_damage(path):
+        labels = _read_labels(document["labels"]) or KnownLabels.bind(hints.labelled, hints.match, options, left, right)
+        filled = None if document["filled"] is None else np.array(document["filled"], np.int64).reshape(len(left))
+        model = document["model"] and _model.restore(document["model"])
+
+    # A classifier has no saved form: it is trained again.
+    linkage = run(options, left, right, hints, None if options.classifier is not None else model)
+    if _is_unchanged(linkage, document) and (model or options.classifier is not None):
+        return Fit(left, right, labels, linkage, filled)
+    cause = f"The model in {str(path)!r} is retired"
+    if code:
+        cause += f", or {'= or '.join(code)}= is not as it was saved"
+    warn(
+        f"{cause}, so the current model is fitted to the file's rows, options and labels. "
+        "Links may differ. Save the Linker again to keep them."
+    )
+    return Fit(left, right, labels, run(options, left, right, hints) if model else linkage, filled)
+
+
+def _is_unchanged(linkage: Linkage, document: Json) -> bool:
+    return document["totals"] is not None and np.allclose(_totals(linkage), document["totals"], rtol=1e-5, atol=1e-4)
+
+
+def _current(document: Json, path: FilePath) -> Json:
+    """Bring a document up to this version."""
+    with reporting_damage(path):
+        if document["format"] != _FORMAT:
+            raise KeyError("format")
+        if (version := document["version"]) <= VERSION:
+            return from_version_1(document) if version == 1 else {key: document[key] for key in _KEYS}
+    raise ValueError(
+        f"path={str(path)!r} has format version {version}, newer than the version {VERSION} "
+        "that this softlink reads. Upgrade softlink."
+    )
+
+
+def _checked_code(
+    supplied: Mapping[str, object], code: dict[str, str], keywords: dict[str, object], path: FilePath
+) -> Mapping[str, object]:
+    if lacking := [name for name in code if supplied.get(name) is None]:
+        held = ", ".join(f"{name}={code[name]}" for name in lacking)
+        call = ", ".join(f"{name}=..." for name in lacking)
+        raise TypeError(
+            f"path={str(path)!r} was saved without your own code ({held}). Pass it again: Linker.load(path, {call})."
+        )
+    for name in supplied:
+        # These are code even where the file could describe them.
+        if name not in code and not (name in ("measure", "classifier", "candidates") and name in keywords):
+            raise TypeError(f"{name}= is not needed: the file holds no code of yours for it. Leave it out.")
+    return supplied
+
+
+def _named(table: pd.DataFrame, options: Options, side: int) -> pd.DataFrame:
+    wanted = options.named_columns(side)
+    return table.iloc[:, [at for at, name in enumerate(table.columns) if name in wanted]]
+
+
+def _totals(linkage: Linkage) -> list[float]:
+    """Sum up the results, so that loading can tell if they have changed."""
+    pairs = linkage.scored.pairs
+    return [float(pairs.score.sum()), float(pairs.probability.sum())]
+
+
+def _write_pairs(pairs: Pairs) -> dict[str, Json]:
+    return {"left": pairs[0].tolist(), "right": pairs[1].tolist()}
+
+
+def _read_hints(document: Json, left: int, right: int) -> Hints:
+    def positions(data: Json, size: int) -> Array:
+        rows = np.array(data, np.int32)
+        if rows.ndim != 1 or not ((rows >= 0) & (rows < size)).all():
+            raise IndexError("a row that the table lacks")
+        return rows
+
+    def pairs(data: Json) -> Pairs:
+        return positions(data["left"], left), positions(data["right"], right).reshape(len(data["left"]))
+
+    given, labelled = document["candidates"], document["labelled"]
+    match = np.array(labelled["match"], bool).reshape(len(labelled["left"]))
+    return Hints(given and pairs(given), pairs(labelled), match)
+
+
+def _write_label(label: Label) -> Json:
+    left, right = ({"index": write_cell(row.label), "cells": row.cells} for row in (label.left, label.right))
+    return {"left": left, "right": right, "match": label.match}
+
+
+def _read_labels(data: Json) -> KnownLabels | None:
+    def row(data: Json) -> Row:
+        return Row(read_cell(data["index"]), tuple(data["cells"]))
+
+    if data is None:
+        return None
+    labels = [Label(row(pair["left"]), row(pair["right"]), pair["match"]) for pair in data["pairs"]]
+    return KnownLabels(labels, data["one table"])

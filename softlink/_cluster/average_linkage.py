@@ -1,0 +1,224 @@
+"""Clusters by average linkage under hard rules: one good pair does not join two clusters.
+
+Each step looks only at a cluster and its neighbours, and ties go by the nodes' fingerprints. So a
+connected component gets the same clusters alone as in any company, and in any order.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Array
+from .._core.hashes import numbered
+from .._core.pairs import Pairs, from_keys, pair_keys
+from .._preprocess import Rule
+
+# The search finds only some of the pairs between two large clusters. This many are expected for each
+# member of the smaller one; those of them that it did not find count as probability 0.
+_EXPECTED_PAIRS = 4
+# A cluster takes in several others at once only if each is this many times smaller than itself.
+_DWARFED = 8
+
+
+class Tally(NamedTuple):
+    """The summed probability and the number of some compared pairs."""
+
+    total: Array
+    pairs: Array
+
+
+def linkage(between: Tally, leaving: Tally, smaller: Array, larger: Array) -> tuple[Array, Array]:
+    """Say how surely two clusters are one, and how strongly they pull. This alone decides a merge.
+
+    `between` counts their pairs with each other, and `leaving` all pairs that lead out of the
+    smaller cluster. Two clusters merge if they are sure enough, those that pull hardest first.
+
+    Among thousands of spellings of one name, each has only its nearest few as candidates, so two
+    parts of the entity may share just one pair. What tells them from two entities and a stray pair
+    is that good pairs lead out of such a part on all sides.
+    """
+    expected = smaller * np.minimum(larger, _EXPECTED_PAIRS)
+    pull = between.total / np.maximum(between.pairs, expected)
+    surrounded = leaving.total / np.maximum(leaving.pairs, expected)
+    return np.maximum(pull, np.minimum(between.total / between.pairs, surrounded)), pull
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Nodes, the probabilities of some pairs of them, and what keeps nodes out of one cluster."""
+
+    fingerprints: Array  # A hash of each node's content.
+    pairs: Pairs
+    probability: Array
+    rules: Sequence[Rule]
+    apart: Pairs  # Known non-matches.
+
+    def among(self, nodes: Array) -> Self:
+        """Return the graph of some of the nodes, numbered afresh."""
+        number = np.full(len(self.fingerprints), -1, np.int32)
+        number[nodes] = np.arange(len(nodes))
+        (i, j), (a, b) = number[np.array(self.pairs)], number[np.array(self.apart)]
+        kept, known = (i >= 0) & (j >= 0), (a >= 0) & (b >= 0)
+        rules = [rule.take(nodes) for rule in self.rules]
+        pairs, apart = (i[kept], j[kept]), (a[known], b[known])
+        return type(self)(self.fingerprints[nodes], pairs, self.probability[kept], rules, apart)
+
+    def separates(self, groups: Array, a: Array, b: Array) -> Array:
+        """Mark the pairs of groups of nodes that may not be joined."""
+        known = _unordered(groups[self.apart[0]], groups[self.apart[1]])
+        separated: Array = pd.Index(_unordered(a, b)).isin(known)
+        for rule in self.rules:
+            separated |= rule.separates(groups, a, b)
+        return separated
+
+    def broken(self, groups: Array) -> Array:
+        """Mark the groups that hold two nodes that may not share a cluster."""
+        one, two = groups[self.apart[0]], groups[self.apart[1]]
+        broken = np.bincount(one[one == two], minlength=groups.max(initial=-1) + 1) > 0
+        for rule in self.rules:
+            broken |= rule.broken(groups)
+        return broken
+
+
+@dataclass(frozen=True)
+class _Borders:
+    """The pairs of neighbouring clusters, each with the tally of the compared pairs between them."""
+
+    a: Array
+    b: Array
+    tally: Tally
+
+    def take(self, at: Array) -> Self:
+        return type(self)(self.a[at], self.b[at], Tally(self.tally.total[at], self.tally.pairs[at]))
+
+    def contracted(self, parent: Array) -> tuple[Self, Tally]:
+        """Return the borders that are left once clusters join their parents, and what each parent swallowed."""
+        a, b = parent[self.a], parent[self.b]
+        inner = a == b
+        border, keys = numbered(_unordered(a[~inner], b[~inner]))
+        left = Tally(*(np.bincount(border, values[~inner], len(keys)) for values in self.tally))
+        swallowed = Tally(*(np.bincount(a[inner], values[inner], len(parent)) for values in self.tally))
+        return type(self)(*from_keys(keys), left), swallowed
+
+
+class _Clusters:
+    """The clusters so far. Each is known by a number below the number of nodes."""
+
+    def __init__(self, graph: Graph, start: Array) -> None:
+        count, tally = len(start), Tally(graph.probability, np.ones(len(graph.probability)))
+        self.graph = graph
+        self.of_node = np.arange(count, dtype=np.int32)
+        self.sizes: Array = np.ones(count)
+        self.fingerprints = graph.fingerprints
+        self.borders = _Borders(*graph.pairs, tally)
+        ends = np.concatenate(graph.pairs)
+        self.leaving = Tally(*(np.bincount(ends, np.tile(values, 2), count) for values in tally))
+        self.join(start.astype(np.int32))
+
+    def join(self, parent: Array) -> None:
+        """Move each cluster into its parent."""
+        count = len(parent)
+        self.of_node = parent[self.of_node]
+        self.sizes = np.bincount(parent, self.sizes, count)
+        self.fingerprints = summed_fingerprints(parent, self.fingerprints)
+        self.borders, swallowed = self.borders.contracted(parent)
+        both = zip(self.leaving, swallowed, strict=True)
+        self.leaving = Tally(*(np.bincount(parent, values, count) - 2 * inner for values, inner in both))
+
+    def merges(self, cutoff: float) -> Pairs:
+        """Return the smaller and the larger cluster of each merge that is sure and allowed, the best first."""
+        borders = self.borders
+        hopeful = np.flatnonzero((borders.tally.total / borders.tally.pairs).round(9) >= cutoff)
+        hopeful = hopeful[~self.graph.separates(self.of_node, borders.a[hopeful], borders.b[hopeful])]
+        a, b, between = vars(borders.take(hopeful)).values()
+
+        # A cluster with no hopeful neighbour is finished, whatever its neighbours become.
+        unfinished = np.bincount(np.concatenate([a, b]), minlength=len(self.sizes)) > 0
+        self.borders = borders.take(unfinished[borders.a] & unfinished[borders.b])
+
+        sizes, fingerprints = self.sizes, self.fingerprints
+        a_is_smaller = np.where(sizes[a] == sizes[b], fingerprints[a] < fingerprints[b], sizes[a] < sizes[b])
+        small, large = np.where(a_is_smaller, (a, b), (b, a))
+        leaving = Tally(self.leaving.total[small], self.leaving.pairs[small])
+        sureness, pull = linkage(between, leaving, sizes[small], sizes[large])
+        sure = np.flatnonzero(sureness.round(9) >= cutoff)
+        # Scrambled ties let many clusters be each other's best at once.
+        ties = pd.util.hash_array(fingerprints[a[sure]] + fingerprints[b[sure]]) >> np.uint64(32)
+        order = sure[np.argsort(-(np.rint(pull[sure] * 1e9).astype(np.int64) << 32 | ties.astype(np.int64)))]
+        return small[order], large[order]
+
+    def parents(self, small: Array, large: Array) -> Array:
+        """Choose, of the merges in their order, those that can all be made at once."""
+        count, ranks = len(self.sizes), np.arange(len(small))
+        best = np.full(count, len(small))
+        np.minimum.at(best, small, ranks)
+        np.minimum.at(best, large, ranks)
+        mutual = (best[small] == ranks) & (best[large] == ranks)
+        parent = np.arange(count, dtype=np.int32)
+        parent[small[mutual]] = large[mutual]
+
+        # One merge a round would take a huge cluster as many rounds as it has parts.
+        dwarfed = (best[small] == ranks) & (self.sizes[small] * _DWARFED <= self.sizes[large])
+        hosts = np.zeros(count, bool)
+        hosts[large[mutual & dwarfed]] = True
+        guests = dwarfed & hosts[large] & ~mutual
+        if not guests.any():
+            return parent
+        crowded = parent.copy()
+        crowded[small[guests]] = large[guests]
+        return np.where(self.graph.broken(crowded[self.of_node]).take(crowded, mode="clip"), parent, crowded)
+
+
+def agglomerate(graph: Graph, start: Array, cutoff: float) -> Array:
+    """Return a cluster for each node, given the groups to `start` from, numbered below the number of nodes."""
+    clusters = _merged(graph, start, cutoff)
+    astray = _astray(graph, start, clusters, cutoff)
+    if not astray.any():
+        return clusters
+    return _merged(graph, pd.factorize(np.where(astray, -1 - start, clusters))[0], cutoff)
+
+
+def _merged(graph: Graph, start: Array, cutoff: float) -> Array:
+    clusters = _Clusters(graph, start)
+    while len((merges := clusters.merges(cutoff))[0]):
+        clusters.join(clusters.parents(*merges))
+    return clusters.of_node
+
+
+def _astray(graph: Graph, start: Array, clusters: Array, cutoff: float) -> Array:
+    """Mark the lone nodes that followed a stray pair early on, and have far more good pairs into another cluster."""
+    i, j = (ends[graph.probability >= cutoff] for ends in graph.pairs)
+    nodes, others = np.concatenate([i, j]), clusters[np.concatenate([j, i])]
+    at_home = clusters[nodes] == others
+    home, away = np.bincount(nodes[at_home], minlength=len(start)), np.zeros(len(start), np.int64)
+    keys, counts = np.unique(pair_keys(nodes[~at_home], others[~at_home]), return_counts=True)
+    np.maximum.at(away, keys >> 32, counts)
+    return np.asarray((home > 0) & (away > _EXPECTED_PAIRS * home) & (np.bincount(start)[start] == 1))
+
+
+def lookalikes(graph: Graph, groups: Array, cutoff: float) -> Pairs:
+    """Return the pairs of groups that are fit to merge, the best first."""
+    return _Clusters(graph, groups).merges(cutoff)
+
+
+def components(size: int, pairs: Pairs) -> Array:
+    """Return the connected component of each node."""
+    if not len(pairs[0]):
+        return np.arange(size, dtype=np.int32)
+    from scipy.sparse import coo_array, csgraph
+
+    return np.asarray(csgraph.connected_components(coo_array((np.ones(len(pairs[0])), pairs), (size, size)))[1])
+
+
+def summed_fingerprints(groups: Array, fingerprints: Array) -> Array:
+    """Return a fingerprint for each group that does not depend on the order of its members."""
+    sums = np.zeros(len(groups), np.uint64)
+    np.add.at(sums, groups, fingerprints)
+    return sums
+
+
+def _unordered(a: Array, b: Array) -> Array:
+    return pair_keys(np.maximum(a, b), np.minimum(a, b))

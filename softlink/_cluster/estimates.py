@@ -1,0 +1,68 @@
+"""What the probabilities say of the result as a whole."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._api.options import EXCLUSIVE
+from .._core.arrays import Array
+from ..measures._coefficients import ratio
+from .rows import row_counts
+from .scored import Links, ScoredPairs
+
+# A side still counts as having one partner if at most this share of its linked rows has more.
+_EXCEPTIONS = 0.05
+
+
+class Estimates(NamedTuple):
+    """The number of links, and the precision and recall that their probabilities imply."""
+
+    links: int
+    precision: float
+    recall: float
+
+
+def estimates(scored: ScoredPairs, links: Callable[[], Links]) -> Estimates:
+    """Estimate precision and recall. The `links`, which may be too many, are asked for only if they are limited."""
+    counts, probability = row_counts(scored), scored.pairs.probability
+    if scored.options.limits_links:
+        count, hits = len(links().i), links().probability.sum()
+    else:
+        accepted = scored.accepted()
+        count, hits = counts[accepted].sum(), (counts * probability)[accepted].sum()
+    expected = counts @ probability
+    precision = float(hits / count) if count else np.nan
+    return Estimates(int(count), precision, float(min(hits / expected, 1)) if expected else np.nan)
+
+
+def of_clusters(of_links: Estimates, scored: ScoredPairs, cluster_of_row: Array) -> Estimates:
+    """Estimate the precision and recall of all pairs of rows that share a cluster.
+
+    Few of those were candidates, so the links within a cluster speak for all its pairs. And a candidate
+    that two clusters keep apart stands for as many pairs as a candidate within them does.
+    """
+    table, pairs, counts = scored.tables.left, scored.pairs, row_counts(scored)
+    sizes = np.bincount(cluster_of_row).astype(float)
+    held = sizes * (sizes - 1) / 2
+    a, b = (cluster_of_row[table.first_rows[records]] for records in pairs[:2])
+    linked = (a == b) * scored.accepted() * counts
+    weights = np.bincount(a, linked, len(sizes))
+    hits = held @ np.where(weights > 0, ratio(np.bincount(a, linked * pairs.probability, len(sizes)), weights), 1)
+    reach = np.sqrt(np.maximum(ratio(held, weights), 1))
+    missed = ((a != b) * counts * pairs.probability) @ (reach[a] * reach[b])
+    precision = float(hits / held.sum()) if held.any() else np.nan
+    return Estimates(of_links.links, precision, float(hits / (hits + missed)) if hits + missed else np.nan)
+
+
+def observed_relationship(scored: ScoredPairs) -> str:
+    """Return the relationship that was asked for, or else the one that nearly all links keep."""
+    tables = scored.tables
+    if scored.options.relationship != "auto":
+        return scored.options.relationship
+    if tables.one_table:
+        return "m:m"
+    pairs = scored.pairs.take(scored.accepted())
+    partners = np.bincount(pairs.i, tables.right.copies[pairs.j]), np.bincount(pairs.j, tables.left.copies[pairs.i])
+    single = tuple(bool((count > 1).sum() <= _EXCEPTIONS * (count > 0).sum()) for count in partners)
+    return next(name for name, exclusive in EXCLUSIVE.items() if exclusive == single)

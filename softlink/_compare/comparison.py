@@ -1,0 +1,128 @@
+"""Compare pairs of records from two partitions. Nothing here is learned."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.arrays import Array, joined, starts_of
+from .._core.work import Work, spans
+from .._preprocess import Plan, Rarity, Records
+from .token_alignment import Aliases, Side, meet
+
+# Similarities fall into seven levels, the last of which is equality. A missing value has a level of its own.
+LEVEL_EDGES = (0.2, 0.4, 0.6, 0.75, 0.87, 0.999)
+EQUAL, MISSING = len(LEVEL_EDGES), len(LEVEL_EDGES) + 1
+# What a pair costs besides its pairs of words, in the elementary steps by which work is cut into chunks.
+_PAIR_COST = 100
+
+
+class Words(NamedTuple):
+    """One side of some pairs: its words, how rare they are, and what each of them meets."""
+
+    side: Side
+    rarity: Rarity
+    meetings: Array
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """All that is seen in a run of pairs."""
+
+    words: tuple[Words, Words]
+    trigrams: Array  # Two rows: the cosine and the containment of the records' character trigrams.
+    similarities: Array  # A row for each field; NaN where a value is missing.
+    levels: list[Array]  # For each field, a row for each of its measures.
+
+    @property
+    def size(self) -> int:
+        """The number of pairs."""
+        return int(self.similarities.shape[1])
+
+
+@dataclass(frozen=True)
+class Chunks:
+    """Pairs from two partitions, in runs. The words of a run meet when it is read, and are then forgotten."""
+
+    similarities: Array
+    spans: list[slice]
+    make: Callable[[int], Chunk]
+
+    @cached_property
+    def first(self) -> Chunk:
+        """There always is one, even of no pairs."""
+        return self.make(0)
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __iter__(self) -> Iterator[Chunk]:
+        return map(self.make, range(len(self)))
+
+    def kept(self, work: Work) -> "Chunks":
+        """Return the chunks in a form that can be read many times, and sent to another process."""
+        return replace(self, make=work.map(self.make, range(len(self)), "comparing").__getitem__)
+
+    def columns(self, task: Callable[[Chunk], Array], work: Work) -> Array:
+        """Put together what a task makes of each chunk: an array whose last axis runs over its pairs."""
+        whole: dict[str, Array] = {}
+
+        def fill(at: int) -> None:
+            part = task(self.make(at) if at else self.first)
+            # The first part to be ready sets the shape and the dtype.
+            found = whole.setdefault("found", np.empty((*part.shape[:-1], self.spans[-1].stop), part.dtype))
+            found[..., self.spans[at]] = part
+
+        work.map(fill, range(len(self)), "weighing")
+        return whole["found"]
+
+
+def compare(left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> Chunks:
+    """Compare pairs that are sorted by `i`."""
+    similarities, levels = compare_fields(left, right, i, j, plan, work)
+    trigrams, aliases = left.search.overlap(right.search), _aliases(left, right, plan)
+    runs = spans(left.text.lengths[i] * right.text.lengths[j] // 4 + _PAIR_COST) or [slice(0, 0)]
+
+    def compare_run(at: int) -> Chunk:
+        span = runs[at]
+        sides = Side.of(left.text, i[span]), Side.of(right.text, j[span])
+        mine, theirs = meet(*sides, aliases)
+        return Chunk(
+            words=(Words(sides[0], left.rarity, mine), Words(sides[1], right.rarity, theirs)),
+            trigrams=np.array(trigrams(i[span], j[span]), np.float32),
+            similarities=similarities[:, span],
+            levels=[field[:, span] for field in levels],
+        )
+
+    return Chunks(similarities, runs, compare_run)
+
+
+def compare_fields(
+    left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work
+) -> tuple[Array, list[Array]]:
+    """Return each field's similarity, and its level by each measure that the model weighs."""
+    similarities, levels = np.empty((len(plan.fields), len(i))), []
+    for at, (fitted, mine, theirs) in enumerate(zip(plan.fields, left.fields, right.fields, strict=True)):
+        similarities[at], weighed = mine.similarities(theirs, fitted, i, j, work)
+        levels.append(np.array(list(map(_levels, weighed))))
+    return similarities, levels
+
+
+def _levels(similarities: Array) -> Array:
+    levels = np.isnan(similarities) * np.int8(MISSING)
+    for edge in LEVEL_EDGES:
+        levels += similarities > edge
+    return np.asarray(levels)
+
+
+def _aliases(left: Records, right: Records, plan: Plan) -> Aliases:
+    mine, theirs = [], []
+    for at, fitted in enumerate(plan.fields):
+        if fitted.in_text:
+            a, b = left.fields[at].aliased.pairs(right.fields[at].aliased)
+            mine.append(a + np.searchsorted(left.text.fields, at))
+            theirs.append(b + np.searchsorted(right.text.fields, at))
+    counts = np.bincount(joined(mine, np.int32), minlength=len(left.text.fields))
+    return Aliases(starts_of(counts), joined(theirs, np.int32))

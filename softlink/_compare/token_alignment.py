@@ -1,0 +1,386 @@
+"""What each word of a record meets in another record.
+
+A meeting is one byte: its likeness in the high bits and its `Outcome` in the low ones, so that the
+larger of two meetings is the closer. The meetings of a run of pairs lie one pair after another.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.arrays import Array, starts_of
+from .._core.kernel import count_bits, kernel, prefetch
+from .._preprocess import Text
+from ..fields import Role
+
+
+class Outcome(IntEnum):
+    """What became of a word in the other record."""
+
+    LOST = 0
+    MISTYPED = 1
+    SHORTENED = 2  # One of the two is an initial, an acronym, a short form, a part or an alias of the other.
+    KEPT = 3  # Perhaps in another field, or split, or joined with its neighbours.
+    ABSENT = 4  # The other record has no value in the word's field.
+
+
+OUTCOME_BITS, FULL_LIKENESS = 3, 31
+
+
+def meeting(outcome: Outcome, likeness: float) -> int:
+    """Pack a meeting."""
+    return round(likeness * FULL_LIKENESS) << OUTCOME_BITS | outcome
+
+
+# Kernels take these as constants.
+_MISTYPED, _SHORTENED, _ABSENT, _MARKER = map(int, (Outcome.MISTYPED, Outcome.SHORTENED, Outcome.ABSENT, Role.MARKER))
+_KEPT = meeting(Outcome.KEPT, 1)
+_ALIAS, _ACRONYM, _PART, _INITIALS = (meeting(Outcome.SHORTENED, likeness) for likeness in (0.85, 0.75, 0.7, 0.45))
+_STEM, _SHORTEST_STEM, _STEM_SLIPS = meeting(Outcome.MISTYPED, 0.6), 7, 2
+_LONGEST_ACRONYM = 7
+_LONGEST_SKIPPED = 3  # An acronym may skip words such as "of" and "the".
+_SHORTEST_PART, _SHORTEST_INNER_PART = 4, 6
+_SHORTEST_SPELLED_OUT = 4
+_DIGITS = np.uint64(2**10 - 1)
+_AHEAD = 4  # Each step from a pair to its right words is fetched from memory this many pairs before the next.
+
+
+class Aliases(NamedTuple):
+    """The right words `ids[starts[w]:starts[w + 1]]` may stand for the left word `w`."""
+
+    starts: Array
+    ids: Array
+
+
+class Side(NamedTuple):
+    """One side of a run of pairs: its text, each pair's record, and where each pair's meetings start."""
+
+    text: Text
+    records: Array
+    firsts: Array
+
+    @classmethod
+    def of(cls, text: Text, records: Array) -> "Side":
+        """Lay out the meetings of these records."""
+        return cls(text, records, starts_of(text.lengths[records]))
+
+
+class _Laid(NamedTuple):
+    """One side's words in the order of their meetings."""
+
+    text: Text
+    ids: Array
+    ends: Array  # Where the meetings of each word's pair end.
+    meetings: Array
+
+    @classmethod
+    def empty(cls, side: Side) -> "_Laid":
+        size = side.firsts[-1]
+        return cls(side.text, np.empty(size, np.uint32), np.empty(size, np.uint32), np.zeros(size, np.uint8))
+
+    @property
+    def spelling(self) -> tuple[Array, ...]:
+        """What kernels need to look inside a word."""
+        return self.ids, self.ends, self.text.outlines, self.text.letters, self.text.roles
+
+
+def meet(left: Side, right: Side, aliases: Aliases) -> tuple[Array, Array]:
+    """Return the meetings of the left and of the right words. A word that is kept meets nothing else."""
+    a, b = _Laid.empty(left), _Laid.empty(right)
+    mine, theirs = a.meetings, b.meetings
+    left_parts, right_parts, alike, same_initial = _suspects(left, right, a, b)
+    # Each pass reads what the passes before it kept, never its own work, so that the sides are treated alike.
+    for one, other, parts, initials in ((a, b, left_parts, same_initial), (b, a, right_parts, same_initial[:, ::-1])):
+        _within(parts, *one.spelling, *other.spelling, mine=one.meetings, theirs=other.meetings)
+        _acronyms(initials, *one.spelling, *other.spelling, mine=one.meetings, theirs=other.meetings)
+    _typos(alike, *a.spelling, *b.spelling, places=np.zeros(2**16, np.uint64), mine=mine, theirs=theirs)
+    _stems(alike, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
+    _short_forms(same_initial, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
+    if len(aliases.ids):
+        _aliases(left.firsts, a.ids, right.firsts, b.ids, *aliases, mine=mine, theirs=theirs)
+    if left.text.filled.shape[1] > 1:
+        _absent(left.firsts, a.ids, left.text.fields, right.records, right.text.filled, mine=mine)
+        _absent(right.firsts, b.ids, right.text.fields, left.records, left.text.filled, mine=theirs)
+    return mine, theirs
+
+
+def _suspects(left: Side, right: Side, a: _Laid, b: _Laid) -> list[Array]:
+    """Lay out the words, keep the equal ones, and return the lists of `_screen`."""
+    most = int(np.diff(left.firsts) @ np.diff(right.firsts))
+    lists = [np.empty((size + 1, 2), np.uint32) for size in (len(a.ids), len(b.ids), most, most)]
+    records = [
+        (side.records, side.firsts, side.text.starts, side.text.ids, side.text.outlines, side.text.bigrams)
+        for side in (left, right)
+    ]
+    counts = _screen(
+        *records[0], *records[1],
+        a_ids=a.ids, a_ends=a.ends, mine=a.meetings, b_ids=b.ids, b_ends=b.ends, theirs=b.meetings,
+        a_parts=lists[0], b_parts=lists[1], alike=lists[2], same_initial=lists[3],
+    )  # fmt: skip
+    return [suspects[:count] for suspects, count in zip(lists, counts, strict=True)]
+
+
+# In the kernels, `x` and `y` are the places of a left and a right word's meetings.
+# fmt: off
+@kernel
+def _screen(
+    i: Array, a_firsts: Array, a_starts: Array, a_entries: Array, a_words: Array, a_bigrams: Array,
+    j: Array, b_firsts: Array, b_starts: Array, b_entries: Array, b_words: Array, b_bigrams: Array,
+    a_ids: Array, a_ends: Array, mine: Array, b_ids: Array, b_ends: Array, theirs: Array,
+    a_parts: Array, b_parts: Array, alike: Array, same_initial: Array,
+) -> tuple[int, int, int, int]:
+    """Keep the words that the other record has too, and list those of the rest that deserve a closer look.
+
+    The lists of `parts` hold a word that may lie within the other record, and that record's first word. The
+    others hold a left and a right word. Each is written first and counted only if it passes, which needs no branch.
+    """
+    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
+    a_count = b_count = alike_count = initial_count = 0
+    for pair in range(len(i)):
+        if pair + 3 * _AHEAD < len(i):
+            far, nearer, near = j[pair + 3 * _AHEAD], j[pair + 2 * _AHEAD], j[pair + _AHEAD]
+            prefetch(b_starts, far)
+            prefetch(b_bigrams, far)
+            prefetch(b_entries, b_starts[nearer])
+            for entry in range(b_starts[near], b_starts[near + 1]):
+                prefetch(b_words, b_entries[u(entry)])
+
+        a_first, a_end, b_first, b_end = a_firsts[pair], a_firsts[pair + 1], b_firsts[pair], b_firsts[pair + 1]
+        a_shift, b_shift = a_starts[i[pair]] - a_first, b_starts[j[pair]] - b_first
+        for y in range(b_first, b_end):
+            b_ids[u(y)], b_ends[u(y)] = b_entries[u(y + b_shift)], b_end
+        for x in range(a_first, a_end):
+            a_ids[u(x)], a_ends[u(x)] = a_entries[u(x + a_shift)], a_end
+            wanted = a_words[a_ids[u(x)]].hash
+            for y in range(b_first, b_end):
+                if wanted == b_words[b_ids[u(y)]].hash:
+                    mine[u(x)] = theirs[u(y)] = _KEPT
+        if a_first == a_end or b_first == b_end:
+            continue
+
+        not_left, not_right = ~a_bigrams[i[pair]], ~b_bigrams[j[pair]]
+        for y in range(b_first, b_end):
+            other = b_words[b_ids[u(y)]]
+            b_parts[u(b_count), 0], b_parts[u(b_count), 1] = y, a_first
+            b_count += (theirs[u(y)] == 0) & (other.length > 1) & (other.bigrams & not_left == 0)
+        for x in range(a_first, a_end):
+            if mine[u(x)]:
+                continue
+            word = a_words[a_ids[u(x)]]
+            length, alphabet, field, initial = np.int64(word.length), word.alphabet, word.field, word.initial
+            a_parts[u(a_count), 0], a_parts[u(a_count), 1] = x, b_first
+            a_count += (length > 1) & (word.bigrams & not_right == 0)
+            for y in range(b_first, b_end):
+                other = b_words[b_ids[u(y)]]
+                is_free, other_length = theirs[u(y)] == 0, np.int64(other.length)
+                shorter, longer = min(length, other_length), max(length, other_length)
+                allowed = longer >> 1 if field == other.field else np.int64(shorter > 3)
+                # Each letter that the longer word does not share takes an edit.
+                shared = min(
+                    length - count_bits(alphabet & ~other.alphabet),
+                    other_length - count_bits(other.alphabet & ~alphabet),
+                )
+                may_be_cut = (shorter >= _SHORTEST_STEM) & (shorter - shared <= _STEM_SLIPS) & (field == other.field)
+                alike[u(alike_count), 0], alike[u(alike_count), 1] = x, y
+                alike_count += is_free & ((longer - shared <= allowed) | may_be_cut) & (shorter > 1) & (longer > 2)
+                same_initial[u(initial_count), 0], same_initial[u(initial_count), 1] = x, y
+                initial_count += is_free & (initial == other.initial) & (shorter > 0)
+    return a_count, b_count, alike_count, initial_count
+
+
+@kernel
+def _within(
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
+    mine: Array, theirs: Array,
+) -> None:
+    """Find left words in the right record as it reads without spaces: whole words joined, or part of one."""
+    for suspect in range(len(suspects)):
+        x, first = suspects[suspect, 0], np.int64(suspects[suspect, 1])
+        word, end = a_words[a_ids[x]], np.int64(b_ends[first])
+        # "1 2" is not "12", and 1000 is no part of 10001.
+        is_number = not word.alphabet & ~_DIGITS
+        # Nor is "male" a part of "female".
+        is_spelled_marker = a_roles[a_ids[x]] == _MARKER and not word.alphabet & _DIGITS
+        for y in range(first, end):
+            start, length = b_words[b_ids[y]].start, int(b_words[b_ids[y]].length)
+            # A word too short to count as a part can only start where another does.
+            for origin in range(min(length, 1) if word.length < _SHORTEST_PART else length):
+                if b_letters[np.uint64(start + origin)] != a_letters[word.start]:
+                    continue
+                last, host, at, matched = y, b_words[b_ids[y]], origin, 0
+                while matched < word.length:
+                    if at == host.length and last + 1 < end:
+                        last, host, at = last + 1, b_words[b_ids[last + 1]], 0
+                    elif at < host.length and b_letters[host.start + at] == a_letters[word.start + matched]:
+                        at, matched = at + 1, matched + 1
+                    else:
+                        break
+                if matched < word.length:
+                    continue
+                edges = (origin == 0) + (at == host.length)
+                if edges == 2 and not (is_number and word.length < _SHORTEST_PART):
+                    found = _KEPT
+                elif is_spelled_marker and b_roles[b_ids[last]] == _MARKER and not host.alphabet & _DIGITS:
+                    continue
+                elif word.length >= (_SHORTEST_PART if edges and not is_number else _SHORTEST_INNER_PART):
+                    found = _PART
+                else:
+                    continue
+                mine[x] = max(mine[x], found)
+                for covered in range(y, last + 1):
+                    if 2 * word.length + 1 >= b_words[b_ids[covered]].length:  # Half, but for a mistyped space.
+                        theirs[covered] = max(theirs[covered], found)
+
+
+@kernel
+def _acronyms(
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
+    mine: Array, theirs: Array,
+) -> None:
+    """Find left words that are the initials of a run of right words."""
+    for suspect in range(len(suspects)):
+        x, y = suspects[suspect, 0], np.int64(suspects[suspect, 1])
+        word, end = a_words[a_ids[x]], np.int64(b_ends[y])
+        if not 2 <= word.length <= min(_LONGEST_ACRONYM, end - y) or a_roles[a_ids[x]] == _MARKER:
+            continue
+        matched, after = 0, y
+        while matched < word.length and after < end and b_words[b_ids[after]].field == b_words[b_ids[y]].field:
+            other = b_words[b_ids[after]]
+            if other.length and b_letters[other.start] == a_letters[word.start + matched]:
+                matched += 1
+            elif other.length > _LONGEST_SKIPPED or not matched:
+                break
+            after += 1
+        if matched == word.length:
+            found = _ACRONYM if word.length > 2 else _INITIALS
+            mine[x] = max(mine[x], found)
+            for covered in range(y, after):
+                theirs[covered] = max(theirs[covered], found)
+
+
+@kernel
+def _typos(
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
+    places: Array, mine: Array, theirs: Array,
+) -> None:
+    """Find words that differ in up to half of their letters, or in one letter if their fields differ.
+
+    Edits are counted by Hyyrö's bit-parallel method (2003), in which a swap of two letters is one.
+    """
+    u, one = np.uint64, np.uint64(1)
+    for suspect in range(len(suspects)):
+        if suspect + 2 * _AHEAD < len(suspects):
+            prefetch(b_words, b_ids[suspects[suspect + 2 * _AHEAD, 1]])
+            prefetch(b_letters, b_words[b_ids[suspects[suspect + _AHEAD, 1]]].start)
+        x, y = suspects[suspect, 0], suspects[suspect, 1]
+        if mine[x] == _KEPT or theirs[y] == _KEPT:
+            continue
+        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        length, other_length = np.int64(word.length), np.int64(other.length)
+        for at in range(length):
+            places[a_letters[u(word.start + at)]] |= one << u(at)
+
+        edits, last = length, one << u(length - 1)
+        up, down, same, earlier = ~u(0), u(0), u(0), u(0)
+        for at in range(other_length):
+            here = places[b_letters[u(other.start + at)]]
+            swapped = ((~same & here) << one) & earlier
+            same = (((here & up) + up) ^ up) | here | down | swapped
+            more, fewer = down | ~(same | up), same & up
+            edits += np.int64(more & last != 0) - np.int64(fewer & last != 0)
+            more, fewer = more << one | one, fewer << one
+            up, down, earlier = fewer | ~(same | more), more & same, here
+
+        for at in range(length):
+            places[a_letters[u(word.start + at)]] = 0
+        shorter, longer = min(length, other_length), max(length, other_length)
+        if edits <= (longer // 2 if word.field == other.field else np.int64(shorter > 3)):
+            likeness = min(int(FULL_LIKENESS * (longer - edits) // longer), FULL_LIKENESS - 1)
+            found = likeness << OUTCOME_BITS | _MISTYPED
+            mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)
+
+
+@kernel
+def _stems(
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
+    mine: Array, theirs: Array,
+) -> None:
+    """Find long words of one field of which one is the other cut short, but for a wrong letter or two."""
+    for suspect in range(len(suspects)):
+        x, y = suspects[suspect, 0], suspects[suspect, 1]
+        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        shorter = np.int64(min(word.length, other.length))
+        if shorter < _SHORTEST_STEM or word.field != other.field or _KEPT in (mine[x], theirs[y]):
+            continue
+        slips = 0
+        for at in range(shorter):
+            slips += a_letters[word.start + at] != b_letters[other.start + at]
+        if slips <= _STEM_SLIPS and _MARKER not in (a_roles[a_ids[x]], b_roles[b_ids[y]]):
+            mine[x], theirs[y] = max(mine[x], _STEM), max(theirs[y], _STEM)
+
+
+@kernel
+def _short_forms(
+    suspects: Array,
+    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
+    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
+    mine: Array, theirs: Array,
+) -> None:
+    """Find words of one field of which one keeps the other's first letter, and some more of them in order."""
+    for suspect in range(len(suspects)):
+        x, y = suspects[suspect, 0], suspects[suspect, 1]
+        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        length, other_length = np.int64(word.length), np.int64(other.length)
+        shorter, longer = min(length, other_length), max(length, other_length)
+        strays = word.alphabet & ~other.alphabet if length == shorter else other.alphabet & ~word.alphabet
+        # With under a third of its letters gone, a word is more likely mistyped.
+        if (strays != 0) | (3 * (longer - shorter) < longer) | (word.field != other.field):
+            continue
+        if _KEPT in (mine[x], theirs[y]) or a_letters[word.start] != b_letters[other.start]:
+            continue
+        # A marker is short for nothing, and has a short form only if it is spelled out, as "January" is.
+        roles = a_roles[a_ids[x]], b_roles[b_ids[y]]
+        is_spelled_out = longer >= _SHORTEST_SPELLED_OUT and not (word.alphabet | other.alphabet) & _DIGITS
+        if roles[np.int64(length == longer)] == _MARKER or (_MARKER in roles and not is_spelled_out):
+            continue
+        at, other_at, skipped = 0, 0, False
+        while at < length and other_at < other_length:
+            same = a_letters[word.start + at] == b_letters[other.start + other_at]
+            skipped |= not same
+            at, other_at = at + (same or length == longer), other_at + (same or length == shorter)
+        if (at if length == shorter else other_at) == shorter:
+            likeness = (0.5 if shorter == 1 else min(0.5 + 0.08 * shorter, 0.85)) * (0.85 if skipped else 1)
+            found = int(likeness * FULL_LIKENESS + 0.5) << OUTCOME_BITS | _SHORTENED
+            mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)
+
+
+@kernel
+def _aliases(
+    a_firsts: Array, a_ids: Array, b_firsts: Array, b_ids: Array, alias_starts: Array, alias_ids: Array,
+    mine: Array, theirs: Array,
+) -> None:
+    """Find words that their field knows as aliases."""
+    for pair in range(len(a_firsts) - 1):
+        for x in range(a_firsts[pair], a_firsts[pair + 1]):
+            for at in range(alias_starts[a_ids[x]], alias_starts[a_ids[x] + 1] if mine[x] != _KEPT else 0):
+                for y in range(b_firsts[pair], b_firsts[pair + 1]):
+                    if b_ids[y] == alias_ids[at] and theirs[y] != _KEPT:
+                        mine[x], theirs[y] = max(mine[x], _ALIAS), max(theirs[y], _ALIAS)
+
+
+@kernel
+def _absent(firsts: Array, ids: Array, fields: Array, others: Array, filled: Array, mine: Array) -> None:
+    """Excuse the lost words of a field in which the other record has nothing."""
+    for pair in range(len(others)):
+        for x in range(firsts[pair], firsts[pair + 1]):
+            mine[x] += _ABSENT * ((mine[x] == 0) & ~filled[others[pair], fields[ids[x]]])
+# fmt: on

@@ -1,0 +1,173 @@
+"""The one place that knows dtypes and missing values."""
+
+import datetime as dt
+import re
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Array, intern
+
+MAX_CELL_CHARACTERS = 100_000
+_SHORT_FLOAT = re.compile(r"-?\d+\.\d{1,12}")
+
+Reader: TypeAlias = Literal["auto"] | Callable[[pd.Series], Any] | None
+
+
+class Source(NamedTuple):
+    """Where cells came from, for an error to name."""
+
+    name: Hashable
+    labels: pd.Index
+
+
+@dataclass(frozen=True)
+class Column:
+    """Row `r` holds `values[codes[r]]`. A missing value is the empty string."""
+
+    codes: Array
+    values: list[str]
+    source: Source | None = None  # Until the cells are rewritten.
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> "Column":
+        """Apply `rewrite` once to each distinct value."""
+        return self.with_values(map(rewrite, self.values))
+
+    def with_values(self, new: Iterable[str]) -> "Column":
+        """Put a new value in the place of each distinct one."""
+        codes, values = intern(new)
+        return Column(codes[self.codes], values)
+
+    def take(self, rows: Array) -> "Column":
+        """Keep these rows, and only the values that they hold."""
+        codes, used = pd.factorize(self.codes[rows])
+        return Column(codes.astype(np.int32), list(map(self.values.__getitem__, used.tolist())))
+
+    @property
+    def counts(self) -> Array:
+        """The number of rows that hold each value."""
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def texts(self) -> list[str]:
+        """Return the value of each row."""
+        return list(map(self.values.__getitem__, self.codes.tolist()))
+
+
+def combined(columns: list[Column], combine: Callable[..., str]) -> Column:
+    """Make one column of several, calling `combine` once with each distinct row of values."""
+    codes, rows = intern(zip(*(column.texts() for column in columns), strict=True))
+    numbers, values = intern(combine(*row) for row in rows)
+    return Column(numbers[codes], values)
+
+
+def check_reader(reader: object) -> None:
+    """Refuse anything but "auto", None or a function."""
+    if not (reader is None or callable(reader) or (isinstance(reader, str) and reader == "auto")):
+        raise ValueError(f"reader={reader!r} must be 'auto', None, or a function from a Series to strings.")
+
+
+def read_cells(series: pd.Series, reader: Reader = None) -> Column:
+    """Write each cell as text, the same whatever the dtype."""
+    if callable(reader):
+        series = _through(reader, series)
+    # Only the default reader can take a time zone off again.
+    as_text = _as_zoned_text if reader == "auto" else _as_text
+    try:
+        codes, cells = _distinct_cells(_unpacked(series), as_text)
+        column = Column(codes, cells)
+        if set(map(type, cells)) != {str}:
+            column = column.with_values(cell if type(cell) is str else as_text(cell) for cell in cells)
+    except (TypeError, NotImplementedError):
+        _refuse_non_text(series)
+        raise
+    if max(map(len, column.values), default=0) > MAX_CELL_CHARACTERS:
+        _refuse_long(series, column)
+    return Column(column.codes, column.values, Source(series.name, series.index))
+
+
+def _through(reader: Callable[[pd.Series], Any], series: pd.Series) -> pd.Series:
+    cells = list(reader(series.copy()))
+    if len(cells) != len(series):
+        raise ValueError(f"reader returned {len(cells)} values for the {len(series)} rows of {series.name!r}.")
+    return pd.Series(cells, index=series.index, name=series.name, dtype=object)
+
+
+def _unpacked(series: pd.Series) -> pd.Series:
+    """Return a sparse or dictionary-encoded column in the dtype of its values."""
+    dtype = series.dtype
+    if isinstance(dtype, pd.SparseDtype):
+        return series.sparse.to_dense() if dtype.kind == "f" else series.astype(object)
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind == "f":
+        return series.astype(dtype.categories.dtype)
+    if isinstance(dtype, pd.ArrowDtype) and hasattr(dtype.pyarrow_dtype, "index_type"):
+        return series.astype(pd.ArrowDtype(dtype.pyarrow_dtype.value_type))
+    return series
+
+
+def _distinct_cells(series: pd.Series, as_text: Callable[[Any], str]) -> tuple[Array, list[Any]]:
+    if series.dtype == object or getattr(series.dtype, "storage", None) == "python":
+        codes, cells = intern(series.to_numpy(object))
+        # To a dict, True is 1, and a moment is the same in every zone.
+        mixed = not {bool, int, dt.datetime, pd.Timestamp}.isdisjoint(map(type, cells))
+        return intern(map(as_text, series.to_numpy(object))) if mixed else (codes, cells)
+    codes, cells = pd.factorize(series, use_na_sentinel=False)
+    # A float32 keeps its short spelling only as a NumPy scalar.
+    narrow = cells.dtype.kind == "f" and cells.dtype.itemsize < 8
+    return codes.astype(np.int32), list(cells.to_numpy(np.float32, na_value=np.nan)) if narrow else cells.tolist()
+
+
+def _as_zoned_text(cell: Any) -> str:
+    return str(cell) if isinstance(cell, dt.datetime) and cell.tzinfo is not None else _as_text(cell)
+
+
+def _as_text(cell: Any) -> str:
+    if type(cell) is int:
+        return str(cell)
+    if type(cell) is float and _SHORT_FLOAT.fullmatch(short := repr(cell)):  # As below, several times faster.
+        return short.removesuffix(".0")
+    if isinstance(cell, Enum) and isinstance(cell, str | int):  # It equals its value, but prints as its name.
+        return _as_text(cell.value)
+    if isinstance(cell, str):
+        return str(cell)
+    if not _is_single(cell):
+        raise TypeError(type(cell).__name__)
+    if pd.isna(cell):
+        return ""
+    if isinstance(cell, float | np.floating):
+        # Ids become floats in a column with gaps: 60302.0 is 60302.
+        return np.format_float_positional(cell, precision=None if cell % 1 == 0 else 12, trim="-")
+    if isinstance(cell, Decimal):
+        return format(cell.normalize(), "f")
+    if isinstance(cell, dt.datetime | np.datetime64):
+        return str(pd.Timestamp(cell).tz_localize(None)).removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def _is_single(cell: Any) -> bool:
+    if isinstance(cell, bytes | bytearray | memoryview):
+        return False
+    return isinstance(cell, Hashable) and not pd.api.types.is_list_like(cell)
+
+
+def _refuse_non_text(series: pd.Series) -> None:
+    for label, cell in series.items():
+        if not _is_single(cell):
+            cure = "Decode it with .str.decode()" if isinstance(cell, bytes) else "Join or explode it"
+            raise TypeError(
+                f"Column {series.name!r} holds a {type(cell).__name__} in row {label!r}; "
+                f"only text, numbers and dates can be compared. {cure} first."
+            ) from None
+
+
+def _refuse_long(series: pd.Series, column: Column) -> None:
+    lengths = np.array(list(map(len, column.values)))[column.codes]
+    row = int(lengths.argmax())
+    raise ValueError(
+        f"Column {series.name!r} holds {lengths[row]:,} characters in row {series.index.tolist()[row]!r}; "
+        f"the limit is {MAX_CELL_CHARACTERS:,}. Shorten it with .str.slice(0, {MAX_CELL_CHARACTERS}) first."
+    )

@@ -1,0 +1,173 @@
+"""One partition of a table, from its cells to distinct records that can be searched and compared.
+
+A pandas table is a single partition. Nothing here looks beyond its arguments, so it runs anywhere.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import chain, compress
+
+import numpy as np
+
+from .._core.arrays import Array
+from .._core.bags import Bags, Frequencies, Sets
+from .._core.cells import Column
+from .._core.grams import Letters
+from .._core.work import Work
+from ..fields._field import SCORE
+from ..fields._keys import Keys
+from ..fields._words import Words
+from ..measures._measure import Encoded
+from .blocking_keys import KeyCounts, probe_sets, trigram_sets
+from .frequencies import Census
+from .plan import Plan
+from .reading import blank, row_hashes, value_hashes
+from .rules import Rule
+from .searchable import Searchable, key_census
+from .text import Rarity, Text, rarity_of, value_census
+from .values import Tokenized, Values
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Each field's values, and what of them must be equal for rows to be copies."""
+
+    columns: list[Column]
+    words: list[Column]
+
+    @classmethod
+    def of(cls, values: list[Column], plan: Plan) -> "Rows":
+        """Make the stand-ins missing, and all values of a field that is idle."""
+        columns, words = [], []
+        for fitted, column in zip(plan.fields, values, strict=True):
+            if fitted.is_idle:
+                columns.append(Column(np.zeros_like(column.codes), [""]))
+            else:
+                columns.append(fitted.without_stand_ins(column))
+                words.append(fitted.identities(columns[-1]))
+        return cls(columns, words)
+
+    def fingerprints(self) -> Array:
+        """Hash each row's words, so that equal rows are handled once; 0 for a row with none."""
+        empty = np.all([blank(column) for column in self.words], axis=0)
+        return np.where(empty, np.uint64(0), row_hashes(self.words))
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How common each token and search key is."""
+
+    fields: list[dict[str, Frequencies]]  # For each measure of each field.
+    values: list[Census]  # Of each field.
+    words: list[Census]  # This and the rest are of each table by itself.
+    trigrams: list[Census]
+    probes: list[KeyCounts]
+
+    @classmethod
+    def total(cls, *tables: list["Counts"]) -> "Counts":
+        """Add up the counts of every partition of both tables."""
+        parts = list(chain(*tables))
+        fields = zip(*(part.fields for part in parts), strict=True)
+        return cls(
+            [{name: Frequencies.total(part[name] for part in field) for name in field[0]} for field in fields],
+            [Census.total(list(field)) for field in zip(*(part.values for part in parts), strict=True)],
+            [Census.total([part.words[0] for part in table]) for table in tables],
+            [Census.total([part.trigrams[0] for part in table]) for table in tables],
+            [KeyCounts.total([part.probes[0] for part in table]) for table in tables],
+        )
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The distinct records of a partition, tokenised but not yet weighted."""
+
+    fields: list[Tokenized]
+    text: Text
+    trigrams: Sets
+    probes: Sets
+    copies: Array
+    rules: list[Rule]
+
+    @classmethod
+    def of(
+        cls, rows: Rows, first_rows: Array, copies: Array, rules: list[Rule], plan: Plan, q: int, work: Work
+    ) -> "Tokens":
+        """Tokenise the rows at `first_rows`, each of which stands for so many `copies`."""
+        columns = [column.take(first_rows) for column in rows.columns]
+        fields = [Tokenized.of(*field) for field in zip(columns, plan.fields, strict=True)]
+        texts, sought = _search_texts(fields, _words(fields, plan.in_text).bags(), plan)
+        extra = _field_keys(fields, plan)
+        cells = np.column_stack([value_hashes(column)[first_rows] for column in rows.words])
+        letters = Letters.of(texts)
+        keys = trigram_sets(letters, work, extra), probe_sets(letters, sought, cells, rules, q, work, extra)
+        return cls(fields, Text.of(fields, plan.fields), *keys, copies, rules)
+
+    def counts(self) -> Counts:
+        """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
+        fields = [field.counts(self.copies) for field in self.fields]
+        values = list(map(value_census, self.fields))
+        return Counts(fields, values, [self.text.census()], [key_census(self.trigrams)], [KeyCounts.of(self.probes)])
+
+
+def _words(fields: list[Tokenized], wanted: list[bool]) -> Words:
+    """Return the words of each record, field after field."""
+    parts = [field.words.take(field.codes) for field, is_wanted in zip(fields, wanted, strict=True) if is_wanted]
+    return Words.side_by_side(parts, len(fields[0].codes))
+
+
+def _search_texts(fields: list[Tokenized], words: Bags, plan: Plan) -> tuple[list[str], Bags]:
+    """Return the text by whose spelling each record is searched, and its words."""
+    searched = [fitted.in_text for fitted in plan.fields]
+    if not any(searched):
+        searched = [fitted.weight != 0 and not fitted.has_keys for fitted in plan.fields]
+    parts = [
+        Column(field.codes, fitted.texts(field.values, field.words)).texts()
+        for field, fitted in compress(zip(fields, plan.fields, strict=True), searched)
+    ]
+    texts = parts[0] if len(parts) == 1 else list(map(" ".join, zip(*parts, strict=True))) or [""] * len(words.lengths)
+    if synonyms := {word: same for measure in plan.measures for word, same in measure.synonyms().items()}:
+        texts = [" ".join(synonyms.get(word, word) for word in text.split()) for text in texts]
+    return texts, Bags.of(texts, str.split) if synonyms or searched != plan.in_text else words
+
+
+def _field_keys(fields: list[Tokenized], plan: Plan) -> Keys:
+    """Return the search keys that the fields give each record, sorted by record."""
+    parts = (
+        fitted.keys(field.values, field.words).spread(field.codes, len(field.values))
+        for field, fitted in zip(fields, plan.fields, strict=True)
+    )
+    return Keys.total(parts).sorted()
+
+
+@dataclass(frozen=True)
+class Records:
+    """The distinct records of a partition, weighted by the counts of both whole tables."""
+
+    fields: list[Values]
+    text: Text
+    rarity: Rarity
+    search: Searchable
+
+    @classmethod
+    def of(
+        cls, tokens: Tokens, counts: Counts, fingerprints: Array, other: int | None, plan: Plan, work: Work
+    ) -> "Records":
+        """Weigh the tokens of a partition, given which of the counted tables it is compared with, if not its own."""
+        fields = [Values.of(*field, work) for field in zip(tokens.fields, counts.fields, plan.fields, strict=True)]
+        others = None if other is None else counts.words[other]
+        rarity = rarity_of(tokens.text, tokens.fields, counts.words, counts.values, others)
+        totals = counts.trigrams, counts.probes[other or 0]
+        search = Searchable.of(tokens.trigrams, tokens.probes, totals, fingerprints, tokens.rules)
+        return cls(fields, tokens.text, rarity, search)
+
+    def without_index(self) -> "Records":
+        """Free the memory of the index, and of the counts by which these records searched."""
+        return replace(self, search=replace(self.search, counts=np.empty(0, np.int32)))
+
+    def without_keys(self) -> "Records":
+        """Free the memory of the search keys and their index; only a reference table is searched again."""
+        nothing = Sets(*[np.empty(0)] * 3)
+        return replace(self, search=replace(self.search, probes=nothing, counts=nothing.ids))
+
+    def field(self, at: int, records: Array) -> tuple[Encoded, Array]:
+        """Return one field, encoded for the measure that scores it, and where these records' values are in it."""
+        return self.fields[at].encoded[SCORE], self.fields[at].codes[records]

@@ -1,0 +1,133 @@
+"""Hard rules: which pairs may never link, and which groups may never be joined.
+
+A rule holds a value for each record of one table. A missing value passes every rule, so a rule on
+groups looks at all their members: a record with no value is no bridge between two that disagree.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Array, group_by, owners, ranges
+from .._core.kernel import kernel
+from .._core.pairs import pair_keys
+
+
+@dataclass(frozen=True)
+class Near:
+    """Records lie at most `limit` apart. Each is a box from `low` to `high`, with a column for each axis.
+
+    Most boxes are points, but a partial date spans its month or year. A missing value is NaN.
+    """
+
+    name: str  # As the user would write it.
+    low: Array
+    high: Array
+    limit: float
+
+    @classmethod
+    def equal(cls, name: str, codes: Array) -> Self:
+        """Ask for equal codes or hashes. Code 0 is a missing value."""
+        points = np.where(codes == 0, np.nan, codes.astype(np.uint64) % 2**53)[:, None]  # A float holds 53 bits.
+        return cls(name, points, points, 0.0)
+
+    def take(self, at: Array | slice) -> Self:
+        """Keep some of the records."""
+        return replace(self, low=self.low[at], high=self.high[at])
+
+    def forbids(self, i: Array, other: Self, j: Array) -> Array:
+        """Mark the pairs of records, here and in the `other` table, that break the rule."""
+        return self._too_far(self.low[i], self.high[i], other.low[j], other.high[j])
+
+    def separates(self, groups: Array, a: Array, b: Array) -> Array:
+        """Mark the pairs of groups in which some member of `a` and some member of `b` break the rule."""
+        # On each axis, no gap is wider than that between the highest `low` and the lowest `high`.
+        low, high = np.full((2, groups.max(initial=0) + 1, self.low.shape[1]), np.nan)
+        for axis in range(self.low.shape[1]):
+            np.fmax.at(low[:, axis], groups, self.low[:, axis])
+            np.fmin.at(high[:, axis], groups, self.high[:, axis])
+        broken = self._too_far(low[a], high[a], low[b], high[b])
+        if self.low.shape[1] > 1:  # The widest gaps on two axes may belong to different members.
+            doubtful = np.flatnonzero(broken)
+            found = np.zeros(len(doubtful), bool)
+            members = group_by(groups, len(low))
+            _find_far(a[doubtful], b[doubtful], *members, self.low, self.high, self.limit, found=found)
+            broken[doubtful] = found
+        return broken
+
+    def broken(self, groups: Array) -> Array:
+        """Mark the groups that hold two members that break the rule."""
+        each = np.arange(groups.max(initial=-1) + 1, dtype=np.int32)
+        return self.separates(groups, each, each)
+
+    def _too_far(self, a_low: Array, a_high: Array, b_low: Array, b_high: Array) -> Array:
+        gaps = np.maximum(np.maximum(a_low - b_high, b_low - a_high), 0)
+        return np.asarray((gaps**2).sum(axis=1) > self.limit**2)
+
+
+@kernel
+def _find_far(
+    a: Array, b: Array, starts: Array, members: Array, low: Array, high: Array, limit: float, found: Array
+) -> None:
+    """For each pair of groups, look for two members that lie over `limit` apart."""
+    for pair in range(len(a)):
+        for one in members[starts[a[pair]] : starts[a[pair] + 1]]:
+            for two in members[starts[b[pair]] : starts[b[pair] + 1]]:
+                squares = 0.0
+                for axis in range(low.shape[1]):
+                    gap = max(low[one, axis] - high[two, axis], low[two, axis] - high[one, axis])
+                    if gap > 0:
+                        squares += gap * gap
+                if squares > limit * limit:
+                    found[pair] = True
+            if found[pair]:
+                break
+
+
+@dataclass(frozen=True)
+class Unique:
+    """No two records have the same code. Code 0 is a missing value."""
+
+    name: str
+    codes: Array
+
+    def take(self, at: Array | slice) -> Self:
+        """Keep some of the records."""
+        return replace(self, codes=self.codes[at])
+
+    def forbids(self, i: Array, other: Self, j: Array) -> Array:
+        """Mark the pairs of records, here and in the `other` table, that break the rule."""
+        return np.asarray((self.codes[i] == other.codes[j]) & (self.codes[i] != 0))
+
+    def separates(self, groups: Array, a: Array, b: Array) -> Array:
+        """Mark the pairs of groups that have a code in common."""
+        holders, codes = self._held(groups)
+        starts, order = group_by(holders, groups.max(initial=0) + 1)
+        sizes = np.diff(starts)
+        small, large = np.where(sizes[a] <= sizes[b], (a, b), (b, a))
+        pair = owners(sizes[small])
+        sought = pair_keys(large[pair], codes[order[ranges(starts[small], sizes[small])]])
+        return np.bincount(pair[pd.Index(sought).isin(pair_keys(holders, codes))], minlength=len(a)) > 0
+
+    def broken(self, groups: Array) -> Array:
+        """Mark the groups that hold a code twice."""
+        holders, codes = self._held(groups)
+        again = pd.Index(pair_keys(holders, codes)).duplicated()
+        return np.bincount(holders[again], minlength=groups.max(initial=-1) + 1) > 0
+
+    def _held(self, groups: Array) -> tuple[Array, Array]:
+        present = self.codes != 0
+        return groups[present], pd.factorize(self.codes[present])[0]
+
+
+Rule: TypeAlias = Near | Unique
+
+
+def permitted(left: list[Rule], right: list[Rule], i: Array, j: Array) -> Array:
+    """Mark the pairs of records that break no rule."""
+    allowed = np.ones(len(i), bool)
+    for mine, theirs in zip(left, right, strict=True):
+        allowed &= ~mine.forbids(i, theirs, j)  # type: ignore[arg-type]
+    return allowed

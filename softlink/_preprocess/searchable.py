@@ -1,0 +1,107 @@
+"""A table's search keys, weighted and inverted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .._core.arrays import Array, joined, starts_of
+from .._core.bags import Sets
+from .._core.hashes import locate_sorted
+from .._core.kernel import kernel, prefetch
+from ..measures._kernels import set_overlaps
+from .blocking_keys import KeyCounts
+from .frequencies import Census, holders
+from .rules import Rule
+
+
+@dataclass(frozen=True)
+class Searchable:
+    """One table's records, weighted by the counts of all tables."""
+
+    trigrams: Sets
+    weights: Array  # Squared IDF of each trigram.
+    norms: Array
+    probes: Sets
+    counts: Array  # For each probe key, the records that hold it in the table to be searched.
+    rows: int  # Records in all tables.
+    choices: int  # Records in the table to be searched.
+    tie_breakers: Array  # Factors a hair above 1 that break ties by content, and so not by row order.
+    rules: list[Rule]
+
+    @classmethod
+    def of(
+        cls,
+        trigrams: Sets,
+        probes: Sets,
+        totals: tuple[list[Census], KeyCounts],
+        fingerprints: Array,
+        rules: list[Rule],
+    ) -> "Searchable":
+        """Weigh a table's keys, given the trigram counts of all tables and the probe counts of the one to search."""
+        rows = max(sum(table.records for table in totals[0]), 1)
+        weights = np.log1p(rows / holders(totals[0], trigrams.keys)) ** 2
+        squares = np.zeros(len(fingerprints))
+        _sum_weights(trigrams.starts, trigrams.ids, weights, sums=squares)
+        tie_breakers = 1 + (fingerprints >> np.uint64(32)) * 2.0**-48
+        norms = np.sqrt(np.maximum(squares, 1e-12))
+        counts = totals[1].lookup(probes.keys)
+        return cls(trigrams, weights, norms, probes, counts, rows, totals[1].rows, tie_breakers, rules)
+
+    @cached_property
+    def index(self) -> tuple[Array, Array, Array]:
+        """Where each probe key's records start, those records, and each record's scale.
+
+        The records of a key are in the order of their fingerprints, so the first few are a fair sample.
+        """
+        starts = starts_of(joined([self.probes.holders(), [0]], np.int32)).astype(np.uint32)
+        records = np.zeros(len(self.probes.ids), np.uint32)
+        _invert(
+            np.argsort(self.tie_breakers), self.probes.starts, self.probes.ids, cursor=starts.copy(), records=records
+        )
+        return starts, records, self.tie_breakers / self.norms
+
+    def overlap(self, other: "Searchable") -> Callable[[Array, Array], tuple[Array, Array]]:
+        """Return a function that gives the trigram cosine and containment of a chunk of pairs."""
+        translation = locate_sorted(other.trigrams.keys, self.trigrams.keys)
+
+        def measure(i: Array, j: Array) -> tuple[Array, Array]:
+            shared = set_overlaps(self.trigrams, translation, self.weights, other.trigrams, i, j)
+            mine, theirs = self.norms[i], other.norms[j]
+            return shared / (mine * theirs), shared / np.minimum(mine, theirs) ** 2
+
+        return measure
+
+
+def key_census(sets: Sets) -> Census:
+    """Count the records that hold each key."""
+    counted = KeyCounts.of(sets)
+    return Census(counted.rows, counted.keys, counted.counts)
+
+
+@kernel
+def _sum_weights(starts: Array, ids: Array, weights: Array, sums: Array) -> None:
+    for record in range(len(sums)):
+        total = 0.0
+        for at in range(starts[record], starts[record + 1]):
+            total += weights[ids[at]]
+        sums[record] = total
+
+
+@kernel
+def _invert(order: Array, starts: Array, ids: Array, cursor: Array, records: Array) -> None:
+    for turn in range(len(order)):
+        # Each step from a record to its places in `records` is fetched from memory one record before the next.
+        if turn + 4 < len(order):
+            prefetch(starts, order[turn + 4])
+            for at in range(starts[order[turn + 3]], starts[order[turn + 3] + 1], 16):
+                prefetch(ids, at)
+            for at in range(starts[order[turn + 2]], starts[order[turn + 2] + 1]):
+                prefetch(cursor, ids[at])
+            for at in range(starts[order[turn + 1]], starts[order[turn + 1] + 1]):
+                prefetch(records, cursor[ids[at]])
+        record = order[turn]
+        for at in range(starts[record], starts[record + 1]):
+            records[cursor[ids[at]]] = record
+            cursor[ids[at]] += 1

@@ -1,0 +1,97 @@
+"""Values that many unlike rows share, such as the phone number that a clerk types to get past a form.
+
+Each step counts within one partition, and the counts add up.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import compress, count
+
+import numpy as np
+
+from .._core.arrays import Array, group_by
+from .._core.cells import Column
+from ..fields import Role
+from ..fields._field import Tally
+from ..fields._fitted import FittedField
+from ..fields._words import Words
+
+# Rows are alike if a word is in half of them, and in a share of all other rows that is this much smaller.
+_LEAD = 0.4
+_USUAL_QUANTILE = 0.75
+_FEWEST_ROWS = 3
+
+
+def value_counts(fields: list[Column], at: int) -> Counter[str]:
+    """Count the rows with each value of one field."""
+    counts = Counter(dict(zip(fields[at].values, fields[at].counts.tolist(), strict=True)))
+    del counts[""]
+    return counts
+
+
+def suspects(fitted: FittedField, parts: list[Counter[str]]) -> tuple[dict[str, int], dict[str, int]]:
+    """Return the values that nothing real has, and those that are too common for their field, with their rows."""
+    counts = added(parts)
+    sure = {value: counts.pop(value) for value in sorted(filter(fitted.kind._is_placeholder, counts))}
+    if len(counts) < 2:
+        return sure, {}
+    sizes = np.sort(np.fromiter(counts.values(), np.int64))
+    usual, filled = int(np.quantile(sizes, _USUAL_QUANTILE, method="lower")), int(sizes.sum())
+    second, first = sizes[-2:].tolist()
+    common = ((value, rows) for value, rows in counts.items() if rows >= _FEWEST_ROWS)
+    tallies = {value: Tally(rows, usual, second if rows == first else first, filled) for value, rows in common}
+    return sure, {value: tally.rows for value, tally in tallies.items() if fitted.kind._may_stand_in(value, tally)}
+
+
+def added(parts: Iterable[Counter[str]]) -> Counter[str]:
+    """Add up counts."""
+    total = Counter[str]()
+    for part in parts:
+        total.update(part)
+    return total
+
+
+@dataclass(frozen=True)
+class Context:
+    """How many rows hold each word of the other fields. The key "" counts the rows that hold any."""
+
+    everywhere: Counter[str]
+    beside: dict[str, Counter[str]]  # Among the rows with each suspect value.
+
+
+def context_of(suspected: list[str], at: int, fields: list[FittedField], values: list[Column]) -> Context:
+    """Count the words that go with the suspect values of field `at`."""
+    column, rows = values[at], len(values[at].codes)
+    others = [n for n, other in enumerate(fields) if n != at and other.in_text]
+    words = Words.side_by_side([fields[n].words(values[n].values).take(values[n].codes) for n in others], rows)
+    bags = words.having(Role.WORD, Role.MARKER).bags()
+
+    def counted(some: Array) -> Counter[str]:
+        ids, counts = np.unique(bags.ids[bags.entries(some)], return_counts=True)
+        held = dict(zip(map(bags.tokens.__getitem__, ids.tolist()), counts.tolist(), strict=True))
+        return Counter(held | {"": int(np.count_nonzero(bags.lengths[some]))})
+
+    starts, order = group_by(column.codes, len(column.values))
+    wanted, beside = set(suspected), {value: Counter[str]() for value in suspected}
+    for code in compress(count(), map(wanted.__contains__, column.values)):
+        beside[column.values[code]] = counted(order[starts[code] : starts[code + 1]])
+    return Context(counted(np.arange(rows)), beside)
+
+
+def shared_by_unlike_rows(parts: list[Context]) -> frozenset[str]:
+    """Return the suspect values whose rows have no word of their own in common."""
+    everywhere = added(part.everywhere for part in parts)
+    beside = {value: added(part.beside[value] for part in parts) for value in parts[0].beside}
+    return frozenset(
+        value for value, words in beside.items() if words[""] >= _FEWEST_ROWS and not _alike(words, everywhere)
+    )
+
+
+def _alike(words: Counter[str], everywhere: Counter[str]) -> bool:
+    rows, other_rows = words[""], max(everywhere[""] - words[""], 1)
+    return any(
+        2 * held >= rows and held / rows - (everywhere[word] - held) / other_rows >= _LEAD
+        for word, held in words.items()
+        if word
+    )

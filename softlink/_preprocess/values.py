@@ -1,0 +1,90 @@
+"""The values that fields read from one partition."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+from .._core.arrays import Array
+from .._core.bags import Bags, Frequencies
+from .._core.cells import Column
+from .._core.grams import text_hashes
+from .._core.spelling import Spelling
+from .._core.work import Work
+from ..fields._field import SCORE
+from ..fields._fitted import Aliased, FittedField
+from ..fields._measures import CanonicalWords
+from ..fields._words import Words
+from ..measures._measure import Encoded
+
+Item = TypeVar("Item")
+
+
+def by_field(widths: Iterable[int], by_column: list[Item]) -> list[list[Item]]:
+    """Group what is listed for the columns of all fields, given the number of columns of each."""
+    items = iter(by_column)
+    return [list(islice(items, width)) for width in widths]
+
+
+def field_values(cells: list[Column], spellings: list[Spelling], fields: list[FittedField], side: int) -> list[Column]:
+    """Return the value of each row in each field. Stand-ins are still among them."""
+    widths = [len(fitted.columns(side)) for fitted in fields]
+    columns = zip(fields, by_field(widths, cells), by_field(widths, spellings), strict=True)
+    return [fitted.read(own, spelled) for fitted, own, spelled in columns]
+
+
+@dataclass(frozen=True)
+class Tokenized:
+    """One field of a partition's records. Record `r` holds `values[codes[r]]`, which is "" if it is missing."""
+
+    codes: Array
+    values: list[str]
+    hashes: Array  # Of the values.
+    words: Words
+    distinct_words: Bags
+    bags: dict[str, Bags]  # For each of the field's measures.
+
+    @classmethod
+    def of(cls, column: Column, fitted: FittedField) -> "Tokenized":
+        """Split each distinct value into words, once."""
+        words = fitted.words(column.values)
+        distinct = words.bags()
+        bags = {
+            name: distinct if isinstance(measure, CanonicalWords) else measure._bags(column.values)
+            for name, measure in fitted.all_measures.items()
+        }
+        return cls(column.codes, column.values, text_hashes(column.values), words, distinct, bags)
+
+    def counts(self, copies: Array) -> dict[str, Frequencies]:
+        """Count each measure's tokens by rows, where record `r` stands for `copies[r]` of them."""
+        rows = np.bincount(self.codes, copies, len(self.values))
+        return {name: Frequencies.of(bags, rows) for name, bags in self.bags.items()}
+
+
+@dataclass(frozen=True)
+class Values:
+    """One field of a partition's records, weighted by the counts of both whole tables."""
+
+    codes: Array
+    values: list[str]
+    words: Words
+    aliased: Aliased
+    encoded: dict[str, Encoded]  # For each of the field's measures.
+
+    @classmethod
+    def of(cls, tokens: Tokenized, counts: dict[str, Frequencies], fitted: FittedField, work: Work) -> "Values":
+        """Encode the values for each measure."""
+        measures = fitted.all_measures
+        encoded = {name: measures[name]._encode(bags, counts[name], work) for name, bags in tokens.bags.items()}
+        return cls(tokens.codes, tokens.values, tokens.words, fitted.aliased(tokens.words.vocabulary), encoded)
+
+    def similarities(
+        self, other: "Values", fitted: FittedField, i: Array, j: Array, work: Work
+    ) -> tuple[Array, list[Array]]:
+        """Compare records `i` with the other's `j`: by the field's score, and by each of `fitted.measures`."""
+        a, b = self.codes[i], other.codes[j]
+        measures = fitted.all_measures.items()
+        found = {name: one._score(self.encoded[name], other.encoded[name], a, b, work) for name, one in measures}
+        return found[SCORE], [found[name] for name in fitted.measures]

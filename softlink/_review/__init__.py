@@ -1,0 +1,1 @@
+"""What a person needs to check a result: labels, questions, audits and explanations."""

@@ -1,0 +1,98 @@
+"""Find the rows that answers are about: by their keys if they have any, or else by their index labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Array
+from .._core.pairs import NO_PAIRS, Pairs, pair_keys
+from .._core.warn import warn
+from .label_keys import Key
+from .positions import positions
+from .sheets import ANSWER, KEY, Sides, column_called, read_answers, read_keys, rows_of_keys
+
+
+class Answers(NamedTuple):
+    """Sorted, distinct pairs of rows, whether each is a match, and the origins of their keys."""
+
+    rows: Pairs
+    match: Array
+    origins: frozenset[str | None] = frozenset()  # None stands for answers that have no key.
+
+
+def known_pairs(argument: str, given: object, sides: Sides) -> Answers:
+    """Read a Series or a table of answers. A blank is no answer, and one whose row is gone is skipped."""
+    if given is None:
+        return Answers(NO_PAIRS, np.empty(0, bool))
+    sheet = _as_sheet(argument, given)
+    answers = read_answers(argument, column_called(ANSWER, sheet))
+    sheet, match = sheet[answers.notna().to_numpy()], answers.dropna().to_numpy(bool)
+
+    keys = read_keys(argument, sheet)
+    i, j = _rows(argument, sheet, keys, sides)
+    found = (i >= 0) & (j >= 0)
+    if not found.all():
+        warn(
+            f"{(~found).sum():,} of the {len(found):,} answers in {argument} are skipped, because a row has been "
+            f"deleted or changed since it was asked about. The first is at {sheet.index[~found].tolist()[0]!r}."
+        )
+    rows, match = _distinct(argument, (i[found], j[found]), match[found], sides)
+    return Answers(rows, match, frozenset(None if key is None else key.origin for key in keys))
+
+
+def _as_sheet(argument: str, given: object) -> pd.DataFrame:
+    if isinstance(given, pd.Series):
+        return given.to_frame(ANSWER)
+    if isinstance(given, pd.DataFrame) and column_called(ANSWER, given) is not None:
+        return given
+    found = type(given).__name__
+    if isinstance(given, pd.DataFrame):
+        found = f"a table with no column {ANSWER!r}: its columns are {given.columns[:20].tolist()}"
+    raise TypeError(
+        f"{argument} must be a Series of True and False on a MultiIndex of pairs, "
+        f"or a filled-in table from Linker.review or Linker.audit, not {found}."
+    )
+
+
+def _rows(argument: str, sheet: pd.DataFrame, keys: list[Key | None], sides: Sides) -> Pairs:
+    """Return the two rows of each answer, with -1 for one that is gone."""
+    rows, keyed = np.full((2, len(sheet)), -1, np.int32), np.array([key is not None for key in keys], bool)
+    if keyed.any():
+        rows[:, keyed] = rows_of_keys([key for key in keys if key is not None], sheet, sides)
+    if not keyed.all():
+        rows[:, ~keyed] = _rows_of_labels(argument, sheet.index[~keyed], sides)
+    return rows[0], rows[1]
+
+
+def _rows_of_labels(argument: str, pairs: pd.Index, sides: Sides) -> Array:
+    if pairs.nlevels != 2:
+        raise TypeError(
+            f"{argument} must be on a MultiIndex of two levels, (left label, right label), as it has answers "
+            f"with no {KEY}. Read a file of them with index_col=[0, 1]."
+        )
+    indexes = sides.left.table.index, sides.right.table.index
+    present = np.ones(len(pairs), bool)
+    for level, index in enumerate(indexes):
+        present &= index.to_flat_index().unique().get_indexer(pairs.get_level_values(level)) >= 0
+    if not present.any():  # These are not deleted rows but other tables, and `positions` says so.
+        present[:] = True
+    rows = np.full((2, len(pairs)), -1, np.int32)
+    rows[:, present] = positions(argument, pairs[present], *indexes)
+    return rows
+
+
+def _distinct(argument: str, rows: Pairs, match: Array, sides: Sides) -> tuple[Pairs, Array]:
+    """Keep each pair once, and refuse answers that contradict each other."""
+    i, j = rows
+    if sides.one_table:
+        if ((i == j) & ~match).any():
+            raise ValueError(f"{argument} says that a row is not a match for itself. Remove that pair.")
+        i, j, match = np.maximum(i, j)[i != j], np.minimum(i, j)[i != j], match[i != j]
+    keys = pair_keys(i, j)
+    both = np.isin(keys, keys[~match]) & match
+    if both.any():
+        pair = sides.left.table.index[i[both]].tolist()[0], sides.right.table.index[j[both]].tolist()[0]
+        raise ValueError(f"{argument} has the pair {pair} as both True and False. Keep one.")
+    _, first = np.unique(keys, return_index=True)
+    return (i[first], j[first]), match[first]

@@ -1,0 +1,174 @@
+"""One sentence: what became of a pair, and the main reason."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._api.fit import Result
+from .._blocking import broken_rule
+from .._cluster import Links, example_rows
+from .._model import RIVALS, START
+from .explain_clustered import why_apart, why_together
+from .explain_lost import is_labelled, rivals_of, shared_end
+from .explain_wording import percent, plain, row_described, row_name
+
+_LIMITS = ("relationship", "top_k", "one_per")
+_MINOR = 0.5  # A second reason is given if it counts for at least this share of the first.
+
+
+class Case(NamedTuple):
+    """A pair of rows, in one table the later one first, and what is known of it."""
+
+    result: Result
+    i: int
+    j: int
+    score: float
+    probability: float
+    lost_at: str | None
+    parts: pd.DataFrame
+
+    @property
+    def records(self) -> tuple[int, int]:
+        """The two records."""
+        [a], [b] = self.result.linkage.scored.tables.records((np.array([self.i]), np.array([self.j])))
+        return a, b
+
+
+class _Push(NamedTuple):
+    size: float
+    wording: str
+    is_field: bool
+
+
+def verdict(case: Case, same_cluster: bool | None) -> str:
+    """Say whether the pair is a link and why. Where its cluster tells another story, tell that one."""
+    linked = case.lost_at is None
+    reason = _why_linked(case) if linked else _why_not(case)
+    if linked and same_cluster is False:
+        return f"Linked as a pair, but in different clusters, because {why_apart(case.result, case.i, case.j)}."
+    if not linked and same_cluster:
+        together = why_together(case.result, case.i, case.j)
+        return f"Not linked directly, but in the same cluster {together}; as a pair, {reason}."
+    outcome = "Not linked" if not linked else "Linked and in the same cluster" if same_cluster else "Linked"
+    return f"{outcome}: {reason}."
+
+
+def _why_linked(case: Case) -> str:
+    scored, (a, b) = case.result.linkage.scored, case.records
+    options, tables = scored.options, scored.tables
+    if is_labelled(scored, case.i, case.j):
+        rule = broken_rule(tables, a, b)
+        return "you labelled this pair a match" + (f", and a label overrides {rule}" if rule else "")
+    if tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]:
+        return "the two rows read the same"
+    if options.min_score is not None:
+        return f"the score, {case.score:.3f}, reaches min_score={options.min_score:g}"
+    if options.min_probability is not None and case.probability < case.result.linkage.model.cutoff:
+        return f"the probability is only {percent(case.probability)}, but that reaches {_limit(case)}"
+    return f"the probability is {percent(case.probability)}{_mainly(case, +1)}"
+
+
+def _why_not(case: Case) -> str:
+    scored = case.result.linkage.scored
+    options = scored.options
+    match case.lost_at:
+        case "label":
+            return "you labelled this pair as no match"
+        case "missing":
+            return "no compared column has a value in both rows"
+        case "rule":
+            return f"the rows break the rule {broken_rule(scored.tables, *case.records)}"
+        case "blocking":
+            return _blocked(case)
+        case "search":
+            return f"the search did not find this pair, whose probability would have been {percent(case.probability)}"
+        case "rival":
+            return _lost_to(case)
+    if options.min_score is not None and case.score < options.min_score:
+        return f"the score, {case.score:.3f}, is below min_score={options.min_score:g}"
+    below = "just below" if percent(case.probability) == percent(scored.cutoff) else "below"
+    return f"the probability, {percent(case.probability)}, is {below} {_limit(case)}{_mainly(case, -1)}"
+
+
+def _limit(case: Case) -> str:
+    scored = case.result.linkage.scored
+    stated = scored.options.min_probability is not None
+    return f"min_probability={scored.cutoff:g}" if stated else f"the cut-off of {percent(scored.cutoff)}"
+
+
+def _blocked(case: Case) -> str:
+    scored = case.result.linkage.scored
+    tables = scored.tables
+    if scored.options.blocks and not 0 != tables.left.row_blocks[case.i] == tables.right.row_blocks[case.j]:
+        return f"block_on={scored.options.keywords['block_on']!r} asks for equal values, and the rows do not have them"
+    return "the pair is not among the candidates that you gave"
+
+
+def _mainly(case: Case, sign: int) -> str:
+    """Name what pushes the log odds most, up or down."""
+    if case.result.linkage.scored.options.classifier is not None:
+        return ", according to your classifier"
+    fields = len(case.result.linkage.scored.options.names)
+    pushes = []
+    for at, (name, similarity, log_odds) in enumerate(case.parts[["similarity", "log_odds"]].itertuples()):
+        wording = _field_wording(plain(name), similarity, sign) if at < fields else _group_wording(name, sign)
+        if sign * log_odds > 0 and wording and wording != START:
+            pushes.append(_Push(sign * log_odds, wording, at < fields))
+    if not pushes:
+        return "" if sign > 0 else ", because too little speaks for the pair"
+    main, *others = sorted(pushes, reverse=True)
+    # What the reader can see in the rows is always worth naming, and comes first.
+    second = [push for push in others if push.size >= _MINOR * main.size or push.is_field > main.is_field]
+    named = sorted([main, *second[:1]], key=lambda push: not push.is_field)
+    return f", mainly because of {' and '.join(push.wording for push in named)}"
+
+
+def _group_wording(name: str, sign: int) -> str:
+    if name != RIVALS:
+        return name
+    return "the lack of a close rival" if sign > 0 else "how it compares with other pairs"
+
+
+def _field_wording(name: str, similarity: float, sign: int) -> str | None:
+    if np.isnan(similarity):
+        return f"the missing {name}" if sign < 0 else None
+    if sign > 0:
+        return f"the same {name}" if similarity == 1 else f"the likeness in {name}" if similarity > 0 else None
+    return f"the difference in {name}" if similarity < 1 else None
+
+
+def _lost_to(case: Case) -> str:
+    result, scored = case.result, case.result.linkage.scored
+    options, (rivals, linked) = scored.options, _winners(case)
+    if not len(rivals.i):
+        return f"equal rows compete for one partner, so the probability is only {percent(case.probability)}"
+    [i], [j], _, [probability] = rivals.take(np.array([0]))
+    side = shared_end(scored, (case.i, case.j), (i, j))
+    own, winner = row_name(result, side, (i, j)[side]), row_described(result, 1 - side, (i, j)[1 - side])
+    if is_labelled(scored, i, j) and linked:
+        return f"you labelled {own} a match for {winner}"
+    if not linked:
+        return f"{own} fits {winner} at least as well, so neither is likely enough"
+    limits = [f"{name}={options.keywords[name]!r}" for name in _LIMITS if name in options.keywords]
+    under = f", under {' and '.join(limits)}" if limits and options.limits_links else ""
+    return f"{own} is linked to {winner} instead, with probability {percent(probability)}{under}"
+
+
+def _winners(case: Case) -> tuple[Links, bool]:
+    """Return the links that took the pair's place, likeliest first, and True; or else its rivals, and False."""
+    linkage = case.result.linkage
+    scored, options = linkage.scored, linkage.scored.options
+    near = rivals_of(scored, *case.records)
+    if options.limits_links:
+        links, rows = linkage.links, (case.i, case.j)
+        ends = [np.isin(links[side], rows if scored.tables.one_table else rows[side]) for side in (0, 1)]
+        # A link of the row that may have only so many partners comes before any other.
+        limited = (ends[0] & (options.exclusive[0] or options.top_k is not None)) | (ends[1] & options.exclusive[1])
+        winners = links.take(limited if limited.any() else ends[0] | ends[1])
+    else:
+        winners = example_rows(scored, np.flatnonzero(near & scored.accepted()))
+    linked = bool(len(winners.i))
+    if not linked:
+        winners = example_rows(scored, np.flatnonzero(near & (scored.pairs.probability >= case.probability)))
+    return winners.take(np.lexsort((-winners.score, -winners.probability))), linked

@@ -1,0 +1,60 @@
+"""Cells, labels and figures as a person would write them."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from .._api.fit import Result
+from .._api.options import SIDES
+
+_LONGEST = 80
+
+
+def plain(value: object, longest: int = _LONGEST) -> str:
+    """Write a cell, or the cells of a field, on one line. A missing one is empty."""
+    if isinstance(value, tuple):
+        text = ", ".join(filter(None, (plain(cell, longest) for cell in value)))
+    elif pd.isna(value) is True:
+        text = ""
+    elif isinstance(value, float | np.floating):
+        text = np.format_float_positional(value, precision=12, trim="-")  # A postcode in a column with gaps.
+    elif isinstance(value, pd.Timestamp):
+        text = str(value).removesuffix(" 00:00:00")
+    else:
+        text = str(value)
+    text = "".join(letter if letter.isprintable() else " " for letter in text[: longest + 1])
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def label_text(label: Hashable) -> str:
+    """Write an index label, or a pair of them."""
+    if isinstance(label, tuple):
+        return f"({', '.join(map(label_text, label))})"
+    return repr(plain(label)) if isinstance(label, str) else plain(label) or str(label)
+
+
+def percent(probability: float) -> str:
+    """Write a probability, and never round it to a certainty."""
+    if 0.999 < probability < 1:
+        return "over 99.9%"
+    return "under 0.1%" if 0 < probability < 0.001 else f"{probability:.1%}".replace(".0%", "%")
+
+
+def row_name(result: Result, side: int, row: int) -> str:
+    """Name a row by its label, and by its table if there are two."""
+    table = (result.left, result.right)[side]
+    where = "row" if result.linkage.scored.tables.one_table else f"{SIDES[side]} row"
+    return f"{where} {label_text(table.index[row])}"
+
+
+def row_cells(result: Result, side: int, row: int) -> list[object]:
+    """Return a row's value in each field; for a field of several columns, a tuple."""
+    fields = result.linkage.scored.options.compared((result.left, result.right)[side], side)
+    cells = [tuple(series.iloc[[row]].tolist()[0] for series in columns) for columns in fields]
+    return [values[0] if len(values) == 1 else values for values in cells]
+
+
+def row_described(result: Result, side: int, row: int) -> str:
+    """Name a row, with its compared values."""
+    return f"{row_name(result, side, row)} ({plain(tuple(row_cells(result, side, row)))})"

@@ -1,0 +1,129 @@
+"""Labels bound to their rows, so that they hold wherever those rows turn up again, and nowhere else."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from itertools import chain, product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._api.options import Options
+from .._core.arrays import Array
+from .._core.cells import read_cells
+from .._core.pairs import Pairs
+from .._core.spelling import possible_readings
+from .._core.tokenizer import Tokenizer
+from .._core.warn import warn
+
+_WORDS = Tokenizer()
+
+
+class Row(NamedTuple):
+    """What a row is known by: its index label, and the text of its compared cells."""
+
+    label: Hashable
+    cells: tuple[str, ...]
+
+
+class Label(NamedTuple):
+    """Whether two rows match."""
+
+    left: Row
+    right: Row
+    match: bool
+
+
+@dataclass(frozen=True)
+class KnownLabels:
+    """All the labels of a Linker, also those whose rows are not in the tables at hand."""
+
+    labels: list[Label]
+    one_table: bool  # Whether they were given within one table, where a pair has no order.
+
+    @classmethod
+    def bind(
+        cls, pairs: Pairs, match: Array, options: Options, left: pd.DataFrame, right: pd.DataFrame | None
+    ) -> "KnownLabels":
+        """Bind labels to the rows at some positions."""
+        tables = left, left if right is None else right
+        rows = (_rows(tables[side], pairs[side], side, options) for side in (0, 1))
+        return cls(list(map(Label, *rows, match.tolist())), right is None)
+
+    def find(
+        self, options: Options, left: pd.DataFrame, right: pd.DataFrame | None, expected: bool = False
+    ) -> tuple[Array, Array, Array]:
+        """Return the labelled pairs that these tables hold, sorted, and their answers.
+
+        Warn of those that they lack, if all are `expected`.
+        """
+        wanted = {row for label in self.labels for row in label[:2]}
+        in_left = _places(wanted, left, 0, options)
+        in_right = in_left if right is None or not in_left else _places(wanted, right, 1, options)
+        as_given: dict[tuple[int, int], bool] = {}
+        turned: dict[tuple[int, int], bool] = {}
+        absent = []
+        for label in self.labels:
+            forth = list(product(in_left.get(label.left, ()), in_right.get(label.right, ())))
+            back = list(product(in_left.get(label.right, ()), in_right.get(label.left, ())))
+            as_given |= dict.fromkeys(forth, label.match)
+            if self.one_table or not forth:  # Two tables may have changed sides.
+                turned |= dict.fromkeys(back, label.match)
+            if not forth and not back:
+                absent.append((label.left.label, label.right.label))
+        if absent and expected:
+            warn(
+                f"{len(absent):,} of {len(self.labels):,} labels are not used, such as that of {absent[0]}: a row is "
+                "not in these tables, or its index label or compared values have changed. "
+                "Pass labels= to give them anew."
+            )
+        answers = turned | as_given
+        if right is None:
+            answers = {(max(pair), min(pair)): match for pair, match in answers.items() if pair[0] != pair[1]}
+        found = np.array([(*pair, answers[pair]) for pair in sorted(answers)], np.int32).reshape(-1, 3)
+        return found[:, 0], found[:, 1], found[:, 2].astype(bool)
+
+
+def _rows(table: pd.DataFrame, at: Array, side: int, options: Options) -> list[Row]:
+    if not len(at):
+        return []
+    some = table.take(at)
+    compared = chain(*options.compared(some, side, as_named=True))
+    columns = [read_cells(series, options.reader).texts() for series in compared]
+    return list(map(Row, map(_comparable, some.index), zip(*columns, strict=True)))
+
+
+def _comparable(label: Hashable) -> Hashable:
+    """Return an index label in a form that equals itself, as NaN does not."""
+    if isinstance(label, tuple):
+        return tuple(map(_comparable, label))
+    return None if pd.isna(label) else label
+
+
+def _places(wanted: Iterable[Row], table: pd.DataFrame, side: int, options: Options) -> dict[Row, list[int]]:
+    """Return the positions of the wanted rows that a table holds."""
+    by_label = defaultdict(list)
+    for row in wanted:
+        by_label[row.label].append(row)
+    if not by_label:
+        return {}
+    index = table.index.to_flat_index()
+    labels = map(_comparable, index) if index.hasnans or index.dtype == object else index
+    at = np.flatnonzero([label in by_label for label in labels])
+    places = defaultdict(list)
+    for place, found in zip(at.tolist(), _rows(table, at, side, options), strict=True):
+        for row in by_label[found.label]:
+            if _read_alike(row.cells, found.cells, options):
+                places[row].append(place)
+    return places
+
+
+def _read_alike(mine: tuple[str, ...], theirs: tuple[str, ...], options: Options) -> bool:
+    def readings(cell: str) -> set[tuple[bool, str]]:
+        texts = possible_readings(cell) if options.reader == "auto" else [cell]
+        return {(text.startswith("-"), " ".join(_WORDS(text))) for text in texts}
+
+    return len(mine) == len(theirs) and all(
+        a == b or readings(a) & readings(b) for a, b in zip(mine, theirs, strict=True)
+    )

@@ -1,0 +1,112 @@
+"""Keys that know a pair of rows again after a spreadsheet, a shuffle or a change of dtypes.
+
+A pair's key is its origin and the tags of its two rows, such as `R-6MZ3QHFK2A7XE-TB4WJ5NDLC2YG`. The origin is `R`
+for a review, or `A` and a stamp of the result for an audit. A row's tag is 64 bits: a hash of its values, a bit that
+says whether it had copies, and a hash of its index label. Users keep their answers for years, so none of this may
+change.
+"""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Array
+from .._core.cells import Column
+from .._core.normalize import normalize
+
+REVIEW, AUDIT = "R", "A"
+
+_LABEL_BITS = 25
+_HAD_COPIES = np.uint64(1 << _LABEL_BITS)
+_CONTENT = ~np.uint64((2 << _LABEL_BITS) - 1)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number.
+_KEY = re.compile(r"(R|A[A-Z2-7]{4})-([A-Z2-7]{13})-([A-Z2-7]{13})")
+
+
+class Key(NamedTuple):
+    """Where a question came from, and the tags of its two rows."""
+
+    origin: str
+    left: int
+    right: int
+
+    def __str__(self) -> str:
+        return f"{self.origin}-{_spelled(self.left)}-{_spelled(self.right)}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Key | None":
+        """Read a key, or return None if the text is none."""
+        found = _KEY.fullmatch(text.strip().upper())
+        if found is None:
+            return None
+        left, right = (int.from_bytes(base64.b32decode(tag + "===")) for tag in found.groups()[1:])
+        return cls(found[1], left, right)
+
+
+def audit_origin(result: str) -> str:
+    """Return the origin of an audit's keys, given a text that tells its result from others."""
+    return AUDIT + _spelled(_hash(result))[:4]
+
+
+def contents(columns: Iterable[Column]) -> Iterator[Array]:
+    """Yield a hash of each row's values: in the first column, in the first two, and so on."""
+    hashes = np.zeros(1, np.uint64)
+    for column in columns:
+        hashes = hashes * _MIXER + _hashes(map(_plain, column.values))[column.codes]
+        yield hashes & _CONTENT
+
+
+def row_tags(content: Array, index: pd.Index, rows: Array) -> Array:
+    """Return the tags of some rows of a table."""
+    return np.asarray(_tags_of_alike(content, index, content[rows])["tag"].loc[rows])
+
+
+def find_rows(content: Array, index: pd.Index, tags: Array) -> Array:
+    """Return the row that each tag stands for, or -1.
+
+    That is the row with the same values and label. Failing that it is the one row with the same values, unless the
+    row had copies: then it may have been deleted, and one of those left behind.
+    """
+    alike = _tags_of_alike(content, index, tags & _CONTENT)
+    same_label = _look_up(alike["tag"] & ~_HAD_COPIES, tags & ~_HAD_COPIES)
+    moved = np.where(tags & _HAD_COPIES, -1, _look_up(alike["content"], tags & _CONTENT))
+    return np.where(same_label >= 0, same_label, moved).astype(np.int32)
+
+
+def _tags_of_alike(content: Array, index: pd.Index, wanted: Array) -> pd.DataFrame:
+    """Return the `content` and `tag`, by position, of every row whose content is wanted."""
+    rows = np.flatnonzero(np.isin(content, wanted))
+    labels = _hashes(str(label) for label in index[rows].tolist())
+    alike = pd.DataFrame({"content": content[rows], "label": labels}, rows)
+    # Copies that even share a label are told apart by their order.
+    order = alike.groupby(["content", "label"]).cumcount().to_numpy(np.uint64)
+    had_copies = alike["content"].duplicated(keep=False).to_numpy() * _HAD_COPIES
+    return alike.assign(tag=content[rows] | had_copies | (labels + order) % _HAD_COPIES)
+
+
+def _look_up(values: pd.Series, wanted: Array) -> Array:
+    """Return the index label of each wanted value that occurs once, or -1."""
+    once = values.drop_duplicates(keep=False)
+    return np.asarray(np.append(once.index, -1)[pd.Index(once).get_indexer(wanted)])
+
+
+def _plain(text: str) -> str:
+    """Leave out what a trip through a file may change."""
+    return " ".join(normalize(text).casefold().split()).lstrip("0")
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())
+
+
+def _hashes(texts: Iterable[str]) -> Array:
+    return np.fromiter(map(_hash, texts), np.uint64)
+
+
+def _spelled(number: int) -> str:
+    return base64.b32encode(number.to_bytes(8)).decode().rstrip("=")

@@ -1,1 +1,0 @@
-"""What every stage stands on: compiled kernels, threads, ragged arrays and option checks."""

@@ -1,0 +1,48 @@
+import errno
+
+import numba
+import numpy as np
+import pytest
+
+from softlink._core.kernel import kernel
+
+
+def add_one(values, out):
+    for at in range(len(values)):
+        out[at] += values[at] + 1
+
+
+def run_as_a_new_process_would():
+    out = np.zeros(2)
+    kernel(add_one)(np.array([1.0, 2.0]), out=out)
+    return out.tolist()
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    return tmp_path
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("damage", [b"", b"not a pickle"])
+def test_a_corrupt_cache_is_passed_over_and_then_mended(cache, suffix, damage):
+    run_as_a_new_process_would()
+    [file] = cache.rglob(f"*.{suffix}")
+    file.write_bytes(damage)
+    assert run_as_a_new_process_would() == run_as_a_new_process_would() == [2, 3]
+    assert file.read_bytes() != damage
+
+
+def test_a_full_disk_does_not_fail_the_call(cache, monkeypatch):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.replace", full_disk)
+    assert run_as_a_new_process_would() == [2, 3]
+    assert not list(cache.rglob("*.nbi"))
+
+
+def test_other_errors_are_not_hidden():
+    with pytest.raises(numba.TypingError):
+        kernel(add_one)(3, out=np.zeros(2))
