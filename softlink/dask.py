@@ -1,8 +1,9 @@
 """The `.softcard` accessor of Dask DataFrames. Import this module to register it.
 
-The stages are those of pandas tables, run as tasks on partitions and pairs of partitions.
+Each call gathers its tables on one worker and runs the pandas driver there, so they must fit in its memory.
 """
 
+from functools import partial
 from typing import Unpack
 
 import pandas as pd
@@ -27,7 +28,8 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from ._dask import frames, golden, ids, job
+from ._dask import frames, ids
+from ._dask.gather import run_on_one_worker
 
 __all__: list[str] = []
 
@@ -61,7 +63,8 @@ class DaskAccessor:
         >>> table.softcard.match(pd.DataFrame({"name": ["Quay, Zinc"]}), on="name").compute().index.tolist()
         [(1, 0)]
         """
-        return frames.match_frame(job.run(self._table, right, parse(on, options), options.get("labels")))
+        parsed, labels = parse(on, options), options.get("labels")
+        return frames.as_collection(run_on_one_worker(frames.link_partitions, self._table, right, parsed, labels))
 
     def merge(
         self,
@@ -94,7 +97,8 @@ class DaskAccessor:
         join = Join(how, suffixes, indicator=indicator, validate=validate)
         if right is None:
             check_table("right", right)
-        return frames.merged_frame(job.run(self._table, right, parse(on, options), options.get("labels")), join)
+        parsed, finish = parse(on, options), partial(frames.merged_partitions, join)
+        return frames.as_collection(run_on_one_worker(finish, self._table, right, parsed, options.get("labels")))
 
     def dedupe(self, on: Columns = None, **options: Unpack[Linking]) -> dd.Series:
         """Give the rows that are the same thing the same cluster id.
@@ -117,7 +121,8 @@ class DaskAccessor:
         """
         parsed = parse(on, options)
         parsed.check_clustering()
-        return ids.cluster_series(self._table, job.run(self._table, None, parsed, options.get("labels")))
+        [found] = run_on_one_worker(ids.ids_by_content, self._table, None, parsed, options.get("labels"))
+        return ids.as_series(self._table, found)
 
     def consolidate(
         self,
@@ -149,7 +154,8 @@ class DaskAccessor:
         check_consolidating(self._table._meta, agg, prefer, indicator)
         parsed = parse(on, options)
         parsed.check_clustering()
-        return golden.golden_frame(job.run(self._table, None, parsed, options.get("labels")), agg, prefer, indicator)
+        finish = partial(frames.golden_partitions, agg, prefer, indicator)
+        return frames.as_collection(run_on_one_worker(finish, self._table, None, parsed, options.get("labels")))
 
 
 register_dataframe_accessor("softcard")(DaskAccessor)

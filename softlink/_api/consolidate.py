@@ -11,7 +11,7 @@ from .._core.arrays import Array
 from .._core.cells import Reader
 from .._core.checks import check_flag, check_type
 from .._core.select import pick
-from .ballots import Clues, FieldBallots, column_ballot, field_ballots
+from .ballots import FieldBallots, column_ballot, field_ballots
 from .entities import check_clusterable, with_changes
 from .fit import Fit
 from .frames import unused
@@ -48,26 +48,20 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool) -> pd.DataF
         centrality=centrality(linkage.scored, linkage.clusters),
         fingerprints=records.fingerprints[records.record_of_row],
     )
-    ballots, table = field_ballots(linkage, table), with_levels(table, fit.options.named_columns(0))
-    golden = golden_table(table, voters, ballots, agg or {}, indicator, fit.options.reader, {})
+    ballots, table = field_ballots(linkage.scored.tables, table), _with_levels(table, fit.options.named_columns(0))
+    golden = _golden_table(table, voters, ballots, agg or {}, indicator, fit.options.reader)
     return with_changes(golden.set_axis(pd.Index(ids, name="cluster")), fit)
 
 
-def with_levels(table: pd.DataFrame, named: list[Hashable]) -> pd.DataFrame:
+def _with_levels(table: pd.DataFrame, named: list[Hashable]) -> pd.DataFrame:
     """The ids take the place of the index, so those of its levels that a keyword has `named` become columns."""
     return table.reset_index([name for name in table.index.names if name in named and name not in table])
 
 
-def golden_table(
-    table: pd.DataFrame,
-    voters: Voters,
-    fields: FieldBallots,
-    agg: Mapping[Any, Any],
-    indicator: bool,
-    reader: Reader,
-    clues: Clues,
+def _golden_table(
+    table: pd.DataFrame, voters: Voters, fields: FieldBallots, agg: Mapping[Any, Any], indicator: bool, reader: Reader
 ) -> pd.DataFrame:
-    """Return a row for each entity of a table that holds whole entities. The columns of a field vote as one."""
+    """Return a row for each entity. The columns of a field vote as one."""
     # A column that is in several fields goes with the widest.
     ballots = {name: ballot for names, ballot in sorted(fields, key=lambda field: len(field[0])) for name in names}
     sizes = np.bincount(voters.entity)
@@ -76,7 +70,7 @@ def golden_table(
         if name in agg:
             columns.append(_aggregated(series, voters.entity, agg[name]))
             continue
-        ballot = ballots.get(name) or column_ballot(series, reader, clues.get(name))
+        ballot = ballots.get(name) or column_ballot(series, reader)
         rows = winners(ballot, voters)
         columns.append(series.take(rows).reset_index(drop=True))
         if indicator:

@@ -48,8 +48,8 @@ class Join:
 def merge(result: Result, join: Join) -> pd.DataFrame:
     """Return the joined table."""
     linkage, left, right = result
-    validate([crowded(linkage.links)], join)
-    rows = merge_rows(linkage.links, range(len(left)), range(len(right)), join.how)
+    validate(linkage.links, join)
+    rows = merge_rows(linkage.links, len(left), len(right), join.how)
     if join.sort or join.how == "outer":
         from_right = (rows.i < 0) | (join.how == "right")
         keyed_rows = np.where(from_right, rows.j + len(left), rows.i)
@@ -58,32 +58,25 @@ def merge(result: Result, join: Join) -> pd.DataFrame:
     return merged_frame(rows, left, right, join)
 
 
-def crowded(links: Links) -> list[tuple[int, list[int]]]:
-    """Return, for each table, how many of its rows have several partners, and the first of them if there is one."""
-    sides = (np.flatnonzero(np.bincount(rows) > 1) for rows in links[:2])
-    return [(len(rows), rows[:1].tolist()) for rows in sides]
-
-
-def validate(crowds: list[list[tuple[int, list[int]]]], join: Join) -> None:
-    """Refuse to give a row more partners than `validate` allows, given what is `crowded` in each list of links."""
-    for side, exclusive, *found in zip(SIDES, _VALIDATE[join.validate or "m:m"], *crowds, strict=True):
-        if exclusive and (count := sum(rows for rows, _ in found)):
-            first = min(row for _, firsts in found for row in firsts)
+def validate(links: Links, join: Join) -> None:
+    """Refuse to give a row more partners than `validate` allows."""
+    for side, exclusive, rows in zip(SIDES, _VALIDATE[join.validate or "m:m"], links[:2], strict=True):
+        if exclusive and len(crowded := np.flatnonzero(np.bincount(rows) > 1)):
             raise pd.errors.MergeError(
-                f"validate={join.validate!r} fails: {count:,} of the {side} rows have several partners, first "
-                f"the one at position {first}. To keep only the best partner, pass relationship= instead."
+                f"validate={join.validate!r} fails: {len(crowded):,} of the {side} rows have several partners, first "
+                f"the one at position {crowded[0]}. To keep only the best partner, pass relationship= instead."
             )
 
 
-def merge_rows(links: Links, left: range, right: range, how: str) -> Links:
+def merge_rows(links: Links, left_rows: int, right_rows: int, how: str) -> Links:
     """Add the unlinked rows that `how` keeps, with -1 for a partner, in the order of the leading table."""
-    lonely_left = np.setdiff1d(np.arange(left.start, left.stop if how in ("left", "outer") else 0), links.i)
-    lonely_right = np.setdiff1d(np.arange(right.start, right.stop if how in ("right", "outer") else 0), links.j)
+    lonely_left = np.setdiff1d(np.arange(left_rows if how in ("left", "outer") else 0), links.i)
+    lonely_right = np.setdiff1d(np.arange(right_rows if how in ("right", "outer") else 0), links.j)
     i = np.concatenate([links.i, lonely_left, np.full(len(lonely_right), -1)])
     j = np.concatenate([links.j, np.full(len(lonely_left), -1), lonely_right])
     gap = np.full(len(i) - len(links.i), np.nan)
     rows = Links(i, j, np.concatenate([links.score, gap]), np.concatenate([links.probability, gap]))
-    return rows.take(np.lexsort((i, j) if how == "right" else (j, np.where(i < 0, left.stop, i))))
+    return rows.take(np.lexsort((i, j) if how == "right" else (j, np.where(i < 0, left_rows, i))))
 
 
 def merged_frame(rows: Links, left: pd.DataFrame, right: pd.DataFrame, join: Join) -> pd.DataFrame:

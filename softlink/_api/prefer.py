@@ -1,6 +1,6 @@
 """`prefer=`: how far each row is trusted."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,42 +16,42 @@ Prefer: TypeAlias = Hashable | list[Hashable] | Mapping[Any, str | Sequence[Any]
 _EXAMPLE = "prefer={'source': ['crm', 'web']}"
 
 
-def orders_of(prefer: Prefer) -> Mapping[Any, object]:
+def _orders_of(prefer: Prefer) -> Mapping[Any, object]:
     """Return the order of each column."""
     if prefer is None or isinstance(prefer, Mapping):
         return prefer or {}
     return dict.fromkeys(column_names("prefer", prefer), "max")
 
 
-def trust(table: pd.DataFrame, prefer: Prefer, caution: Callable[[str], None] = warn) -> Array:
+def trust(table: pd.DataFrame, prefer: Prefer) -> Array:
     """Return a rank for each row, the higher the better. Later columns break the ties of earlier ones."""
     ranks = np.zeros(len(table), np.int64)
-    for name, order in orders_of(prefer).items():
+    for name, order in _orders_of(prefer).items():
         if isinstance(prefer, list) and name not in table.columns:
             raise KeyError(f"prefer={name!r} is not a column. To rank the values of a column, write {_EXAMPLE}.")
-        own = _ranks(pick(table, name, "prefer", "left"), order, caution)
+        own = _ranks(pick(table, name, "prefer", "left"), order)
         ranks = np.unique(ranks * (own.max(initial=0) + 1) + own, return_inverse=True)[1]
     return ranks
 
 
-def _ranks(series: pd.Series, order: object, caution: Callable[[str], None]) -> Array:
+def _ranks(series: pd.Series, order: object) -> Array:
     """Rank the rows by one column, from 1. Those with no value, or one that is not listed, get 0."""
     if isinstance(order, list | tuple | pd.Index | np.ndarray):
-        return _listed_ranks(series, list(order), caution)
+        return _listed_ranks(series, list(order))
     if not (isinstance(order, str) and order in ("max", "min")):
         raise ValueError(f"prefer has {order!r} for {series.name!r}. Use 'max', 'min' or a list, as in {_EXAMPLE}.")
     codes, values = pd.factorize(_ordered(series), sort=True)
     return np.where(codes < 0, 0, codes + 1 if order == "max" else len(values) - codes)
 
 
-def _listed_ranks(series: pd.Series, best_first: list[object], caution: Callable[[str], None]) -> Array:
+def _listed_ranks(series: pd.Series, best_first: list[object]) -> Array:
     codes, values = pd.factorize(series, use_na_sentinel=False)
     read = column_ballot(pd.Series([*best_first, *values], dtype=object), "auto")
     hashes = np.where(read.value == 0, read.spelling, read.value).tolist()
     rank = {value: place for place, value in enumerate(reversed(hashes[: len(best_first)]), start=1)}
     ranks: Array = np.array([rank.get(value, 0) for value in hashes[len(best_first) :]], np.int64)[codes]
     if len(ranks) and not ranks.any():
-        caution(f"prefer lists {best_first} for {series.name!r}, which holds none of them. It has {list(values[:5])}.")
+        warn(f"prefer lists {best_first} for {series.name!r}, which holds none of them. It has {list(values[:5])}.")
     return ranks
 
 

@@ -69,7 +69,7 @@ def _usual(fit: Fit, counts: Array) -> Array:
     linkage, records = fit.linkage, fit.linkage.scored.tables.left
     fingerprints, central = records.fingerprints[records.record_of_row], centrality(linkage.scored, linkage.clusters)
     voters = Voters(linkage.clusters, counts, np.zeros(len(counts)), central, fingerprints)
-    [(_, ballot)] = field_ballots(linkage, fit.left)
+    [(_, ballot)] = field_ballots(linkage.scored.tables, fit.left)
     return np.asarray(winners(ballot, voters)[linkage.clusters])
 
 

@@ -1,6 +1,5 @@
 """Plain functions of scored pairs: links, clusters, estimates and what to review. They return positions."""
 
-from .buckets import Bucket, Judged, Members, bucket_of_records, by_row, ids_of_rows
 from .clusters import Entities, centrality, entities
 from .conflicts import overruled, own_duplicates
 from .estimates import Estimates, estimates, observed_relationship, of_clusters
@@ -12,24 +11,18 @@ from .survivorship import Ballot, Voters, disputed, winners
 
 __all__ = [
     "Ballot",
-    "Bucket",
     "Change",
     "Entities",
     "Estimates",
-    "Judged",
     "Links",
-    "Members",
     "ScoredPairs",
     "Voters",
-    "bucket_of_records",
-    "by_row",
     "candidate_rows",
     "centrality",
     "disputed",
     "entities",
     "estimates",
     "example_rows",
-    "ids_of_rows",
     "link_between",
     "links",
     "observed_relationship",

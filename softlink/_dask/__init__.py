@@ -1,1 +1,1 @@
-"""The pipeline on Dask's workers. Only `softlink.dask` imports this, so Dask stays optional."""
+"""The Dask calls, which run the pandas driver on one worker. Only `softlink.dask` imports this."""

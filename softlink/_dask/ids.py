@@ -7,16 +7,18 @@ own partitions. Dask may reorder, regroup or renumber those, so each row finds i
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.delayed import Delayed
 
+from .._api.fit import Fit
 from .._core.arrays import Array, joined, locate, run_heads
 from .._core.cells import read_cells
 from .._core.select import pick
 from .._preprocess.reading import row_hashes
-from .job import Job
 
 
 @dataclass(frozen=True)
@@ -76,15 +78,17 @@ def _labels(index: pd.Index) -> pd.Series:
     return labels.map(str) if labels.dtype == object else labels
 
 
-def cluster_series(table: dd.DataFrame, job: Job) -> dd.Series:
-    """Return the id of each row of the table that the job has linked."""
-    columns = job.linkage.tables.options.named_columns(0)
-    keys = [job.runner.call(row_keys, part, columns) for part in job.left.parts]
-    [ids] = job.runner.keep([job.linkage.ids])
-    job.runner.fetch([job.runner.call(len, ids)])  # An error comes now, and not when the ids are used.
-    [held] = job.runner.hand_over([job.runner.call(IdsByContent.of, columns, keys, ids)])
+def ids_by_content(fit: Fit, starts: list[Array]) -> list[IdsByContent]:
+    """Return the ids of all rows of the one fitted table, as a single piece."""
+    columns = fit.options.named_columns(0)
+    keys = [row_keys(fit.left.iloc[start:stop], columns) for start, stop in pairwise(starts[0])]
+    return [IdsByContent.of(columns, keys, fit.linkage.entities.ids)]
+
+
+def as_series(table: dd.DataFrame, ids: Delayed) -> dd.Series:
+    """Return the id of each row of a table, given its `IdsByContent`."""
     meta = pd.Series([], table._meta.index, np.int64, name="cluster")
-    return table.map_partitions(_ids_of, held, meta=meta, enforce_metadata=False)
+    return table.map_partitions(_ids_of, ids, meta=meta, enforce_metadata=False)
 
 
 def _ids_of(part: pd.DataFrame, ids: IdsByContent, partition_info: dict[str, int]) -> pd.Series:

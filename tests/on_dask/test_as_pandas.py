@@ -219,3 +219,16 @@ def test_merge_validates_and_names_its_indicator():
     for a, b in [lazy, (left, right)]:
         with pytest.raises(pd.errors.MergeError, match=r"2 of the left rows .* position 2\."):
             a.softcard.merge(b, validate="m:1", **options)
+
+
+def test_results_are_partitioned_as_their_leading_table_is():
+    left, right = firms(6)[["name"]], firms(7)[["name"]]
+    lazy, lazy_right = from_parts([left[:1], left[1:1], left[1:]]), from_parts([right[:4], right[4:]])
+
+    def lengths(result):
+        return result.map_partitions(len).compute().tolist()
+
+    assert lengths(lazy.softcard.match(lazy_right, on="name")) == [1, 0, 5]
+    assert lengths(lazy.softcard.merge(lazy_right, "outer", "name")) == [1, 0, 6]
+    assert lengths(lazy.softcard.merge(lazy_right, "right", "name")) == [4, 3]
+    assert lengths(lazy.softcard.consolidate("name")) == [2, 2, 2]

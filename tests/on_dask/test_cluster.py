@@ -15,8 +15,6 @@ import dask  # noqa: E402
 import dask.dataframe as dd  # noqa: E402
 
 import softlink.dask  # noqa: E402
-from softlink._blocking import shards  # noqa: E402
-from softlink._dask.runner import DaskRunner  # noqa: E402
 from softlink.fields import Company, Date  # noqa: E402
 from softlink.measures import WholeString  # noqa: E402
 
@@ -33,12 +31,6 @@ def client():
     patience = dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
     with patience, distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         yield client
-
-
-@pytest.fixture(autouse=True)
-def _one_shard_unless_large(monkeypatch):
-    """Shards that ask each other are slow on a cluster, so most tests here do without."""
-    monkeypatch.setattr(shards, "FEWEST_RECORDS", 1500)
 
 
 def assert_same(result, expected):
@@ -119,25 +111,25 @@ def test_killing_a_worker_loses_nothing(client, tmp_path):
     assert len(set(before.values()) - set(client.run(os.getpid).values())) == 1
 
 
-def test_workers_killed_between_the_stages_change_no_result(client, monkeypatch):
-    monkeypatch.setattr(shards, "FEWEST_RECORDS", 1)
-    exchange, stages = DaskRunner.exchange, ["_replies", "Judged.dealt", "_by_home"]
-
-    def exchange_after_a_death(runner, senders, receivers):
-        """Kill a worker while the shards ask each other, before they are resolved, and before the rows vote."""
-        if stages and stages[0].strip("_") in senders[0].key:
-            stages.pop(0)
-            client.wait_for_workers(2, timeout=120)
-            held = client.has_what()
-            fullest = max(held, key=lambda worker: len(held[worker]))
-            os.kill(client.run(os.getpid)[fullest], signal.SIGKILL)
-        return exchange(runner, senders, receivers)
-
-    monkeypatch.setattr(DaskRunner, "exchange", exchange_after_a_death)
+def test_a_result_is_made_again_if_its_worker_dies(client):
     table = with_rule_columns()
     options = {"on": [Company("name"), Date("day", within="3D")], "must_agree": "town", "one_per": "source"}
-    assert_same(dd.from_pandas(table, 3).softcard.consolidate(**options), table.softcard.consolidate(**options))
-    assert not stages
+    client.wait_for_workers(2, timeout=120)
+    golden = dd.from_pandas(table, 3).softcard.consolidate(**options)
+    held = client.has_what()
+    fullest = max(held, key=lambda worker: len(held[worker]))
+    assert held[fullest]
+    os.kill(client.run(os.getpid)[fullest], signal.SIGKILL)
+    assert_same(golden, table.softcard.consolidate(**options))
+
+
+def test_a_workers_warnings_and_errors_reach_the_client(client):
+    table = dd.from_pandas(frame("Oak Mill", "oak mill", "Zinc Quay").assign(source="crm"), 2)
+    with pytest.warns(UserWarning, match="duplicates of its own") as caught:
+        table.softcard.dedupe("name", one_per="source")
+    assert caught[0].filename == __file__
+    with pytest.raises(ValueError, match="previous holds 'crm'"):
+        table.softcard.dedupe("name", previous="source")
 
 
 def test_errors_come_before_any_work():
