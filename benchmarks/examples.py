@@ -9,10 +9,9 @@ import tasks
 from scenarios import scenarios
 from scipy.sparse import coo_array
 
-from softlink._api.driver import examine_lookup
+from softlink._api import driver
 from softlink._compare import Evidence
-from softlink._compare.evidence import Compared, compared
-from softlink._review.hints import gather_hints
+from softlink._compare.evidence import Compared
 
 # A group of n tasks counts as n ** this many tasks.
 GROUP_POWER = 0.4
@@ -68,18 +67,17 @@ def true_shares(task, evidence):
 
 def evidence_of(task, is_lookup):
     """Return the evidence, and how alike random pairs of the fitted tables are."""
-    fitted = (replace(task, left=task.right, right=None, right_on=None) if is_lookup else task).candidates(n_jobs=1)
-    evidence = fitted.evidence
+    options, inputs = (replace(task, left=task.right, right=None, right_on=None) if is_lookup else task).call(n_jobs=1)
+    evidence = fitted = driver.evidence_for_fitting(options, inputs)
     if is_lookup:
-        hints = gather_hints(fitted.tables.options, task.left, task.right)
-        evidence = examine_lookup(fitted.tables, [task.left], hints, evidence.runner).evidence
+        evidence = driver.evidence_for_lookup(options, driver.Inputs(task.left), fitted.tables)
     tables, sample = evidence.tables, evidence.sample
     is_all = sample is not None and len(sample.at) == len(evidence.i)
-    kept = sample.compared if is_all else compared(tables, (evidence.i, evidence.j), evidence.runner)
+    kept = sample.compared if is_all else Compared.of(tables, (evidence.i, evidence.j), evidence.work)
     # The records themselves take most of the memory, and are not needed again.
-    left, right = replace(tables.left, parts=[]), replace(tables.right, parts=[])
+    left, right = replace(tables.left, records=None), replace(tables.right, records=None)
     tables = replace(tables, left=left, right=left if tables.one_table else right, counts=None)
-    return KeptEvidence(evidence.i, evidence.j, tables, evidence.runner, sample, kept), fitted.evidence.sample.chance
+    return KeptEvidence(evidence.i, evidence.j, tables, evidence.work, sample, kept), fitted.sample.chance
 
 
 def examples(data, *wanted):

@@ -14,8 +14,10 @@ from examples import examples
 from regression import Sample, conditional_logit, logistic
 
 from softlink._compare.rivals import Graph, sigmoid
-from softlink._model import Habits, Labels, learn_habits, terms
+from softlink._model import Labels, terms
 from softlink._model.choice import NOBODY, RIVALS, choice_terms
+from softlink._model.habits import Habits
+from softlink._model.logistic import learn_habits
 from softlink._model.one_table import Crowding, Neighbourhood
 from softlink._model.strength import read, weighed_terms
 from softlink._model.terms import CHOICE, FIRST_GUESS, ONE_TABLE, PAIR_TERMS, SHARING, STRENGTH, TWO_TABLES

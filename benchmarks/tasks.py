@@ -8,10 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from softlink._api.driver import examine, link
+from softlink._api import driver
 from softlink._api.parse import parse
-from softlink._core.runner import Runner
-from softlink._review.hints import gather_hints
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -46,17 +44,15 @@ class Task:
     def pairs(self):
         return pd.MultiIndex.from_arrays(self.truth)
 
-    def candidates(self, **keywords):
-        """Run the pipeline as far as the evidence."""
+    def call(self, **keywords):
+        """Return the options and the inputs that the driver takes."""
         right = self.right if self.right_on is None else self.right.set_axis(self.right_on, axis=1)
         options = parse(None, {"left_on": self.on, "right_on": self.right_on or self.on, "progress": False, **keywords})
-        tables = [[self.left]] if right is None else [[self.left], [right]]
-        return examine(tables, options, gather_hints(options, self.left, right), Runner(options.work()))
+        return options, driver.Inputs(self.left, right, given=options.given_pairs(self.left, right))
 
     def linkage(self, coefficients=None, **keywords):
-        """Run all of it, with the shipped coefficients or others."""
-        candidates = self.candidates(**keywords)
-        return link(candidates, Runner(candidates.tables.options.work()), coefficients)
+        """Run all the stages, with the shipped coefficients or others."""
+        return driver.fit(*self.call(**keywords), coefficients)
 
     def keeping(self, left, right=None):
         """The same task on some of its rows, given as masks."""

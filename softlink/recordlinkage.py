@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ._api.compare import search_rows
 from ._api.keywords import Columns
 from ._api.parse import parse
-from ._api.similarities import Comparison, search_rows
+from ._compare import Comparison
 from ._core.arrays import Array
 from ._core.cells import Column, Reader, check_reader, read_cells
 from ._core.checks import check_choice, check_integer, check_missing_value, check_number
@@ -264,7 +265,7 @@ class SoftIndex(BaseIndexAlgorithm):  # type: ignore[misc]
     def _pairs(self, left: pd.DataFrame, right: pd.DataFrame | None) -> pd.MultiIndex:
         # With the tables' own levels, a union with another indexer holds no mirror pairs.
         levels = [left.index.values, (left if right is None else right).index.values]
-        if right is None and self._options.named_columns(0) != self._options.named_columns(1):
+        if right is None and self._options.spec.named_columns(0) != self._options.spec.named_columns(1):
             # One row's left columns against another's right ones, either way round. A row may also find itself.
             codes = distinct_pairs(*search_rows(self._options, left, left, self.k + 1), one_table=True)
         else:

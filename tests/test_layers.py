@@ -8,8 +8,6 @@ import softlink
 
 ROOT = Path(softlink.__file__).parent
 STAGES = "_core measures fields _preprocess _blocking _compare _model _cluster _review _store _api _dask".split()
-# The stages still take their options and labels from these.
-NOT_YET_ONE_WAY = {"_api", "_review"}
 # Folders that others enter only through what their __init__ offers, and who else may look inside.
 SEALED = {"_compare": ["_model"], "_model": []}
 
@@ -50,7 +48,7 @@ def test_every_folder_is_a_stage():
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_each_stage_imports_only_earlier_ones(stage):
-    assert {parts[0] for parts in imports_of(stage)} - NOT_YET_ONE_WAY <= set(STAGES[: STAGES.index(stage) + 1])
+    assert {parts[0] for parts in imports_of(stage)} <= set(STAGES[: STAGES.index(stage) + 1])
 
 
 @pytest.mark.parametrize("sealed", SEALED)

@@ -48,7 +48,7 @@ def audit(fit: Fit, n: int, seed: int | None, columns: ExtraColumns) -> pd.DataF
 def accuracy(fit: Fit, given: pd.DataFrame) -> pd.DataFrame:
     """Return precision and recall, with their intervals."""
     check_type("answers", given, pd.DataFrame, "the whole table from Linker.audit, with its answers")
-    answers = known_pairs("answers", given, Sides.of(fit.options, fit.left, fit.right))
+    answers = known_pairs("answers", given, Sides.of(fit.spec, fit.left, fit.right))
     _check_random(answers)
     strata = Strata(population(fit.linkage))
     if answers.origins != {_origin(fit, strata)}:
@@ -62,7 +62,7 @@ def accuracy(fit: Fit, given: pd.DataFrame) -> pd.DataFrame:
 
 def _origin(fit: Fit, strata: Strata) -> str:
     """Stamp a sample with the strata that it was drawn from, which any change to the result will shift."""
-    return audit_origin(f"{strata.sizes.tolist()} {len(fit.linkage.scored.hints.match)}")
+    return audit_origin(f"{strata.sizes.tolist()} {len(fit.linkage.scored.labelled.match)}")
 
 
 def _check_random(answers: Answers) -> None:
@@ -81,7 +81,7 @@ def _check_random(answers: Answers) -> None:
 
 
 def _warn_of_another_result(fit: Fit, answers: Answers) -> None:
-    labelled = np.isin(pair_keys(*answers.rows), pair_keys(*fit.linkage.scored.hints.labelled)).sum()
+    labelled = np.isin(pair_keys(*answers.rows), pair_keys(*fit.linkage.scored.labelled.rows)).sum()
     if labelled:
         cause = f"{labelled:,} of these answers were also used as labels, so the figures flatter the result."
     else:

@@ -55,13 +55,12 @@ def _cells(series: pd.Series) -> Column:
 
 def field_ballots(tables: Tables, table: pd.DataFrame) -> FieldBallots:
     """Return the columns and the ballot of each field, given the one table and its records."""
-    [records] = tables.left.parts
     ballots = []
-    for fitted, read in zip(tables.plan.fields, records.fields, strict=True):
+    for fitted, read in zip(tables.plan.fields, tables.left.records.fields, strict=True):
         names, codes = fitted.columns(0), read.codes[tables.left.record_of_row]
         value = value_hashes(fitted.identities(Column(read.codes, read.values)))[tables.left.record_of_row]
         fullness = np.array(list(map(fitted.kind.fullness, read.values)), float)[codes]
-        reader = tables.options.reader if len(names) > 1 else None
+        reader = tables.spec.reader if len(names) > 1 else None
         parts = [column_ballot(pick(table, name, "on", "left"), reader) for name in names]
         spelling, filled = mixed_hashes([part.spelling for part in parts]), np.sum([part.filled for part in parts], 0)
         ballots.append((names, Ballot(value, spelling, filled, fullness)))

@@ -5,18 +5,23 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from .. import _blocking, _preprocess
+from .._blocking import Blocking
+from .._compare import Comparison
 from .._core.arrays import Array
 from .._core.cells import Reader, check_reader
 from .._core.checks import check_integer, check_type
+from .._core.pairs import Pairs
 from .._core.spelling import common_kind, read_column
 from .._core.work import Work
+from .._preprocess import Reading
 from .._review.positions import pair_index
 from ..measures import Measure
 from ..measures._named import as_measure, default_measure
-from . import similarities as similarities_of
+from . import driver
+from .driver import Inputs
 from .frames import unused
 from .options import Options
-from .similarities import Comparison
 
 
 def _comparison(
@@ -96,9 +101,44 @@ def search(
 
 def compare(left: pd.DataFrame, right: pd.DataFrame | None, options: Options, missing_value: float) -> pd.DataFrame:
     """Return one column of similarities for each field."""
-    (i, j), similarities = similarities_of.compare(options, left, right)
+    (i, j), similarities = _candidate_similarities(options, left, right)
     features: dict[Hashable, Array] = {}
-    for name, scores in zip(options.names, similarities, strict=True):
+    for name, scores in zip(options.spec.names, similarities, strict=True):
         free_name = unused(str(name), list(features)) if name in features else name
         features[free_name] = scores if np.isnan(missing_value) else np.where(np.isnan(scores), missing_value, scores)
     return pd.DataFrame(features, pair_index(left.index, (left if right is None else right).index, i, j), copy=False)
+
+
+def search_rows(options: Options, left: pd.DataFrame, right: pd.DataFrame | None, k: int) -> Pairs:
+    """Return the rows that the search pairs, with `k` neighbours for each record."""
+    work = options.work()
+    return _blocking.searched_rows(_preprocess.preprocess(_read(options, left, right), options.spec, work), k, work)
+
+
+def _candidate_similarities(
+    options: Options, left: pd.DataFrame, right: pd.DataFrame | None
+) -> tuple[Pairs, list[Array]]:
+    """Return the candidates as pairs of rows, and their similarity in each field. Nothing is inferred."""
+    work = options.work()
+    plan, readings = _preprocess.make_plan(options.spec, _read(options, left, right), infers=False)
+    if options.source == "search":
+        pairs = _blocking.searched_rows(_preprocess.preprocess(readings, options.spec, work, plan=plan), None, work)
+    else:
+        pairs = _blocking.listed_rows(Blocking(options.source, options.given_pairs(left, right)), *readings)
+    values = [_preprocess.read_values(reading, plan, side) for side, reading in enumerate(readings)]
+    fields = [
+        (fitted, [fitted.without_stand_ins(column) for column in columns])
+        for fitted, *columns in zip(plan.fields, values[0], values[-1], strict=True)
+    ]
+    for fitted, columns in fields:
+        if fitted.limit is not None:
+            mine, theirs = (_preprocess.limit_rule(column, fitted.limit) for column in columns)
+            kept = ~mine.forbids(pairs[0], theirs, pairs[1])
+            pairs = pairs[0][kept], pairs[1][kept]
+    corpus = tuple(range(len(readings)))
+    return pairs, [Comparison(columns, fitted.measure, work, corpus).scores(*pairs) for fitted, columns in fields]
+
+
+def _read(options: Options, left: pd.DataFrame, right: pd.DataFrame | None) -> list[Reading]:
+    options.spec.check_tables(left, right)
+    return driver.read(options, Inputs(left, right))

@@ -48,8 +48,8 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool) -> pd.DataF
         centrality=centrality(linkage.scored, linkage.clusters),
         fingerprints=records.fingerprints[records.record_of_row],
     )
-    ballots, table = field_ballots(linkage.scored.tables, table), _with_levels(table, fit.options.named_columns(0))
-    golden = _golden_table(table, voters, ballots, agg or {}, indicator, fit.options.reader)
+    ballots, table = field_ballots(linkage.scored.tables, table), _with_levels(table, fit.spec.named_columns(0))
+    golden = _golden_table(table, voters, ballots, agg or {}, indicator, fit.spec.reader)
     return with_changes(golden.set_axis(pd.Index(ids, name="cluster")), fit)
 
 

@@ -28,7 +28,7 @@ def dedupe(fit: Fit) -> pd.Series:
 
 def with_changes(result: Result, fit: Fit) -> Result:
     """Report on a result what became of the entities in `previous`, as plain data that pandas can copy and save."""
-    if fit.options.previous is not None:
+    if fit.spec.previous is not None:
         result.attrs["changes"] = [change._asdict() for change in fit.linkage.entities.changes]
     return result
 

@@ -5,9 +5,10 @@ from typing import ClassVar
 
 import pandas as pd
 
+from .._core.work import Work
 from .._review.explain_account import account
+from .._review.result import Result
 from . import views
-from .fit import Result
 from .frames import pairs_frame
 
 
@@ -69,8 +70,8 @@ class Explanation(pd.DataFrame):  # type: ignore[misc]
     ]
 
     @classmethod
-    def _of(cls, result: Result, pair: tuple[Hashable, Hashable]) -> "Explanation":
-        found = account(result, pair)
+    def _of(cls, result: Result, pair: tuple[Hashable, Hashable], work: Work) -> "Explanation":
+        found = account(result, pair, work)
         facts = vars(found) | {"linked": found.lost_at is None, "rivals": pairs_frame(result, found.rivals)}
         facts |= {"_text": views.as_text(found), "_html": views.as_html(found)}
         explanation = cls(found.tokens)

@@ -1,34 +1,28 @@
 """Pandas tables, with what was learned from them."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from .._cluster import Linkage
 from .._core.arrays import Array
-from .._core.runner import Runner
-from .._model import Model
-from .._preprocess import Mode
-from .._review.hints import Hints, gather_hints, recall_hints
+from .._core.pairs import LabelledPairs
+from .._preprocess import ColumnSpec, Mode
+from .._review.answers import known_pairs
 from .._review.known_labels import KnownLabels
-from .cautions import warn_of_overruled
-from .driver import Linkage, examine, examine_lookup, judge, link
+from .._review.result import Result
+from .._review.sheets import Sides
+from . import driver
+from .driver import Inputs
 from .options import Options
-
-
-class Result(NamedTuple):
-    """A run, and the tables that its positions refer to. With one table, `right` is `left`."""
-
-    linkage: Linkage
-    left: pd.DataFrame
-    right: pd.DataFrame
 
 
 @dataclass(frozen=True)
 class Fit:
     """One table or two, and the run on them."""
 
+    asked: Options
     left: pd.DataFrame
     right: pd.DataFrame | None
     labels: KnownLabels
@@ -38,20 +32,28 @@ class Fit:
     @classmethod
     def of(cls, options: Options, left: pd.DataFrame, right: pd.DataFrame | None, labels: object) -> "Fit":
         """Fit to the tables. The `labels` are as the user gives them, or those of an earlier fit."""
-        options.check_tables(left, right)
+        spec = options.spec
+        spec.check_tables(left, right)
         if isinstance(labels, KnownLabels):
-            hints = recall_hints(options, left, right, labels, expected=True)
+            labelled = labels.find(spec, left, right, expected=True)
         else:
-            hints = gather_hints(options, left, right, labels)
-            labels = KnownLabels.bind(hints.labelled, hints.match, options, left, right)
+            answers = known_pairs("labels", labels, Sides.of(spec, left, right))
+            labelled = LabelledPairs(answers.rows, answers.match)
+            labels = KnownLabels.bind(labelled, spec, left, right)
+        given = options.given_pairs(left, right)
         # Copies, so that later edits to the user's tables cannot shift the results.
         left, right = left.copy(), None if right is None else right.copy()
-        return cls(left, right, labels, run(options, left, right, hints))
+        return cls(options, left, right, labels, driver.fit(options, Inputs(left, right, labelled, given)))
+
+    @property
+    def spec(self) -> ColumnSpec:
+        """What was read, with the fields that the fit has settled."""
+        return self.linkage.scored.tables.spec
 
     @property
     def options(self) -> Options:
-        """What the user asked for."""
-        return self.linkage.scored.options
+        """What the user asked for, with those fields."""
+        return replace(self.asked, spec=self.spec)
 
     @property
     def reference(self) -> pd.DataFrame:
@@ -74,7 +76,7 @@ class Fit:
     def on(self, left: pd.DataFrame | None = None, right: pd.DataFrame | None = None) -> Result:
         """Apply the model to new tables. One that is left out, or equal to the fitted one, is not read again."""
         tables = self.left if left is None else left, self.reference if right is None else right
-        self.options.check_tables(*tables)
+        self.spec.check_tables(*tables)
         mode = self._mode(left, right)
         left, right = tables
         if mode is Mode.FITTED:
@@ -82,13 +84,8 @@ class Fit:
         if isinstance(self.options.given, pd.MultiIndex):
             raise ValueError("candidates lists pairs of the fitted tables, so it cannot pair new rows. Fit again.")
 
-        runner, hints = Runner(self.options.work()), recall_hints(self.options, left, right, self.labels)
-        if mode is Mode.LOOKUP:
-            candidates = examine_lookup(self.linkage.scored.tables, [left], hints, runner)
-        else:
-            candidates = examine([[left], [right]], self.options, hints, runner, self.linkage.scored.tables.plan)
-        model = self.linkage.model.adapted(candidates.evidence, candidates.labels)
-        return Result(judge(candidates, model), left, right)
+        inputs = Inputs(left, right, self.labels.find(self.spec, left, right), self.options.given_pairs(left, right))
+        return Result(driver.link_new_rows(self.options, inputs, self.linkage, mode), left, right)
 
     def _mode(self, left: pd.DataFrame | None, right: pd.DataFrame | None) -> Mode:
         if right is not None and not self._unchanged(right, self.reference, 1):
@@ -98,18 +95,5 @@ class Fit:
         return Mode.FITTED if left is None or self._unchanged(left, self.left, 0) else Mode.LOOKUP
 
     def _unchanged(self, table: pd.DataFrame, fitted: pd.DataFrame, side: int) -> bool:
-        new, old = (self.options.linked_by(one, side) for one in (table, fitted))
+        new, old = (self.spec.linked_by(one, side) for one in (table, fitted))
         return all(a.equals(b) for a, b in zip(new, old, strict=True))
-
-
-def run(
-    options: Options, left: pd.DataFrame, right: pd.DataFrame | None, hints: Hints, model: Model | None = None
-) -> Linkage:
-    """Link pandas tables, with a saved model or else one that is fitted to them."""
-    runner = Runner(options.work())
-    candidates = examine([[left]] if right is None else [[left], [right]], options, hints, runner)
-    if model is not None:
-        return judge(candidates, model)
-    linkage = link(candidates, runner)
-    warn_of_overruled(candidates.tables, hints, left.index, (left if right is None else right).index)
-    return linkage

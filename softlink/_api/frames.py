@@ -8,15 +8,16 @@ import pandas as pd
 
 from .._cluster import Links, candidate_rows, observed_relationship
 from .._core.arrays import Array
+from .._core.pairs import SIDES
+from .._preprocess import ColumnSpec
 from .._review.positions import pair_index
-from .fit import Result
-from .options import SIDES, Options
+from .._review.result import Result
 
 
-def links_frame(links: Links, left: pd.DataFrame, right: pd.DataFrame, options: Options) -> pd.DataFrame:
+def links_frame(links: Links, left: pd.DataFrame, right: pd.DataFrame, spec: ColumnSpec) -> pd.DataFrame:
     """Return score, probability, and the compared values side by side."""
     columns: dict[Hashable, Array | pd.Series] = {"score": links.score, "probability": links.probability}
-    for field in zip(options.compared(left, 0), options.compared(right, 1), strict=True):
+    for field in zip(spec.compared(left, 0), spec.compared(right, 1), strict=True):
         for beside in zip_longest(*field):
             for side, series, rows in zip(SIDES, beside, links[:2], strict=True):
                 if series is not None:
@@ -26,7 +27,7 @@ def links_frame(links: Links, left: pd.DataFrame, right: pd.DataFrame, options: 
 
 def pairs_frame(result: Result, rows: Links) -> pd.DataFrame:
     """Return some pairs of a result's rows in the form of `match`."""
-    return links_frame(rows, result.left, result.right, result.linkage.scored.options)
+    return links_frame(rows, result.left, result.right, result.linkage.scored.tables.spec)
 
 
 def match_frame(result: Result) -> pd.DataFrame:

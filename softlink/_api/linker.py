@@ -7,11 +7,12 @@ from typing import Literal, Self, TypeAlias, Unpack
 import pandas as pd
 
 from .._cluster import observed_relationship
+from .._review.result import Result
 from ..fields import Field
 from . import audit, entities, frames, merge, review, schema, summary
 from .consolidate import Agg, consolidate
 from .explanation import Explanation
-from .fit import Fit, Result
+from .fit import Fit
 from .keywords import Columns, Linking, spelled_out
 from .merge import Suffixes
 from .parse import parse
@@ -282,7 +283,7 @@ class Linker:
         >>> Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill", "Zinc Quay"]})).explain((1, 0)).lost_at
         'search'
         """
-        return Explanation._of(self._result(left, right), pair)
+        return Explanation._of(self._result(left, right), pair, self._options.work())
 
     def review(self, n: int = 20, *, columns: ExtraColumns = None) -> pd.DataFrame:
         """Return the pairs most worth labelling, but none that earlier labels settle.
@@ -383,7 +384,7 @@ class Linker:
     @property
     def fields_(self) -> list[Field]:
         """The fields of the left table, inferred ones included."""
-        return list(self._fitted.linkage.scored.tables.options.fields[0])
+        return list(self._fitted.spec.fields[0])
 
     @property
     def weights_(self) -> pd.Series:

@@ -10,9 +10,10 @@ from .._cluster import Links
 from .._core.arrays import Array
 from .._core.cells import combined, read_cells
 from .._core.checks import check_choice, check_flag, check_type
-from .fit import Result
+from .._core.pairs import EXCLUSIVE, SIDES
+from .._preprocess import ColumnSpec
+from .._review.result import Result
 from .frames import unused
-from .options import EXCLUSIVE, SIDES, Options
 
 Suffixes: TypeAlias = tuple[str | None, str | None]
 
@@ -53,7 +54,7 @@ def merge(result: Result, join: Join) -> pd.DataFrame:
     if join.sort or join.how == "outer":
         from_right = (rows.i < 0) | (join.how == "right")
         keyed_rows = np.where(from_right, rows.j + len(left), rows.i)
-        ranks = [rank[keyed_rows] for rank in _key_ranks(left, right, linkage.scored.options)]
+        ranks = [rank[keyed_rows] for rank in _key_ranks(left, right, linkage.scored.tables.spec)]
         rows = rows.take(np.lexsort(ranks[::-1]))
     return merged_frame(rows, left, right, join)
 
@@ -105,14 +106,14 @@ def _taken(table: pd.DataFrame, rows: Array) -> pd.DataFrame:
     return numbered.reindex(rows).reset_index(drop=True)
 
 
-def _key_ranks(left: pd.DataFrame, right: pd.DataFrame, options: Options) -> list[Array]:
+def _key_ranks(left: pd.DataFrame, right: pd.DataFrame, spec: ColumnSpec) -> list[Array]:
     """Rank the left rows and then the right ones by each field, as pandas sorts keys. Missing ones come last."""
     ranks = []
-    for mine, theirs in zip(options.compared(left, 0), options.compared(right, 1), strict=True):
+    for mine, theirs in zip(spec.compared(left, 0), spec.compared(right, 1), strict=True):
         if len(mine) == len(theirs) == 1 and _sort_as_they_are(mine[0], theirs[0]):
             keys = pd.concat([series for series in (mine[0], theirs[0]) if len(series)] or mine)
         else:
-            keys = np.array([text or None for columns in (mine, theirs) for text in _texts(columns, options)], object)
+            keys = np.array([text or None for columns in (mine, theirs) for text in _texts(columns, spec)], object)
         codes = pd.factorize(keys, sort=True)[0]
         ranks.append(np.where(codes < 0, len(keys), codes))
     return ranks
@@ -126,6 +127,6 @@ def _sort_as_they_are(mine: pd.Series, theirs: pd.Series) -> bool:
     return kinds <= set("iuf") or kinds == {"m"}
 
 
-def _texts(columns: list[pd.Series], options: Options) -> list[str]:
-    cells = [read_cells(series, options.reader) for series in columns]
+def _texts(columns: list[pd.Series], spec: ColumnSpec) -> list[str]:
+    cells = [read_cells(series, spec.reader) for series in columns]
     return combined(cells, lambda *texts: " ".join(filter(None, texts))).texts()

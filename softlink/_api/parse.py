@@ -7,18 +7,22 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from .._blocking import CandidateSource
+from .._cluster import LinkLimits
 from .._core.arrays import Array
 from .._core.cells import check_reader
 from .._core.checks import check_choice, check_integer, check_number, check_type, suggestion
+from .._core.pairs import EXCLUSIVE
 from .._core.select import column_names
 from .._core.work import Work
+from .._preprocess import ColumnSpec
 from ..fields import Field
 from ..fields._infer import Unspecified
 from ..fields._settle import paired
 from ..measures import Measure
 from ..measures._named import as_measure
 from .keywords import DEFAULTS, Columns, Comparing, Linking
-from .options import EXCLUSIVE, Options, Source
+from .options import Options
 
 Fields: TypeAlias = tuple[list[Field], list[Field]]
 
@@ -37,34 +41,49 @@ def parse(on: Columns, keywords: Mapping[str, object], allowed: type[Comparing] 
     stated = {name: _snapshot(value) for name, value in {"on": on, **keywords}.items() if _is_stated(name, value)}
     value: dict[str, Any] = DEFAULTS | stated
 
-    fields = _paired_fields(value["on"], value["left_on"], value["right_on"])
-    measures = _measures(value["measure"], fields)
-    highest_score = 1 if all(measure is None or measure._bounded for measure in measures) else np.inf
-    blocks = [] if value["block_on"] is None else column_names("block_on", value["block_on"])
-    source = _source(value["candidates"], blocked=bool(blocks))
-    check_reader(value["reader"])
+    spec = _column_spec(value)
+    source = _source(value["candidates"], blocked=bool(spec.blocks))
     _check_classifier(value["classifier"])
     Work(value["n_jobs"], value["progress"])
     return Options(
         keywords=stated,
+        spec=spec,
+        source=source,
+        given=value["candidates"] if source == "given" else None,
+        classifier=value["classifier"],
+        limits=_link_limits(value, stated, spec),
+        n_jobs=value["n_jobs"],
+        progress=value["progress"],
+    )
+
+
+def _column_spec(value: Mapping[str, Any]) -> ColumnSpec:
+    fields = _paired_fields(value["on"], value["left_on"], value["right_on"])
+    check_reader(value["reader"])
+    return ColumnSpec(
         fields=fields,
         named=fields,
-        measures=measures,
+        measures=_measures(value["measure"], fields),
         field_weights=_field_weights(value["weights"], fields),
-        blocks=blocks,
+        blocks=[] if value["block_on"] is None else column_names("block_on", value["block_on"]),
         must_agree=[] if value["must_agree"] is None else column_names("must_agree", value["must_agree"]),
         one_per=_one_column("one_per", value["one_per"], "one column name"),
         previous=_previous(value["previous"]),
-        source=source,
-        given=value["candidates"] if source == "given" else None,
+        reader=value["reader"],
+        arguments=("left_on", "right_on") if value["on"] is None else ("on", "on"),
+        block_rule=f"block_on={value['block_on']!r}",
+    )
+
+
+def _link_limits(value: Mapping[str, Any], stated: Mapping[str, object], spec: ColumnSpec) -> LinkLimits:
+    highest_score = 1 if all(measure is None or measure._bounded for measure in spec.measures) else np.inf
+    return LinkLimits(
         relationship=_RELATIONSHIPS[check_choice("relationship", value["relationship"], _RELATIONSHIPS)],
+        top_k=None if value["top_k"] is None else check_integer("top_k", value["top_k"]),
         min_probability=_threshold("min_probability", value["min_probability"], 1),
         min_score=_threshold("min_score", value["min_score"], highest_score),
-        top_k=None if value["top_k"] is None else check_integer("top_k", value["top_k"]),
-        classifier=value["classifier"],
-        reader=value["reader"],
-        n_jobs=value["n_jobs"],
-        progress=value["progress"],
+        one_per_source=spec.one_per is not None,
+        as_written=tuple(f"{name}={stated[name]!r}" for name in ("relationship", "top_k", "one_per") if name in stated),
     )
 
 
@@ -144,7 +163,7 @@ def _field_weights(weights: Any, fields: Fields) -> Array | None:
     return checked
 
 
-def _source(candidates: object, blocked: bool) -> Source:
+def _source(candidates: object, blocked: bool) -> CandidateSource:
     if candidates is None or isinstance(candidates, str):
         if candidates is not None and check_choice("candidates", candidates, ["search", "all"]) == "search":
             return "search"

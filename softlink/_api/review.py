@@ -8,7 +8,7 @@ import pandas as pd
 from .._cluster import Links, example_rows
 from .._core.arrays import Array
 from .._core.checks import check_integer
-from .._core.pairs import Pairs, pair_keys
+from .._core.pairs import SIDES, Pairs, pair_keys
 from .._core.select import column_names, pick
 from .._review.explain_wording import row_described
 from .._review.label_keys import REVIEW
@@ -16,7 +16,6 @@ from .._review.questions import best_rivals, doubtful
 from .._review.sheets import ANSWER, KEY, Sides, write_keys
 from .fit import Fit
 from .frames import pairs_frame, unused
-from .options import SIDES
 
 ExtraColumns = Hashable | list[Hashable] | None
 
@@ -35,7 +34,7 @@ def side_by_side(fit: Fit, pairs: Links, columns: ExtraColumns) -> pd.DataFrame:
     for name in [] if columns is None else column_names("columns", columns):
         holders = [side for side, table in enumerate(tables) if name in table.columns or name in table.index.names]
         for side in holders or [0]:  # If neither has it, `pick` says so.
-            if not any(name in field.columns for field in fit.options.fields[side]):
+            if not any(name in field.columns for field in fit.spec.fields[side]):
                 values = pick(tables[side], name, "columns", SIDES[side]).take(pairs[side])
                 shown[unused(f"{name}_{SIDES[side]}", shown.columns)] = values.set_axis(shown.index)
     return shown
@@ -43,7 +42,7 @@ def side_by_side(fit: Fit, pairs: Links, columns: ExtraColumns) -> pd.DataFrame:
 
 def with_questions(fit: Fit, table: pd.DataFrame, rows: Pairs, origin: str) -> pd.DataFrame:
     """Add each pair's key, and an empty column for the answers."""
-    keys = write_keys(origin, rows, Sides.of(fit.options, fit.left, fit.right))
+    keys = write_keys(origin, rows, Sides.of(fit.spec, fit.left, fit.right))
     return table.assign(**{KEY: keys, ANSWER: pd.array([None] * len(table), "boolean")})
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from .. import _model
+from .._cluster import Linkage
 from .._core.arrays import Array
-from .._core.pairs import Pairs
+from .._core.pairs import LabelledPairs, Pairs
 from .._core.warn import warn
 from .._model import Json
-from .._review.hints import Hints
 from .._review.known_labels import KnownLabels, Label, Row
 from .._review.positions import pair_index
 from .._store import settings
@@ -18,8 +18,9 @@ from .._store.cells import read_cell, write_cell
 from .._store.file import FilePath, read_document, reporting_damage, write_document
 from .._store.migrate import from_version_1
 from .._store.tables import read_table, write_table
-from .driver import Linkage
-from .fit import Fit, run
+from . import driver
+from .driver import Inputs
+from .fit import Fit
 from .options import Options
 from .parse import parse
 
@@ -29,9 +30,9 @@ _KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled",
 
 def save(fit: Fit, path: FilePath) -> None:
     """Write all that it takes to give the same results again, but for the user's own code."""
-    options, hints = fit.options, fit.linkage.scored.hints
+    options, given, labelled = fit.options, fit.linkage.scored.given, fit.linkage.scored.labelled
     # Given candidates are saved as the pairs that they gave.
-    keywords = {name: value for name, value in options.keywords.items() if name != "candidates" or hints.given is None}
+    keywords = {name: value for name, value in options.keywords.items() if name != "candidates" or given is None}
     written, code = settings.write_keywords(keywords)
     document = {
         "format": _FORMAT,
@@ -41,8 +42,8 @@ def save(fit: Fit, path: FilePath) -> None:
         "left": write_table(_named(fit.left, options, 0)),
         "right": None if fit.right is None else write_table(_named(fit.right, options, 1)),
         "filled": fit.filled_cells().tolist() if fit.right is None else None,
-        "candidates": None if hints.given is None else _write_pairs(hints.given),
-        "labelled": _write_pairs(hints.labelled) | {"match": hints.match.tolist()},
+        "candidates": None if given is None else _write_pairs(given),
+        "labelled": _write_pairs(labelled.rows) | {"match": labelled.match.tolist()},
         "labels": {"one table": fit.labels.one_table, "pairs": list(map(_write_label, fit.labels.labels))},
         "model": fit.linkage.model.saved(),
         "totals": _totals(fit.linkage),
@@ -58,21 +59,25 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
         code = dict(document["code"])
         left, right = read_table(document["left"]), document["right"] and read_table(document["right"])
         reference = left if right is None else right
-        hints = _read_hints(document, len(left), len(reference))
-        if hints.given is not None:
-            keywords["candidates"] = pair_index(left.index, reference.index, *hints.given)
+        labelled, given = _read_pairs(document, len(left), len(reference))
+        if given is not None:
+            keywords["candidates"] = pair_index(left.index, reference.index, *given)
     keywords |= _checked_code(supplied, code, keywords, path)
     options = parse(keywords.pop("on", None), keywords)
-    options.check_tables(left, right)
+    options.spec.check_tables(left, right)
     with reporting_damage(path):
-        labels = _read_labels(document["labels"]) or KnownLabels.bind(hints.labelled, hints.match, options, left, right)
+        labels = _read_labels(document["labels"]) or KnownLabels.bind(labelled, options.spec, left, right)
         filled = None if document["filled"] is None else np.array(document["filled"], np.int64).reshape(len(left))
         model = document["model"] and _model.restore(document["model"])
 
     # A classifier has no saved form: it is trained again.
-    linkage = run(options, left, right, hints, None if options.classifier is not None else model)
+    inputs = Inputs(left, right, labelled, given)
+    if model is None or options.classifier is not None:
+        linkage = driver.fit(options, inputs)
+    else:
+        linkage = driver.link_with_saved_model(options, inputs, model)
     if _is_unchanged(linkage, document) and (model or options.classifier is not None):
-        return Fit(left, right, labels, linkage, filled)
+        return Fit(options, left, right, labels, linkage, filled)
     cause = f"The model in {str(path)!r} is retired"
     if code:
         cause += f", or {'= or '.join(code)}= is not as it was saved"
@@ -80,7 +85,7 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
         f"{cause}, so the current model is fitted to the file's rows, options and labels. "
         "Links may differ. Save the Linker again to keep them."
     )
-    return Fit(left, right, labels, run(options, left, right, hints) if model else linkage, filled)
+    return Fit(options, left, right, labels, driver.fit(options, inputs) if model else linkage, filled)
 
 
 def _is_unchanged(linkage: Linkage, document: Json) -> bool:
@@ -117,7 +122,7 @@ def _checked_code(
 
 
 def _named(table: pd.DataFrame, options: Options, side: int) -> pd.DataFrame:
-    wanted = options.named_columns(side)
+    wanted = options.spec.named_columns(side)
     return table.iloc[:, [at for at, name in enumerate(table.columns) if name in wanted]]
 
 
@@ -131,7 +136,9 @@ def _write_pairs(pairs: Pairs) -> dict[str, Json]:
     return {"left": pairs[0].tolist(), "right": pairs[1].tolist()}
 
 
-def _read_hints(document: Json, left: int, right: int) -> Hints:
+def _read_pairs(document: Json, left: int, right: int) -> tuple[LabelledPairs, Pairs | None]:
+    """Return the labelled pairs, and the user's own candidates if there are any."""
+
     def positions(data: Json, size: int) -> Array:
         rows = np.array(data, np.int32)
         if rows.ndim != 1 or not ((rows >= 0) & (rows < size)).all():
@@ -143,7 +150,7 @@ def _read_hints(document: Json, left: int, right: int) -> Hints:
 
     given, labelled = document["candidates"], document["labelled"]
     match = np.array(labelled["match"], bool).reshape(len(labelled["left"]))
-    return Hints(given and pairs(given), pairs(labelled), match)
+    return LabelledPairs(pairs(labelled), match), given and pairs(given)
 
 
 def _write_label(label: Label) -> Json:

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._cluster import Voters, centrality, winners
+from .._cluster import Linkage, Voters, centrality, winners
 from .._core.arrays import Array, intern
 from .._core.cells import read_cells
 from .._core.checks import check_type
 from ..fields import Field
 from .ballots import field_ballots, tidiness_of
-from .driver import Linkage
 from .fit import Fit
 from .parse import parse
 
@@ -99,7 +98,7 @@ def _tied(linkage: Linkage, entries: list[str]) -> Array:
     """Mark the links that might as well have gone to another entry."""
     scored, links = linkage.scored, linkage.links
     pairs, left, right = scored.pairs, scored.tables.left, scored.tables.right
-    merit, tie = (pairs.probability, _TIE) if scored.options.min_score is None else (pairs.score.round(9), 1)
+    merit, tie = (pairs.probability, _TIE) if scored.limits.min_score is None else (pairs.score.round(9), 1)
     best = np.zeros(left.size)
     np.maximum.at(best, pairs.i, merit)
     spellings = np.bincount(right.record_of_row[np.unique(_representatives(entries)[:-1])], minlength=right.size)

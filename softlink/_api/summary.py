@@ -22,7 +22,7 @@ _MOST_PLACEHOLDERS = 8
 
 def field_weights(fit: Fit) -> pd.Series:
     """Return each field's share of the score."""
-    return pd.Series(fit.linkage.model.field_weights, pd.Index(fit.options.names, tupleize_cols=False), name="weight")
+    return pd.Series(fit.linkage.model.field_weights, pd.Index(fit.spec.names, tupleize_cols=False), name="weight")
 
 
 def summary(fit: Fit) -> pd.Series:
@@ -36,11 +36,11 @@ def summary(fit: Fit) -> pd.Series:
     }
     facts = {
         **rows,
-        "fields": ", ".join(map(repr, fit.options.fields[0])),
+        "fields": ", ".join(map(repr, fit.spec.fields[0])),
         "candidates": int(row_counts(scored).sum()),
         "links": estimates.links,
         **(_entities(fit) if scored.gives_clusters else _unmatched(fit)),
-        "labels": len(scored.hints.match),
+        "labels": len(scored.labelled.match),
         "relationship": observed_relationship(scored),
         **{f"weight of {name}": weight for name, weight in weights.items()},
         "cut-off": scored.cutoff,
@@ -69,8 +69,8 @@ def _entities(fit: Fit) -> dict[str, int]:
 
 
 def _unmatched(fit: Fit) -> dict[str, int]:
-    scored, options = fit.linkage.scored, fit.options
-    if options.limits_links or scored.hints.given is not None:
+    scored = fit.linkage.scored
+    if scored.limits.caps_partners or scored.given is not None:
         i, j = fit.linkage.links[:2]
     else:  # Without building the links, which may be too many.
         accepted, tables = scored.pairs.take(scored.accepted()), scored.tables
@@ -87,7 +87,7 @@ def _unmatched(fit: Fit) -> dict[str, int]:
 def _idle_fields(fit: Fit) -> list[Hashable]:
     """Name the fields that are left out, or have next to no weight."""
     idle = np.array([fitted.is_idle for fitted in fit.linkage.scored.tables.plan.fields])
-    return list(compress(fit.options.names, idle | (fit.linkage.model.field_weights < _NO_WEIGHT)))
+    return list(compress(fit.spec.names, idle | (fit.linkage.model.field_weights < _NO_WEIGHT)))
 
 
 def _shown(fit: Fit) -> pd.Series:

@@ -1,17 +1,25 @@
-"""Which pairs are worth comparing: those of the search, of blocks, or of the user."""
+"""Stage 2: choose the pairs worth comparing. `Tables` come in, and pairs of records go out."""
 
-from .candidates import broken_rule, candidate_pairs, check_size, copied_records, listed_rows, neighbours, searched_rows
+from .candidates import (
+    Blocking,
+    CandidateSource,
+    broken_rule,
+    candidate_pairs,
+    check_size,
+    copied_records,
+    listed_rows,
+    searched_rows,
+)
 from .pairs import expand
-from .shards import Sharding
 
 __all__ = [
-    "Sharding",
+    "Blocking",
+    "CandidateSource",
     "broken_rule",
     "candidate_pairs",
     "check_size",
     "copied_records",
     "expand",
     "listed_rows",
-    "neighbours",
     "searched_rows",
 ]

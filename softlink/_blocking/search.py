@@ -126,16 +126,6 @@ def _bounds(table: Searchable) -> tuple[Array, Array, Array, Array]:
     return low, high, sources, joined(([-1] * (rule.low.shape[1] - 1) + [rule.limit] for rule in near), np.float64)
 
 
-def best_of(results: list[Nearest], offsets: Array, k: int) -> tuple[Array, Array]:
-    """Merge the records and blindness that `nearest` found in the target's partitions, which start at `offsets`."""
-    parts = zip(results, offsets.tolist(), strict=False)
-    found = np.hstack([np.where(part.records < 0, -1, part.records + offset) for part, offset in parts])
-    if len(results) > 1:
-        order = np.argsort(-np.hstack([part.closeness for part in results]), axis=1, kind="stable")
-        found = np.take_along_axis(found, order[:, :k], axis=1)
-    return found, np.all([part.blind for part in results], axis=0)
-
-
 @kernel
 def _shortlist(
     offset: int, same: bool, k: int, budget: int,

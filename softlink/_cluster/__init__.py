@@ -1,36 +1,33 @@
-"""Plain functions of scored pairs: links, clusters, estimates and what to review. They return positions."""
+"""Stage 5: decide. A model's `Prediction` comes in, and a `Linkage` goes out, which gives links and clusters."""
 
-from .clusters import Entities, centrality, entities
-from .conflicts import overruled, own_duplicates
-from .estimates import Estimates, estimates, observed_relationship, of_clusters
+from .clusters import centrality
+from .conflicts import warn_of_overruled, warn_of_own_duplicates
+from .estimates import observed_relationship
 from .lasting import Change
-from .links import link_between, links
+from .limits import LinkLimits
+from .linkage import Linkage, rejudge, resolve
 from .rows import candidate_rows, example_rows, row_counts, row_probability
-from .scored import Links, ScoredPairs, score_pairs
+from .scored import Links, ScoredPairs
 from .survivorship import Ballot, Voters, disputed, winners
 
 __all__ = [
     "Ballot",
     "Change",
-    "Entities",
-    "Estimates",
+    "LinkLimits",
+    "Linkage",
     "Links",
     "ScoredPairs",
     "Voters",
     "candidate_rows",
     "centrality",
     "disputed",
-    "entities",
-    "estimates",
     "example_rows",
-    "link_between",
-    "links",
     "observed_relationship",
-    "of_clusters",
-    "overruled",
-    "own_duplicates",
+    "rejudge",
+    "resolve",
     "row_counts",
     "row_probability",
-    "score_pairs",
+    "warn_of_overruled",
+    "warn_of_own_duplicates",
     "winners",
 ]

@@ -36,10 +36,10 @@ class _Nodes(NamedTuple):
 
 def entities(scored: ScoredPairs) -> Entities:
     """Cluster the rows. Known matches always share a cluster, and known non-matches never do."""
-    table, hints = scored.tables.left, scored.hints
-    nodes = _nodes(table, by_row=hints.given is not None)
+    table, labelled = scored.tables.left, scored.labelled
+    nodes = _nodes(table, by_row=scored.given is not None)
     graph, cutoff = _graph(scored, nodes)
-    i, j = (nodes.of_row[rows[hints.match]] for rows in hints.labelled)
+    i, j = (nodes.of_row[rows[labelled.match]] for rows in labelled.rows)
     known = components(len(nodes.record), (i, j))
     if (known[graph.apart[0]] == known[graph.apart[1]]).any():
         raise ValueError("labels contradict each other: known matches join two rows that are a known non-match.")
@@ -47,7 +47,7 @@ def entities(scored: ScoredPairs) -> Entities:
         clusters = pd.factorize(agglomerate(graph, known, cutoff)[nodes.of_row])[0].astype(np.int64)
         return Entities(clusters, clusters, [])
 
-    if scored.options.blocks:
+    if scored.tables.spec.blocks:
         graph = replace(graph, rules=[*graph.rules, _same_block(table.blocks[nodes.record], (i, j))])
     of_node = grow(graph, known, nodes.earlier, cutoff)
     clusters, earlier = pd.factorize(of_node[nodes.of_row])[0].astype(np.int64), table.previous.ids
@@ -88,19 +88,19 @@ def _usual_id(records: Array, earlier: Array) -> Array:
 
 def _graph(scored: ScoredPairs, nodes: _Nodes) -> tuple[Graph, float]:
     """Return the graph of the nodes, and the cut-off for its probabilities."""
-    table, hints = scored.tables.left, scored.hints
+    table, labelled = scored.tables.left, scored.labelled
     probability, cutoff = scored.pairs.probability, max(scored.cutoff, 1e-9)
-    if scored.options.min_score is not None:
+    if scored.limits.min_score is not None:
         probability, cutoff = scored.accepted().astype(float), 0.5
-    if hints.given is None:
+    if scored.given is None:
         pairs, probability = _node_pairs(scored.pairs[:2], probability, np.bincount(nodes.record))
     else:
         rows, source = candidate_rows(scored)
         pairs, probability = (nodes.of_row[rows.i], nodes.of_row[rows.j]), probability[source]
     fingerprints = pd.util.hash_array(table.fingerprints[nodes.record] + ranks_within(nodes.record).astype(np.uint64))
-    i, j = (nodes.of_row[rows[~hints.match]] for rows in hints.labelled)
+    i, j = (nodes.of_row[rows[~labelled.match]] for rows in labelled.rows)
     # The first rule is block_on. No pair leaves its block, and a known match that does brings both clusters along.
-    rules = [rule.take(nodes.record) for rule in table.rules[bool(scored.options.blocks) :]]
+    rules = [rule.take(nodes.record) for rule in table.rules[bool(scored.tables.spec.blocks) :]]
     return Graph(fingerprints, pairs, probability, rules, (i, j)), cutoff
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._api.options import EXCLUSIVE
 from .._core.arrays import Array
+from .._core.pairs import EXCLUSIVE
 from ..measures._coefficients import ratio
 from .rows import row_counts
 from .scored import Links, ScoredPairs
@@ -26,7 +26,7 @@ class Estimates(NamedTuple):
 def estimates(scored: ScoredPairs, links: Callable[[], Links]) -> Estimates:
     """Estimate precision and recall. The `links`, which may be too many, are asked for only if they are limited."""
     counts, probability = row_counts(scored), scored.pairs.probability
-    if scored.options.limits_links:
+    if scored.limits.caps_partners:
         count, hits = len(links().i), links().probability.sum()
     else:
         accepted = scored.accepted()
@@ -58,8 +58,8 @@ def of_clusters(of_links: Estimates, scored: ScoredPairs, cluster_of_row: Array)
 def observed_relationship(scored: ScoredPairs) -> str:
     """Return the relationship that was asked for, or else the one that nearly all links keep."""
     tables = scored.tables
-    if scored.options.relationship != "auto":
-        return scored.options.relationship
+    if scored.limits.relationship != "auto":
+        return scored.limits.relationship
     if tables.one_table:
         return "m:m"
     pairs = scored.pairs.take(scored.accepted())

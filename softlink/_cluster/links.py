@@ -15,8 +15,8 @@ from .scored import Links, ScoredPairs
 
 def links(scored: ScoredPairs) -> Links:
     """Return the linked rows, in the order of the left table, best link first."""
-    options, contenders = scored.options, _contenders(scored)
-    if all(options.exclusive) and scored.hints.given is None and not scored.tables.one_table:
+    limits, contenders = scored.limits, _contenders(scored)
+    if all(limits.exclusive) and scored.given is None and not scored.tables.one_table:
         free = _one_to_one(scored, scored.pairs.take(contenders))
     else:
         free = _within_limits(scored, to_rows(scored, contenders, needed_only=True)[0])
@@ -26,21 +26,21 @@ def links(scored: ScoredPairs) -> Links:
     rows = Links(*map(np.concatenate, zip(known, free, strict=True)))
     labelled = np.arange(len(rows.i)) < len(known.i)
     at = np.lexsort((rows.j, -rows.score, -_merit(scored, rows), ~labelled, rows.i))
-    if options.top_k is not None:
-        at = at[(ranks_within(rows.i[at]) < options.top_k) | labelled[at]]
+    if limits.top_k is not None:
+        at = at[(ranks_within(rows.i[at]) < limits.top_k) | labelled[at]]
     return rows.take(at)
 
 
 def link_between(scored: ScoredPairs, i: int, j: int, all_links: Callable[[], Links]) -> Links:
     """Return the link between two rows, or none. `all_links`, which may be too many, is called only if they compete."""
-    tables, hints = scored.tables, scored.hints
-    if scored.options.limits_links:
+    tables = scored.tables
+    if scored.limits.caps_partners:
         rows = all_links()
         return rows.take((rows.i == i) & (rows.j == j))
-    [a], [b] = tables.records((np.array([i]), np.array([j])))
+    [a], [b] = tables.record_pairs((np.array([i]), np.array([j])))
     linked = scored.accepted() & (scored.pairs.i == a) & (scored.pairs.j == b)
-    if hints.given is not None:
-        given = distinct_pairs(*concatenated(hints.given, hints.labelled), tables.one_table)
+    if scored.given is not None:
+        given = distinct_pairs(*concatenated(scored.given, scored.labelled.rows), tables.one_table)
         linked &= ((given[0] == i) & (given[1] == j)).any()
     link = scored.pairs.take(linked)
     return link._replace(i=np.full(len(link.i), i), j=np.full(len(link.i), j))
@@ -48,13 +48,13 @@ def link_between(scored: ScoredPairs, i: int, j: int, all_links: Callable[[], Li
 
 def _contenders(scored: ScoredPairs) -> Array:
     """Return the places of the unlabelled candidates that are good enough to be links."""
-    free = scored.accepted() & (row_probability(scored, scored.pairs) >= (scored.options.min_probability or 0))
+    free = scored.accepted() & (row_probability(scored, scored.pairs) >= (scored.limits.min_probability or 0))
     free[scored.labels.at] = False
     return np.flatnonzero(free)
 
 
 def _merit(scored: ScoredPairs, rows: Links) -> Array:
-    return rows.probability if scored.options.min_score is None else rows.score
+    return rows.probability if scored.limits.min_score is None else rows.score
 
 
 def _one_to_one(scored: ScoredPairs, pairs: Links) -> Links:
@@ -73,13 +73,13 @@ def _one_to_one(scored: ScoredPairs, pairs: Links) -> Links:
 
 def _within_limits(scored: ScoredPairs, rows: Links) -> Links:
     """Keep the best pairs of rows, so that no row has more partners than it may."""
-    tables, hints, exclusive = scored.tables, scored.hints, scored.options.exclusive
+    tables, labelled, exclusive = scored.tables, scored.labelled, scored.limits.exclusive
     if (sources := tables.right.sources) is not None:
         rows = _one_per_source(scored, rows, sources[tables.right.record_of_row[rows.j]])
     if not any(exclusive):
         return rows
     for side in np.flatnonzero(exclusive):
-        rows = rows.take(~np.isin(rows[side], hints.labelled[side][hints.match]))
+        rows = rows.take(~np.isin(rows[side], labelled.rows[side][labelled.match]))
     left, right = (table.fingerprints[table.record_of_row] for table in (tables.left, tables.right))
     if all(exclusive):
         once = np.ones(len(left), np.int64), np.ones(len(right), np.int64)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._api.options import Options
 from .._core.arrays import Array
+from .._core.pairs import LabelledPairs, Pairs
 from .._model import Labels
 from .._preprocess import Tables
-from .._review.hints import Hints
+from .limits import LinkLimits
 
 
 class Links(NamedTuple):
@@ -35,42 +35,23 @@ class ScoredPairs:
 
     pairs: Links
     labels: Labels
-    cutoff: float  # The lowest probability of a link, given the options.
+    cutoff: float  # The lowest probability of a link, given the limits.
     tables: Tables
-    hints: Hints
-
-    @property
-    def options(self) -> Options:
-        """What the user asked for."""
-        return self.tables.options
+    limits: LinkLimits
+    labelled: LabelledPairs  # The `labels`, as pairs of rows.
+    given: Pairs | None  # The user's own candidates. They name rows, and not all copies of those.
 
     @property
     def gives_clusters(self) -> bool:
         """Whether the result is clusters: there is one table, and no limit on its links."""
-        return self.tables.one_table and self.options.top_k is None and not any(self.options.exclusive)
+        return self.tables.one_table and self.limits.top_k is None and not any(self.limits.exclusive)
 
     def passes(self, score: Array, probability: Array) -> Array:
         """Mark the pairs that are good enough to be links, labels and rivals aside."""
-        return np.asarray((probability >= self.cutoff) & (score >= (self.options.min_score or 0)))
+        return np.asarray((probability >= self.cutoff) & (score >= (self.limits.min_score or 0)))
 
     def accepted(self) -> Array:
         """Mark the candidates that are links unless a rival takes their place."""
         accepted = self.passes(self.pairs.score, self.pairs.probability)
         accepted[self.labels.at] = self.labels.match
         return accepted
-
-
-def score_pairs(
-    judged: Links, copies: Links, labels: Labels, cutoff: float, tables: Tables, hints: Hints
-) -> ScoredPairs:
-    """Put together what the model says, given its cut-off, and the records that are paired with their `copies`."""
-    options, pairs = tables.options, judged
-    if tables.one_table:
-        # Copies are apart only because one is labelled. They match, unless a label says otherwise.
-        mine, theirs = tables.left.fingerprints[judged.i], tables.left.fingerprints[judged.j]
-        probability = np.where((mine == theirs) & (mine != 0), 1, judged.probability)
-        probability[labels.at] = labels.match
-        pairs = Links(*map(np.concatenate, zip(judged._replace(probability=probability), copies, strict=True)))
-    if options.min_probability is not None or options.min_score is not None:
-        cutoff = options.min_probability or 0.0
-    return ScoredPairs(pairs, labels, cutoff, tables, hints)

@@ -1,19 +1,10 @@
-"""What each pair of records shares, and what differs.
+"""Stage 3: what each pair shares, and what differs. Pairs of records come in, and `Evidence` goes out.
 
 Only `_model` looks inside `Evidence`. Later stages read just its `i`, `j` and `similarities`.
 """
 
-from .evidence import READ, Evidence, Nodes, Shard, gather, gather_for_fitting, read_shards
-from .noise import noisy_fields, suspects
+from .columns import Comparison
+from .evidence import Evidence, compare_pairs
+from .noise import noisy_fields, suspects, warn_of_noise
 
-__all__ = [
-    "READ",
-    "Evidence",
-    "Nodes",
-    "Shard",
-    "gather",
-    "gather_for_fitting",
-    "noisy_fields",
-    "read_shards",
-    "suspects",
-]
+__all__ = ["Comparison", "Evidence", "compare_pairs", "noisy_fields", "suspects", "warn_of_noise"]

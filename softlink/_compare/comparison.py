@@ -1,4 +1,4 @@
-"""Compare pairs of records from two partitions. Nothing here is learned."""
+"""Compare pairs of records. Nothing here is learned."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 
 from .._core.arrays import Array, joined, starts_of
 from .._core.work import Work, spans
-from .._preprocess import Plan, Rarity, Records
+from .._preprocess import Plan, Rarity, Records, Tables
 from .token_alignment import Aliases, Side, meet
 
 # Similarities fall into seven levels, the last of which is equality. A missing value has a level of its own.
@@ -44,7 +44,7 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Chunks:
-    """Pairs from two partitions, in runs. The words of a run meet when it is read, and are then forgotten."""
+    """Pairs, in runs. The words of a run meet when it is read, and are then forgotten."""
 
     similarities: Array
     spans: list[slice]
@@ -62,7 +62,7 @@ class Chunks:
         return map(self.make, range(len(self)))
 
     def kept(self, work: Work) -> "Chunks":
-        """Return the chunks in a form that can be read many times, and sent to another process."""
+        """Return the chunks in a form that can be read many times."""
         return replace(self, make=work.map(self.make, range(len(self)), "comparing").__getitem__)
 
     def columns(self, task: Callable[[Chunk], Array], work: Work) -> Array:
@@ -79,10 +79,11 @@ class Chunks:
         return whole["found"]
 
 
-def compare(left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work) -> Chunks:
-    """Compare pairs that are sorted by `i`."""
-    similarities, levels = compare_fields(left, right, i, j, plan, work)
-    trigrams, aliases = left.search.overlap(right.search), _aliases(left, right, plan)
+def compare(tables: Tables, i: Array, j: Array, work: Work) -> Chunks:
+    """Compare the left records `i`, which are sorted, with the right records `j`: by field, trigram and word."""
+    left, right = tables.left.records, tables.right.records
+    similarities, levels = compare_fields(tables, i, j, work)
+    trigrams, aliases = left.search.overlap(right.search), _aliases(left, right, tables.plan)
     runs = spans(left.text.lengths[i] * right.text.lengths[j] // 4 + _PAIR_COST) or [slice(0, 0)]
 
     def compare_run(at: int) -> Chunk:
@@ -99,10 +100,9 @@ def compare(left: Records, right: Records, i: Array, j: Array, plan: Plan, work:
     return Chunks(similarities, runs, compare_run)
 
 
-def compare_fields(
-    left: Records, right: Records, i: Array, j: Array, plan: Plan, work: Work
-) -> tuple[Array, list[Array]]:
+def compare_fields(tables: Tables, i: Array, j: Array, work: Work) -> tuple[Array, list[Array]]:
     """Return each field's similarity, and its level by each measure that the model weighs."""
+    left, right, plan = tables.left.records, tables.right.records, tables.plan
     similarities, levels = np.empty((len(plan.fields), len(i))), []
     for at, (fitted, mine, theirs) in enumerate(zip(plan.fields, left.fields, right.fields, strict=True)):
         similarities[at], weighed = mine.similarities(theirs, fitted, i, j, work)

@@ -5,11 +5,13 @@ known by the pairs that the other fields single out: in those it is no more alik
 Long texts are noise too, if they describe each row rather than the thing that many rows name.
 """
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 
 from .._core.arrays import Array, owners, ranges
+from .._core.warn import warn
 from .._core.work import Work
 from .._preprocess import Plan
 from ..fields import Code, Date, Number, Role, Text
@@ -55,6 +57,15 @@ def noisy_fields(evidence: Evidence) -> list[int]:
     if descriptions and not random:  # They may have hidden the pairs that give a random field away.
         random = _random_fields(evidence, sample, [at for at in active if at not in descriptions])
     return random + descriptions
+
+
+def warn_of_noise(names: list[Hashable]) -> None:
+    """Name the fields that are left out because they do not go with the others."""
+    warn(
+        f"softlink left out {', '.join(map(repr, names))}: rows that are alike in the other columns hardly ever "
+        "agree on it. If rows that differ in it are different things, name it in must_agree, "
+        "or give it a weight. Otherwise leave it out of on."
+    )
 
 
 def suspects(plan: Plan) -> list[int]:

@@ -153,17 +153,6 @@ def group_by(codes: Array, size: int) -> tuple[Array, Array]:
     return starts, order
 
 
-def places_by(codes: Array, size: int) -> list[Array]:
-    """Return the positions that hold each of `size` codes."""
-    starts, order = group_by(codes, size)
-    return np.split(order, starts[1:-1])
-
-
-def part_of(starts: Array, positions: Array) -> Array:
-    """Return the part in which each position lies, given where the parts start."""
-    return np.searchsorted(starts, positions, "right") - 1
-
-
 @kernel
 def _place(codes: Array, cursor: Array, order: Array) -> None:
     for at in range(len(codes)):

@@ -130,7 +130,7 @@ class Frequencies:
 
     @classmethod
     def total(cls, parts: Iterable["Frequencies"]) -> "Frequencies":
-        """Add up the frequencies of several tables or partitions."""
+        """Add up the frequencies of several tables."""
         rows, counts = 0, Counter[str]()
         for part in parts:
             rows += part.rows

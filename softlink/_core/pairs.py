@@ -1,6 +1,6 @@
 """Pairs of positions. In one table a pair is (later, earlier), as in recordlinkage."""
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -9,6 +9,26 @@ from .arrays import Array, distinct
 Pairs: TypeAlias = tuple[Array, Array]
 
 NO_PAIRS: Pairs = np.empty(0, np.int32), np.empty(0, np.int32)
+SIDES = ("left", "right")
+
+# Whether a left row, and whether a right row, has at most one partner.
+Exclusive: TypeAlias = tuple[bool, bool]
+EXCLUSIVE: dict[str, Exclusive] = {
+    "1:1": (True, True),
+    "m:1": (True, False),
+    "1:m": (False, True),
+    "m:m": (False, False),
+}
+
+
+class LabelledPairs(NamedTuple):
+    """Pairs of rows that the user has labelled, and whether each is a match."""
+
+    rows: Pairs
+    match: Array
+
+
+NO_LABELS = LabelledPairs(NO_PAIRS, np.empty(0, bool))
 
 
 def distinct_pairs(i: Array, j: Array, one_table: bool) -> Pairs:

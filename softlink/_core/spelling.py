@@ -66,7 +66,7 @@ def is_date(text: str) -> bool:
 
 
 def survey(column: Column, reader: Reader) -> Counter[str]:
-    """Count the rows that show each clue to a column's spelling. Counts of partitions add up."""
+    """Count the rows that show each clue to a column's spelling."""
     clues: Counter[str] = Counter()
     if reader != "auto":
         return clues

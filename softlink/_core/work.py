@@ -54,6 +54,10 @@ class Work:
         delay = {True: 0.0, False: np.inf, None: _QUIET_SECONDS if _is_watched() else np.inf}[progress]
         self._show_from = time.monotonic() + delay
 
+    def quiet(self) -> "Work":
+        """Return the same threads with no progress bar."""
+        return Work(self.threads)
+
     def map(self, task: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> list[Result]:
         """Apply `task` to each job, keeping their order."""
         if self.threads == 1 or len(jobs) < 2:

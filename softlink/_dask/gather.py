@@ -70,7 +70,7 @@ def _check(left: dd.DataFrame, right: dd.DataFrame | pd.DataFrame | None, option
         right = right._meta
     elif right is not None:
         check_table("right", right)
-    options.check_tables(left._meta, right)
+    options.spec.check_tables(left._meta, right)
     if options.given is not None and not isinstance(options.given, pd.MultiIndex):
         raise TypeError("candidates: an indexer needs whole tables. On Dask pass its pairs, or use block_on.")
 

@@ -80,7 +80,7 @@ def _labels(index: pd.Index) -> pd.Series:
 
 def ids_by_content(fit: Fit, starts: list[Array]) -> list[IdsByContent]:
     """Return the ids of all rows of the one fitted table, as a single piece."""
-    columns = fit.options.named_columns(0)
+    columns = fit.spec.named_columns(0)
     keys = [row_keys(fit.left.iloc[start:stop], columns) for start, stop in pairwise(starts[0])]
     return [IdsByContent.of(columns, keys, fit.linkage.entities.ids)]
 

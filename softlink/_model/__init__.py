@@ -1,37 +1,44 @@
-"""Evidence becomes probabilities. Nothing outside knows a term or a coefficient."""
+"""Stage 4: fit and predict. `Evidence` comes in, and a `Model` and its `Prediction` go out.
+
+Nothing outside knows a term or a coefficient.
+"""
 
 from .._compare import Evidence
+from .._core.pairs import Exclusive
 from . import classifiers, logistic
-from .habits import Habits
+from .classifiers import ClassifierModel
 from .interface import RIVALS, START, Contributions, Json, Labels, Model, Prediction
-from .logistic import learn_habits, restore
+from .logistic import restore
 from .terms import Coefficients, shipped
 
 __all__ = [
     "RIVALS",
     "START",
+    "ClassifierModel",
     "Coefficients",
     "Contributions",
-    "Habits",
     "Json",
     "Labels",
     "Model",
     "Prediction",
     "fit",
-    "learn_habits",
     "restore",
-    "shipped",
 ]
 
 
 def fit(
-    evidence: Evidence, labels: Labels, coefficients: Coefficients, habits: Habits | None = None
+    evidence: Evidence,
+    labels: Labels,
+    stated: Exclusive | None = None,
+    classifier: object = None,
+    coefficients: Coefficients | None = None,
 ) -> tuple[Model, Prediction]:
-    """Learn from the candidates of the fitted tables, starting from coefficients such as the `shipped` ones.
+    """Learn from the candidates of the fitted tables. Return the model, and its probability for each of them.
 
-    A shard has no sample, so it is given the `habits` that `learn_habits` found.
+    `stated` is the relationship that the user asked for, and `classifier` the user's own. Fitting starts from the
+    shipped `coefficients`, unless a benchmark passes others.
     """
-    model, prediction = logistic.fit(evidence, labels, coefficients, habits)
-    if evidence.tables.options.classifier is None or not len(evidence.i):
+    model, prediction = logistic.fit(evidence, labels, stated, shipped() if coefficients is None else coefficients)
+    if classifier is None or not len(evidence.i):
         return model, prediction
-    return classifiers.fit(evidence, labels, model, prediction)
+    return classifiers.fit(evidence, labels, stated, classifier, model, prediction)

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._api.options import Exclusive
 from .._compare import Evidence
 from .._compare.rivals import Graph, sigmoid
 from .._core.arrays import Array
+from .._core.pairs import Exclusive
 from .choice import NOBODY, RIVALS, rival_mass
 from .interface import Contributions, Json, Labels, Prediction, Weighed
 from .logistic import LogisticModel
-from .relationship import overruled, relationship_of, settled, stated
+from .relationship import overruled, relationship_of, settled
 from .strength import NEUTRAL, Seen, read
 from .terms import tamed
 
@@ -112,8 +112,8 @@ class ClassifierModel:
     def field_weights(self) -> Array:
         return self.built_in.field_weights
 
-    def adapted(self, evidence: Evidence, labels: Labels) -> "ClassifierModel":
-        built_in = self.built_in.adapted(evidence, labels)
+    def adapted(self, evidence: Evidence, labels: Labels, stated: Exclusive | None) -> "ClassifierModel":
+        built_in = self.built_in.adapted(evidence, labels, stated)
         is_same = built_in is self.built_in
         return replace(self, built_in=built_in, relationship=self.relationship if is_same else built_in.relationship)
 
@@ -153,12 +153,17 @@ def _likenesses(seen: Seen) -> list[Array]:
 
 
 def fit(
-    evidence: Evidence, labels: Labels, built_in: LogisticModel, guess: Prediction
+    evidence: Evidence,
+    labels: Labels,
+    stated: Exclusive | None,
+    classifier: object,
+    built_in: LogisticModel,
+    guess: Prediction,
 ) -> tuple[ClassifierModel, Prediction]:
     """Train a copy of the user's classifier."""
-    options, weighed = evidence.tables.options, guess.weighed
+    weighed = guess.weighed
     features = _features(evidence, built_in, weighed)
-    model = ClassifierModel(built_in, Trained.fit(options.classifier, features, guess.probability, labels))
+    model = ClassifierModel(built_in, Trained.fit(classifier, features, guess.probability, labels))
     probability = model._unshared(features, weighed, labels)
-    model = replace(model, relationship=relationship_of(evidence, probability, stated(options)))
+    model = replace(model, relationship=relationship_of(evidence, probability, stated))
     return model, Prediction(weighed, settled(evidence, probability, labels, model.relationship))

@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._api.options import Exclusive
 from .._compare import Evidence
 from .._compare.rivals import Graph, sigmoid
 from .._core.arrays import Array
+from .._core.pairs import Exclusive
 from .choice import NOBODY, RIVALS, choice_terms
 from .interface import Weighed
 from .one_table import Crowding, Neighbourhood

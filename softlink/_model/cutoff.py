@@ -3,7 +3,6 @@
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.peers import Peers
 from .contest import Setting
 from .one_table import Crowding
 
@@ -13,18 +12,19 @@ _LOWEST_CUTOFF, _HIGHEST_CUTOFF = 0.3, 0.6
 _CROWD_DISCOUNT, _CROWD, _MOSTLY_SURE = 0.6, 3, 0.6
 
 
-def _promise(shards: list[tuple[Array, float]]) -> tuple[float, float]:
-    """Return the highest F1 that any cut-off would give, were the probabilities exact, and the links to expect."""
-    likely, total = np.sort(np.concatenate([likely for likely, _ in shards]))[::-1], sum(total for _, total in shards)
-    return float((2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + total)).max(initial=0)), total
+def _promised_f1(probability: Array, links: float) -> float:
+    """Return the highest F1 that any cut-off would give, were the probabilities exact, given the links to expect."""
+    likely = np.sort(probability[probability >= 0.2])[::-1]
+    return float((2 * np.cumsum(likely) / (np.arange(1, len(likely) + 1) + links)).max(initial=0))
 
 
-def best_cutoff(probability: Array, setting: Setting, peers: Peers) -> float:
+def best_cutoff(probability: Array, setting: Setting) -> float:
     """Return the cut-off for the highest F1, which is half of that F1 (Lipton et al., 2014).
 
     Where little is promised there may be nothing to find, so the cut-off rises again.
     """
-    promised, links = peers.summed_up((probability[probability >= 0.2], float(probability.sum())), _promise)
+    links = float(probability.sum())
+    promised = _promised_f1(probability, links)
     cutoff = max(promised / 2, min(1 - 1.3 * promised, _HIGHEST_CUTOFF), _LOWEST_CUTOFF)
     if isinstance(setting, Crowding):
         # Where records have many likely duplicates but few sure ones, a missed pair parts many others.

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._compare import Evidence, suspects
+from .._core.pairs import Exclusive
 from .interface import Prediction
 
 # A result is in doubt if its probabilities promise an F1 below this, and at least so many mistakes.
@@ -11,19 +12,19 @@ _ELSE_ALIKE = 0.25  # Siblings and namesakes still reach this with a typo.
 _CHANCE_LINKS = 0.02  # Even a random field agrees in about this share of the pairs.
 
 
-def doubt_of(evidence: Evidence, prediction: Prediction, cutoff: float) -> str | None:
+def doubt_of(evidence: Evidence, prediction: Prediction, cutoff: float, stated: Exclusive | None) -> str | None:
     """Return a warning if the links are in doubt, or if there may be none only because of a code or a figure."""
     weighed, probability = prediction
     linked = probability >= cutoff
     parted = ~linked & (np.maximum(weighed.namesakes, weighed.siblings) > _ELSE_ALIKE)
     sums = [linked.sum(), probability[linked].sum(), probability[~linked & (probability > 0.1)].sum(), parted.sum()]
-    links, right, missed, look_alikes = evidence.peers.summed_up(np.array(sums), np.add.reduce)
-    return _unsure(evidence, links, right, missed) or _all_parted(evidence, links, look_alikes)
+    links, right, missed, look_alikes = np.array(sums)
+    return _unsure(evidence, links, right, missed, stated) or _all_parted(evidence, links, look_alikes)
 
 
 def _all_parted(evidence: Evidence, links: float, look_alikes: float) -> str | None:
     """Such a field is noise, or all these pairs are namesakes. Too few rows were alike to settle which."""
-    names = [repr(evidence.tables.options.names[at]) for at in suspects(evidence.tables.plan)]
+    names = [repr(evidence.tables.spec.names[at]) for at in suspects(evidence.tables.plan)]
     if not names or look_alikes < _FEW_MISTAKES or links > min(_CHANCE_LINKS * look_alikes, _FEW_MISTAKES):
         return None
     return (
@@ -32,7 +33,7 @@ def _all_parted(evidence: Evidence, links: float, look_alikes: float) -> str | N
     )
 
 
-def _unsure(evidence: Evidence, links: float, right: float, missed: float) -> str | None:
+def _unsure(evidence: Evidence, links: float, right: float, missed: float, stated: Exclusive | None) -> str | None:
     """Warn if the probabilities themselves expect many wrong or missed links."""
     wrong = links - right
     if evidence.one_table:  # Equal rows are sure links too.
@@ -40,7 +41,7 @@ def _unsure(evidence: Evidence, links: float, right: float, missed: float) -> st
     if wrong + missed < _FEW_MISTAKES or 2 * right >= _SOUND_F1 * (2 * right + wrong + missed):
         return None
     cures = ["compare another column", "answer some pairs from Linker.review and pass them as labels="]
-    if not evidence.one_table and evidence.tables.options.relationship == "auto":
+    if not evidence.one_table and stated is None:
         cures.insert(0, "state the relationship, such as relationship='1:1'")
     return (
         f"softlink is unsure of this result: about {wrong:,.0f} of its {links:,.0f} links may be wrong, "

@@ -32,7 +32,7 @@ class Habits:
         """Return the habits that are assumed before any link is known."""
         tables, plan = evidence.tables, evidence.tables.plan
         idle = np.array([fitted.is_idle for fitted in plan.fields])
-        fields = FieldHabits([np.zeros(field.shape) for field in chance], chance, tables.options.field_weights, idle)
+        fields = FieldHabits([np.zeros(field.shape) for field in chance], chance, tables.spec.field_weights, idle)
         words = WordHabits.none(len(idle))
         searched = [tables.right] if evidence.is_lookup else [tables.left, tables.right]
         records = max(int(np.count_nonzero(table.fingerprints)) for table in searched)
@@ -53,9 +53,9 @@ class Habits:
 
     def learned(self, compared: Compared, beliefs: Array, one_table: bool) -> "Habits":
         """Return the habits of some pairs, each counted as far as it is believed to be a link."""
-        left, right, levels = zip(*compared.count(_count, beliefs), strict=True)
-        sides = [[*left, *right]] * 2 if one_table else [list(left), list(right)]
-        links = [np.sum(field, axis=0).round(3) for field in zip(*levels, strict=True)]
+        left, right, levels = _count(compared.chunks, beliefs)
+        sides = [[left, right]] * 2 if one_table else [[left], [right]]
+        links = [field.round(3) for field in levels]
         words = WordHabits.total(sides[0]), WordHabits.total(sides[1])
         return replace(self, words=words, fields=replace(self.fields, links=links))
 

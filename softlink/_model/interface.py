@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from .._api.options import Exclusive
 from .._compare import Evidence
-from .._core.arrays import Array
+from .._core.arrays import Array, locate
+from .._core.pairs import Exclusive, LabelledPairs, pair_keys
 
 Json: TypeAlias = Any
 
@@ -22,7 +22,14 @@ class Labels:
 
     at: Array
     match: Array
-    elsewhere: bool = False  # Whether another shard may have some.
+
+    @classmethod
+    def among(cls, evidence: Evidence, labelled: LabelledPairs) -> "Labels":
+        """Find labelled pairs of rows among the candidates."""
+        if not len(labelled.match):
+            return cls.none()
+        at = locate(pair_keys(evidence.i, evidence.j), pair_keys(*evidence.tables.record_pairs(labelled.rows)))
+        return cls(at[at >= 0], labelled.match[at >= 0])
 
     @classmethod
     def none(cls) -> "Labels":
@@ -76,8 +83,8 @@ class Model(Protocol):
     def doubt(self) -> str | None:
         """A warning, if the tables cannot settle the links."""
 
-    def adapted(self, evidence: Evidence, labels: Labels) -> "Model":
-        """Return the model for a lookup or for new tables."""
+    def adapted(self, evidence: Evidence, labels: Labels, stated: Exclusive | None) -> "Model":
+        """Return the model for a lookup or for new tables, given the relationship that the user asked for."""
 
     def score(self, evidence: Evidence) -> Array:
         """Return each pair's weighted mean similarity; NaN if no field has a value on both sides."""

@@ -12,7 +12,6 @@ import numpy as np
 from .._compare import Evidence
 from .._compare.rivals import sigmoid
 from .._core.arrays import Array
-from .._core.peers import stacked
 from .choice import NOBODY
 from .contest import Contest
 from .credit import credit_of
@@ -70,7 +69,6 @@ class Correction:
         own = terms_of(evidence.take(at), habits)
         among_rivals = {name: values[at] for name, values in contest.terms.items() if np.ndim(values)}
         logits, features = contest.logits()[at], np.column_stack([*own.values(), *among_rivals.values()])
-        logits, features, match = evidence.peers.summed_up((logits, features, match), stacked)
         logits = logits.astype(float)
         credit, contested = credit_of(logits, match)
         answers = credit * match + (1 - credit) * sigmoid(logits)

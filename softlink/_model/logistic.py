@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._api.options import Exclusive
 from .._compare import Evidence
 from .._compare.rivals import Graph, sigmoid
 from .._core.arrays import Array, locate
+from .._core.pairs import Exclusive
 from .contest import Contest, Lookup, Setting, fit_contest, likely_links
 from .cutoff import LOOKUP_CUTOFF, best_cutoff
 from .doubt import doubt_of
@@ -20,7 +20,7 @@ from .habits import Habits
 from .interface import Contributions, Json, Labels, Prediction, Weighed
 from .labelled import Correction, with_labels
 from .reasons import log_odds_parts
-from .relationship import overruled, relationship_of, settled, stated
+from .relationship import overruled, relationship_of, settled
 from .saving import from_saved, to_saved
 from .strength import weigh
 from .terms import STRENGTH, Coefficients
@@ -28,7 +28,7 @@ from .two_tables import Profile
 
 _ROUNDS = 3
 _SETTLED = 0.03  # Learning stops once a round changes the likely links by less than this share.
-_BELIEF_STEP = 2.0**-14  # Sums of such steps are exact, and so the same in any partitions.
+_BELIEF_STEP = 2.0**-14  # Sums of such steps are exact, and so the same in any order of the rows.
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class LogisticModel:
     def field_weights(self) -> Array:
         return self.habits.fields.weights
 
-    def adapted(self, evidence: Evidence, labels: Labels) -> "LogisticModel":
-        asked, fitted = stated(evidence.tables.options), self.setting
+    def adapted(self, evidence: Evidence, labels: Labels, stated: Exclusive | None) -> "LogisticModel":
+        fitted = self.setting
         if isinstance(fitted, Profile) and not evidence.is_lookup:
             return self
         if isinstance(fitted, Profile):
@@ -57,8 +57,8 @@ class LogisticModel:
         # How a table's own rows differ from each other says little of how rows from elsewhere do.
         habits = Habits.usual(evidence, self.habits.fields.chance)
         if not evidence.is_lookup:
-            return _fit_under(habits, evidence, labels, self.coefficients)[0]
-        many = asked is not None and not asked[0]
+            return _fit_under(habits, evidence, labels, stated, self.coefficients)[0]
+        many = stated is not None and not stated[0]
         lookup = Lookup(0.0, 0.0, many)
         return LogisticModel(self.coefficients, habits, lookup, Correction(), (not many, False), LOOKUP_CUTOFF)
 
@@ -87,15 +87,12 @@ class LogisticModel:
 
 
 def fit(
-    evidence: Evidence, labels: Labels, coefficients: Coefficients, habits: Habits | None
+    evidence: Evidence, labels: Labels, stated: Exclusive | None, coefficients: Coefficients
 ) -> tuple[LogisticModel, Prediction]:
     """Fit the built-in model."""
-    if habits is not None:
-        return _fit_under(habits, evidence, labels, coefficients)
     habits, weighed = learn_habits(evidence, labels, coefficients)
-    return _fit_under(
-        habits, evidence, labels, coefficients, weighed if len(weighed.score) == len(evidence.i) else None
-    )
+    is_all = len(weighed.score) == len(evidence.i)
+    return _fit_under(habits, evidence, labels, stated, coefficients, weighed if is_all else None)
 
 
 def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[Habits, Weighed]:
@@ -119,22 +116,27 @@ def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients)
 
 
 def _fit_under(
-    habits: Habits, evidence: Evidence, labels: Labels, coefficients: Coefficients, weighed: Weighed | None = None
+    habits: Habits,
+    evidence: Evidence,
+    labels: Labels,
+    stated: Exclusive | None,
+    coefficients: Coefficients,
+    weighed: Weighed | None = None,
 ) -> tuple[LogisticModel, Prediction]:
-    graph, asked = Graph.of(evidence), stated(evidence.tables.options)
+    graph = Graph.of(evidence)
     weighed = weighed or weigh(evidence, habits, coefficients[STRENGTH])
-    setting, contest = graph.peers.once(fit_contest, evidence, graph, weighed, coefficients, asked)
+    setting, contest = fit_contest(evidence, graph, weighed, coefficients, stated)
     model = LogisticModel(coefficients, habits, setting, Correction(), (False, False), 0.5)
-    if len(labels.at) or labels.elsewhere:
+    if len(labels.at):
         # Learned before the labels have changed any rivalry, or each would predict itself.
         model = replace(model, correction=Correction.learn(evidence, habits, contest, labels))
         contest = model._contest(graph, weighed, labels)
     probability = model._unshared(evidence, labels, weighed, contest)
     del contest, graph  # In large tables they hold much of the memory.
-    relationship = relationship_of(evidence, probability, asked)
+    relationship = relationship_of(evidence, probability, stated)
     probability = settled(evidence, probability, labels, relationship)
-    prediction, cutoff = Prediction(weighed, probability), best_cutoff(probability, setting, evidence.peers)
-    doubt = doubt_of(evidence, prediction, cutoff)
+    prediction, cutoff = Prediction(weighed, probability), best_cutoff(probability, setting)
+    doubt = doubt_of(evidence, prediction, cutoff, stated)
     return replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt), prediction
 
 

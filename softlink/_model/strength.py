@@ -41,10 +41,10 @@ Summary: TypeAlias = Callable[[Seen], list[Array] | Array]
 
 def read(source: Evidence | Compared, habits: Habits, summary: Summary) -> Array:
     """Return the rows that a `summary` makes of what is seen in each pair."""
-    return source.read(partial(_read_part, habits, summary))
+    return source.read(partial(_read_chunks, habits, summary))
 
 
-def _read_part(habits: Habits, summary: Summary, chunks: Chunks, work: Work) -> Array:
+def _read_chunks(habits: Habits, summary: Summary, chunks: Chunks, work: Work) -> Array:
     sides = zip(habits.words, chunks.first.words, strict=True)
     outlooks = [seen.outlook(words.side.text, words.rarity) for seen, words in sides]
     return chunks.columns(lambda chunk: np.asarray(summary(_see(chunk, habits, outlooks))), work)

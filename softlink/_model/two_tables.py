@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._api.options import Exclusive
 from .._compare.rivals import Graph, sigmoid
 from .._core.arrays import Array, blockwise
+from .._core.pairs import Exclusive
 from .choice import NOBODY, RIVALS, Rate, contradictions, lead, outlier, rival_mass
 from .interface import Weighed
 from .survey import STRENGTHS, STRONG, Survey
@@ -139,7 +139,7 @@ def fit_two_tables(
     graph: Graph, weighed: Weighed, coefficients: Coefficients, stated: Exclusive | None
 ) -> tuple[Profile, Terms]:
     """Return the profile of two tables, and the terms of each pair."""
-    surveys = graph.peers.once(Surveys.of, graph, weighed, coefficients)
+    surveys = Surveys.of(graph, weighed, coefficients)
     profile = surveys.profile(coefficients, stated)
     terms = profile.terms(graph, weighed)
     logits = weighted_sum(terms, coefficients[TWO_TABLES])

@@ -52,7 +52,7 @@ class Outlook(NamedTuple):
 
 @dataclass(frozen=True)
 class WordHabits:
-    """The outcomes of one table's words in likely links. Those of partitions add up."""
+    """The outcomes of one table's words in likely links."""
 
     classes: Array  # By field, class and outcome.
     keys: Array  # Of words, sorted.
@@ -65,7 +65,7 @@ class WordHabits:
 
     @classmethod
     def seen(cls, runs: list[Words], beliefs: list[Array]) -> "WordHabits":
-        """Count the outcomes in runs of one partition's words, each pair as far as it is believed."""
+        """Count the outcomes in runs of one table's words, each pair as far as it is believed."""
         text, rarity = runs[0].side.text, runs[0].rarity
         counts = np.zeros((len(text.hashes), 2, _OUTCOMES + 1))
         for (side, _, meetings), belief in zip(runs, beliefs, strict=True):
@@ -77,7 +77,7 @@ class WordHabits:
 
     @classmethod
     def total(cls, parts: list["WordHabits"]) -> "WordHabits":
-        """Add up what several partitions have seen, and forget the words that were seen too seldom."""
+        """Add up what was seen on one side or on both, and forget the words that were seen too seldom."""
         places, keys = pd.factorize(joined((part.keys for part in parts), np.uint64), sort=True)
         words = np.zeros((len(keys), _OUTCOMES))
         np.add.at(words, places, np.vstack([part.words for part in parts]))
@@ -86,7 +86,7 @@ class WordHabits:
         return cls(classes, keys[kept], words[kept])
 
     def outlook(self, text: Text, rarity: Rarity) -> Outlook:
-        """Return what to expect of the words of a partition."""
+        """Return what to expect of the words of a table."""
         by_class = _shrunk(self.classes, _USUAL_RATES.reshape(_CLASSES, _OUTCOMES), _CLASS_INERTIA)
         rates = by_class[text.fields[:, None], _classes(text, rarity)]
         if len(self.keys):

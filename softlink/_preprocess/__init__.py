@@ -1,18 +1,20 @@
-"""A table, in partitions, becomes distinct records and their search keys."""
+"""Stage 1: read cells, collapse copies, tokenise and count. DataFrames come in, and `Tables` of records go out."""
 
 from .plan import Plan, make_plan
-from .previous import NEW, read_previous
-from .reading import Reading, distinct_rows, read_table
+from .previous import NEW
+from .reading import Reading, distinct_rows, read_table, read_tables
 from .records import Records
 from .rulebook import limit_rule
 from .rules import Near, Rule, Unique, permitted
 from .searchable import Searchable
-from .tables import Mode, Table, Tables, prepare, prepare_lookup, read_values, without_spent_keys
+from .spec import ColumnSpec
+from .tables import Mode, Table, Tables, preprocess, preprocess_lookup, read_values, without_spent_keys
 from .text import Rarity, Text
 from .values import Values
 
 __all__ = [
     "NEW",
+    "ColumnSpec",
     "Mode",
     "Near",
     "Plan",
@@ -30,10 +32,10 @@ __all__ = [
     "limit_rule",
     "make_plan",
     "permitted",
-    "prepare",
-    "prepare_lookup",
-    "read_previous",
+    "preprocess",
+    "preprocess_lookup",
     "read_table",
+    "read_tables",
     "read_values",
     "without_spent_keys",
 ]

@@ -1,7 +1,6 @@
 """The keys by which the search finds a record, and how many records hold each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from .._core.arrays import Array, distinct, group_by, joined, owners, starts_of
 from .._core.bags import Bags, Sets, count_repeats
 from .._core.grams import Letters, text_hashes
-from .._core.hashes import Finder, locate_sorted, numbered
+from .._core.hashes import Finder, numbered
 from .._core.work import Work, spans
 from ..fields._keys import NO_KEYS, Keys
 from .combined import combined_keys
@@ -112,33 +111,3 @@ def _collect(keys: Callable[[slice], Sequence[tuple[Array, Array]]], texts: Lett
     finder = Finder(known)
     ids = work.map(lambda chunk: finder.positions(chunk[2]).take(chunk[1]), chunks, "indexing")
     return Sets(starts_of(joined((lengths for lengths, _, _ in chunks), np.int64)), joined(ids, np.int32), known)
-
-
-@dataclass(frozen=True)
-class KeyCounts:
-    """Of `rows` records, the number that hold each of the sorted `keys`. Tables' counts add up."""
-
-    rows: int
-    keys: Array
-    counts: Array
-
-    @classmethod
-    def of(cls, sets: Sets) -> "KeyCounts":
-        """Count the keys of one table."""
-        return cls(int(np.count_nonzero(np.diff(sets.starts))), sets.keys, sets.holders())
-
-    @classmethod
-    def total(cls, parts: list["KeyCounts"]) -> "KeyCounts":
-        """Add up the counts of several tables or partitions."""
-        keys, counts = parts[0].keys, parts[0].counts
-        if len(parts) > 1:
-            keys = distinct(joined((part.keys for part in parts), np.uint64))
-            counts = np.zeros(len(keys), np.int32)
-            for part in parts:
-                counts[locate_sorted(keys, part.keys)] += part.counts
-        return cls(sum(part.rows for part in parts), keys[counts > 1], counts[counts > 1])
-
-    def lookup(self, keys: Array) -> Array:
-        """Return the count of each of the sorted `keys`. One that is not listed is in a single record."""
-        at = locate_sorted(self.keys, keys)
-        return np.where(at < 0, np.int32(1), self.counts[at]) if len(self.keys) else np.ones(len(keys), np.int32)

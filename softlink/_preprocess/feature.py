@@ -43,4 +43,4 @@ class FieldFeature:
 
 def _profile(series: pd.Series, reader: Reader) -> Profile:
     cells = read_cells(series, reader)
-    return Profile.total([Profile.of(series.name, cells, reader)], survey(cells, reader))
+    return Profile.of(series.name, cells, reader, survey(cells, reader))

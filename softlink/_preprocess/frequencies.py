@@ -1,11 +1,12 @@
-"""How many records hold each word, value or trigram."""
+"""How many records hold each word, value, trigram or blocking key."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from .._core.arrays import Array, distinct
-from .._core.hashes import locate_hashes
+from .._core.bags import Sets
+from .._core.hashes import locate_hashes, locate_sorted
 
 # Shares are judged as if a table had this many more records, so that they mean something in a tiny one.
 IMAGINED_RECORDS = 10
@@ -13,7 +14,7 @@ IMAGINED_RECORDS = 10
 
 @dataclass(frozen=True)
 class Census:
-    """Of so many `records`, the number that hold each of the sorted `hashes`. Partitions' counts add up."""
+    """Of so many `records`, the number that hold each of the sorted `hashes`."""
 
     records: int
     hashes: Array
@@ -27,15 +28,25 @@ class Census:
 
     @classmethod
     def total(cls, parts: list["Census"]) -> "Census":
-        """Add up several partitions or tables."""
+        """Add up the counts of one table or two."""
         if len(parts) == 1:
             return parts[0]
         hashes, counts = np.concatenate([part.hashes for part in parts]), np.concatenate([p.counts for p in parts])
         return cls.of(sum(part.records for part in parts), hashes, counts)
 
-    def lookup(self, hashes: Array) -> Array:
-        """Return the count of each hash; 0 if it is not listed."""
-        at = locate_hashes(self.hashes, hashes)
+    @classmethod
+    def of_sets(cls, sets: Sets) -> "Census":
+        """Count the records that hold each key, given each record's set of keys."""
+        return cls(int(np.count_nonzero(np.diff(sets.starts))), sets.keys, sets.holders())
+
+    def without_singletons(self) -> "Census":
+        """Forget the hashes that a single record holds, which are most blocking keys."""
+        shared = self.counts > 1
+        return Census(self.records, self.hashes[shared], self.counts[shared])
+
+    def lookup(self, hashes: Array, are_sorted: bool = False) -> Array:
+        """Return the count of each hash; 0 if it is not listed. Sorted hashes are found faster."""
+        at = (locate_sorted if are_sorted else locate_hashes)(self.hashes, hashes)
         return np.where(at < 0, 0, self.counts[at]) if len(self.counts) else np.zeros(len(hashes), np.int32)
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.cells import Column
-from .._core.runner import Runner
 from ..fields._fitted import FittedField
 from .reading import Reading, value_hashes
 from .values import by_field
@@ -15,36 +14,28 @@ from .values import by_field
 _FEWEST_ROWS = 8
 
 
-def idle_fields(fields: list[FittedField], readings: list[Reading], runner: Runner) -> list[int]:
-    """Return the fields to leave out, but never all. One that the user gave a weight or a limit stays."""
+def idle_fields(fields: list[FittedField], readings: list[Reading]) -> list[int]:
+    """Return the fields that can tell no rows apart: empty ones, constant ones and copies of others.
+
+    That is never all of them, nor one that the user gave a weight or a limit.
+    """
     if len(fields) < 2 or fields[0].weight is not None:
         return []
-    surveys = [
-        runner.fetch([runner.call(_survey, part, _widths(fields, side)) for part in reading.compared.parts])
+    tables = [
+        list(map(_field_hashes, by_field((len(fitted.columns(side)) for fitted in fields), reading.compared.columns)))
         for side, reading in enumerate(readings)
     ]
-    values = [[set().union(*field) for field in zip(*(part[0] for part in table), strict=True)] for table in surveys]
-    idle = {at for table in values for at, field in enumerate(table) if not field}
+    idle = {at for table in tables for at, hashes in enumerate(table) if not hashes.any()}
     if sum(reading.rows for reading in readings) >= _FEWEST_ROWS:
-        idle |= {at for at, field in enumerate(zip(*values, strict=True)) if len(set().union(*field)) == 1}
-        idle |= {later for _, later in set.intersection(*(part[1] for table in surveys for part in table))}
+        both = [np.concatenate(hashes) for hashes in zip(*tables, strict=True)]
+        idle |= {at for at, hashes in enumerate(both) if ((hashes == 0) | (hashes == hashes.max())).all()}
+        idle |= {b for a, b in combinations(range(len(fields)), 2) if np.array_equal(both[a], both[b])}
     idle = {at for at in idle if fields[at].limit is None}
     return sorted(idle - {0} if len(idle) == len(fields) else idle)
 
 
-def _widths(fields: list[FittedField], side: int) -> list[int]:
-    return [len(fitted.columns(side)) for fitted in fields]
-
-
-def _survey(cells: list[Column], widths: list[int]) -> tuple[list[set[int]], set[tuple[int, int]]]:
-    """Return up to two of each field's values, as hashes, and the pairs of fields that are equal in every row."""
-    hashes = [_hashes(columns) for columns in by_field(widths, cells)]
-    filled = [field[field != 0] for field in hashes]
-    values = [{int(field.min()), int(field.max())} if len(field) else set() for field in filled]
-    return values, {(a, b) for a, b in combinations(range(len(hashes)), 2) if np.array_equal(hashes[a], hashes[b])}
-
-
-def _hashes(columns: list[Column]) -> Array:
+def _field_hashes(columns: list[Column]) -> Array:
+    """Return a hash of each row's cells in the columns of one field, or 0 if all are missing."""
     return np.asarray(
         np.sum([value_hashes(column) * np.uint64(2 * at + 1) for at, column in enumerate(columns)], axis=0)
     )

@@ -3,16 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from .._api.options import Options
 from .._core.cells import Column, Reader
-from .._core.runner import Runner
-from .._core.spelling import Spelling
 from ..fields._fitted import FittedField
 from ..fields._profile import Profile
 from ..fields._settle import Request, as_spelled, requests, settle, with_places_joined
 from ..measures import Measure
-from . import sentinel_values as stand_ins
 from .reading import Cells, Reading
+from .sentinel_values import context_of, shared_by_unlike_rows, suspect_values, value_counts
+from .spec import ColumnSpec
 from .values import Item
 
 
@@ -40,80 +38,69 @@ class Plan:
             fields[at] = replace(fields[at], is_idle=True, in_text=False)
         return Plan(fields)
 
-    def settled(self, options: Options) -> Options:
-        """Return the options with these fields in the place of those that the user named."""
+    def settled(self, spec: ColumnSpec) -> ColumnSpec:
+        """Return the spec with these fields in the place of those that the user named."""
         fields = [fitted.field for fitted in self.fields]
         sides = fields, [field._on_the_right() for field in fields]
-        return replace(options, fields=sides, measures=[fitted.chosen for fitted in self.fields])
+        return replace(spec, fields=sides, measures=[fitted.chosen for fitted in self.fields])
 
 
-def make_plan(
-    options: Options, readings: list[Reading], runner: Runner, infers: bool = True
-) -> tuple[Plan, list[Reading]]:
+def make_plan(spec: ColumnSpec, readings: list[Reading], infers: bool = True) -> tuple[Plan, list[Reading]]:
     """Fill in what the user left open. Also return the readings, with their columns in the order of the fields."""
-    weights = None if options.field_weights is None else options.field_weights.tolist()
-    asked = requests(*options.fields, options.measures, weights)
+    weights = None if spec.field_weights is None else spec.field_weights.tolist()
+    asked = requests(*spec.fields, spec.measures, weights)
     spellings = [reading.compared.spellings for reading in readings]
     is_profiled = infers or not all(request.is_bare for request in asked)
-    profiles = [_profiles(reading.compared, options.reader, runner) for reading in readings] if is_profiled else []
-    if infers and options.reader == "auto":
+    profiles = [_profiles(reading.compared, spec.reader) for reading in readings] if is_profiled else []
+    if infers and spec.reader == "auto":
         asked = with_places_joined(asked, profiles)
     fields = []
     for request in asked:
         if request.is_bare and not infers:
             fields.append(as_spelled(request, request.pick(spellings)))
         else:
-            fields.append(settle(request, request.pick(profiles), request.pick(spellings), options.reader))
+            fields.append(settle(request, request.pick(profiles), request.pick(spellings), spec.reader))
         if fields[-1].kind._misfit:
-            _check_fit(request, fields[-1], readings, profiles, runner)
-    return Plan(fields), [_reordered(reading, asked, side, runner) for side, reading in enumerate(readings)]
+            _check_fit(request, fields[-1], readings, profiles)
+    return Plan(fields), [_reordered(reading, asked, side) for side, reading in enumerate(readings)]
 
 
-def _profiles(cells: Cells, reader: Reader, runner: Runner) -> list[Profile]:
-    parts = runner.fetch([runner.call(_profile_part, part, cells.spellings, reader) for part in cells.parts])
-    return [Profile.total(column, clues) for column, clues in zip(zip(*parts, strict=True), cells.clues, strict=True)]
+def _profiles(cells: Cells, reader: Reader) -> list[Profile]:
+    columns = zip(cells.columns, cells.spellings, cells.clues, strict=True)
+    return [Profile.of(spelling.name, column, reader, clues) for column, spelling, clues in columns]
 
 
-def _profile_part(columns: list[Column], spellings: list[Spelling], reader: Reader) -> list[Profile]:
-    return [Profile.of(spelling.name, column, reader) for column, spelling in zip(columns, spellings, strict=True)]
-
-
-def _check_fit(
-    request: Request, fitted: FittedField, readings: list[Reading], profiles: list[list[Profile]], runner: Runner
-) -> None:
+def _check_fit(request: Request, fitted: FittedField, readings: list[Reading], profiles: list[list[Profile]]) -> None:
     """Refuse a column of which most values are not of its field's kind."""
     for reading, table, [at] in zip(readings, profiles, request.places, strict=False):
         if not fitted.fits(table[at]):
-            runner.fetch([runner.call(_refuse, part, at, fitted) for part in reading.compared.parts])
+            fitted.refuse_strangers(reading.compared.columns[at])
 
 
-def _refuse(columns: list[Column], at: int, fitted: FittedField) -> None:
-    fitted.refuse_strangers(columns[at])
-
-
-def _reordered(reading: Reading, asked: list[Request], side: int, runner: Runner) -> Reading:
+def _reordered(reading: Reading, asked: list[Request], side: int) -> Reading:
     order, cells = [at for request in asked for at in request.places[side]], reading.compared
     if order == sorted(order):
         return reading
-    parts = runner.keep([runner.call(_taken, part, order) for part in cells.parts])
-    return replace(reading, compared=Cells(parts, _taken(cells.clues, order), _taken(cells.spellings, order)))
+    return replace(
+        reading,
+        compared=Cells(_taken(cells.columns, order), _taken(cells.clues, order), _taken(cells.spellings, order)),
+    )
 
 
 def _taken(items: list[Item], order: list[int]) -> list[Item]:
     return [items[at] for at in order]
 
 
-def with_stand_ins(plan: Plan, parts: list[list[Column]], runner: Runner) -> Plan:
-    """Find the values that stand in for missing ones, given each field's values in every partition of both tables."""
+def with_stand_ins(plan: Plan, tables: list[list[Column]]) -> Plan:
+    """Find the values that stand in for missing ones, given each field's values in each table."""
     fields = list(plan.fields)
     for at, fitted in enumerate(plan.fields):
         if not fitted.can_have_stand_ins:
             continue
-        counts = [runner.call(stand_ins.value_counts, part, at) for part in parts]
-        [(sure, suspected)] = runner.fetch([runner.call(stand_ins.suspects, fitted, counts)])
+        counts = [value_counts(values[at]) for values in tables]
+        sure, suspected = suspect_values(fitted, counts)
         if suspected:
-            contexts = [runner.call(stand_ins.context_of, list(suspected), at, plan.fields, part) for part in parts]
-            [unlike] = runner.fetch([runner.call(stand_ins.shared_by_unlike_rows, contexts)])
-            sure |= {value: suspected[value] for value in sorted(unlike)}
+            contexts = [context_of(list(suspected), at, plan.fields, values) for values in tables]
+            sure |= {value: suspected[value] for value in sorted(shared_by_unlike_rows(contexts))}
         fields[at] = fitted.with_stand_ins(sure)
     return Plan(fields)

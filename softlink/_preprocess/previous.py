@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array, joined
+from .._core.arrays import Array
 from .._core.cells import read_cells
-from .._core.runner import Runner
 from .._core.select import pick
 from .._core.warn import warn
 
@@ -24,16 +23,15 @@ class Previous(NamedTuple):
     first_free: int
 
 
-def read_previous(partitions: list[pd.DataFrame], previous: Hashable | pd.Series, runner: Runner) -> Previous | None:
+def read_previous(table: pd.DataFrame, previous: Hashable | pd.Series) -> Previous | None:
     """Read the ids from a column, or from a Series that may also list rows that have since left."""
     if previous is None:
         return None
     if not isinstance(previous, pd.Series):
-        ids = joined(runner.fetch([runner.call(_column_ids, part, previous) for part in partitions]), np.int64)
+        ids = _whole_numbers(pick(table, previous, "previous", "left"))
         return Previous(ids, int(ids.max(initial=NEW)) + 1)
     listed = _whole_numbers(previous)
-    first, *rest = runner.fetch([runner.call(getattr, part, "index") for part in partitions])
-    at = _places(previous.index.to_flat_index(), first.append(rest).to_flat_index())
+    at = _places(previous.index.to_flat_index(), table.index.to_flat_index())
     return Previous(np.append(listed, NEW)[at], int(listed.max(initial=NEW)) + 1)
 
 
@@ -50,10 +48,6 @@ def _places(listed: pd.Index, labels: pd.Index) -> Array:
             f"{labels[:1].tolist()[0]!r}), so every row gets a new id. Index both by the same key."
         )
     return at
-
-
-def _column_ids(table: pd.DataFrame, column: Hashable) -> Array:
-    return _whole_numbers(pick(table, column, "previous", "left"))
 
 
 def _whole_numbers(series: pd.Series) -> Array:

@@ -1,8 +1,8 @@
 """Read the cells of a table, and settle how each column is spelled."""
 
 from collections import Counter
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
 from typing import TypeAlias
@@ -10,15 +10,14 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._api.options import Options
-from .._core.arrays import Array, starts_of
+from .._core.arrays import Array
 from .._core.cells import Column, Reader, read_cells
 from .._core.grams import text_hashes
 from .._core.normalize import normalize
-from .._core.runner import Runner
 from .._core.spelling import Spelling, survey
 from ..fields._placeholders import without_placeholders
-from .previous import Previous
+from .previous import Previous, read_previous
+from .spec import ColumnSpec
 
 Clues: TypeAlias = list[Counter[str]]
 
@@ -27,7 +26,7 @@ Clues: TypeAlias = list[Counter[str]]
 class Cells:
     """Some columns of a table as text."""
 
-    parts: list[list[Column]]  # Of each partition.
+    columns: list[Column]
     clues: Clues
     spellings: list[Spelling]
 
@@ -36,7 +35,6 @@ class Cells:
 class Reading:
     """A table once its cells are read."""
 
-    row_starts: Array  # Of each partition, and then the number of rows.
     compared: Cells  # The columns of all fields, one after another.
     rule_clues: Clues
     row_blocks: Array  # A hash of each row's blocking values, or 0 if one is missing. Empty without blocks.
@@ -46,7 +44,7 @@ class Reading:
     @property
     def rows(self) -> int:
         """The number of rows."""
-        return int(self.row_starts[-1])
+        return len(self.compared.columns[0].codes)
 
     @property
     def clues(self) -> tuple[Clues, Clues]:
@@ -54,51 +52,35 @@ class Reading:
         return self.compared.clues, self.rule_clues
 
 
-def read_table(
-    partitions: list[pd.DataFrame], side: int, options: Options, runner: Runner, like: tuple[Clues, Clues] = ([], [])
-) -> Reading:
+def read_tables(left: pd.DataFrame, right: pd.DataFrame | None, spec: ColumnSpec) -> list[Reading]:
+    """Read the columns that the `spec` names, of two tables or of one. Only one table has earlier ids."""
+    if right is None:
+        return [replace(read_table(left, 0, spec), previous=read_previous(left, spec.previous))]
+    return [read_table(left, 0, spec), read_table(right, 1, spec)]
+
+
+def read_table(table: pd.DataFrame, side: int, spec: ColumnSpec, like: tuple[Clues, Clues] = ([], [])) -> Reading:
     """Read a table. A few new rows may not show their date order or decimal mark; the table they are `like` does."""
-    row_starts = starts_of(runner.fetch([runner.call(len, part) for part in partitions]))
-    rule_clues: Clues = []
-    hashes: list[Array] = []
-    if options.ruled:
-        parts = [runner.call(_ruled_cells, part, options, side) for part in partitions]
-        cells = _surveyed(parts, [name for _, name in options.ruled], like[1], options.reader, runner)
-        by_part = runner.fetch([runner.call(_exact_hashes, part, cells.spellings, options) for part in cells.parts])
-        rule_clues, hashes = cells.clues, [np.concatenate(column) for column in zip(*by_part, strict=True)]
-    row_blocks, row_values = _blocks(hashes[: len(options.blocks)]), hashes[len(options.blocks) :]
-    parts = [runner.call(_compared_cells, part, options, side) for part in partitions]
-    names = [name for field in options.fields[side] for name in field.columns]
-    compared = _surveyed(parts, names, like[0], options.reader, runner)
-    return Reading(row_starts, compared, rule_clues, row_blocks, row_values)
+    ruled = _cells(spec.ruling(table, side), [name for _, name in spec.ruled], like[1], spec.reader)
+    hashes, blocks = _exact_hashes(ruled.columns, ruled.spellings, spec), len(spec.blocks)
+    names = [name for field in spec.fields[side] for name in field.columns]
+    compared = _cells(chain(*spec.compared(table, side)), names, like[0], spec.reader)
+    return Reading(compared, ruled.clues, _blocks(hashes[:blocks]), hashes[blocks:])
 
 
-def distinct_rows(reading: Reading, runner: Runner) -> Array:
+def distinct_rows(reading: Reading) -> Array:
     """Return the first of each set of rows that are written alike in every column that was read."""
-    written = np.concatenate(runner.fetch([runner.call(row_hashes, part) for part in reading.compared.parts]))
+    written = row_hashes(reading.compared.columns)
     blocks = [reading.row_blocks] if len(reading.row_blocks) else []
     return np.flatnonzero(~pd.Index(mixed_hashes([written, *blocks, *reading.row_values])).duplicated())
 
 
-def _compared_cells(table: pd.DataFrame, options: Options, side: int) -> list[Column]:
-    return [read_cells(series, options.reader) for series in chain(*options.compared(table, side))]
-
-
-def _ruled_cells(table: pd.DataFrame, options: Options, side: int) -> list[Column]:
-    return [read_cells(series, options.reader) for series in options.ruling(table, side)]
-
-
-def _surveys(columns: list[Column], reader: Reader) -> Clues:
-    return [survey(column, reader) for column in columns]
-
-
-def _surveyed(
-    parts: list[list[Column]], names: list[Hashable], earlier: Clues, reader: Reader, runner: Runner
-) -> Cells:
-    parts = runner.keep(parts)
-    surveys = runner.fetch([runner.call(_surveys, part, reader) for part in parts])
-    clues = [sum(column, Counter[str]()) for column in zip(*filter(None, [earlier, *surveys]), strict=True)]
-    return Cells(parts, clues, [Spelling.infer(*column) for column in zip(clues, names, strict=True)])
+def _cells(columns: Iterable[pd.Series], names: list[Hashable], earlier: Clues, reader: Reader) -> Cells:
+    """Read some columns, and infer their spellings from their own clues and any `earlier` ones."""
+    texts = [read_cells(series, reader) for series in columns]
+    before = earlier or [Counter[str]() for _ in texts]
+    clues = [known + survey(column, reader) for known, column in zip(before, texts, strict=True)]
+    return Cells(texts, clues, [Spelling.infer(*column) for column in zip(clues, names, strict=True)])
 
 
 def row_hashes(columns: list[Column]) -> Array:
@@ -120,11 +102,11 @@ def value_hashes(column: Column) -> Array:
     return np.where(present, text_hashes(column.values), np.uint64(0))[column.codes]
 
 
-def _exact_hashes(columns: list[Column], spellings: list[Spelling], options: Options) -> list[Array]:
+def _exact_hashes(columns: list[Column], spellings: list[Spelling], spec: ColumnSpec) -> list[Array]:
     """Hash the values of the columns of the rules, in which rows are either equal or not."""
     hashes = []
-    for (keyword, _), column, spelling in zip(options.ruled, columns, spellings, strict=True):
-        if options.reader == "auto":
+    for (keyword, _), column, spelling in zip(spec.ruled, columns, spellings, strict=True):
+        if spec.reader == "auto":
             # To `block_on` a missing value means no links at all, which is too much to infer from "unknown".
             column = spelling.apply(column if keyword == "block_on" else without_placeholders(column)).rewritten(plain)
         hashes.append(value_hashes(column))

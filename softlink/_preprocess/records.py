@@ -1,10 +1,7 @@
-"""One partition of a table, from its cells to distinct records that can be searched and compared.
-
-A pandas table is a single partition. Nothing here looks beyond its arguments, so it runs anywhere.
-"""
+"""One table, from the values of its fields to distinct records that can be searched and compared."""
 
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 
@@ -17,12 +14,12 @@ from ..fields._field import SCORE
 from ..fields._keys import Keys
 from ..fields._words import Words
 from ..measures._measure import Encoded
-from .blocking_keys import KeyCounts, probe_sets, trigram_sets
+from .blocking_keys import probe_sets, trigram_sets
 from .frequencies import Census
 from .plan import Plan
 from .reading import blank, row_hashes, value_hashes
 from .rules import Rule
-from .searchable import Searchable, key_census
+from .searchable import Searchable
 from .text import Rarity, Text, rarity_of, value_census
 from .values import Tokenized, Values
 
@@ -60,25 +57,24 @@ class Counts:
     values: list[Census]  # Of each field.
     words: list[Census]  # This and the rest are of each table by itself.
     trigrams: list[Census]
-    probes: list[KeyCounts]
+    probes: list[Census]
 
     @classmethod
-    def total(cls, *tables: list["Counts"]) -> "Counts":
-        """Add up the counts of every partition of both tables."""
-        parts = list(chain(*tables))
-        fields = zip(*(part.fields for part in parts), strict=True)
+    def total(cls, tables: list["Counts"]) -> "Counts":
+        """Put together the counts of one table or two."""
+        fields = zip(*(table.fields for table in tables), strict=True)
         return cls(
-            [{name: Frequencies.total(part[name] for part in field) for name in field[0]} for field in fields],
-            [Census.total(list(field)) for field in zip(*(part.values for part in parts), strict=True)],
-            [Census.total([part.words[0] for part in table]) for table in tables],
-            [Census.total([part.trigrams[0] for part in table]) for table in tables],
-            [KeyCounts.total([part.probes[0] for part in table]) for table in tables],
+            [{name: Frequencies.total(table[name] for table in field) for name in field[0]} for field in fields],
+            [Census.total(list(field)) for field in zip(*(table.values for table in tables), strict=True)],
+            [table.words[0] for table in tables],
+            [table.trigrams[0] for table in tables],
+            [table.probes[0] for table in tables],
         )
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """The distinct records of a partition, tokenised but not yet weighted."""
+    """The distinct records of a table, tokenised but not yet weighted."""
 
     fields: list[Tokenized]
     text: Text
@@ -105,7 +101,8 @@ class Tokens:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
         fields = [field.counts(self.copies) for field in self.fields]
         values = list(map(value_census, self.fields))
-        return Counts(fields, values, [self.text.census()], [key_census(self.trigrams)], [KeyCounts.of(self.probes)])
+        trigrams, keys = Census.of_sets(self.trigrams), Census.of_sets(self.probes).without_singletons()
+        return Counts(fields, values, [self.text.census()], [trigrams], [keys])
 
 
 def _words(fields: list[Tokenized], wanted: list[bool]) -> Words:
@@ -140,7 +137,7 @@ def _field_keys(fields: list[Tokenized], plan: Plan) -> Keys:
 
 @dataclass(frozen=True)
 class Records:
-    """The distinct records of a partition, weighted by the counts of both whole tables."""
+    """The distinct records of a table, weighted by the counts of both tables."""
 
     fields: list[Values]
     text: Text
@@ -151,7 +148,7 @@ class Records:
     def of(
         cls, tokens: Tokens, counts: Counts, fingerprints: Array, other: int | None, plan: Plan, work: Work
     ) -> "Records":
-        """Weigh the tokens of a partition, given which of the counted tables it is compared with, if not its own."""
+        """Weigh the tokens of a table, given which of the counted tables it is compared with, if not its own."""
         fields = [Values.of(*field, work) for field in zip(tokens.fields, counts.fields, plan.fields, strict=True)]
         others = None if other is None else counts.words[other]
         rarity = rarity_of(tokens.text, tokens.fields, counts.words, counts.values, others)

@@ -11,7 +11,6 @@ from .._core.bags import Sets
 from .._core.hashes import locate_sorted
 from .._core.kernel import kernel, prefetch
 from ..measures._kernels import set_overlaps
-from .blocking_keys import KeyCounts
 from .frequencies import Census, holders
 from .rules import Rule
 
@@ -35,7 +34,7 @@ class Searchable:
         cls,
         trigrams: Sets,
         probes: Sets,
-        totals: tuple[list[Census], KeyCounts],
+        totals: tuple[list[Census], Census],
         fingerprints: Array,
         rules: list[Rule],
     ) -> "Searchable":
@@ -46,8 +45,8 @@ class Searchable:
         _sum_weights(trigrams.starts, trigrams.ids, weights, sums=squares)
         tie_breakers = 1 + (fingerprints >> np.uint64(32)) * 2.0**-48
         norms = np.sqrt(np.maximum(squares, 1e-12))
-        counts = totals[1].lookup(probes.keys)
-        return cls(trigrams, weights, norms, probes, counts, rows, totals[1].rows, tie_breakers, rules)
+        counts = np.maximum(totals[1].lookup(probes.keys, are_sorted=True), 1)  # Singletons are not listed.
+        return cls(trigrams, weights, norms, probes, counts, rows, totals[1].records, tie_breakers, rules)
 
     @cached_property
     def index(self) -> tuple[Array, Array, Array]:
@@ -72,12 +71,6 @@ class Searchable:
             return shared / (mine * theirs), shared / np.minimum(mine, theirs) ** 2
 
         return measure
-
-
-def key_census(sets: Sets) -> Census:
-    """Count the records that hold each key."""
-    counted = KeyCounts.of(sets)
-    return Census(counted.rows, counted.keys, counted.counts)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Values that many unlike rows share, such as the phone number that a clerk types to get past a form.
 
-Each step counts within one partition, and the counts add up.
+Each step counts within one table, and the counts of two tables add up.
 """
 
 from collections import Counter
@@ -23,16 +23,16 @@ _USUAL_QUANTILE = 0.75
 _FEWEST_ROWS = 3
 
 
-def value_counts(fields: list[Column], at: int) -> Counter[str]:
+def value_counts(column: Column) -> Counter[str]:
     """Count the rows with each value of one field."""
-    counts = Counter(dict(zip(fields[at].values, fields[at].counts.tolist(), strict=True)))
+    counts = Counter(dict(zip(column.values, column.counts.tolist(), strict=True)))
     del counts[""]
     return counts
 
 
-def suspects(fitted: FittedField, parts: list[Counter[str]]) -> tuple[dict[str, int], dict[str, int]]:
+def suspect_values(fitted: FittedField, tables: list[Counter[str]]) -> tuple[dict[str, int], dict[str, int]]:
     """Return the values that nothing real has, and those that are too common for their field, with their rows."""
-    counts = added(parts)
+    counts = _added(tables)
     sure = {value: counts.pop(value) for value in sorted(filter(fitted.kind._is_placeholder, counts))}
     if len(counts) < 2:
         return sure, {}
@@ -44,7 +44,7 @@ def suspects(fitted: FittedField, parts: list[Counter[str]]) -> tuple[dict[str, 
     return sure, {value: tally.rows for value, tally in tallies.items() if fitted.kind._may_stand_in(value, tally)}
 
 
-def added(parts: Iterable[Counter[str]]) -> Counter[str]:
+def _added(parts: Iterable[Counter[str]]) -> Counter[str]:
     """Add up counts."""
     total = Counter[str]()
     for part in parts:
@@ -79,10 +79,10 @@ def context_of(suspected: list[str], at: int, fields: list[FittedField], values:
     return Context(counted(np.arange(rows)), beside)
 
 
-def shared_by_unlike_rows(parts: list[Context]) -> frozenset[str]:
+def shared_by_unlike_rows(tables: list[Context]) -> frozenset[str]:
     """Return the suspect values whose rows have no word of their own in common."""
-    everywhere = added(part.everywhere for part in parts)
-    beside = {value: added(part.beside[value] for part in parts) for value in parts[0].beside}
+    everywhere = _added(table.everywhere for table in tables)
+    beside = {value: _added(table.beside[value] for table in tables) for value in tables[0].beside}
     return frozenset(
         value for value, words in beside.items() if words[""] >= _FEWEST_ROWS and not _alike(words, everywhere)
     )

@@ -149,7 +149,7 @@ def _spelled(vocabulary: list[str]) -> tuple[Array, Array]:
 
 
 class Rarity(NamedTuple):
-    """How common a partition's words and values are in the fitted tables."""
+    """How common a table's words and values are in the fitted tables."""
 
     words: Array  # From near 0, for a word in every record, to 1, for one that singles out a record.
     elsewhere: Array  # Whether the word occurs among the records that this one is compared with.
@@ -165,7 +165,7 @@ def value_census(field: Tokenized) -> Census:
 def rarity_of(
     text: Text, fields: list[Tokenized], words: list[Census], values: list[Census], others: Census | None
 ) -> Rarity:
-    """Weigh a partition by the census of each table's `words` and of each field's `values`.
+    """Weigh a table by the census of each table's `words` and of each field's `values`.
 
     `others` counts the words of the table that it is compared with, unless that is its own.
     """

@@ -1,4 +1,4 @@
-"""The values that fields read from one partition."""
+"""The values that fields read from one table."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,6 @@ from .._core.arrays import Array
 from .._core.bags import Bags, Frequencies
 from .._core.cells import Column
 from .._core.grams import text_hashes
-from .._core.spelling import Spelling
 from .._core.work import Work
 from ..fields._field import SCORE
 from ..fields._fitted import Aliased, FittedField
@@ -28,16 +27,9 @@ def by_field(widths: Iterable[int], by_column: list[Item]) -> list[list[Item]]:
     return [list(islice(items, width)) for width in widths]
 
 
-def field_values(cells: list[Column], spellings: list[Spelling], fields: list[FittedField], side: int) -> list[Column]:
-    """Return the value of each row in each field. Stand-ins are still among them."""
-    widths = [len(fitted.columns(side)) for fitted in fields]
-    columns = zip(fields, by_field(widths, cells), by_field(widths, spellings), strict=True)
-    return [fitted.read(own, spelled) for fitted, own, spelled in columns]
-
-
 @dataclass(frozen=True)
 class Tokenized:
-    """One field of a partition's records. Record `r` holds `values[codes[r]]`, which is "" if it is missing."""
+    """One field of a table's records. Record `r` holds `values[codes[r]]`, which is "" if it is missing."""
 
     codes: Array
     values: list[str]
@@ -65,7 +57,7 @@ class Tokenized:
 
 @dataclass(frozen=True)
 class Values:
-    """One field of a partition's records, weighted by the counts of both whole tables."""
+    """One field of a table's records, weighted by the counts of both tables."""
 
     codes: Array
     values: list[str]

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._api.driver import Linkage
 from .._blocking import expand
-from .._cluster import candidate_rows
+from .._cluster import Linkage, candidate_rows
 from .._core.arrays import Array, group_by, starts_of
 from .._core.pairs import Pairs, pair_keys
 
@@ -80,7 +79,7 @@ def population(linkage: Linkage) -> Population:
     scored, tables = linkage.scored, linkage.scored.tables
     right = None if tables.one_table else tables.right.record_of_row
     candidates = Blocks(tables.left.record_of_row, right, scored.pairs.i, scored.pairs.j, scored.pairs.probability)
-    if scored.hints.given is not None:  # The user's pairs name rows, and not all their copies.
+    if scored.given is not None:  # The user's pairs name rows, and not all their copies.
         rows, _ = candidate_rows(scored)
         candidates = candidates.of_rows((rows.i, rows.j), rows.probability)
     if scored.gives_clusters:

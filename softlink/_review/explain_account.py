@@ -7,11 +7,9 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from .._api.driver import Linkage
-from .._api.fit import Result
-from .._cluster import Links, ScoredPairs, example_rows, row_probability
-from .._compare import gather
-from .._core.runner import Runner
+from .._cluster import Linkage, Links, ScoredPairs, example_rows, row_probability
+from .._compare import Evidence
+from .._core.work import Work
 from .._model import Contributions
 from .explain_highlight import Piece
 from .explain_lost import find, judged_among, lost_at, rivals_of, shared_end
@@ -20,6 +18,7 @@ from .explain_values import marked
 from .explain_verdict import Case, verdict
 from .explain_wording import percent, row_cells, row_described, row_name
 from .positions import positions
+from .result import Result
 
 _RIVALS, _RIVALS_SHOWN = 5, 3
 
@@ -45,19 +44,19 @@ class Account:
     rival_texts: list[tuple[str, str, str]]  # Whose rival it is, who, and how likely.
 
 
-def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
+def account(result: Result, pair: tuple[Hashable, Hashable], work: Work) -> Account:
     """Gather the facts about a pair of row labels."""
     linkage, left, right = result
     scored, model = linkage.scored, linkage.model
-    tables, options, runner = scored.tables, scored.options, Runner(scored.options.work())
+    tables = scored.tables
     i, j = _rows(pair, left.index, right.index, tables.one_table)
     records = tables.left.record_of_row[[i]], tables.right.record_of_row[[j]]
-    evidence = gather(tables, records, runner)
+    evidence = Evidence(*records, tables, work)
     present = ~np.isnan(evidence.similarities[:, 0])
 
     ends = (max(i, j), min(i, j)) if tables.one_table else (i, j)
-    [a], [b] = tables.records((np.array([i]), np.array([j])))
-    probability, odds = _odds(linkage, a, b, runner)
+    [a], [b] = tables.record_pairs((np.array([i]), np.array([j])))
+    probability, odds = _odds(linkage, a, b, work)
     link = linkage.link(*ends)
     fields = pd.DataFrame(
         {
@@ -67,7 +66,7 @@ def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
             "weight": model.field_weights * present / (model.field_weights @ present or 1),
         }
     )
-    names = pd.Index([*options.names, *odds.groups], tupleize_cols=False, name="part")
+    names = pd.Index([*tables.spec.names, *odds.groups], tupleize_cols=False, name="part")
     parts = fields.reindex(range(len(names))).set_axis(names).assign(log_odds=[*odds.fields, *odds.groups.values()])
     tokens, affinities = token_tables(tables, records, parts.iloc[: len(fields)])
     case = Case(
@@ -75,7 +74,7 @@ def account(result: Result, pair: tuple[Hashable, Hashable]) -> Account:
         *ends,
         score=float(model.score(evidence)[0]),
         probability=float(link.probability[0]) if len(link.i) else probability,
-        lost_at=None if len(link.i) else lost_at(linkage, *ends, bool(present.any()), runner),
+        lost_at=None if len(link.i) else lost_at(linkage, *ends, bool(present.any()), work),
         parts=parts,
     )
     same_cluster = bool(linkage.clusters[i] == linkage.clusters[j]) if scored.gives_clusters else None
@@ -120,14 +119,14 @@ def _rival_texts(result: Result, pair: tuple[int, int], rivals: Links) -> list[t
     return texts
 
 
-def _odds(linkage: Linkage, a: int, b: int, runner: Runner) -> tuple[float, Contributions]:
+def _odds(linkage: Linkage, a: int, b: int, work: Work) -> tuple[float, Contributions]:
     """Return the probability of a pair of records, and the parts of its log odds."""
     tables = linkage.scored.tables
     no_parts = Contributions([np.nan] * len(tables.plan.measures), {})
     if tables.one_table and a == b:  # Copies of one record are never judged.
         return float(tables.left.fingerprints[a] != 0), no_parts
     if (at := find(linkage.scored, a, b)) is None:
-        linkage, at = judged_among(linkage, a, b, np.ones(len(linkage.scored.pairs.i), bool), runner)
+        linkage, at = judged_among(linkage, a, b, np.ones(len(linkage.scored.pairs.i), bool), work)
     scored, pair = linkage.scored, linkage.scored.pairs.take(np.array([at]))
     [of_records], [of_rows] = pair.probability, row_probability(scored, pair)
     if at in scored.labels.at or (tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .._api.fit import Result
 from .._cluster import candidate_rows
 from .._core.arrays import Array
 from .._preprocess import NEW
 from .explain_wording import row_described, row_name
+from .result import Result
 
 _MOST_NAMED = 3
 
@@ -28,8 +28,8 @@ def why_together(result: Result, i: int, j: int) -> str:
 def why_apart(result: Result, i: int, j: int) -> str:
     """Finish "in different clusters, because ..."."""
     scored, clusters = result.linkage.scored, result.linkage.clusters
-    table, hints, both = scored.tables.left, scored.hints, clusters[[i, j]]
-    a, b = (rows[~hints.match] for rows in hints.labelled)
+    table, labelled, both = scored.tables.left, scored.labelled, clusters[[i, j]]
+    a, b = (rows[~labelled.match] for rows in labelled.rows)
     if (parting := np.isin(clusters[a], both) & np.isin(clusters[b], both)).any():
         return f"you labelled {row_name(result, 0, a[parting][0])} and {row_name(result, 0, b[parting][0])} as no match"
     for rule in table.rules:
@@ -52,7 +52,7 @@ def _rows_between(result: Result, i: int, j: int) -> list[int]:
     scored, clusters = result.linkage.scored, result.linkage.clusters
     # The nodes are records, unless the user's pairs set copies apart.
     node_of_row, pairs = scored.tables.left.record_of_row, scored.pairs
-    if scored.hints.given is not None:
+    if scored.given is not None:
         node_of_row, (pairs, _) = np.arange(len(clusters)), candidate_rows(scored)
     members = np.flatnonzero(clusters == clusters[i])
     nodes, firsts = np.unique(node_of_row[members], return_index=True)

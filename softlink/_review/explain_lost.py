@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from .._api.driver import Linkage, rejudge
 from .._blocking import broken_rule
-from .._cluster import ScoredPairs
+from .._cluster import Linkage, ScoredPairs, rejudge
 from .._core.arrays import Array
 from .._core.pairs import distinct_pairs
-from .._core.runner import Runner
+from .._core.work import Work
 
 
 def find(scored: ScoredPairs, a: int, b: int) -> int | None:
@@ -18,7 +17,7 @@ def find(scored: ScoredPairs, a: int, b: int) -> int | None:
 
 def is_labelled(scored: ScoredPairs, i: int, j: int) -> bool:
     """Whether a pair of rows has a label."""
-    return bool(((scored.hints.labelled[0] == i) & (scored.hints.labelled[1] == j)).any())
+    return bool(((scored.labelled.rows[0] == i) & (scored.labelled.rows[1] == j)).any())
 
 
 def rivals_of(scored: ScoredPairs, a: int, b: int) -> Array:
@@ -38,29 +37,29 @@ def shared_end(scored: ScoredPairs, pair: tuple[int, int], rival: tuple[int, int
     return int(tables.left.record_of_row[rival[0]] not in own_records)
 
 
-def judged_among(linkage: Linkage, a: int, b: int, others: Array, runner: Runner) -> tuple[Linkage, int]:
+def judged_among(linkage: Linkage, a: int, b: int, others: Array, work: Work) -> tuple[Linkage, int]:
     """Judge a pair of records in the company of some of the candidates, whether or not it is one."""
     pairs, one_table = linkage.scored.pairs, linkage.scored.tables.one_table
     company = distinct_pairs(np.append(pairs.i[others], a), np.append(pairs.j[others], b), one_table)
-    again = rejudge(linkage, company, runner)
+    again = rejudge(linkage, company, work)
     return again, find(again.scored, a, b) or 0
 
 
-def lost_at(linkage: Linkage, i: int, j: int, comparable: bool, runner: Runner) -> str:
+def lost_at(linkage: Linkage, i: int, j: int, comparable: bool, work: Work) -> str:
     """Name the first stage that let go of a pair of rows."""
     scored = linkage.scored
-    tables, hints, pairs = scored.tables, scored.hints, scored.pairs
-    [a], [b] = tables.records((np.array([i]), np.array([j])))
+    tables, pairs = scored.tables, scored.pairs
+    [a], [b] = tables.record_pairs((np.array([i]), np.array([j])))
     if is_labelled(scored, i, j):
         return "label"
     if not comparable:
         return "missing"
-    if scored.options.blocks and not 0 != tables.left.row_blocks[i] == tables.right.row_blocks[j]:
+    if scored.tables.spec.blocks and not 0 != tables.left.row_blocks[i] == tables.right.row_blocks[j]:
         return "blocking"
     if broken_rule(tables, a, b):
         return "rule"
-    if hints.given is not None:
-        given = distinct_pairs(*hints.given, tables.one_table)
+    if scored.given is not None:
+        given = distinct_pairs(*scored.given, tables.one_table)
         if not ((given[0] == i) & (given[1] == j)).any():
             return "blocking"
     if (at := find(scored, a, b)) is None:
@@ -71,5 +70,5 @@ def lost_at(linkage: Linkage, i: int, j: int, comparable: bool, runner: Runner) 
         return "probability"
     # It is a rival's doing if the pair would have passed without the better ones.
     better = rivals_of(scored, a, b) & (pairs.probability >= pairs.probability[at])
-    alone, at = judged_among(linkage, a, b, ~better, runner)
+    alone, at = judged_among(linkage, a, b, ~better, work)
     return "rival" if alone.scored.accepted()[at] else "probability"

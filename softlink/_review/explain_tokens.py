@@ -21,7 +21,7 @@ def token_tables(
     tables: Tables, records: Pairs, fields: pd.DataFrame
 ) -> tuple[pd.DataFrame, dict[Hashable, pd.DataFrame]]:
     """Return a row for each token, and each field's affinities, given the `parts` of an account for its fields."""
-    [left], [right] = tables.left.parts, tables.right.parts
+    left, right = tables.left.records, tables.right.records
     tokens, affinities = [], {}
     for at, (name, mine, theirs, similarity, weight, _) in enumerate(fields.itertuples()):
         measure, share = tables.plan.measures[at], weight * similarity

@@ -5,15 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._api.fit import Result
 from .._blocking import broken_rule
 from .._cluster import Links, example_rows
-from .._model import RIVALS, START
+from .._model import RIVALS, START, ClassifierModel
 from .explain_clustered import why_apart, why_together
 from .explain_lost import is_labelled, rivals_of, shared_end
 from .explain_wording import percent, plain, row_described, row_name
+from .result import Result
 
-_LIMITS = ("relationship", "top_k", "one_per")
 _MINOR = 0.5  # A second reason is given if it counts for at least this share of the first.
 
 
@@ -31,7 +30,7 @@ class Case(NamedTuple):
     @property
     def records(self) -> tuple[int, int]:
         """The two records."""
-        [a], [b] = self.result.linkage.scored.tables.records((np.array([self.i]), np.array([self.j])))
+        [a], [b] = self.result.linkage.scored.tables.record_pairs((np.array([self.i]), np.array([self.j])))
         return a, b
 
 
@@ -56,22 +55,22 @@ def verdict(case: Case, same_cluster: bool | None) -> str:
 
 def _why_linked(case: Case) -> str:
     scored, (a, b) = case.result.linkage.scored, case.records
-    options, tables = scored.options, scored.tables
+    limits, tables = scored.limits, scored.tables
     if is_labelled(scored, case.i, case.j):
         rule = broken_rule(tables, a, b)
         return "you labelled this pair a match" + (f", and a label overrides {rule}" if rule else "")
     if tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]:
         return "the two rows read the same"
-    if options.min_score is not None:
-        return f"the score, {case.score:.3f}, reaches min_score={options.min_score:g}"
-    if options.min_probability is not None and case.probability < case.result.linkage.model.cutoff:
+    if limits.min_score is not None:
+        return f"the score, {case.score:.3f}, reaches min_score={limits.min_score:g}"
+    if limits.min_probability is not None and case.probability < case.result.linkage.model.cutoff:
         return f"the probability is only {percent(case.probability)}, but that reaches {_limit(case)}"
     return f"the probability is {percent(case.probability)}{_mainly(case, +1)}"
 
 
 def _why_not(case: Case) -> str:
     scored = case.result.linkage.scored
-    options = scored.options
+    limits = scored.limits
     match case.lost_at:
         case "label":
             return "you labelled this pair as no match"
@@ -85,31 +84,31 @@ def _why_not(case: Case) -> str:
             return f"the search did not find this pair, whose probability would have been {percent(case.probability)}"
         case "rival":
             return _lost_to(case)
-    if options.min_score is not None and case.score < options.min_score:
-        return f"the score, {case.score:.3f}, is below min_score={options.min_score:g}"
+    if limits.min_score is not None and case.score < limits.min_score:
+        return f"the score, {case.score:.3f}, is below min_score={limits.min_score:g}"
     below = "just below" if percent(case.probability) == percent(scored.cutoff) else "below"
     return f"the probability, {percent(case.probability)}, is {below} {_limit(case)}{_mainly(case, -1)}"
 
 
 def _limit(case: Case) -> str:
     scored = case.result.linkage.scored
-    stated = scored.options.min_probability is not None
+    stated = scored.limits.min_probability is not None
     return f"min_probability={scored.cutoff:g}" if stated else f"the cut-off of {percent(scored.cutoff)}"
 
 
 def _blocked(case: Case) -> str:
     scored = case.result.linkage.scored
     tables = scored.tables
-    if scored.options.blocks and not 0 != tables.left.row_blocks[case.i] == tables.right.row_blocks[case.j]:
-        return f"block_on={scored.options.keywords['block_on']!r} asks for equal values, and the rows do not have them"
+    if scored.tables.spec.blocks and not 0 != tables.left.row_blocks[case.i] == tables.right.row_blocks[case.j]:
+        return f"{tables.spec.block_rule} asks for equal values, and the rows do not have them"
     return "the pair is not among the candidates that you gave"
 
 
 def _mainly(case: Case, sign: int) -> str:
     """Name what pushes the log odds most, up or down."""
-    if case.result.linkage.scored.options.classifier is not None:
+    if isinstance(case.result.linkage.model, ClassifierModel):
         return ", according to your classifier"
-    fields = len(case.result.linkage.scored.options.names)
+    fields = len(case.result.linkage.scored.tables.spec.names)
     pushes = []
     for at, (name, similarity, log_odds) in enumerate(case.parts[["similarity", "log_odds"]].itertuples()):
         wording = _field_wording(plain(name), similarity, sign) if at < fields else _group_wording(name, sign)
@@ -140,7 +139,7 @@ def _field_wording(name: str, similarity: float, sign: int) -> str | None:
 
 def _lost_to(case: Case) -> str:
     result, scored = case.result, case.result.linkage.scored
-    options, (rivals, linked) = scored.options, _winners(case)
+    limits, (rivals, linked) = scored.limits, _winners(case)
     if not len(rivals.i):
         return f"equal rows compete for one partner, so the probability is only {percent(case.probability)}"
     [i], [j], _, [probability] = rivals.take(np.array([0]))
@@ -150,21 +149,20 @@ def _lost_to(case: Case) -> str:
         return f"you labelled {own} a match for {winner}"
     if not linked:
         return f"{own} fits {winner} at least as well, so neither is likely enough"
-    limits = [f"{name}={options.keywords[name]!r}" for name in _LIMITS if name in options.keywords]
-    under = f", under {' and '.join(limits)}" if limits and options.limits_links else ""
+    under = f", under {' and '.join(limits.as_written)}" if limits.caps_partners else ""
     return f"{own} is linked to {winner} instead, with probability {percent(probability)}{under}"
 
 
 def _winners(case: Case) -> tuple[Links, bool]:
     """Return the links that took the pair's place, likeliest first, and True; or else its rivals, and False."""
     linkage = case.result.linkage
-    scored, options = linkage.scored, linkage.scored.options
+    scored, limits = linkage.scored, linkage.scored.limits
     near = rivals_of(scored, *case.records)
-    if options.limits_links:
+    if limits.caps_partners:
         links, rows = linkage.links, (case.i, case.j)
         ends = [np.isin(links[side], rows if scored.tables.one_table else rows[side]) for side in (0, 1)]
         # A link of the row that may have only so many partners comes before any other.
-        limited = (ends[0] & (options.exclusive[0] or options.top_k is not None)) | (ends[1] & options.exclusive[1])
+        limited = (ends[0] & (limits.exclusive[0] or limits.top_k is not None)) | (ends[1] & limits.exclusive[1])
         winners = links.take(limited if limited.any() else ends[0] | ends[1])
     else:
         winners = example_rows(scored, np.flatnonzero(near & scored.accepted()))

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from .._api.fit import Result
-from .._api.options import SIDES
+from .._core.pairs import SIDES
+from .result import Result
 
 _LONGEST = 80
 
@@ -50,7 +50,7 @@ def row_name(result: Result, side: int, row: int) -> str:
 
 def row_cells(result: Result, side: int, row: int) -> list[object]:
     """Return a row's value in each field; for a field of several columns, a tuple."""
-    fields = result.linkage.scored.options.compared((result.left, result.right)[side], side)
+    fields = result.linkage.scored.tables.spec.compared((result.left, result.right)[side], side)
     cells = [tuple(series.iloc[[row]].tolist()[0] for series in columns) for columns in fields]
     return [values[0] if len(values) == 1 else values for values in cells]
 

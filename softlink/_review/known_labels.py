@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._api.options import Options
 from .._core.arrays import Array
 from .._core.cells import read_cells
-from .._core.pairs import Pairs
+from .._core.pairs import LabelledPairs
 from .._core.spelling import possible_readings
 from .._core.tokenizer import Tokenizer
 from .._core.warn import warn
+from .._preprocess import ColumnSpec
 
 _WORDS = Tokenizer()
 
@@ -44,23 +44,23 @@ class KnownLabels:
 
     @classmethod
     def bind(
-        cls, pairs: Pairs, match: Array, options: Options, left: pd.DataFrame, right: pd.DataFrame | None
+        cls, labelled: LabelledPairs, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None
     ) -> "KnownLabels":
         """Bind labels to the rows at some positions."""
         tables = left, left if right is None else right
-        rows = (_rows(tables[side], pairs[side], side, options) for side in (0, 1))
-        return cls(list(map(Label, *rows, match.tolist())), right is None)
+        rows = (_rows(tables[side], labelled.rows[side], side, spec) for side in (0, 1))
+        return cls(list(map(Label, *rows, labelled.match.tolist())), right is None)
 
     def find(
-        self, options: Options, left: pd.DataFrame, right: pd.DataFrame | None, expected: bool = False
-    ) -> tuple[Array, Array, Array]:
+        self, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None, expected: bool = False
+    ) -> LabelledPairs:
         """Return the labelled pairs that these tables hold, sorted, and their answers.
 
         Warn of those that they lack, if all are `expected`.
         """
         wanted = {row for label in self.labels for row in label[:2]}
-        in_left = _places(wanted, left, 0, options)
-        in_right = in_left if right is None or not in_left else _places(wanted, right, 1, options)
+        in_left = _places(wanted, left, 0, spec)
+        in_right = in_left if right is None or not in_left else _places(wanted, right, 1, spec)
         as_given: dict[tuple[int, int], bool] = {}
         turned: dict[tuple[int, int], bool] = {}
         absent = []
@@ -82,15 +82,15 @@ class KnownLabels:
         if right is None:
             answers = {(max(pair), min(pair)): match for pair, match in answers.items() if pair[0] != pair[1]}
         found = np.array([(*pair, answers[pair]) for pair in sorted(answers)], np.int32).reshape(-1, 3)
-        return found[:, 0], found[:, 1], found[:, 2].astype(bool)
+        return LabelledPairs((found[:, 0], found[:, 1]), found[:, 2].astype(bool))
 
 
-def _rows(table: pd.DataFrame, at: Array, side: int, options: Options) -> list[Row]:
+def _rows(table: pd.DataFrame, at: Array, side: int, spec: ColumnSpec) -> list[Row]:
     if not len(at):
         return []
     some = table.take(at)
-    compared = chain(*options.compared(some, side, as_named=True))
-    columns = [read_cells(series, options.reader).texts() for series in compared]
+    compared = chain(*spec.compared(some, side, as_named=True))
+    columns = [read_cells(series, spec.reader).texts() for series in compared]
     return list(map(Row, map(_comparable, some.index), zip(*columns, strict=True)))
 
 
@@ -101,7 +101,7 @@ def _comparable(label: Hashable) -> Hashable:
     return None if pd.isna(label) else label
 
 
-def _places(wanted: Iterable[Row], table: pd.DataFrame, side: int, options: Options) -> dict[Row, list[int]]:
+def _places(wanted: Iterable[Row], table: pd.DataFrame, side: int, spec: ColumnSpec) -> dict[Row, list[int]]:
     """Return the positions of the wanted rows that a table holds."""
     by_label = defaultdict(list)
     for row in wanted:
@@ -112,16 +112,16 @@ def _places(wanted: Iterable[Row], table: pd.DataFrame, side: int, options: Opti
     labels = map(_comparable, index) if index.hasnans or index.dtype == object else index
     at = np.flatnonzero([label in by_label for label in labels])
     places = defaultdict(list)
-    for place, found in zip(at.tolist(), _rows(table, at, side, options), strict=True):
+    for place, found in zip(at.tolist(), _rows(table, at, side, spec), strict=True):
         for row in by_label[found.label]:
-            if _read_alike(row.cells, found.cells, options):
+            if _read_alike(row.cells, found.cells, spec):
                 places[row].append(place)
     return places
 
 
-def _read_alike(mine: tuple[str, ...], theirs: tuple[str, ...], options: Options) -> bool:
+def _read_alike(mine: tuple[str, ...], theirs: tuple[str, ...], spec: ColumnSpec) -> bool:
     def readings(cell: str) -> set[tuple[bool, str]]:
-        texts = possible_readings(cell) if options.reader == "auto" else [cell]
+        texts = possible_readings(cell) if spec.reader == "auto" else [cell]
         return {(text.startswith("-"), " ".join(_WORDS(text))) for text in texts}
 
     return len(mine) == len(theirs) and all(

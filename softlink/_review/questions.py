@@ -48,7 +48,7 @@ def _settled(scored: ScoredPairs) -> Array:
         thing = components(tables.left.size, (i[labelled[match]], j[labelled[match]]))
         i, j = np.maximum(thing[i], thing[j]), np.minimum(thing[i], thing[j])
         settled = i == j
-    for records, exclusive in zip(scored.pairs[:2], scored.options.exclusive, strict=True):
+    for records, exclusive in zip(scored.pairs[:2], scored.limits.exclusive, strict=True):
         if exclusive:  # A row that has its one partner can have no other.
             settled |= np.isin(records, records[labelled[match]])
     keys = pair_keys(i, j)
@@ -57,9 +57,9 @@ def _settled(scored: ScoredPairs) -> Array:
 
 def _clearance(scored: ScoredPairs) -> Array:
     """Return how far each candidate is above the limits that decide, or below them."""
-    pairs, options = scored.pairs, scored.options
+    pairs, limits = scored.pairs, scored.limits
     above_cutoff = pairs.probability - scored.cutoff
-    if options.min_score is None:
+    if limits.min_score is None:
         return above_cutoff
-    above_score = pairs.score - options.min_score
-    return above_score if options.min_probability is None else np.minimum(above_score, above_cutoff)
+    above_score = pairs.score - limits.min_score
+    return above_score if limits.min_probability is None else np.minimum(above_score, above_cutoff)

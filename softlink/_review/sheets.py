@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._api.options import SIDES, Options
 from .._core.arrays import Array
 from .._core.cells import Column, read_cells
-from .._core.pairs import Pairs
+from .._core.pairs import SIDES, Pairs
+from .._preprocess import ColumnSpec
 from .label_keys import Key, contents, find_rows, row_tags
 
 ANSWER, KEY = "match", "pair_key"
@@ -28,12 +28,12 @@ class Side(NamedTuple):
 
     number: int  # 0 for the left one, 1 for the right.
     table: pd.DataFrame
-    options: Options
+    spec: ColumnSpec
 
     def content(self) -> Array:
         """Return a hash of each row's compared values."""
-        compared = chain(*self.options.compared(self.table, self.number, as_named=True))
-        *_, content = contents(read_cells(series, self.options.reader) for series in compared)
+        compared = chain(*self.spec.compared(self.table, self.number, as_named=True))
+        *_, content = contents(read_cells(series, self.spec.reader) for series in compared)
         return content
 
 
@@ -45,9 +45,9 @@ class Sides(NamedTuple):
     one_table: bool
 
     @classmethod
-    def of(cls, options: Options, left: pd.DataFrame, right: pd.DataFrame | None) -> "Sides":
+    def of(cls, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None) -> "Sides":
         """Describe one table or two."""
-        return cls(Side(0, left, options), Side(1, left if right is None else right, options), right is None)
+        return cls(Side(0, left, spec), Side(1, left if right is None else right, spec), right is None)
 
 
 def _spelled(value: object) -> str:
@@ -120,4 +120,4 @@ def _shown_columns(sheet: pd.DataFrame, side: Side) -> Iterator[Column]:
     columns = {f"{name}_{SIDES[side.number]}": values for name, values in [*levels, *side.table.items()]}
     with suppress(TypeError, ValueError):  # A column that cannot be read was shown on request, and is in no key.
         for heading in filter(columns.__contains__, sheet.columns):
-            yield read_cells(pd.Series(columns[heading]), side.options.reader)
+            yield read_cells(pd.Series(columns[heading]), side.spec.reader)

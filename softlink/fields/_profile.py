@@ -1,7 +1,7 @@
-"""What a column shows of its kind, in a form that adds up over partitions."""
+"""What a column shows of its kind."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -21,7 +21,7 @@ _LONGEST_SAMPLED = 120
 
 @dataclass(frozen=True)
 class Profile:
-    """One column of one table. Nothing here depends on the order of the rows or on how they are partitioned."""
+    """One column of one table. Nothing here depends on the order of the rows."""
 
     label: Hashable
     clues: Counter[str]  # To its spelling, and to whether it holds angles.
@@ -29,25 +29,16 @@ class Profile:
     sample: dict[int, str]  # The distinct values with the lowest hashes.
 
     @classmethod
-    def of(cls, label: Hashable, column: Column, reader: Reader) -> "Profile":
-        """Profile one partition."""
+    def of(
+        cls, label: Hashable, column: Column, reader: Reader, spelling_clues: Counter[str] | None = None
+    ) -> "Profile":
+        """Profile a column, given what `survey` found of its spelling."""
         placeholders = possible_placeholders(column) if reader == "auto" else Counter[str]()
         column = blanked(column, placeholders)
         hashes = text_hashes(column.values)
         filled = (at for at in np.argsort(hashes) if any(map(str.isalnum, column.values[at])))
         sample = {int(hashes[at]): column.values[at][:_LONGEST_SAMPLED] for at in islice(filled, _SAMPLE_SIZE)}
-        return cls(label, _angle_clues(label, column), placeholders, sample)
-
-    @classmethod
-    def total(cls, parts: Sequence["Profile"], spelling_clues: Counter[str]) -> "Profile":
-        """Add up the profiles of a column's partitions."""
-        sample = {key: value for part in parts for key, value in part.sample.items()}
-        return cls(
-            parts[0].label,
-            sum((part.clues for part in parts), spelling_clues),
-            sum((part.placeholders for part in parts), Counter[str]()),
-            dict(sorted(sample.items())[:_SAMPLE_SIZE]),
-        )
+        return cls(label, (spelling_clues or Counter()) + _angle_clues(label, column), +placeholders, sample)
 
     @property
     def values(self) -> list[str]:

@@ -15,8 +15,8 @@ from softlink._core.bags import Bags
 from softlink._core.grams import Letters, text_hashes
 from softlink._core.work import Work
 from softlink._preprocess import Searchable
-from softlink._preprocess.blocking_keys import KeyCounts, probe_sets, trigram_sets
-from softlink._preprocess.searchable import key_census
+from softlink._preprocess.blocking_keys import probe_sets, trigram_sets
+from softlink._preprocess.frequencies import Census
 
 
 def searchable(sides):
@@ -24,9 +24,9 @@ def searchable(sides):
     for side in sides:
         probes = probe_sets(Letters.of(side), Bags.of(side, str.split), text_hashes(side)[:, None], [], 3, Work())
         keys.append((trigram_sets(Letters.of(side), Work()), probes))
-    trigrams = [key_census(grams) for grams, _ in keys]
+    trigrams = [Census.of_sets(grams) for grams, _ in keys]
     return [
-        Searchable.of(*sets, (trigrams, KeyCounts.of(other[1])), text_hashes(side), [])
+        Searchable.of(*sets, (trigrams, Census.of_sets(other[1])), text_hashes(side), [])
         for sets, other, side in zip(keys, keys[::-1], sides, strict=True)
     ]
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import softlink
-from softlink._api.similarities import Comparison
+from softlink._compare import Comparison
 from softlink._core.cells import Column
 from softlink._core.work import Work
 from softlink.fields import Address, Code, Company, Date, Email, Geo, Number, Person, Phone, Url

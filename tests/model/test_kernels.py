@@ -6,14 +6,12 @@ import numpy as np
 import pytest
 from samples import frame, messy
 
-from softlink._api.driver import examine
+from softlink._api.driver import Inputs, evidence_for_fitting
 from softlink._api.parse import parse
 from softlink._compare.comparison import compare
 from softlink._compare.rivals import Graph, cliffs
 from softlink._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
-from softlink._core.runner import Runner
 from softlink._model.word_habits import WordHabits, word_sums
-from softlink._review.hints import gather_hints
 from softlink.fields import Role
 
 SEEDS = range(5)
@@ -54,11 +52,8 @@ def left_words(seed):
         table["name"] += rng.choice([" II", " 2041", " 2047", " K", " the", " Intl", " International"], len(table))
         table["town"] = frame(*table["town"].where(rng.random(len(table)) < 0.7))["name"]
     options = parse(["name", "town"], {"candidates": "all"})
-    runner = Runner(options.work())
-    tables, _, evidence, *_ = examine([[left], [right]], options, gather_hints(options, left, right), runner)
-    return compare(
-        *tables.left.parts, *tables.right.parts, evidence.i, evidence.j, tables.plan, runner.work
-    ).first.words[0]
+    evidence = evidence_for_fitting(options, Inputs(left, right))
+    return compare(evidence.tables, evidence.i, evidence.j, evidence.work).first.words[0]
 
 
 def met_words(words, pair):
