@@ -16,7 +16,7 @@ from regression import Sample, conditional_logit, logistic
 from softlink._compare.rivals import Graph, sigmoid
 from softlink._model import Labels, terms
 from softlink._model.choice import NOBODY, RIVALS, choice_terms
-from softlink._model.habits import Habits
+from softlink._model.habits import MatchParameters
 from softlink._model.logistic import learn_habits
 from softlink._model.one_table import Crowding, Neighbourhood
 from softlink._model.strength import read, weighed_terms
@@ -34,7 +34,7 @@ class Case:
     def __init__(self, example, coefficients):
         evidence = example.evidence
         if coefficients is None or evidence.is_lookup:
-            habits = Habits.usual(evidence, example.chance)
+            habits = MatchParameters.usual(evidence, example.chance)
         else:
             habits = learn_habits(evidence, Labels.none(), coefficients)[0]
         rows = read(evidence, habits, lambda seen: list(map(seen.terms.get, PAIR_TERMS))).astype(np.float16)

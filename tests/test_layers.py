@@ -1,5 +1,6 @@
 import ast
 import importlib.util
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -55,3 +56,13 @@ def test_each_stage_imports_only_earlier_ones(stage):
 def test_the_insides_of_the_model_stay_inside(sealed):
     outside = [stage for stage in STAGES if stage not in [sealed, *SEALED[sealed]]]
     assert [parts for stage in outside for parts in imports_of(stage) if parts[0] == sealed and parts[1:]] == []
+
+
+def test_there_are_no_folders_within_the_stages():
+    assert not list(ROOT.glob("*/*/__init__.py"))
+
+
+def test_no_two_classes_have_one_name():
+    trees = (ast.parse(path.read_text("utf-8")) for path in ROOT.rglob("*.py"))
+    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -127,7 +127,7 @@ def _candidate_similarities(
         pairs = _blocking.listed_rows(Blocking(options.source, options.given_pairs(left, right)), *readings)
     values = [_preprocess.read_values(reading, plan, side) for side, reading in enumerate(readings)]
     fields = [
-        (fitted, [fitted.without_stand_ins(column) for column in columns])
+        (fitted, [fitted.without_sentinel_values(column) for column in columns])
         for fitted, *columns in zip(plan.fields, values[0], values[-1], strict=True)
     ]
     for fitted, columns in fields:

@@ -11,7 +11,7 @@ from .._core.arrays import Array
 from .._core.cells import Reader
 from .._core.checks import check_flag, check_type
 from .._core.select import pick
-from .ballots import FieldBallots, column_ballot, field_ballots
+from .ballots import FieldVotes, column_votes, field_votes
 from .entities import check_clusterable, with_changes
 from .fit import Fit
 from .frames import unused
@@ -48,8 +48,8 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool) -> pd.DataF
         centrality=centrality(linkage.scored, linkage.clusters),
         fingerprints=records.fingerprints[records.record_of_row],
     )
-    ballots, table = field_ballots(linkage.scored.tables, table), _with_levels(table, fit.spec.named_columns(0))
-    golden = _golden_table(table, voters, ballots, agg or {}, indicator, fit.spec.reader)
+    votes_by_column, table = field_votes(linkage.scored.tables, table), _with_levels(table, fit.spec.named_columns(0))
+    golden = _golden_table(table, voters, votes_by_column, agg or {}, indicator, fit.spec.reader)
     return with_changes(golden.set_axis(pd.Index(ids, name="cluster")), fit)
 
 
@@ -59,22 +59,24 @@ def _with_levels(table: pd.DataFrame, named: list[Hashable]) -> pd.DataFrame:
 
 
 def _golden_table(
-    table: pd.DataFrame, voters: Voters, fields: FieldBallots, agg: Mapping[Any, Any], indicator: bool, reader: Reader
+    table: pd.DataFrame, voters: Voters, fields: FieldVotes, agg: Mapping[Any, Any], indicator: bool, reader: Reader
 ) -> pd.DataFrame:
     """Return a row for each entity. The columns of a field vote as one."""
     # A column that is in several fields goes with the widest.
-    ballots = {name: ballot for names, ballot in sorted(fields, key=lambda field: len(field[0])) for name in names}
+    votes_by_column = {
+        name: votes for names, votes in sorted(fields, key=lambda field: len(field[0])) for name in names
+    }
     sizes = np.bincount(voters.entity)
     columns, conflicts = [], [list[Hashable]() for _ in range(len(sizes) if indicator else 0)]
     for name, series in table.items():
         if name in agg:
             columns.append(_aggregated(series, voters.entity, agg[name]))
             continue
-        ballot = ballots.get(name) or column_ballot(series, reader)
-        rows = winners(ballot, voters)
+        votes = votes_by_column.get(name) or column_votes(series, reader)
+        rows = winners(votes, voters)
         columns.append(series.take(rows).reset_index(drop=True))
         if indicator:
-            for entity in np.flatnonzero(disputed(ballot.value, voters.entity, rows)):
+            for entity in np.flatnonzero(disputed(votes.value, voters.entity, rows)):
                 conflicts[entity].append(name)
     golden = pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
     if indicator:

@@ -10,7 +10,7 @@ from .._core.arrays import Array
 from .._core.select import column_names, pick
 from .._core.spelling import read_column
 from .._core.warn import warn
-from .ballots import column_ballot
+from .ballots import column_votes
 
 Prefer: TypeAlias = Hashable | list[Hashable] | Mapping[Any, str | Sequence[Any]] | None
 _EXAMPLE = "prefer={'source': ['crm', 'web']}"
@@ -46,7 +46,7 @@ def _ranks(series: pd.Series, order: object) -> Array:
 
 def _listed_ranks(series: pd.Series, best_first: list[object]) -> Array:
     codes, values = pd.factorize(series, use_na_sentinel=False)
-    read = column_ballot(pd.Series([*best_first, *values], dtype=object), "auto")
+    read = column_votes(pd.Series([*best_first, *values], dtype=object), "auto")
     hashes = np.where(read.value == 0, read.spelling, read.value).tolist()
     rank = {value: place for place, value in enumerate(reversed(hashes[: len(best_first)]), start=1)}
     ranks: Array = np.array([rank.get(value, 0) for value in hashes[len(best_first) :]], np.int64)[codes]
@@ -65,7 +65,7 @@ def _ordered(series: pd.Series) -> pd.Series | Array:
     # A date reads as "19710624" or "19710624 101500".
     texts = pd.Series(column.values, dtype=object).str.strip()
     numbers = pd.to_numeric(texts.str.replace(r"^(\d{8}) (\d+)\.?", r"\1.\2", regex=True), errors="coerce")
-    if len(unread := texts[numbers.isna() & (column_ballot(texts, "auto").value != 0)]):
+    if len(unread := texts[numbers.isna() & (column_votes(texts, "auto").value != 0)]):
         raise ValueError(
             f"prefer={series.name!r} holds {unread.iloc[0]!r}, which is no number or clear date. Convert the column "
             f"with pandas.to_datetime, or list its values, the best first, as in {_EXAMPLE}."

@@ -11,7 +11,7 @@ from .._core.arrays import Array, intern
 from .._core.cells import read_cells
 from .._core.checks import check_type
 from ..fields import Field
-from .ballots import field_ballots, tidiness_of
+from .ballots import field_votes, tidiness_of
 from .fit import Fit
 from .parse import parse
 
@@ -68,8 +68,8 @@ def _usual(fit: Fit, counts: Array) -> Array:
     linkage, records = fit.linkage, fit.linkage.scored.tables.left
     fingerprints, central = records.fingerprints[records.record_of_row], centrality(linkage.scored, linkage.clusters)
     voters = Voters(linkage.clusters, counts, np.zeros(len(counts)), central, fingerprints)
-    [(_, ballot)] = field_ballots(linkage.scored.tables, fit.left)
-    return np.asarray(winners(ballot, voters)[linkage.clusters])
+    [(_, votes)] = field_votes(linkage.scored.tables, fit.left)
+    return np.asarray(winners(votes, voters)[linkage.clusters])
 
 
 def _best_entries(fit: Fit) -> Array:

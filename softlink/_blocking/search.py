@@ -69,7 +69,8 @@ def nearest(query: Searchable, target: Searchable, k: int, same: bool, budget: i
     def search(span: slice) -> None:
         shortlists = np.full((span.stop - span.start, _SHORTLIST * k), -1, np.int32)
         _shortlist(
-            span.start, same, k, budget, query.probes.starts, query.probes.ids, keys, worth, records, scales, *rules,
+            span.start, same, k, budget, query.blocking_keys.starts, query.blocking_keys.ids,
+            keys, worth, records, scales, *rules,
             **_scratch(choices, min(budget, len(keys)), min(budget, choices), _SHORTLIST * k),
             shortlists=shortlists, blind=found.blind[span],
         )  # fmt: skip
@@ -101,9 +102,13 @@ def _scratch(records: int, most_keys: int, most_touched: int, listed: int) -> di
 
 def _key_table(query: Searchable, target: Searchable, same: bool) -> Array:
     """Return a `_KEY` for each key of the query."""
-    at = np.arange(len(query.counts), dtype=np.int32) if same else locate_sorted(target.probes.keys, query.probes.keys)
+    at = (
+        np.arange(len(query.counts), dtype=np.int32)
+        if same
+        else locate_sorted(target.blocking_keys.keys, query.blocking_keys.keys)
+    )
     keys = np.zeros(len(at), _KEY)
-    _describe_keys(at, target.index[0], query.counts, is_half(query.probes.keys), same, keys=keys)
+    _describe_keys(at, target.index[0], query.counts, is_half(query.blocking_keys.keys), same, keys=keys)
     return keys
 
 

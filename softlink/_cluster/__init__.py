@@ -8,16 +8,16 @@ from .limits import LinkLimits
 from .linkage import Linkage, rejudge, resolve
 from .rows import candidate_rows, example_rows, row_counts, row_probability
 from .scored import Links, ScoredPairs
-from .survivorship import Ballot, Voters, disputed, winners
+from .survivorship import Voters, Votes, disputed, winners
 
 __all__ = [
-    "Ballot",
     "Change",
     "LinkLimits",
     "Linkage",
     "Links",
     "ScoredPairs",
     "Voters",
+    "Votes",
     "candidate_rows",
     "centrality",
     "disputed",

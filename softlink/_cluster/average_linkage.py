@@ -23,14 +23,14 @@ _EXPECTED_PAIRS = 4
 _DWARFED = 8
 
 
-class Tally(NamedTuple):
+class PairTally(NamedTuple):
     """The summed probability and the number of some compared pairs."""
 
     total: Array
     pairs: Array
 
 
-def linkage(between: Tally, leaving: Tally, smaller: Array, larger: Array) -> tuple[Array, Array]:
+def linkage(between: PairTally, leaving: PairTally, smaller: Array, larger: Array) -> tuple[Array, Array]:
     """Say how surely two clusters are one, and how strongly they pull. This alone decides a merge.
 
     `between` counts their pairs with each other, and `leaving` all pairs that lead out of the
@@ -47,7 +47,7 @@ def linkage(between: Tally, leaving: Tally, smaller: Array, larger: Array) -> tu
 
 
 @dataclass(frozen=True)
-class Graph:
+class ClusterGraph:
     """Nodes, the probabilities of some pairs of them, and what keeps nodes out of one cluster."""
 
     fingerprints: Array  # A hash of each node's content.
@@ -89,33 +89,33 @@ class _Borders:
 
     a: Array
     b: Array
-    tally: Tally
+    tally: PairTally
 
     def take(self, at: Array) -> Self:
-        return type(self)(self.a[at], self.b[at], Tally(self.tally.total[at], self.tally.pairs[at]))
+        return type(self)(self.a[at], self.b[at], PairTally(self.tally.total[at], self.tally.pairs[at]))
 
-    def contracted(self, parent: Array) -> tuple[Self, Tally]:
+    def contracted(self, parent: Array) -> tuple[Self, PairTally]:
         """Return the borders that are left once clusters join their parents, and what each parent swallowed."""
         a, b = parent[self.a], parent[self.b]
         inner = a == b
         border, keys = numbered(_unordered(a[~inner], b[~inner]))
-        left = Tally(*(np.bincount(border, values[~inner], len(keys)) for values in self.tally))
-        swallowed = Tally(*(np.bincount(a[inner], values[inner], len(parent)) for values in self.tally))
+        left = PairTally(*(np.bincount(border, values[~inner], len(keys)) for values in self.tally))
+        swallowed = PairTally(*(np.bincount(a[inner], values[inner], len(parent)) for values in self.tally))
         return type(self)(*from_keys(keys), left), swallowed
 
 
 class _Clusters:
     """The clusters so far. Each is known by a number below the number of nodes."""
 
-    def __init__(self, graph: Graph, start: Array) -> None:
-        count, tally = len(start), Tally(graph.probability, np.ones(len(graph.probability)))
+    def __init__(self, graph: ClusterGraph, start: Array) -> None:
+        count, tally = len(start), PairTally(graph.probability, np.ones(len(graph.probability)))
         self.graph = graph
         self.of_node = np.arange(count, dtype=np.int32)
         self.sizes: Array = np.ones(count)
         self.fingerprints = graph.fingerprints
         self.borders = _Borders(*graph.pairs, tally)
         ends = np.concatenate(graph.pairs)
-        self.leaving = Tally(*(np.bincount(ends, np.tile(values, 2), count) for values in tally))
+        self.leaving = PairTally(*(np.bincount(ends, np.tile(values, 2), count) for values in tally))
         self.join(start.astype(np.int32))
 
     def join(self, parent: Array) -> None:
@@ -126,7 +126,7 @@ class _Clusters:
         self.fingerprints = summed_fingerprints(parent, self.fingerprints)
         self.borders, swallowed = self.borders.contracted(parent)
         both = zip(self.leaving, swallowed, strict=True)
-        self.leaving = Tally(*(np.bincount(parent, values, count) - 2 * inner for values, inner in both))
+        self.leaving = PairTally(*(np.bincount(parent, values, count) - 2 * inner for values, inner in both))
 
     def merges(self, cutoff: float) -> Pairs:
         """Return the smaller and the larger cluster of each merge that is sure and allowed, the best first."""
@@ -142,7 +142,7 @@ class _Clusters:
         sizes, fingerprints = self.sizes, self.fingerprints
         a_is_smaller = np.where(sizes[a] == sizes[b], fingerprints[a] < fingerprints[b], sizes[a] < sizes[b])
         small, large = np.where(a_is_smaller, (a, b), (b, a))
-        leaving = Tally(self.leaving.total[small], self.leaving.pairs[small])
+        leaving = PairTally(self.leaving.total[small], self.leaving.pairs[small])
         sureness, pull = linkage(between, leaving, sizes[small], sizes[large])
         sure = np.flatnonzero(sureness.round(9) >= cutoff)
         # Scrambled ties let many clusters be each other's best at once.
@@ -172,7 +172,7 @@ class _Clusters:
         return np.where(self.graph.broken(crowded[self.of_node]).take(crowded, mode="clip"), parent, crowded)
 
 
-def agglomerate(graph: Graph, start: Array, cutoff: float) -> Array:
+def agglomerate(graph: ClusterGraph, start: Array, cutoff: float) -> Array:
     """Return a cluster for each node, given the groups to `start` from, numbered below the number of nodes."""
     clusters = _merged(graph, start, cutoff)
     astray = _astray(graph, start, clusters, cutoff)
@@ -181,14 +181,14 @@ def agglomerate(graph: Graph, start: Array, cutoff: float) -> Array:
     return _merged(graph, pd.factorize(np.where(astray, -1 - start, clusters))[0], cutoff)
 
 
-def _merged(graph: Graph, start: Array, cutoff: float) -> Array:
+def _merged(graph: ClusterGraph, start: Array, cutoff: float) -> Array:
     clusters = _Clusters(graph, start)
     while len((merges := clusters.merges(cutoff))[0]):
         clusters.join(clusters.parents(*merges))
     return clusters.of_node
 
 
-def _astray(graph: Graph, start: Array, clusters: Array, cutoff: float) -> Array:
+def _astray(graph: ClusterGraph, start: Array, clusters: Array, cutoff: float) -> Array:
     """Mark the lone nodes that followed a stray pair early on, and have far more good pairs into another cluster."""
     i, j = (ends[graph.probability >= cutoff] for ends in graph.pairs)
     nodes, others = np.concatenate([i, j]), clusters[np.concatenate([j, i])]
@@ -199,7 +199,7 @@ def _astray(graph: Graph, start: Array, clusters: Array, cutoff: float) -> Array
     return np.asarray((home > 0) & (away > _EXPECTED_PAIRS * home) & (np.bincount(start)[start] == 1))
 
 
-def lookalikes(graph: Graph, groups: Array, cutoff: float) -> Pairs:
+def lookalikes(graph: ClusterGraph, groups: Array, cutoff: float) -> Pairs:
     """Return the pairs of groups that are fit to merge, the best first."""
     return _Clusters(graph, groups).merges(cutoff)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.arrays import Array, locate, owners, ranges, ranks_within, starts_of
 from .._core.pairs import Pairs, pair_keys
 from .._preprocess import NEW, Near, Rule, Table
-from .average_linkage import Graph, agglomerate, components, lookalikes
+from .average_linkage import ClusterGraph, agglomerate, components, lookalikes
 from .lasting import Change, grow, lasting_ids, moves
 from .rows import candidate_rows
 from .scored import ScoredPairs
@@ -86,7 +86,7 @@ def _usual_id(records: Array, earlier: Array) -> Array:
     return ids
 
 
-def _graph(scored: ScoredPairs, nodes: _Nodes) -> tuple[Graph, float]:
+def _graph(scored: ScoredPairs, nodes: _Nodes) -> tuple[ClusterGraph, float]:
     """Return the graph of the nodes, and the cut-off for its probabilities."""
     table, labelled = scored.tables.left, scored.labelled
     probability, cutoff = scored.pairs.probability, max(scored.cutoff, 1e-9)
@@ -101,7 +101,7 @@ def _graph(scored: ScoredPairs, nodes: _Nodes) -> tuple[Graph, float]:
     i, j = (nodes.of_row[rows[~labelled.match]] for rows in labelled.rows)
     # The first rule is block_on. No pair leaves its block, and a known match that does brings both clusters along.
     rules = [rule.take(nodes.record) for rule in table.rules[bool(scored.tables.spec.blocks) :]]
-    return Graph(fingerprints, pairs, probability, rules, (i, j)), cutoff
+    return ClusterGraph(fingerprints, pairs, probability, rules, (i, j)), cutoff
 
 
 def _node_pairs(records: Pairs, probability: Array, counts: Array) -> tuple[Pairs, Array]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._core.arrays import Array, run_heads
 from .._preprocess import NEW, Near
-from .average_linkage import Graph, agglomerate, components, summed_fingerprints
+from .average_linkage import ClusterGraph, agglomerate, components, summed_fingerprints
 
 
 class Change(NamedTuple):
@@ -20,7 +20,7 @@ class Change(NamedTuple):
     rows: int
 
 
-def grow(graph: Graph, known: Array, earlier: Array, cutoff: float) -> Array:
+def grow(graph: ClusterGraph, known: Array, earlier: Array, cutoff: float) -> Array:
     """Return a cluster for each node, given the groups that known matches form and each node's earlier entity."""
     old = np.flatnonzero(earlier != NEW)
     entities = pd.factorize(earlier[old])[0]
@@ -34,7 +34,7 @@ def grow(graph: Graph, known: Array, earlier: Array, cutoff: float) -> Array:
     return agglomerate(replace(graph, rules=[*graph.rules, one_history]), start, cutoff)
 
 
-def _split(graph: Graph, families: Array, known: Array, cutoff: float) -> Array:
+def _split(graph: ClusterGraph, families: Array, known: Array, cutoff: float) -> Array:
     """Cut the families that break a rule or a label into parts that do not, and cut no more than that."""
     broken = graph.broken(families)[families]
     if not broken.any():

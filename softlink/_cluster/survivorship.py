@@ -9,7 +9,7 @@ from .._core.arrays import Array, group_by, run_heads
 from .._core.pairs import pair_keys
 
 
-class Ballot(NamedTuple):
+class Votes(NamedTuple):
     """What each row holds in one column, or in the columns of one field."""
 
     value: Array  # A hash of the value as read; 0 if it is missing.
@@ -28,18 +28,18 @@ class Voters(NamedTuple):
     fingerprints: Array
 
 
-def winners(ballot: Ballot, voters: Voters) -> Array:
+def winners(votes: Votes, voters: Voters) -> Array:
     """Return the row that speaks for each entity. The order of the rows plays no part."""
     rows = group_by(voters.entity, 0)[1]
-    for merit in (ballot.value != 0, np.where(ballot.value != 0, voters.trust, 0), ballot.filled):
+    for merit in (votes.value != 0, np.where(votes.value != 0, voters.trust, 0), votes.filled):
         rows = _best(rows, merit[rows], voters)
 
     # First the value, by the votes of the rows that are left, and then its spelling.
-    rows = _best(rows, _votes(rows, ballot.value, voters), voters)
-    leaders = _settled(rows, [voters.centrality, ballot.fullness, voters.fingerprints, ballot.value], voters)
-    rows = rows[ballot.value[rows] == ballot.value[leaders][voters.entity[rows]]]
-    rows = _best(rows, _votes(rows, ballot.spelling, voters), voters)
-    return _settled(rows, [voters.centrality, voters.fingerprints, ballot.spelling], voters)
+    rows = _best(rows, _support(rows, votes.value, voters), voters)
+    leaders = _settled(rows, [voters.centrality, votes.fullness, voters.fingerprints, votes.value], voters)
+    rows = rows[votes.value[rows] == votes.value[leaders][voters.entity[rows]]]
+    rows = _best(rows, _support(rows, votes.spelling, voters), voters)
+    return _settled(rows, [voters.centrality, voters.fingerprints, votes.spelling], voters)
 
 
 def _best(rows: Array, merit: Array, voters: Voters) -> Array:
@@ -56,7 +56,7 @@ def _settled(rows: Array, merits: list[Array], voters: Voters) -> Array:
     return rows[run_heads(voters.entity[rows])]
 
 
-def _votes(rows: Array, hashes: Array, voters: Voters) -> Array:
+def _support(rows: Array, hashes: Array, voters: Voters) -> Array:
     """Return for each row the weight of the rows in its entity that have the same hash."""
     party = pd.factorize(pair_keys(voters.entity[rows], pd.factorize(hashes[rows])[0]))[0]
     return np.asarray(np.bincount(party, voters.weight[rows])[party])

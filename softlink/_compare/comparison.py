@@ -10,7 +10,7 @@ import numpy as np
 from .._core.arrays import Array, joined, starts_of
 from .._core.work import Work, spans
 from .._preprocess import Plan, Rarity, Records, Tables
-from .token_alignment import Aliases, Side, meet
+from .token_alignment import AliasIndex, AlignmentSide, align_tokens
 
 # Similarities fall into seven levels, the last of which is equality. A missing value has a level of its own.
 LEVEL_EDGES = (0.2, 0.4, 0.6, 0.75, 0.87, 0.999)
@@ -19,19 +19,19 @@ EQUAL, MISSING = len(LEVEL_EDGES), len(LEVEL_EDGES) + 1
 _PAIR_COST = 100
 
 
-class Words(NamedTuple):
+class AlignedWords(NamedTuple):
     """One side of some pairs: its words, how rare they are, and what each of them meets."""
 
-    side: Side
+    side: AlignmentSide
     rarity: Rarity
-    meetings: Array
+    alignments: Array
 
 
 @dataclass(frozen=True)
 class Chunk:
     """All that is seen in a run of pairs."""
 
-    words: tuple[Words, Words]
+    words: tuple[AlignedWords, AlignedWords]
     trigrams: Array  # Two rows: the cosine and the containment of the records' character trigrams.
     similarities: Array  # A row for each field; NaN where a value is missing.
     levels: list[Array]  # For each field, a row for each of its measures.
@@ -88,10 +88,10 @@ def compare(tables: Tables, i: Array, j: Array, work: Work) -> Chunks:
 
     def compare_run(at: int) -> Chunk:
         span = runs[at]
-        sides = Side.of(left.text, i[span]), Side.of(right.text, j[span])
-        mine, theirs = meet(*sides, aliases)
+        sides = AlignmentSide.of(left.text, i[span]), AlignmentSide.of(right.text, j[span])
+        mine, theirs = align_tokens(*sides, aliases)
         return Chunk(
-            words=(Words(sides[0], left.rarity, mine), Words(sides[1], right.rarity, theirs)),
+            words=(AlignedWords(sides[0], left.rarity, mine), AlignedWords(sides[1], right.rarity, theirs)),
             trigrams=np.array(trigrams(i[span], j[span]), np.float32),
             similarities=similarities[:, span],
             levels=[field[:, span] for field in levels],
@@ -117,7 +117,7 @@ def _levels(similarities: Array) -> Array:
     return np.asarray(levels)
 
 
-def _aliases(left: Records, right: Records, plan: Plan) -> Aliases:
+def _aliases(left: Records, right: Records, plan: Plan) -> AliasIndex:
     mine, theirs = [], []
     for at, fitted in enumerate(plan.fields):
         if fitted.in_text:
@@ -125,4 +125,4 @@ def _aliases(left: Records, right: Records, plan: Plan) -> Aliases:
             mine.append(a + np.searchsorted(left.text.fields, at))
             theirs.append(b + np.searchsorted(right.text.fields, at))
     counts = np.bincount(joined(mine, np.int32), minlength=len(left.text.fields))
-    return Aliases(starts_of(counts), joined(theirs, np.int32))
+    return AliasIndex(starts_of(counts), joined(theirs, np.int32))

@@ -16,7 +16,7 @@ from .._core.work import Work
 from .._preprocess import Plan
 from ..fields import Code, Date, Number, Role, Text
 from ..fields._fitted import FittedField
-from .comparison import EQUAL, LEVEL_EDGES, MISSING, Chunk, Chunks, Words
+from .comparison import EQUAL, LEVEL_EDGES, MISSING, AlignedWords, Chunk, Chunks
 from .evidence import Evidence, Sample
 from .rivals import Graph
 from .token_alignment import FULL_LIKENESS, OUTCOME_BITS
@@ -103,7 +103,7 @@ def _similarities_and_lengths(chunks: Chunks, work: Work) -> Array:
     return chunks.columns(facts, work)
 
 
-def _field_lengths(words: Words, fields: int) -> Array:
+def _field_lengths(words: AlignedWords, fields: int) -> Array:
     """Return the number of words, by field and pair."""
     text, (records, pairs) = words.side.text, np.unique(words.side.records, return_inverse=True)
     held = text.fields[text.ids[ranges(text.starts[records], text.lengths[records])]]
@@ -152,14 +152,14 @@ def _facts(chunks: Chunks, work: Work) -> Array:
     return chunks.columns(facts, work)
 
 
-def _shared_rarity(words: Words, fields: int) -> Array:
+def _shared_rarity(words: AlignedWords, fields: int) -> Array:
     """Return, by field and pair, the rarity of the words that were met. Markers may be noise too, so they count 0."""
     text, records = words.side.text, words.side.records
     pairs = np.repeat(np.arange(len(records)), text.lengths[records])
-    met = np.flatnonzero(words.meetings >> OUTCOME_BITS)
+    met = np.flatnonzero(words.alignments >> OUTCOME_BITS)
     pairs = pairs[met]
     ids = text.ids[text.starts[records[pairs]] + met - words.side.firsts[pairs]]
-    rarity = words.rarity.words[ids] * (text.roles[ids] != Role.MARKER) * (words.meetings[met] >> OUTCOME_BITS)
+    rarity = words.rarity.words[ids] * (text.roles[ids] != Role.MARKER) * (words.alignments[met] >> OUTCOME_BITS)
     sums = np.bincount(text.fields[ids] * len(records) + pairs, rarity / FULL_LIKENESS, fields * len(records))
     return sums.reshape(fields, len(records))
 

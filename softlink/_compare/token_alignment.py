@@ -1,7 +1,7 @@
-"""What each word of a record meets in another record.
+"""Token alignment: what each word of a record meets in another record.
 
-A meeting is one byte: its likeness in the high bits and its `Outcome` in the low ones, so that the
-larger of two meetings is the closer. The meetings of a run of pairs lie one pair after another.
+An alignment is one byte: its likeness in the high bits and its `Outcome` in the low ones, so that the
+larger of two alignments is the closer. The alignments of a run of pairs lie one pair after another.
 """
 
 from enum import IntEnum
@@ -11,7 +11,7 @@ import numpy as np
 
 from .._core.arrays import Array, starts_of
 from .._core.kernel import count_bits, kernel, prefetch
-from .._preprocess import Text
+from .._preprocess import RecordText
 from ..fields import Role
 
 
@@ -28,16 +28,18 @@ class Outcome(IntEnum):
 OUTCOME_BITS, FULL_LIKENESS = 3, 31
 
 
-def meeting(outcome: Outcome, likeness: float) -> int:
-    """Pack a meeting."""
+def pack_alignment(outcome: Outcome, likeness: float) -> int:
+    """Pack an alignment."""
     return round(likeness * FULL_LIKENESS) << OUTCOME_BITS | outcome
 
 
 # Kernels take these as constants.
 _MISTYPED, _SHORTENED, _ABSENT, _MARKER = map(int, (Outcome.MISTYPED, Outcome.SHORTENED, Outcome.ABSENT, Role.MARKER))
-_KEPT = meeting(Outcome.KEPT, 1)
-_ALIAS, _ACRONYM, _PART, _INITIALS = (meeting(Outcome.SHORTENED, likeness) for likeness in (0.85, 0.75, 0.7, 0.45))
-_STEM, _SHORTEST_STEM, _STEM_SLIPS = meeting(Outcome.MISTYPED, 0.6), 7, 2
+_KEPT = pack_alignment(Outcome.KEPT, 1)
+_ALIAS, _ACRONYM, _PART, _INITIALS = (
+    pack_alignment(Outcome.SHORTENED, likeness) for likeness in (0.85, 0.75, 0.7, 0.45)
+)
+_STEM, _SHORTEST_STEM, _STEM_SLIPS = pack_alignment(Outcome.MISTYPED, 0.6), 7, 2
 _LONGEST_ACRONYM = 7
 _LONGEST_SKIPPED = 3  # An acronym may skip words such as "of" and "the".
 _SHORTEST_PART, _SHORTEST_INNER_PART = 4, 6
@@ -46,36 +48,36 @@ _DIGITS = np.uint64(2**10 - 1)
 _AHEAD = 4  # Each step from a pair to its right words is fetched from memory this many pairs before the next.
 
 
-class Aliases(NamedTuple):
+class AliasIndex(NamedTuple):
     """The right words `ids[starts[w]:starts[w + 1]]` may stand for the left word `w`."""
 
     starts: Array
     ids: Array
 
 
-class Side(NamedTuple):
-    """One side of a run of pairs: its text, each pair's record, and where each pair's meetings start."""
+class AlignmentSide(NamedTuple):
+    """One side of a run of pairs: its text, each pair's record, and where each pair's alignments start."""
 
-    text: Text
+    text: RecordText
     records: Array
     firsts: Array
 
     @classmethod
-    def of(cls, text: Text, records: Array) -> "Side":
-        """Lay out the meetings of these records."""
+    def of(cls, text: RecordText, records: Array) -> "AlignmentSide":
+        """Lay out the alignments of these records."""
         return cls(text, records, starts_of(text.lengths[records]))
 
 
 class _Laid(NamedTuple):
-    """One side's words in the order of their meetings."""
+    """One side's words in the order of their alignments."""
 
-    text: Text
+    text: RecordText
     ids: Array
-    ends: Array  # Where the meetings of each word's pair end.
-    meetings: Array
+    ends: Array  # Where the alignments of each word's pair end.
+    alignments: Array
 
     @classmethod
-    def empty(cls, side: Side) -> "_Laid":
+    def empty(cls, side: AlignmentSide) -> "_Laid":
         size = side.firsts[-1]
         return cls(side.text, np.empty(size, np.uint32), np.empty(size, np.uint32), np.zeros(size, np.uint8))
 
@@ -85,15 +87,15 @@ class _Laid(NamedTuple):
         return self.ids, self.ends, self.text.outlines, self.text.letters, self.text.roles
 
 
-def meet(left: Side, right: Side, aliases: Aliases) -> tuple[Array, Array]:
-    """Return the meetings of the left and of the right words. A word that is kept meets nothing else."""
+def align_tokens(left: AlignmentSide, right: AlignmentSide, aliases: AliasIndex) -> tuple[Array, Array]:
+    """Return the alignments of the left and of the right words. A word that is kept meets nothing else."""
     a, b = _Laid.empty(left), _Laid.empty(right)
-    mine, theirs = a.meetings, b.meetings
+    mine, theirs = a.alignments, b.alignments
     left_parts, right_parts, alike, same_initial = _suspects(left, right, a, b)
     # Each pass reads what the passes before it kept, never its own work, so that the sides are treated alike.
     for one, other, parts, initials in ((a, b, left_parts, same_initial), (b, a, right_parts, same_initial[:, ::-1])):
-        _within(parts, *one.spelling, *other.spelling, mine=one.meetings, theirs=other.meetings)
-        _acronyms(initials, *one.spelling, *other.spelling, mine=one.meetings, theirs=other.meetings)
+        _within(parts, *one.spelling, *other.spelling, mine=one.alignments, theirs=other.alignments)
+        _acronyms(initials, *one.spelling, *other.spelling, mine=one.alignments, theirs=other.alignments)
     _typos(alike, *a.spelling, *b.spelling, places=np.zeros(2**16, np.uint64), mine=mine, theirs=theirs)
     _stems(alike, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
     _short_forms(same_initial, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
@@ -105,7 +107,7 @@ def meet(left: Side, right: Side, aliases: Aliases) -> tuple[Array, Array]:
     return mine, theirs
 
 
-def _suspects(left: Side, right: Side, a: _Laid, b: _Laid) -> list[Array]:
+def _suspects(left: AlignmentSide, right: AlignmentSide, a: _Laid, b: _Laid) -> list[Array]:
     """Lay out the words, keep the equal ones, and return the lists of `_screen`."""
     most = int(np.diff(left.firsts) @ np.diff(right.firsts))
     lists = [np.empty((size + 1, 2), np.uint32) for size in (len(a.ids), len(b.ids), most, most)]
@@ -115,13 +117,13 @@ def _suspects(left: Side, right: Side, a: _Laid, b: _Laid) -> list[Array]:
     ]
     counts = _screen(
         *records[0], *records[1],
-        a_ids=a.ids, a_ends=a.ends, mine=a.meetings, b_ids=b.ids, b_ends=b.ends, theirs=b.meetings,
+        a_ids=a.ids, a_ends=a.ends, mine=a.alignments, b_ids=b.ids, b_ends=b.ends, theirs=b.alignments,
         a_parts=lists[0], b_parts=lists[1], alike=lists[2], same_initial=lists[3],
     )  # fmt: skip
     return [suspects[:count] for suspects, count in zip(lists, counts, strict=True)]
 
 
-# In the kernels, `x` and `y` are the places of a left and a right word's meetings.
+# In the kernels, `x` and `y` are the places of a left and a right word's alignments.
 # fmt: off
 @kernel
 def _screen(

@@ -27,7 +27,7 @@ def _shares(counts: Array, imagined: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class FieldHabits:
+class FieldParameters:
     """For each field and measure, how many likely links and random pairs reach each level of similarity."""
 
     links: list[Array]

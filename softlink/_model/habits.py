@@ -9,18 +9,18 @@ from .._compare.comparison import Chunks
 from .._compare.evidence import Compared
 from .._core.arrays import Array, starts_of
 from ..fields import Address, Code, Person, Phone
-from .field_habits import FieldHabits, count_levels
-from .word_habits import WordHabits
+from .field_habits import FieldParameters, count_levels
+from .word_habits import TokenErrorRates
 
 GENERATION_STRESS = 4.0
 
 
 @dataclass(frozen=True)
-class Habits:
+class MatchParameters:
     """How partners differ in the fitted tables."""
 
-    words: tuple[WordHabits, WordHabits]
-    fields: FieldHabits
+    words: tuple[TokenErrorRates, TokenErrorRates]
+    fields: FieldParameters
     in_text: list[bool]
     codes: list[bool]  # The fields that are told apart by their markers alone, as codes and addresses are.
     people: list[bool]
@@ -28,12 +28,12 @@ class Habits:
     records: int  # Among which a partner is sought: the larger table's, or a lookup's reference. Not the empty ones.
 
     @classmethod
-    def usual(cls, evidence: Evidence, chance: list[Array]) -> "Habits":
+    def usual(cls, evidence: Evidence, chance: list[Array]) -> "MatchParameters":
         """Return the habits that are assumed before any link is known."""
         tables, plan = evidence.tables, evidence.tables.plan
         idle = np.array([fitted.is_idle for fitted in plan.fields])
-        fields = FieldHabits([np.zeros(field.shape) for field in chance], chance, tables.spec.field_weights, idle)
-        words = WordHabits.none(len(idle))
+        fields = FieldParameters([np.zeros(field.shape) for field in chance], chance, tables.spec.field_weights, idle)
+        words = TokenErrorRates.none(len(idle))
         searched = [tables.right] if evidence.is_lookup else [tables.left, tables.right]
         records = max(int(np.count_nonzero(table.fingerprints)) for table in searched)
         codes = [isinstance(fitted.kind, Address | Code | Phone) for fitted in plan.fields]
@@ -51,17 +51,17 @@ class Habits:
         as_code = 2 * self.fields.weights**2
         return np.select([self.codes, self.people], [as_code, GENERATION_STRESS], self.fields.prominence)
 
-    def learned(self, compared: Compared, beliefs: Array, one_table: bool) -> "Habits":
+    def learned(self, compared: Compared, beliefs: Array, one_table: bool) -> "MatchParameters":
         """Return the habits of some pairs, each counted as far as it is believed to be a link."""
         left, right, levels = _count(compared.chunks, beliefs)
         sides = [[left, right]] * 2 if one_table else [[left], [right]]
         links = [field.round(3) for field in levels]
-        words = WordHabits.total(sides[0]), WordHabits.total(sides[1])
+        words = TokenErrorRates.total(sides[0]), TokenErrorRates.total(sides[1])
         return replace(self, words=words, fields=replace(self.fields, links=links))
 
 
-def _count(chunks: Chunks, beliefs: Array) -> tuple[WordHabits, WordHabits, list[Array]]:
+def _count(chunks: Chunks, beliefs: Array) -> tuple[TokenErrorRates, TokenErrorRates, list[Array]]:
     by_chunk = np.split(beliefs, starts_of([chunk.size for chunk in chunks])[1:-1])
-    left, right = (WordHabits.seen([chunk.words[end] for chunk in chunks], by_chunk) for end in (0, 1))
+    left, right = (TokenErrorRates.seen([chunk.words[end] for chunk in chunks], by_chunk) for end in (0, 1))
     levels = zip(*map(count_levels, chunks, by_chunk), strict=True)
     return left, right, [np.sum(field, axis=0) for field in levels]

@@ -15,7 +15,7 @@ from .._core.arrays import Array
 from .choice import NOBODY
 from .contest import Contest
 from .credit import credit_of
-from .habits import Habits
+from .habits import MatchParameters
 from .interface import Labels, Weighed
 from .strength import Seen, read
 from .terms import CONSTANT, PAIR_TERMS, TERMS, Terms, weighted_sum
@@ -60,7 +60,7 @@ class Correction:
     among_rivals: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, evidence: Evidence, habits: Habits, contest: Contest, labels: Labels) -> "Correction":
+    def learn(cls, evidence: Evidence, habits: MatchParameters, contest: Contest, labels: Labels) -> "Correction":
         """Fit a ridge logistic regression on top of the log odds; scikit-learn takes no such offset."""
         from scipy.optimize import minimize
 
@@ -91,7 +91,7 @@ class Correction:
             dict(zip(among_rivals, slopes[len(own) :], strict=True)),
         )
 
-    def logits(self, evidence: Evidence, habits: Habits, contest: Contest) -> Array | np.float32:
+    def logits(self, evidence: Evidence, habits: MatchParameters, contest: Contest) -> Array | np.float32:
         """Return what to add to the log odds of each pair."""
         if not self.own:
             return np.float32(0)
@@ -112,7 +112,7 @@ def _corrected(coefficients: dict[str, float], seen: Seen) -> list[Array]:
     return [weighted_sum(pair_terms(seen), coefficients)]
 
 
-def terms_of(evidence: Evidence, habits: Habits) -> Terms:
+def terms_of(evidence: Evidence, habits: MatchParameters) -> Terms:
     """Return the terms of a few pairs by themselves."""
     names = [*PAIR_TERMS, *chain.from_iterable(map(field_terms, range(len(habits.in_text))))]
     return dict(zip(names, read(evidence, habits, partial(_values, names)), strict=True))

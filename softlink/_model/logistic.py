@@ -1,6 +1,6 @@
 """The built-in model: fitted to the tables, then applied.
 
-1. Likely links teach the tables' `Habits`, which make the next round's links likelier.
+1. Likely links teach the tables' `MatchParameters`, which make the next round's links likelier.
 2. Under those habits, each pair has a strength.
 3. The strengths show what the tables are like, and give each pair its log odds among its rivals.
 """
@@ -16,7 +16,7 @@ from .._core.pairs import Exclusive
 from .contest import Contest, Lookup, Setting, fit_contest, likely_links
 from .cutoff import LOOKUP_CUTOFF, best_cutoff
 from .doubt import doubt_of
-from .habits import Habits
+from .habits import MatchParameters
 from .interface import Contributions, Json, Labels, Prediction, Weighed
 from .labelled import Correction, with_labels
 from .reasons import log_odds_parts
@@ -36,7 +36,7 @@ class LogisticModel:
     """A `Model` whose log odds are weighted sums of terms."""
 
     coefficients: Coefficients
-    habits: Habits
+    habits: MatchParameters
     setting: Setting
     correction: Correction  # What labels taught.
     relationship: Exclusive
@@ -55,7 +55,7 @@ class LogisticModel:
             lookup = Lookup(fitted.shifts[0], fitted.sharing[0], fitted.stated_many[0])
             return replace(self, setting=lookup, relationship=(self.relationship[0], False))
         # How a table's own rows differ from each other says little of how rows from elsewhere do.
-        habits = Habits.usual(evidence, self.habits.fields.chance)
+        habits = MatchParameters.usual(evidence, self.habits.fields.chance)
         if not evidence.is_lookup:
             return _fit_under(habits, evidence, labels, stated, self.coefficients)[0]
         many = stated is not None and not stated[0]
@@ -95,12 +95,12 @@ def fit(
     return _fit_under(habits, evidence, labels, stated, coefficients, weighed if is_all else None)
 
 
-def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[Habits, Weighed]:
+def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[MatchParameters, Weighed]:
     """Learn how partners differ from the sample's likely links. Also return the sample, weighed under those habits."""
     sample = evidence.sample
     assert sample is not None
     graph, known = Graph.of(evidence, only_sample=True), locate(sample.at, labels.at)
-    habits, beliefs = Habits.usual(evidence, sample.chance), np.zeros(len(sample.at))
+    habits, beliefs = MatchParameters.usual(evidence, sample.chance), np.zeros(len(sample.at))
     weighed = weigh(sample.compared, habits, coefficients[STRENGTH])
     # Siblings must not vouch for themselves, by teaching that partners differ in their markers.
     trust = np.maximum(1 - 2 * weighed.siblings.astype(float), 0)
@@ -116,7 +116,7 @@ def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients)
 
 
 def _fit_under(
-    habits: Habits,
+    habits: MatchParameters,
     evidence: Evidence,
     labels: Labels,
     stated: Exclusive | None,

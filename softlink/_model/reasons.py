@@ -9,7 +9,7 @@ from .._compare.rivals import sigmoid
 from .._core.arrays import Array
 from ..measures._coefficients import ratio
 from .contest import Contest
-from .habits import Habits
+from .habits import MatchParameters
 from .interface import RIVALS, Contributions
 from .labelled import Correction, field_terms, terms_of
 from .strength import Seen, read
@@ -18,7 +18,7 @@ from .terms import ALIKE, CONSTANT, DIFFERENT, PAIR, PAIR_TERMS, REPEATED, SIMIL
 
 def log_odds_parts(
     pair: Evidence,
-    habits: Habits,
+    habits: MatchParameters,
     strength: dict[str, float],
     contest: Contest,
     correction: Correction,
@@ -56,7 +56,7 @@ def log_odds_parts(
     return Contributions(fields.tolist(), {RIVALS: rivals, TABLES: float(start)})
 
 
-def _by_field(pair: Evidence, habits: Habits, values: dict[str, float], prices: dict[str, float]) -> Array:
+def _by_field(pair: Evidence, habits: MatchParameters, values: dict[str, float], prices: dict[str, float]) -> Array:
     """Apportion the terms, which see the record as a whole, by each field's evidence and similarity."""
     similarities, odds = np.split(read(pair, habits, _field_facts)[:, 0].astype(float), 2)
     # A rare value, or a telling difference, gives its field a larger part.

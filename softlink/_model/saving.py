@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from .contest import Lookup
-from .field_habits import FieldHabits
-from .habits import Habits
+from .field_habits import FieldParameters
+from .habits import MatchParameters
 from .interface import Json
 from .labelled import Correction
 from .one_table import Crowding
 from .two_tables import Profile
-from .word_habits import WordHabits
+from .word_habits import TokenErrorRates
 
 # Raise this whenever a term changes its meaning. A saved model of another edition is retired,
 # and the current one is fitted in its place.
@@ -22,7 +22,7 @@ _SETTINGS: dict[str, type] = {"lookup": Lookup, "two tables": Profile, "one tabl
 
 def to_saved(model: dict[str, Any]) -> Json:
     """Return the attributes of a model as JSON."""
-    habits: Habits = model["habits"]
+    habits: MatchParameters = model["habits"]
     fields = habits.fields
     return {
         "edition": _EDITION,
@@ -54,7 +54,7 @@ def from_saved(saved: Json) -> dict[str, Any] | None:
     if saved["edition"] != _EDITION:
         return None
     left, right = map(_word_habits, saved["words"])
-    fields = FieldHabits(
+    fields = FieldParameters(
         links=list(map(np.array, saved["links"])),
         chance=list(map(np.array, saved["chance"])),
         chosen=None if saved["weights"] is None else np.array(saved["weights"]),
@@ -63,7 +63,7 @@ def from_saved(saved: Json) -> dict[str, Any] | None:
     tables = {name: tuple(value) if isinstance(value, list) else value for name, value in saved["tables"].items()}
     return {
         "coefficients": saved["coefficients"],
-        "habits": Habits(
+        "habits": MatchParameters(
             (left, right),
             fields,
             saved["in text"],
@@ -80,7 +80,7 @@ def from_saved(saved: Json) -> dict[str, Any] | None:
     }
 
 
-def _word_habits(saved: Json) -> WordHabits:
+def _word_habits(saved: Json) -> TokenErrorRates:
     classes = np.array(saved["classes"])
     outcomes = np.array(saved["outcomes"]).reshape(-1, classes.shape[-1])
-    return WordHabits(classes, np.array(saved["keys"], np.uint64), outcomes)
+    return TokenErrorRates(classes, np.array(saved["keys"], np.uint64), outcomes)

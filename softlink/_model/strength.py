@@ -11,7 +11,7 @@ from .._compare.comparison import Chunk, Chunks
 from .._compare.evidence import Compared
 from .._core.arrays import Array
 from .._core.work import Work
-from .habits import GENERATION_STRESS, Habits
+from .habits import GENERATION_STRESS, MatchParameters
 from .interface import Weighed
 from .terms import REPEATED, Terms, weighted_sum
 from .word_habits import Outlook, WordSums, word_sums
@@ -39,18 +39,18 @@ class Seen(NamedTuple):
 Summary: TypeAlias = Callable[[Seen], list[Array] | Array]
 
 
-def read(source: Evidence | Compared, habits: Habits, summary: Summary) -> Array:
+def read(source: Evidence | Compared, habits: MatchParameters, summary: Summary) -> Array:
     """Return the rows that a `summary` makes of what is seen in each pair."""
     return source.read(partial(_read_chunks, habits, summary))
 
 
-def _read_chunks(habits: Habits, summary: Summary, chunks: Chunks, work: Work) -> Array:
+def _read_chunks(habits: MatchParameters, summary: Summary, chunks: Chunks, work: Work) -> Array:
     sides = zip(habits.words, chunks.first.words, strict=True)
     outlooks = [seen.outlook(words.side.text, words.rarity) for seen, words in sides]
     return chunks.columns(lambda chunk: np.asarray(summary(_see(chunk, habits, outlooks))), work)
 
 
-def weigh(source: Evidence | Compared, habits: Habits, coefficients: Mapping[str, float]) -> Weighed:
+def weigh(source: Evidence | Compared, habits: MatchParameters, coefficients: Mapping[str, float]) -> Weighed:
     """Weigh each pair."""
     found = read(source, habits, partial(_weighed, coefficients))
     return Weighed(*(found[name].copy() for name in Weighed._fields))
@@ -69,7 +69,7 @@ def _weighed(coefficients: Mapping[str, float], seen: Seen) -> Array:
     return np.rec.fromarrays(weighed, names=Weighed._fields)  # type: ignore[no-any-return,call-overload]
 
 
-def _see(chunk: Chunk, habits: Habits, outlooks: list[Outlook]) -> Seen:
+def _see(chunk: Chunk, habits: MatchParameters, outlooks: list[Outlook]) -> Seen:
     sum_words = partial(word_sums, stress=habits.stress, given=np.array(habits.given))
     (mine, my_clashes), (theirs, their_clashes) = map(sum_words, chunk.words, outlooks)
     score = habits.fields.score(chunk.similarities)
@@ -95,7 +95,7 @@ def _see(chunk: Chunk, habits: Habits, outlooks: list[Outlook]) -> Seen:
     return Seen(chunk, terms, score, odds)
 
 
-def _equal_but_fillers(chunk: Chunk, habits: Habits, mine: WordSums, theirs: WordSums) -> Array:
+def _equal_but_fillers(chunk: Chunk, habits: MatchParameters, mine: WordSums, theirs: WordSums) -> Array:
     """Mark the pairs in which one record only adds words such as a legal form or a title."""
     only_adds = (mine.changes + theirs.changes == 0) & ((mine.lost_fillers > 0) != (theirs.lost_fillers > 0))
     figures = chunk.similarities[~np.array(habits.in_text)]
@@ -158,7 +158,7 @@ def _what_differs(mine: WordSums, theirs: WordSums, clash: Array, is_name: Array
     }
 
 
-def _figures_clash(habits: Habits, odds: list[Array]) -> Array:
+def _figures_clash(habits: MatchParameters, odds: list[Array]) -> Array:
     figures = zip(odds, habits.fields.prominence, habits.in_text, strict=True)
     cost = sum(np.maximum(-field, 0) * np.float32(weight) for field, weight, in_text in figures if not in_text)
     return _plainness(np.asarray(cost, np.float32))
@@ -169,7 +169,7 @@ def _plainness(cost: Array) -> Array:
     return np.asarray(np.clip((cost - usual) / (plain - usual), 0, 1))
 
 
-def _what_fields_say(chunk: Chunk, habits: Habits, likeness: Array, odds: list[Array]) -> Terms:
+def _what_fields_say(chunk: Chunk, habits: MatchParameters, likeness: Array, odds: list[Array]) -> Terms:
     """Figures, such as dates, places and amounts, have no words, so they speak only here."""
     weights, nothing = habits.fields.weights, np.zeros(chunk.size, np.float32)
     best = np.fmax.reduce(chunk.similarities * (weights / weights.max())[:, None], axis=0, initial=0)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._compare.comparison import Words
+from .._compare.comparison import AlignedWords
 from .._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
 from .._core.arrays import Array, joined, locate
 from .._core.kernel import kernel, prefetch
-from .._preprocess import Rarity, Text
+from .._preprocess import Rarity, RecordText
 from ..fields import Role
 
 # Before the tables have their say: the rates at which a word is lost, mistyped, shortened and kept. Each kind of
@@ -51,7 +51,7 @@ class Outlook(NamedTuple):
 
 
 @dataclass(frozen=True)
-class WordHabits:
+class TokenErrorRates:
     """The outcomes of one table's words in likely links."""
 
     classes: Array  # By field, class and outcome.
@@ -59,24 +59,24 @@ class WordHabits:
     words: Array  # By key and outcome.
 
     @classmethod
-    def none(cls, fields: int) -> "WordHabits":
+    def none(cls, fields: int) -> "TokenErrorRates":
         """Return the habits of a table in which nothing has been seen."""
         return cls(np.zeros((fields, _CLASSES, _OUTCOMES)), np.empty(0, np.uint64), np.empty((0, _OUTCOMES)))
 
     @classmethod
-    def seen(cls, runs: list[Words], beliefs: list[Array]) -> "WordHabits":
+    def seen(cls, runs: list[AlignedWords], beliefs: list[Array]) -> "TokenErrorRates":
         """Count the outcomes in runs of one table's words, each pair as far as it is believed."""
         text, rarity = runs[0].side.text, runs[0].rarity
         counts = np.zeros((len(text.hashes), 2, _OUTCOMES + 1))
-        for (side, _, meetings), belief in zip(runs, beliefs, strict=True):
-            _count(side.records, side.firsts, text.starts, text.ids, text.leads, meetings, belief, counts=counts)
+        for (side, _, alignments), belief in zip(runs, beliefs, strict=True):
+            _count(side.records, side.firsts, text.starts, text.ids, text.leads, alignments, belief, counts=counts)
         at = np.flatnonzero(counts.any(axis=(1, 2)))
         counts, classes = counts[at, :, :_OUTCOMES], cls.none(text.filled.shape[1]).classes
         np.add.at(classes, (text.fields[at, None], _classes(text, rarity)[at]), counts)
         return cls(classes, _keys(text)[at], counts.sum(axis=1))
 
     @classmethod
-    def total(cls, parts: list["WordHabits"]) -> "WordHabits":
+    def total(cls, parts: list["TokenErrorRates"]) -> "TokenErrorRates":
         """Add up what was seen on one side or on both, and forget the words that were seen too seldom."""
         places, keys = pd.factorize(joined((part.keys for part in parts), np.uint64), sort=True)
         words = np.zeros((len(keys), _OUTCOMES))
@@ -85,7 +85,7 @@ class WordHabits:
         kept = words.sum(axis=1) >= _LEAST_SEEN
         return cls(classes, keys[kept], words[kept])
 
-    def outlook(self, text: Text, rarity: Rarity) -> Outlook:
+    def outlook(self, text: RecordText, rarity: Rarity) -> Outlook:
         """Return what to expect of the words of a table."""
         by_class = _shrunk(self.classes, _USUAL_RATES.reshape(_CLASSES, _OUTCOMES), _CLASS_INERTIA)
         rates = by_class[text.fields[:, None], _classes(text, rarity)]
@@ -101,16 +101,16 @@ def _shrunk(counts: Array, usual: Array, inertia: float) -> Array:
     return np.asarray(np.maximum(rates, _LOWEST_RATE), np.float32)
 
 
-def _kinds(text: Text) -> Array:
+def _kinds(text: RecordText) -> Array:
     is_letter = np.diff(text.letter_starts) == 1
     return np.select([text.roles == Role.MARKER, text.roles == Role.FILLER, is_letter], [_MARKER, _FILLER, _LETTER])
 
 
-def _keys(text: Text) -> Array:
+def _keys(text: RecordText) -> Array:
     return text.hashes + text.fields.astype(np.uint64)
 
 
-def _classes(text: Text, rarity: Rarity) -> Array:
+def _classes(text: RecordText, rarity: Rarity) -> Array:
     """Return each word's class within its field, and at its head."""
     kinds = _kinds(text)
     # That the other table lacks a rare marker says nothing of its habits: it may just lack the thing.
@@ -144,7 +144,7 @@ class WordSums(NamedTuple):
     lost_fillers: Array
 
 
-def word_sums(words: Words, outlook: Outlook, stress: Array, given: Array) -> tuple[WordSums, Array]:
+def word_sums(words: AlignedWords, outlook: Outlook, stress: Array, given: Array) -> tuple[WordSums, Array]:
     """Also return, as bits, the fields in which a marker was lost. Its cost is scaled by the field's `stress`.
 
     `given` marks the fields that open with a given name, which is all that tells a household apart.
@@ -154,7 +154,7 @@ def word_sums(words: Words, outlook: Outlook, stress: Array, given: Array) -> tu
     clashes = np.zeros(len(side.records), np.int64)
     layout = side.records, side.firsts, text.starts, text.ids, text.leads
     by_word = text.fields, kinds, is_serial, words.rarity.words, rates
-    _sum_words(*layout, *by_word, stress, given, words.meetings, sums=sums, clashes=clashes)
+    _sum_words(*layout, *by_word, stress, given, words.alignments, sums=sums, clashes=clashes)
     found = WordSums(*sums)
     return found._replace(worst_cost=-np.log(found.worst_cost), lead_cost=-np.log(found.lead_cost)), clashes
 
@@ -162,20 +162,20 @@ def word_sums(words: Words, outlook: Outlook, stress: Array, given: Array) -> tu
 # fmt: off
 @kernel
 def _count(
-    records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, meetings: Array, beliefs: Array,
+    records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, alignments: Array, beliefs: Array,
     counts: Array,
 ) -> None:
     """Add each pair's belief to the outcomes of its words."""
     for pair in range(len(records)):
         if beliefs[pair] > 0:
             for x, at in enumerate(range(starts[records[pair]], starts[records[pair] + 1]), firsts[pair]):
-                counts[ids[at], int(leads[at]), meetings[x] & _OUTCOME_MASK] += beliefs[pair]
+                counts[ids[at], int(leads[at]), alignments[x] & _OUTCOME_MASK] += beliefs[pair]
 
 
 @kernel
 def _sum_words(
     records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, fields: Array, kinds: Array,
-    is_serial: Array, rarities: Array, rates: Array, stress: Array, given: Array, meetings: Array,
+    is_serial: Array, rarities: Array, rates: Array, stress: Array, given: Array, alignments: Array,
     sums: Array, clashes: Array,
 ) -> None:
     """Write a column of `WordSums` for each pair, with the rates in place of the worst and the lead cost."""
@@ -194,7 +194,7 @@ def _sum_words(
         shift = starts[records[pair]] - firsts[pair]
         for place in range(firsts[pair], firsts[pair + 1]):
             x, entry = np.uint64(place), np.uint64(place + shift)  # Unsigned, they need no check for negatives.
-            word, lead, outcome = np.uint32(ids[entry]), np.uint8(leads[entry]), meetings[x] & _OUTCOME_MASK
+            word, lead, outcome = np.uint32(ids[entry]), np.uint8(leads[entry]), alignments[x] & _OUTCOME_MASK
             stays = 1 - rates[word, lead, _LOST]
             weight, is_marker = rarities[word] * stays, kinds[word] == _MARKER
             if outcome == _LOST and kinds[word] == _FILLER:
@@ -204,7 +204,7 @@ def _sum_words(
             if outcome == _ABSENT:
                 absent += weight
                 continue
-            rate, likeness = rates[word, lead, outcome], (meetings[x] >> OUTCOME_BITS) / FULL_LIKENESS
+            rate, likeness = rates[word, lead, outcome], (alignments[x] >> OUTCOME_BITS) / FULL_LIKENESS
             is_close = likeness > _CLOSE_TYPO and not is_marker
             # Where partners often shorten or mistype such a word, doing so is nearly as good as keeping it.
             pardon = min(1.0, 1.5 * rate / stays)

@@ -9,7 +9,7 @@ from .rules import Near, Rule, Unique, permitted
 from .searchable import Searchable
 from .spec import ColumnSpec
 from .tables import Mode, Table, Tables, preprocess, preprocess_lookup, read_values, without_spent_keys
-from .text import Rarity, Text
+from .text import Rarity, RecordText
 from .values import Values
 
 __all__ = [
@@ -20,12 +20,12 @@ __all__ = [
     "Plan",
     "Rarity",
     "Reading",
+    "RecordText",
     "Records",
     "Rule",
     "Searchable",
     "Table",
     "Tables",
-    "Text",
     "Unique",
     "Values",
     "distinct_rows",

@@ -35,7 +35,7 @@ def gram_length(records: int) -> int:
     return 3 if records < 30_000 else 4 if records < 500_000 else _LONGEST_GRAM
 
 
-def probe_sets(
+def blocking_key_sets(
     texts: Letters, words: Bags, cells: Array, rules: list[Rule], q: int, work: Work, extra: Keys = NO_KEYS
 ) -> Sets:
     """Return the keys to look up for each text: its q-grams, its words, pairs of them, and all of them.

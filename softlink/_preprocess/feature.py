@@ -9,7 +9,7 @@ from .._core.cells import Column, Reader, read_cells
 from .._core.spelling import Spelling, survey
 from ..fields import Field
 from ..fields._fitted import FittedField
-from ..fields._profile import Profile
+from ..fields._profile import ColumnProfile
 from ..fields._settle import Request, settle
 from ..measures import Measure
 
@@ -36,11 +36,11 @@ class FieldFeature:
     def values(self, columns: Sequence[pd.Series], side: int) -> Column:
         """Return the value of each row."""
         cells = [read_cells(series, self.reader) for series in columns]
-        if self.fitted.kind._misfit and not self.fitted.fits(Profile.of(None, cells[0], self.reader)):
+        if self.fitted.kind._misfit and not self.fitted.fits(ColumnProfile.of(None, cells[0], self.reader)):
             self.fitted.refuse_strangers(cells[0])
-        return self.fitted.without_stand_ins(self.fitted.read(cells, self.spellings[side]))
+        return self.fitted.without_sentinel_values(self.fitted.read(cells, self.spellings[side]))
 
 
-def _profile(series: pd.Series, reader: Reader) -> Profile:
+def _profile(series: pd.Series, reader: Reader) -> ColumnProfile:
     cells = read_cells(series, reader)
-    return Profile.of(series.name, cells, reader, survey(cells, reader))
+    return ColumnProfile.of(series.name, cells, reader, survey(cells, reader))

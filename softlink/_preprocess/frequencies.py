@@ -8,12 +8,12 @@ from .._core.arrays import Array, distinct
 from .._core.bags import Sets
 from .._core.hashes import locate_hashes, locate_sorted
 
-# Shares are judged as if a table had this many more records, so that they mean something in a tiny one.
-IMAGINED_RECORDS = 10
+# A pseudocount: shares are judged as if a table had this many more records, so that they mean something in a tiny one.
+PSEUDO_RECORDS = 10
 
 
 @dataclass(frozen=True)
-class Census:
+class DocumentFrequencies:
     """Of so many `records`, the number that hold each of the sorted `hashes`."""
 
     records: int
@@ -21,13 +21,13 @@ class Census:
     counts: Array
 
     @classmethod
-    def of(cls, records: int, hashes: Array, counts: Array) -> "Census":
+    def of(cls, records: int, hashes: Array, counts: Array) -> "DocumentFrequencies":
         """Add up the counts of equal hashes."""
         known = distinct(hashes)
         return cls(records, known, np.bincount(locate_hashes(known, hashes), counts, len(known)).astype(np.int32))
 
     @classmethod
-    def total(cls, parts: list["Census"]) -> "Census":
+    def total(cls, parts: list["DocumentFrequencies"]) -> "DocumentFrequencies":
         """Add up the counts of one table or two."""
         if len(parts) == 1:
             return parts[0]
@@ -35,14 +35,14 @@ class Census:
         return cls.of(sum(part.records for part in parts), hashes, counts)
 
     @classmethod
-    def of_sets(cls, sets: Sets) -> "Census":
+    def of_sets(cls, sets: Sets) -> "DocumentFrequencies":
         """Count the records that hold each key, given each record's set of keys."""
         return cls(int(np.count_nonzero(np.diff(sets.starts))), sets.keys, sets.holders())
 
-    def without_singletons(self) -> "Census":
+    def without_singletons(self) -> "DocumentFrequencies":
         """Forget the hashes that a single record holds, which are most blocking keys."""
         shared = self.counts > 1
-        return Census(self.records, self.hashes[shared], self.counts[shared])
+        return DocumentFrequencies(self.records, self.hashes[shared], self.counts[shared])
 
     def lookup(self, hashes: Array, are_sorted: bool = False) -> Array:
         """Return the count of each hash; 0 if it is not listed. Sorted hashes are found faster."""
@@ -50,7 +50,7 @@ class Census:
         return np.where(at < 0, 0, self.counts[at]) if len(self.counts) else np.zeros(len(hashes), np.int32)
 
 
-def holders(tables: list[Census], hashes: Array) -> Array:
+def holders(tables: list[DocumentFrequencies], hashes: Array) -> Array:
     """Return how many records of one table or two count as holding each hash: at least one.
 
     Three hundred spellings of one name do not make its words common, if the other table has it once.
@@ -59,7 +59,7 @@ def holders(tables: list[Census], hashes: Array) -> Array:
     counts = [table.lookup(hashes) for table in tables]
     total = np.sum(counts, axis=0, dtype=float)
     if len(tables) == 2:
-        sizes = [table.records + IMAGINED_RECORDS for table in tables]
+        sizes = [table.records + PSEUDO_RECORDS for table in tables]
         by_shares = np.sqrt(counts[0] / sizes[0] * counts[1] / sizes[1]) * sum(sizes)
         total = np.where(by_shares > 0, np.minimum(total, by_shares), total)
     return np.asarray(np.maximum(total, 1))

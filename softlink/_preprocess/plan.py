@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from .._core.cells import Column, Reader
 from ..fields._fitted import FittedField
-from ..fields._profile import Profile
+from ..fields._profile import ColumnProfile
 from ..fields._settle import Request, as_spelled, requests, settle, with_places_joined
 from ..measures import Measure
 from .reading import Cells, Reading
@@ -65,12 +65,14 @@ def make_plan(spec: ColumnSpec, readings: list[Reading], infers: bool = True) ->
     return Plan(fields), [_reordered(reading, asked, side) for side, reading in enumerate(readings)]
 
 
-def _profiles(cells: Cells, reader: Reader) -> list[Profile]:
+def _profiles(cells: Cells, reader: Reader) -> list[ColumnProfile]:
     columns = zip(cells.columns, cells.spellings, cells.clues, strict=True)
-    return [Profile.of(spelling.name, column, reader, clues) for column, spelling, clues in columns]
+    return [ColumnProfile.of(spelling.name, column, reader, clues) for column, spelling, clues in columns]
 
 
-def _check_fit(request: Request, fitted: FittedField, readings: list[Reading], profiles: list[list[Profile]]) -> None:
+def _check_fit(
+    request: Request, fitted: FittedField, readings: list[Reading], profiles: list[list[ColumnProfile]]
+) -> None:
     """Refuse a column of which most values are not of its field's kind."""
     for reading, table, [at] in zip(readings, profiles, request.places, strict=False):
         if not fitted.fits(table[at]):
@@ -91,16 +93,16 @@ def _taken(items: list[Item], order: list[int]) -> list[Item]:
     return [items[at] for at in order]
 
 
-def with_stand_ins(plan: Plan, tables: list[list[Column]]) -> Plan:
+def with_sentinel_values(plan: Plan, tables: list[list[Column]]) -> Plan:
     """Find the values that stand in for missing ones, given each field's values in each table."""
     fields = list(plan.fields)
     for at, fitted in enumerate(plan.fields):
-        if not fitted.can_have_stand_ins:
+        if not fitted.can_have_sentinel_values:
             continue
         counts = [value_counts(values[at]) for values in tables]
         sure, suspected = suspect_values(fitted, counts)
         if suspected:
             contexts = [context_of(list(suspected), at, plan.fields, values) for values in tables]
             sure |= {value: suspected[value] for value in sorted(shared_by_unlike_rows(contexts))}
-        fields[at] = fitted.with_stand_ins(sure)
+        fields[at] = fitted.with_sentinel_values(sure)
     return Plan(fields)

@@ -14,13 +14,13 @@ from ..fields._field import SCORE
 from ..fields._keys import Keys
 from ..fields._words import Words
 from ..measures._measure import Encoded
-from .blocking_keys import probe_sets, trigram_sets
-from .frequencies import Census
+from .blocking_keys import blocking_key_sets, trigram_sets
+from .frequencies import DocumentFrequencies
 from .plan import Plan
 from .reading import blank, row_hashes, value_hashes
 from .rules import Rule
 from .searchable import Searchable
-from .text import Rarity, Text, rarity_of, value_census
+from .text import Rarity, RecordText, rarity_of, value_frequencies
 from .values import Tokenized, Values
 
 
@@ -33,13 +33,13 @@ class Rows:
 
     @classmethod
     def of(cls, values: list[Column], plan: Plan) -> "Rows":
-        """Make the stand-ins missing, and all values of a field that is idle."""
+        """Make the sentinel values missing, and all values of a field that is idle."""
         columns, words = [], []
         for fitted, column in zip(plan.fields, values, strict=True):
             if fitted.is_idle:
                 columns.append(Column(np.zeros_like(column.codes), [""]))
             else:
-                columns.append(fitted.without_stand_ins(column))
+                columns.append(fitted.without_sentinel_values(column))
                 words.append(fitted.identities(columns[-1]))
         return cls(columns, words)
 
@@ -54,10 +54,10 @@ class Counts:
     """How common each token and search key is."""
 
     fields: list[dict[str, Frequencies]]  # For each measure of each field.
-    values: list[Census]  # Of each field.
-    words: list[Census]  # This and the rest are of each table by itself.
-    trigrams: list[Census]
-    probes: list[Census]
+    values: list[DocumentFrequencies]  # Of each field.
+    words: list[DocumentFrequencies]  # This and the rest are of each table by itself.
+    trigrams: list[DocumentFrequencies]
+    blocking_keys: list[DocumentFrequencies]
 
     @classmethod
     def total(cls, tables: list["Counts"]) -> "Counts":
@@ -65,10 +65,10 @@ class Counts:
         fields = zip(*(table.fields for table in tables), strict=True)
         return cls(
             [{name: Frequencies.total(table[name] for table in field) for name in field[0]} for field in fields],
-            [Census.total(list(field)) for field in zip(*(table.values for table in tables), strict=True)],
+            [DocumentFrequencies.total(list(field)) for field in zip(*(table.values for table in tables), strict=True)],
             [table.words[0] for table in tables],
             [table.trigrams[0] for table in tables],
-            [table.probes[0] for table in tables],
+            [table.blocking_keys[0] for table in tables],
         )
 
 
@@ -77,9 +77,9 @@ class Tokens:
     """The distinct records of a table, tokenised but not yet weighted."""
 
     fields: list[Tokenized]
-    text: Text
+    text: RecordText
     trigrams: Sets
-    probes: Sets
+    blocking_keys: Sets
     copies: Array
     rules: list[Rule]
 
@@ -94,15 +94,18 @@ class Tokens:
         extra = _field_keys(fields, plan)
         cells = np.column_stack([value_hashes(column)[first_rows] for column in rows.words])
         letters = Letters.of(texts)
-        keys = trigram_sets(letters, work, extra), probe_sets(letters, sought, cells, rules, q, work, extra)
-        return cls(fields, Text.of(fields, plan.fields), *keys, copies, rules)
+        keys = trigram_sets(letters, work, extra), blocking_key_sets(letters, sought, cells, rules, q, work, extra)
+        return cls(fields, RecordText.of(fields, plan.fields), *keys, copies, rules)
 
     def counts(self) -> Counts:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
         fields = [field.counts(self.copies) for field in self.fields]
-        values = list(map(value_census, self.fields))
-        trigrams, keys = Census.of_sets(self.trigrams), Census.of_sets(self.probes).without_singletons()
-        return Counts(fields, values, [self.text.census()], [trigrams], [keys])
+        values = list(map(value_frequencies, self.fields))
+        trigrams, keys = (
+            DocumentFrequencies.of_sets(self.trigrams),
+            DocumentFrequencies.of_sets(self.blocking_keys).without_singletons(),
+        )
+        return Counts(fields, values, [self.text.frequencies()], [trigrams], [keys])
 
 
 def _words(fields: list[Tokenized], wanted: list[bool]) -> Words:
@@ -140,7 +143,7 @@ class Records:
     """The distinct records of a table, weighted by the counts of both tables."""
 
     fields: list[Values]
-    text: Text
+    text: RecordText
     rarity: Rarity
     search: Searchable
 
@@ -152,8 +155,8 @@ class Records:
         fields = [Values.of(*field, work) for field in zip(tokens.fields, counts.fields, plan.fields, strict=True)]
         others = None if other is None else counts.words[other]
         rarity = rarity_of(tokens.text, tokens.fields, counts.words, counts.values, others)
-        totals = counts.trigrams, counts.probes[other or 0]
-        search = Searchable.of(tokens.trigrams, tokens.probes, totals, fingerprints, tokens.rules)
+        totals = counts.trigrams, counts.blocking_keys[other or 0]
+        search = Searchable.of(tokens.trigrams, tokens.blocking_keys, totals, fingerprints, tokens.rules)
         return cls(fields, tokens.text, rarity, search)
 
     def without_index(self) -> "Records":
@@ -163,7 +166,7 @@ class Records:
     def without_keys(self) -> "Records":
         """Free the memory of the search keys and their index; only a reference table is searched again."""
         nothing = Sets(*[np.empty(0)] * 3)
-        return replace(self, search=replace(self.search, probes=nothing, counts=nothing.ids))
+        return replace(self, search=replace(self.search, blocking_keys=nothing, counts=nothing.ids))
 
     def field(self, at: int, records: Array) -> tuple[Encoded, Array]:
         """Return one field, encoded for the measure that scores it, and where these records' values are in it."""

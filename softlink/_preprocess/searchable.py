@@ -11,7 +11,7 @@ from .._core.bags import Sets
 from .._core.hashes import locate_sorted
 from .._core.kernel import kernel, prefetch
 from ..measures._kernels import set_overlaps
-from .frequencies import Census, holders
+from .frequencies import DocumentFrequencies, holders
 from .rules import Rule
 
 
@@ -22,8 +22,8 @@ class Searchable:
     trigrams: Sets
     weights: Array  # Squared IDF of each trigram.
     norms: Array
-    probes: Sets
-    counts: Array  # For each probe key, the records that hold it in the table to be searched.
+    blocking_keys: Sets
+    counts: Array  # For each blocking key, the records that hold it in the table to be searched.
     rows: int  # Records in all tables.
     choices: int  # Records in the table to be searched.
     tie_breakers: Array  # Factors a hair above 1 that break ties by content, and so not by row order.
@@ -33,31 +33,35 @@ class Searchable:
     def of(
         cls,
         trigrams: Sets,
-        probes: Sets,
-        totals: tuple[list[Census], Census],
+        blocking_keys: Sets,
+        totals: tuple[list[DocumentFrequencies], DocumentFrequencies],
         fingerprints: Array,
         rules: list[Rule],
     ) -> "Searchable":
-        """Weigh a table's keys, given the trigram counts of all tables and the probe counts of the one to search."""
+        """Weigh a table's keys, given the counts of all tables' trigrams and of the searched one's blocking keys."""
         rows = max(sum(table.records for table in totals[0]), 1)
         weights = np.log1p(rows / holders(totals[0], trigrams.keys)) ** 2
         squares = np.zeros(len(fingerprints))
         _sum_weights(trigrams.starts, trigrams.ids, weights, sums=squares)
         tie_breakers = 1 + (fingerprints >> np.uint64(32)) * 2.0**-48
         norms = np.sqrt(np.maximum(squares, 1e-12))
-        counts = np.maximum(totals[1].lookup(probes.keys, are_sorted=True), 1)  # Singletons are not listed.
-        return cls(trigrams, weights, norms, probes, counts, rows, totals[1].records, tie_breakers, rules)
+        counts = np.maximum(totals[1].lookup(blocking_keys.keys, are_sorted=True), 1)  # Singletons are not listed.
+        return cls(trigrams, weights, norms, blocking_keys, counts, rows, totals[1].records, tie_breakers, rules)
 
     @cached_property
     def index(self) -> tuple[Array, Array, Array]:
-        """Where each probe key's records start, those records, and each record's scale.
+        """Where each blocking key's records start, those records, and each record's scale.
 
         The records of a key are in the order of their fingerprints, so the first few are a fair sample.
         """
-        starts = starts_of(joined([self.probes.holders(), [0]], np.int32)).astype(np.uint32)
-        records = np.zeros(len(self.probes.ids), np.uint32)
+        starts = starts_of(joined([self.blocking_keys.holders(), [0]], np.int32)).astype(np.uint32)
+        records = np.zeros(len(self.blocking_keys.ids), np.uint32)
         _invert(
-            np.argsort(self.tie_breakers), self.probes.starts, self.probes.ids, cursor=starts.copy(), records=records
+            np.argsort(self.tie_breakers),
+            self.blocking_keys.starts,
+            self.blocking_keys.ids,
+            cursor=starts.copy(),
+            records=records,
         )
         return starts, records, self.tie_breakers / self.norms
 

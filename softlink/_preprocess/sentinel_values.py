@@ -1,6 +1,6 @@
-"""Values that many unlike rows share, such as the phone number that a clerk types to get past a form.
+"""Sentinel values stand in for missing ones, as the phone number does that a clerk types to get past a form.
 
-Each step counts within one table, and the counts of two tables add up.
+They are known by the many unlike rows that share them. Each step counts within one table, and the counts add up.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ import numpy as np
 from .._core.arrays import Array, group_by
 from .._core.cells import Column
 from ..fields import Role
-from ..fields._field import Tally
+from ..fields._field import ValueTally
 from ..fields._fitted import FittedField
 from ..fields._words import Words
 
@@ -40,8 +40,8 @@ def suspect_values(fitted: FittedField, tables: list[Counter[str]]) -> tuple[dic
     usual, filled = int(np.quantile(sizes, _USUAL_QUANTILE, method="lower")), int(sizes.sum())
     second, first = sizes[-2:].tolist()
     common = ((value, rows) for value, rows in counts.items() if rows >= _FEWEST_ROWS)
-    tallies = {value: Tally(rows, usual, second if rows == first else first, filled) for value, rows in common}
-    return sure, {value: tally.rows for value, tally in tallies.items() if fitted.kind._may_stand_in(value, tally)}
+    tallies = {value: ValueTally(rows, usual, second if rows == first else first, filled) for value, rows in common}
+    return sure, {value: tally.rows for value, tally in tallies.items() if fitted.kind._may_be_sentinel(value, tally)}
 
 
 def _added(parts: Iterable[Counter[str]]) -> Counter[str]:

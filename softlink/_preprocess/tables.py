@@ -13,7 +13,7 @@ from .._core.pairs import NO_PAIRS, Pairs
 from .._core.work import Work
 from .blocking_keys import gram_length
 from .idle import idle_fields
-from .plan import Plan, make_plan, with_stand_ins
+from .plan import Plan, make_plan, with_sentinel_values
 from .previous import Previous
 from .reading import Clues, Reading, mixed_hashes
 from .records import Counts, Records, Rows, Tokens
@@ -111,7 +111,7 @@ def preprocess(
         plan = plan.with_idle([*idle_fields(plan.fields, readings), *noisy])
     values = [read_values(reading, plan, side) for side, reading in enumerate(readings)]
     if is_new:
-        plan = with_stand_ins(plan, values)
+        plan = with_sentinel_values(plan, values)
 
     # Each list is popped as it is used, which frees its memory.
     rows = [Rows.of(values.pop(0), plan) for _ in readings]

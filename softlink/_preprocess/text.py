@@ -11,20 +11,20 @@ from .._core.arrays import Array, group_by, joined, owners, ranges, run_heads, s
 from .._core.grams import Letters, text_hashes
 from .._core.kernel import kernel
 from ..fields._fitted import FittedField
-from .frequencies import IMAGINED_RECORDS, Census, holders
+from .frequencies import PSEUDO_RECORDS, DocumentFrequencies, holders
 from .values import Tokenized
 
 # Words and letters past these count only in their field's similarity, which keeps long texts cheap.
 MOST_WORDS, MOST_LETTERS = 48, 40
 _LEAST_RARITY = 0.02
 
-# All that it takes to rule out most meetings of two words at a glance, in half a line of the processor's cache.
+# All that it takes to rule out most alignments of two words at a glance, in half a line of the processor's cache.
 OUTLINE = np.dtype(
     [
         ("hash", np.uint64),
         ("alphabet", np.uint64),  # The letters, as a set of bits. Digits have the low ten.
         ("bigrams", np.uint64),  # The same for pairs of neighbouring letters.
-        ("start", np.uint32),  # In `Text.letters`.
+        ("start", np.uint32),  # In `RecordText.letters`.
         ("field", np.uint16),
         ("length", np.uint8),
         ("initial", np.uint8),  # The low bits of the first letter.
@@ -35,7 +35,7 @@ _ZERO, _BIGRAM_STEP = ord("0"), 27
 
 
 @dataclass(frozen=True)
-class Text:
+class RecordText:
     """The distinct words of record `r` are `ids[starts[r]:starts[r + 1]]`, in order.
 
     Ids are positions in the vocabularies of all fields, one after another. Equal words have equal hashes.
@@ -51,7 +51,7 @@ class Text:
     letters: Array
 
     @classmethod
-    def of(cls, fields: list[Tokenized], plan: list[FittedField]) -> "Text":
+    def of(cls, fields: list[Tokenized], plan: list[FittedField]) -> "RecordText":
         """Put together the words of the fields that are in the text."""
         records = len(fields[0].codes)
         used = [(at, field) for at, field in enumerate(fields) if plan[at].in_text]
@@ -76,10 +76,10 @@ class Text:
             *_spelled(vocabulary),
         )
 
-    def census(self) -> Census:
+    def frequencies(self) -> DocumentFrequencies:
         """Count the records that hold each word."""
         records = int(self.filled.any(axis=1).sum())
-        return Census.of(records, self.hashes, np.bincount(self.ids, minlength=len(self.hashes)))
+        return DocumentFrequencies.of(records, self.hashes, np.bincount(self.ids, minlength=len(self.hashes)))
 
     @cached_property
     def lengths(self) -> Array:
@@ -156,25 +156,29 @@ class Rarity(NamedTuple):
     values: list[Array]  # For each field, the share of records with each record's value.
 
 
-def value_census(field: Tokenized) -> Census:
+def value_frequencies(field: Tokenized) -> DocumentFrequencies:
     """Count the records that hold each value of a field."""
     counts = np.bincount(field.codes, minlength=len(field.values)) * (field.words.lengths > 0)
-    return Census.of(int(counts.sum()), field.hashes, counts)
+    return DocumentFrequencies.of(int(counts.sum()), field.hashes, counts)
 
 
 def rarity_of(
-    text: Text, fields: list[Tokenized], words: list[Census], values: list[Census], others: Census | None
+    text: RecordText,
+    fields: list[Tokenized],
+    words: list[DocumentFrequencies],
+    values: list[DocumentFrequencies],
+    others: DocumentFrequencies | None,
 ) -> Rarity:
-    """Weigh a table by the census of each table's `words` and of each field's `values`.
+    """Weigh a table by the frequencies of each table's `words` and of each field's `values`.
 
     `others` counts the words of the table that it is compared with, unless that is its own.
     """
     counts = holders(words, text.hashes)
-    records = sum(table.records for table in words) + IMAGINED_RECORDS
+    records = sum(table.records for table in words) + PSEUDO_RECORDS
     rarity = np.log(records / counts) / np.log(records)
     shares = [
-        (np.maximum(census.lookup(field.hashes), 1) / (census.records + IMAGINED_RECORDS))[field.codes]
-        for field, census in zip(fields, values, strict=True)
+        (np.maximum(counted.lookup(field.hashes), 1) / (counted.records + PSEUDO_RECORDS))[field.codes]
+        for field, counted in zip(fields, values, strict=True)
     ]
     return Rarity(
         words=np.maximum(rarity, _LEAST_RARITY).astype(np.float32),

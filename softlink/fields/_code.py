@@ -6,12 +6,12 @@ from .._core.cells import Column
 from .._core.normalize import normalize
 from .._core.spelling import Spelling
 from ..measures import Measure
-from ._field import Canonical, Tally
+from ._field import Canonical, ValueTally
 from ._measures import WholeValue, slips, strings
 from ._words import Role
 
 _WHOLE_NUMBER = re.compile(r"(-?)([0-9]+)(?:\.0+)?")
-_STAND_IN = re.compile(r"0|-1|([19x])\1{3,}|123456(?:7(?:8(?:90?)?)?)?")
+_SENTINEL = re.compile(r"0|-1|([19x])\1{3,}|123456(?:7(?:8(?:90?)?)?)?")
 _RARE = 3
 
 
@@ -44,9 +44,9 @@ class Code(Canonical):
     def measure(self) -> Measure:
         return WholeValue(strings, slips)
 
-    def _may_stand_in(self, value: str, tally: Tally) -> bool:
+    def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
         # Many unlike rows share a real postcode, and in a column of flags or counts "0" is a value.
-        return bool(_STAND_IN.fullmatch(value)) and tally.exceeds(3, times=3) and tally.usual <= _RARE
+        return bool(_SENTINEL.fullmatch(value)) and tally.exceeds(3, times=3) and tally.usual <= _RARE
 
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:
         return cells  # "12-03-10" is no date here, nor is "1.10" the same as "1.1".

@@ -17,7 +17,7 @@ from .._core.grams import text_hashes
 from .._core.normalize import normalize
 from .._core.spelling import Spelling, is_date
 from ..measures import Measure
-from ._field import Canonical, Tally
+from ._field import Canonical, ValueTally
 from ._keys import Keys, grid_keys, text_keys
 from ._limits import Boxes, Limit
 from ._measures import PART_MISSING, PARTS_SWAPPED, WholeValue, lengths, nearness, slips, strings
@@ -44,7 +44,7 @@ _YEAR_LENGTH, _MONTH_LENGTH, _DATE_LENGTH = len("1971"), len("1971-06"), len("19
 
 _NO_DATES = ("0000", "0001-01-01", "9999", "1111-11-11", "00 00 00")
 # Where the calendars of common databases and spreadsheets start or end, and what people type to get past a form.
-_USUAL_STAND_INS = frozenset(
+_USUAL_SENTINELS = frozenset(
     "1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1904-01-01 1911-11-11 1960-01-01 1969-12-31 "
     "1970-01-01 1999-09-09 2000-01-01 2099-12-31 2999-12-31".split()
 )
@@ -130,8 +130,8 @@ class Date(Canonical):
     def _is_placeholder(self, value: str) -> bool:
         return value.startswith(_NO_DATES)
 
-    def _may_stand_in(self, value: str, tally: Tally) -> bool:
-        if value in _USUAL_STAND_INS:
+    def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
+        if value in _USUAL_SENTINELS:
             return tally.exceeds(3, times=2)
         # Any day can be a busy one, and a limit must hold on that day too.
         towers = tally.rows >= max(_TOWERING * tally.runner_up, tally.filled * _LEAST_SHARE)

@@ -9,7 +9,7 @@ from .._core.cells import Column
 from .._core.normalize import normalize
 from .._core.spelling import Spelling
 from ..measures import Measure
-from ._field import Canonical, Tally
+from ._field import Canonical, ValueTally
 from ._measures import WholeValue, slips, strings
 from ._words import Role, tokenize
 
@@ -72,7 +72,7 @@ class Email(Canonical):
     def _is_placeholder(self, value: str) -> bool:
         return value.partition("@")[0] in _NOBODY
 
-    def _may_stand_in(self, value: str, tally: Tally) -> bool:
+    def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
         return tally.exceeds(5, times=3)
 
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:

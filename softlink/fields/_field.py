@@ -22,7 +22,7 @@ from ._words import Role, Words, has_digit, tokenize
 SCORE = "similarity"
 
 
-class Tally(NamedTuple):
+class ValueTally(NamedTuple):
     """The numbers of rows by which a common value is judged."""
 
     rows: int  # With the value.
@@ -159,7 +159,7 @@ class Field:
         """Whether nothing real has this value."""
         return False
 
-    def _may_stand_in(self, value: str, tally: "Tally") -> bool:
+    def _may_be_sentinel(self, value: str, tally: "ValueTally") -> bool:
         """Whether a value that is this common is a placeholder, should the rows that hold it be unlike."""
         return False
 

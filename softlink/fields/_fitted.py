@@ -18,7 +18,7 @@ from ._field import SCORE, Canonical, Field
 from ._keys import NO_KEYS, Keys
 from ._limits import Limit
 from ._placeholders import blanked, possible_placeholders
-from ._profile import Profile
+from ._profile import ColumnProfile
 from ._words import Words
 
 _LONGEST_QUOTED = 60
@@ -37,7 +37,7 @@ class FittedField:
     in_utc: bool = False
     finds_placeholders: bool = False
     real: frozenset[str] = frozenset()  # Texts such as "NA" that are values here.
-    stand_ins: frozenset[str] = frozenset()  # Values that count as missing.
+    sentinel_values: frozenset[str] = frozenset()  # Values that count as missing.
     placeholders: tuple[tuple[str, int], ...] = ()  # What counted as missing in the fitted tables, with its rows.
 
     def columns(self, side: int) -> tuple[Hashable, ...]:
@@ -65,7 +65,7 @@ class FittedField:
         return self.all_measures[SCORE]
 
     def read(self, cells: Sequence[Column], spellings: Sequence[Spelling]) -> Column:
-        """Return the value of each row, given the field's own columns. Stand-ins are still among the values."""
+        """Return the value of each row, given the field's own columns. Sentinel values are still among the values."""
         spelled = [
             self.kind._spelled(self._without_placeholders(column), replace(spelling, in_utc=self.in_utc))
             for column, spelling in zip(cells, spellings, strict=True)
@@ -91,12 +91,12 @@ class FittedField:
 
     def _refuse_unplaced(self, cells: Sequence[Column], values: Column, limit: Limit) -> None:
         """Refuse a value that would pass a limit only because it cannot be read."""
-        values = self.without_stand_ins(values)
+        values = self.without_sentinel_values(values)
         unplaced = np.isnan(limit.boxes(values.values)[0][:, 0]) & np.array(list(map(bool, values.values)), bool)
         if unplaced.any():
             raise _misfit(self.field, cells, int(unplaced[values.codes].argmax()), self.kind._misfit)
 
-    def fits(self, column: Profile) -> bool:
+    def fits(self, column: ColumnProfile) -> bool:
         """Whether at least half of a column's values are of the field's kind."""
         return column.mostly(self.kind._admits, 0.5)
 
@@ -111,18 +111,18 @@ class FittedField:
         return getattr(type(self.kind), hook) is not getattr(Field, hook)
 
     @property
-    def can_have_stand_ins(self) -> bool:
+    def can_have_sentinel_values(self) -> bool:
         """Whether the field's values are worth counting."""
-        return self.finds_placeholders and (self._defines("_is_placeholder") or self._defines("_may_stand_in"))
+        return self.finds_placeholders and (self._defines("_is_placeholder") or self._defines("_may_be_sentinel"))
 
-    def with_stand_ins(self, rows: Mapping[str, int]) -> "FittedField":
+    def with_sentinel_values(self, rows: Mapping[str, int]) -> "FittedField":
         """Return the field with these values, which so many rows hold, counted as missing."""
-        return replace(self, stand_ins=frozenset(rows), placeholders=(*self.placeholders, *rows.items()))
+        return replace(self, sentinel_values=frozenset(rows), placeholders=(*self.placeholders, *rows.items()))
 
-    def without_stand_ins(self, values: Column) -> Column:
-        """Make the stand-ins missing, and the values that nothing real has."""
+    def without_sentinel_values(self, values: Column) -> Column:
+        """Make the sentinel values missing, and the values that nothing real has."""
         impossible = filter(self.kind._is_placeholder, values.values) if self._defines("_is_placeholder") else ()
-        return blanked(values, self.stand_ins.union(impossible))
+        return blanked(values, self.sentinel_values.union(impossible))
 
     @cached_property
     def _tokenizer(self) -> Tokenizer | None:

@@ -18,7 +18,7 @@ from ._nicknames import formal_names
 from ._number import Number
 from ._person import TITLES, Person, names_a_part
 from ._phone import Phone
-from ._profile import LATITUDE, LONGITUDE, Profile
+from ._profile import LATITUDE, LONGITUDE, ColumnProfile
 from ._quantities import UNITS
 from ._text import SMALL_WORDS, Text
 from ._url import Url
@@ -66,16 +66,16 @@ class Unspecified(Field):
     """A bare column name, whose kind is still to be found."""
 
 
-def _is_called(column: Profile, words: frozenset[str]) -> bool:
+def _is_called(column: ColumnProfile, words: frozenset[str]) -> bool:
     """Whether a column is called "company" or "company_name", say, and not "company_city"."""
     return mentions(column.label, words) and words.union(("name", "legal")).issuperset(label_words(column.label))
 
 
-def _shows_email(column: Profile) -> bool:
+def _shows_email(column: ColumnProfile) -> bool:
     return column.mostly(lambda cell: "@" in cell and "." in cell and ADDRESS.search(cell) and cell.count(" ") < 4, 0.6)
 
 
-def _shows_url(column: Profile) -> bool:
+def _shows_url(column: ColumnProfile) -> bool:
     if not column.mostly(_DOMAIN.fullmatch, 0.7):
         return False
     return mentions(column.label, _URLS) or column.mostly(
@@ -83,11 +83,11 @@ def _shows_url(column: Profile) -> bool:
     )
 
 
-def _shows_point(column: Profile) -> bool:
+def _shows_point(column: ColumnProfile) -> bool:
     return mentions(column.label, _PLACES) and _admits_point(column)
 
 
-def _admits_point(column: Profile) -> bool:
+def _admits_point(column: ColumnProfile) -> bool:
     def is_point(cell: str) -> bool:
         try:
             return bool(_POINT.fullmatch(cell) and Geo(column.label).read(cell))
@@ -97,7 +97,7 @@ def _admits_point(column: Profile) -> bool:
     return column.mostly(is_point, 1)
 
 
-def _shows_date(column: Profile) -> bool:
+def _shows_date(column: ColumnProfile) -> bool:
     if not column.mostly(Date._admits, 0.7) or (mentions(column.label, _CODES) and not mentions(column.label, _DATES)):
         return False
     if mentions(column.label, _DATES) or column.mostly(lambda cell: not _DIGITS.fullmatch(cell), 0.5):
@@ -107,18 +107,18 @@ def _shows_date(column: Profile) -> bool:
     )
 
 
-def _admits_date(column: Profile) -> bool:
+def _admits_date(column: ColumnProfile) -> bool:
     only_years = bool(column.sample) and column.mostly(_YEAR.fullmatch, 0.5)
     return column.mostly(Date._admits, 0.5) and (mentions(column.label, _DATES) or not only_years)
 
 
-def _shows_phone(column: Profile) -> bool:
+def _shows_phone(column: ColumnProfile) -> bool:
     return (
         column.mostly(Phone._admits, 0.6) if mentions(column.label, _PHONES) else column.mostly(_PHONE.fullmatch, 0.7)
     )
 
 
-def _shows_number(column: Profile) -> bool:
+def _shows_number(column: ColumnProfile) -> bool:
     clues = column.clues
     if mentions(column.label, _CODES) and not mentions(column.label, _AMOUNTS):
         return False
@@ -142,7 +142,7 @@ def _can_only_be_code(cell: str) -> bool:
     return not _QUANTITY_OR_ORDINAL.fullmatch(cell)
 
 
-def _shows_code(column: Profile) -> bool:
+def _shows_code(column: ColumnProfile) -> bool:
     return column.mostly(_is_code, 0.7) if mentions(column.label, _CODES) else column.mostly(_can_only_be_code, 0.8)
 
 
@@ -154,7 +154,7 @@ def _is_address(cell: str) -> bool:
     return bool(words) and bool(has_digit(words[0]) or words[0][0] == "#") and not STREET_TYPES.isdisjoint(words[1:7])
 
 
-def _shows_address(column: Profile) -> bool:
+def _shows_address(column: ColumnProfile) -> bool:
     if mentions(column.label, _ADDRESSES):
         return column.mostly(lambda cell: " " in cell or cell.isalpha(), 0.5)
     return column.mostly(_is_address, 0.6)
@@ -173,7 +173,7 @@ def _legal_ending(cell: str) -> str:
     return words[-1] if words[-1] in LEGAL_WORDS else words[0] if words[0] in LEGAL_WORDS and not cell.isascii() else ""
 
 
-def _shows_company(column: Profile) -> bool:
+def _shows_company(column: ColumnProfile) -> bool:
     if _is_called(column, _COMPANIES):
         return True
     if column.mostly(lambda cell: not _may_be_legal(cell), 0.81):
@@ -195,7 +195,7 @@ def _starts_as_a_person(cell: str) -> bool:
 _NOT_IN_NAMES = (SMALL_WORDS | SURE_LEGAL_WORDS | {"and"}) - {"de", "del", "der", "du"}
 
 
-def _shows_person(column: Profile) -> bool:
+def _shows_person(column: ColumnProfile) -> bool:
     if names_a_part(column.label):
         return True
     if not column.mostly(_NAME.fullmatch, 0.8):
@@ -206,11 +206,11 @@ def _shows_person(column: Profile) -> bool:
     return column.mostly(_starts_as_a_person, share)
 
 
-def _admits_person(column: Profile) -> bool:
+def _admits_person(column: ColumnProfile) -> bool:
     return column.mostly(lambda cell: not has_digit(cell) and len(cell.split()) <= _MOST_NAMES, 0.8)
 
 
-def _admits_words(column: Profile) -> bool:
+def _admits_words(column: ColumnProfile) -> bool:
     return column.mostly(lambda cell: any(map(str.isalpha, cell)), 0.5)
 
 
@@ -218,8 +218,8 @@ class _Test(NamedTuple):
     """Columns that are compared get a field if one of them shows its kind, and all admit it."""
 
     field: type[Field]
-    shows: Callable[[Profile], bool]
-    admits: Callable[[Profile], bool]
+    shows: Callable[[ColumnProfile], bool]
+    admits: Callable[[ColumnProfile], bool]
 
 
 _TESTS = [
@@ -236,7 +236,7 @@ _TESTS = [
 ]
 
 
-def infer(columns: Sequence[Profile]) -> type[Field]:
+def infer(columns: Sequence[ColumnProfile]) -> type[Field]:
     """Return the kind of field for a column, given its profile in each table."""
     filled = [column for column in columns if column.sample]
     for test in _TESTS:
@@ -245,7 +245,7 @@ def infer(columns: Sequence[Profile]) -> type[Field]:
     return Text
 
 
-def are_coordinates(latitude: Profile, longitude: Profile) -> bool:
+def are_coordinates(latitude: ColumnProfile, longitude: ColumnProfile) -> bool:
     """Whether two columns are named as a place's latitude and longitude, and hold hardly anything else."""
     if any(column.clues["no angle"] > _STRAY_SHARE * column.clues["angle"] for column in (latitude, longitude)):
         return False

@@ -60,7 +60,7 @@ class GivenNames(Affinity):
         mine, theirs = (
             Bags.of_ids(np.arange(len(side) + 1), np.arange(len(side), dtype=np.int32), side) for side in (left, right)
         )
-        best = _best_stand_ins(mine, _known_as(left), theirs, _known_as(right))
+        best = _best_substitutes(mine, _known_as(left), theirs, _known_as(right))
         return lambda a, b: best(a, b)[0]
 
 
@@ -78,7 +78,7 @@ def _known_as(words: list[str]) -> tuple[Array, Array]:
     return np.fromiter(map(_numbered_names()[0].get, words, repeat(0)), np.int32), np.array(letters, np.int32)
 
 
-def _best_stand_ins(left: Bags, a_known: tuple[Array, Array], right: Bags, b_known: tuple[Array, Array]) -> CrossSums:
+def _best_substitutes(left: Bags, a_known: tuple[Array, Array], right: Bags, b_known: tuple[Array, Array]) -> CrossSums:
     """Return a function that gives each word of a chunk of pairs its best affinity as a nickname or an initial."""
     words = left.starts, left.ids, *a_known, right.starts, right.ids, *b_known, *_numbered_names()[1:]
 
@@ -137,7 +137,7 @@ class Names(CanonicalWords):
         assert isinstance(mine, _NameGrams)
         assert isinstance(theirs, _NameGrams)
         spelled = self._spelling._cross_sums(left, mine, right, theirs, i, j, work)
-        best = _best_stand_ins(left, mine.known, right, theirs.known)
+        best = _best_substitutes(left, mine.known, right, theirs.known)
 
         def sums(a: Array, b: Array) -> tuple[Array, Array]:
             (a_sums, b_sums), (a_best, b_best) = spelled(a, b), best(a, b)

@@ -9,7 +9,7 @@ from .._core.cells import Column
 from .._core.normalize import normalize
 from .._core.spelling import Spelling
 from ..measures import Measure
-from ._field import Canonical, Tally
+from ._field import Canonical, ValueTally
 from ._measures import PART_MISSING, TWO_SLIPS, WholeValue, slips, strings
 from ._words import Role
 
@@ -67,7 +67,7 @@ class Phone(Canonical):
     def _is_placeholder(self, value: str) -> bool:
         return len(set(value.rpartition(" ")[2])) == 1
 
-    def _may_stand_in(self, value: str, tally: Tally) -> bool:
+    def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
         return tally.exceeds(3 if value in "1234567890" else 5, times=3)
 
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:

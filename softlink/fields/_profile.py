@@ -20,7 +20,7 @@ _LONGEST_SAMPLED = 120
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnProfile:
     """One column of one table. Nothing here depends on the order of the rows."""
 
     label: Hashable
@@ -31,7 +31,7 @@ class Profile:
     @classmethod
     def of(
         cls, label: Hashable, column: Column, reader: Reader, spelling_clues: Counter[str] | None = None
-    ) -> "Profile":
+    ) -> "ColumnProfile":
         """Profile a column, given what `survey` found of its spelling."""
         placeholders = possible_placeholders(column) if reader == "auto" else Counter[str]()
         column = blanked(column, placeholders)

@@ -17,7 +17,7 @@ from ._geo import Geo
 from ._infer import Unspecified, are_coordinates, infer
 from ._person import Person
 from ._placeholders import real_spellings
-from ._profile import Profile
+from ._profile import ColumnProfile
 from ._text import Text
 
 Item = TypeVar("Item")
@@ -65,7 +65,7 @@ def requests(
     return listed
 
 
-def with_places_joined(asked: list[Request], tables: Sequence[Sequence[Profile]]) -> list[Request]:
+def with_places_joined(asked: list[Request], tables: Sequence[Sequence[ColumnProfile]]) -> list[Request]:
     """Make one Geo of each bare latitude and longitude, unless the user gave either a measure or a weight."""
     joined: list[Request | None] = list(asked)
     free = [at for at, one in enumerate(asked) if one.is_bare and one.measure is None and one.weight is None]
@@ -76,7 +76,7 @@ def with_places_joined(asked: list[Request], tables: Sequence[Sequence[Profile]]
     return [request for request in joined if request is not None]
 
 
-def _place(latitude: Request, longitude: Request, tables: Sequence[Sequence[Profile]]) -> Request:
+def _place(latitude: Request, longitude: Request, tables: Sequence[Sequence[ColumnProfile]]) -> Request:
     strays = [column for column in latitude.pick(tables) + longitude.pick(tables) if column.clues["no angle"]]
     if strays:
         warn(
@@ -100,7 +100,7 @@ def as_spelled(request: Request, spellings: list[Spelling]) -> FittedField:
     return FittedField(field, field, measure, request.weight, in_text=kind != "amount")
 
 
-def settle(request: Request, columns: list[Profile], spellings: list[Spelling], reader: Reader) -> FittedField:
+def settle(request: Request, columns: list[ColumnProfile], spellings: list[Spelling], reader: Reader) -> FittedField:
     """Fill in what the user left open, given the field's columns in one or two tables."""
     field = request.field
     # The user's own reader or measure takes the place of inference, and of what Text knows.

@@ -10,7 +10,7 @@ from .._core.cells import Column
 from .._core.normalize import normalize
 from .._core.spelling import Spelling
 from ..measures import Measure
-from ._field import Canonical, Tally
+from ._field import Canonical, ValueTally
 from ._measures import TWO_SLIPS, WholeValue, slips, strings
 from ._words import tokenize
 
@@ -76,7 +76,7 @@ class Url(Canonical):
     def _admits(cell: str) -> bool:
         return bool(_LIKE_ADDRESS.search(cell))
 
-    def _may_stand_in(self, value: str, tally: Tally) -> bool:
+    def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
         return tally.exceeds(5, times=3)
 
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:

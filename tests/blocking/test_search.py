@@ -15,18 +15,20 @@ from softlink._core.bags import Bags
 from softlink._core.grams import Letters, text_hashes
 from softlink._core.work import Work
 from softlink._preprocess import Searchable
-from softlink._preprocess.blocking_keys import probe_sets, trigram_sets
-from softlink._preprocess.frequencies import Census
+from softlink._preprocess.blocking_keys import blocking_key_sets, trigram_sets
+from softlink._preprocess.frequencies import DocumentFrequencies
 
 
 def searchable(sides):
     keys = []
     for side in sides:
-        probes = probe_sets(Letters.of(side), Bags.of(side, str.split), text_hashes(side)[:, None], [], 3, Work())
-        keys.append((trigram_sets(Letters.of(side), Work()), probes))
-    trigrams = [Census.of_sets(grams) for grams, _ in keys]
+        blocking_keys = blocking_key_sets(
+            Letters.of(side), Bags.of(side, str.split), text_hashes(side)[:, None], [], 3, Work()
+        )
+        keys.append((trigram_sets(Letters.of(side), Work()), blocking_keys))
+    trigrams = [DocumentFrequencies.of_sets(grams) for grams, _ in keys]
     return [
-        Searchable.of(*sets, (trigrams, Census.of_sets(other[1])), text_hashes(side), [])
+        Searchable.of(*sets, (trigrams, DocumentFrequencies.of_sets(other[1])), text_hashes(side), [])
         for sets, other, side in zip(keys, keys[::-1], sides, strict=True)
     ]
 
@@ -36,11 +38,11 @@ def rows_of(sets):
 
 
 def plain_nearest(query, target, k, budget):
-    count = dict(zip(query.probes.keys.tolist(), query.counts.tolist(), strict=True))
+    count = dict(zip(query.blocking_keys.keys.tolist(), query.counts.tolist(), strict=True))
     weight = dict(zip(query.trigrams.keys.tolist(), np.rint(query.weights / search._WEIGHT_UNIT).tolist(), strict=True))
     level = {key: int(2 * math.log2(n)) for key, n in count.items()}
     scales, gains = target.tie_breakers / target.norms, search.gains(query.choices)
-    for keys, grams in zip(rows_of(query.probes), rows_of(query.trigrams), strict=True):
+    for keys, grams in zip(rows_of(query.blocking_keys), rows_of(query.trigrams), strict=True):
         spare, last, looked_up = budget, None, []
         for key in sorted(keys, key=level.get):
             if count[key] <= spare and last in (None, level[key]):
@@ -48,11 +50,13 @@ def plain_nearest(query, target, k, budget):
                 looked_up.append(key)
             elif last is None:
                 last = level[key]
-        partial_sums = [sum(gains[level[key]] for key in looked_up if key in row) for row in rows_of(target.probes)]
+        partial_sums = [
+            sum(gains[level[key]] for key in looked_up if key in row) for row in rows_of(target.blocking_keys)
+        ]
         skipped = [key for key in keys if key not in looked_up]
         if skipped and np.count_nonzero(partial_sums) <= k:
             key = min(skipped, key=count.get)
-            holders = [at for at, row in enumerate(rows_of(target.probes)) if key in row]
+            holders = [at for at, row in enumerate(rows_of(target.blocking_keys)) if key in row]
             for at in sorted(holders, key=target.tie_breakers.__getitem__)[:spare]:
                 partial_sums[at] += gains[level[key]]
         touched = np.flatnonzero(partial_sums).tolist()
@@ -74,14 +78,14 @@ def test_search(left, right, k, budget):
 def test_inverted_index(table):
     [side] = searchable([table])
     starts, records, _ = side.index
-    rows = rows_of(side.probes)
-    expected = [[at for at, row in enumerate(rows) if key in row] for key in side.probes.keys.tolist()]
+    rows = rows_of(side.blocking_keys)
+    expected = [[at for at, row in enumerate(rows) if key in row] for key in side.blocking_keys.keys.tolist()]
     assert [sorted(records[a:b]) for a, b in pairwise(starts[:-1])] == expected
 
 
 @pytest.mark.parametrize("slip", ["oak mlil", "oa kmill", "oxk mxll", "oak mil", "ak ill", "mill oak"])
 def test_in_a_huge_table_a_slip_leaves_a_key_for_the_whole_text(slip):
     texts = ["oak mill", slip, "oak yard", "elm mill"]
-    sets = probe_sets(Letters.of(texts), Bags.of(texts, str.split), text_hashes(texts)[:, None], [], 5, Work())
+    sets = blocking_key_sets(Letters.of(texts), Bags.of(texts, str.split), text_hashes(texts)[:, None], [], 5, Work())
     name, slipped, *others = map(set, rows_of(sets))
     assert name & slipped - set().union(*others)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from softlink._cluster.average_linkage import Graph, agglomerate, components
+from softlink._cluster.average_linkage import ClusterGraph, agglomerate, components
 from softlink._cluster.lasting import grow, lasting_ids
 from softlink._core.pairs import NO_PAIRS
 from softlink._preprocess import NEW, Near, Unique
@@ -13,7 +13,7 @@ from softlink._preprocess import NEW, Near, Unique
 def graph_of(size, pairs, probability, rules=(), apart=NO_PAIRS):
     i, j = np.array(pairs, np.int32).reshape(-1, 2).T
     probability = np.broadcast_to(probability, len(i)).astype(float)
-    return Graph(pd.util.hash_array(np.arange(size)), (i, j), probability, list(rules), apart)
+    return ClusterGraph(pd.util.hash_array(np.arange(size)), (i, j), probability, list(rules), apart)
 
 
 def clusters(graph):

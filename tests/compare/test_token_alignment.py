@@ -1,4 +1,4 @@
-"""The meetings of words against their plain twin."""
+"""The alignments of words against their plain twin."""
 
 from itertools import accumulate, chain, product
 
@@ -8,14 +8,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from softlink._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Aliases, Outcome, Side, meet, meeting
+from softlink._compare.token_alignment import (
+    FULL_LIKENESS,
+    OUTCOME_BITS,
+    AliasIndex,
+    AlignmentSide,
+    Outcome,
+    align_tokens,
+    pack_alignment,
+)
 from softlink._core.arrays import starts_of
 from softlink._core.grams import text_hashes
-from softlink._preprocess import Text
+from softlink._preprocess import RecordText
 from softlink.fields import Role
 
 FIELDS = 2
-KEPT = meeting(Outcome.KEPT, 1)
+KEPT = pack_alignment(Outcome.KEPT, 1)
 
 
 def is_spelled_marker(word):
@@ -27,7 +35,7 @@ def is_marker(word):
 
 
 def joins(word, others):
-    """Yield the meeting, and the other words that share it, wherever a word lies in the others without spaces."""
+    """Yield the alignment, and the other words that share it, wherever a word lies in the others without spaces."""
     whole, edges = "".join(others), [0, *accumulate(map(len, others))]
     for start in range(len(whole) if len(word) > 1 else 0):
         if whole.startswith(word, start):
@@ -39,7 +47,7 @@ def joins(word, others):
             if at_edges == 2 and (len(word) >= 4 or not word.isdigit()):
                 yield KEPT, hosts
             elif not both_spelled and len(word) >= (4 if at_edges and not word.isdigit() else 6):
-                yield meeting(Outcome.SHORTENED, 0.7), hosts
+                yield pack_alignment(Outcome.SHORTENED, 0.7), hosts
 
 
 def acronyms(word, others, free):
@@ -52,7 +60,7 @@ def acronyms(word, others, free):
             if other_field != field or (other[0] != letters[0] and len(other) > 3):
                 break
             if not (letters := letters.removeprefix(other[0])):
-                yield meeting(Outcome.SHORTENED, 0.75 if len(word) > 2 else 0.45), range(first, at + 1)
+                yield pack_alignment(Outcome.SHORTENED, 0.75 if len(word) > 2 else 0.45), range(first, at + 1)
                 break
 
 
@@ -65,7 +73,7 @@ def typo(a, b, same_field):
 
 def stem(a, b):
     slips = sum(mine != theirs for mine, theirs in zip(a, b, strict=False))
-    return meeting(Outcome.MISTYPED, 0.6) * (min(len(a), len(b)) >= 7 and slips <= 2 and not is_marker(a + b))
+    return pack_alignment(Outcome.MISTYPED, 0.6) * (min(len(a), len(b)) >= 7 and slips <= 2 and not is_marker(a + b))
 
 
 def short_form(a, b):
@@ -78,11 +86,11 @@ def short_form(a, b):
     likeness = (0.5 if len(short) == 1 else min(0.5 + 0.08 * len(short), 0.85)) * (
         1 if long.startswith(short) else 0.85
     )
-    return meeting(Outcome.SHORTENED, likeness)
+    return pack_alignment(Outcome.SHORTENED, likeness)
 
 
 def plain_meet(left, right, aliases):
-    """Return the meetings of two records, each a list of (field, word)."""
+    """Return the alignments of two records, each a list of (field, word)."""
     records = left, right
     words = [[word for _, word in record] for record in records]
     found = [[KEPT * (word in words[1 - side]) for word in words[side]] for side in (0, 1)]
@@ -104,7 +112,7 @@ def plain_meet(left, right, aliases):
                 note(side, at, value, others)
     for x, y in product(*free()):
         (field, a), (other_field, b) = left[x], right[y]
-        alias = meeting(Outcome.SHORTENED, 0.85) * ((left[x], right[y]) in aliases)
+        alias = pack_alignment(Outcome.SHORTENED, 0.85) * ((left[x], right[y]) in aliases)
         note(
             0,
             x,
@@ -125,7 +133,7 @@ def vocabulary_of(records):
 def text_of(records):
     vocabulary = vocabulary_of(records)
     words = [word for _, word in vocabulary]
-    return Text(
+    return RecordText(
         starts=starts_of(list(map(len, records))),
         ids=np.array(list(map(vocabulary.index, chain(*records))), np.int32),
         filled=np.array([[field in dict(record) for field in range(FIELDS)] for record in records]),
@@ -138,12 +146,14 @@ def text_of(records):
 
 
 def compiled_meet(left, right, aliases=()):
-    """Return the meetings of every left record with every right one."""
+    """Return the alignments of every left record with every right one."""
     i, j = np.array(list(product(range(len(left)), range(len(right)))), np.int32).T
-    sides = Side.of(text_of(left), i), Side.of(text_of(right), j)
+    sides = AlignmentSide.of(text_of(left), i), AlignmentSide.of(text_of(right), j)
     listed = [[at for at, b in enumerate(vocabulary_of(right)) if (a, b) in aliases] for a in vocabulary_of(left)]
-    found = meet(*sides, Aliases(starts_of(list(map(len, listed))), np.array(list(chain(*listed)), np.int32)))
-    by_pair = (np.split(meetings, side.firsts[1:-1]) for meetings, side in zip(found, sides, strict=True))
+    found = align_tokens(
+        *sides, AliasIndex(starts_of(list(map(len, listed))), np.array(list(chain(*listed)), np.int32))
+    )
+    by_pair = (np.split(alignments, side.firsts[1:-1]) for alignments, side in zip(found, sides, strict=True))
     return [[mine.tolist(), theirs.tolist()] for mine, theirs in zip(*by_pair, strict=True)]
 
 

@@ -11,7 +11,7 @@ from softlink._api.parse import parse
 from softlink._compare.comparison import compare
 from softlink._compare.rivals import Graph, cliffs
 from softlink._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
-from softlink._model.word_habits import WordHabits, word_sums
+from softlink._model.word_habits import TokenErrorRates, word_sums
 from softlink.fields import Role
 
 SEEDS = range(5)
@@ -60,7 +60,7 @@ def met_words(words, pair):
     """Yield the id, the place at the head or not, the outcome and the likeness of each word of a pair."""
     text, record = words.side.text, words.side.records[pair]
     for x, at in enumerate(range(*text.starts[record : record + 2]), words.side.firsts[pair]):
-        likeness, outcome = divmod(int(words.meetings[x]), 2**OUTCOME_BITS)
+        likeness, outcome = divmod(int(words.alignments[x]), 2**OUTCOME_BITS)
         yield text.ids[at], int(text.leads[at]), Outcome(outcome), likeness / FULL_LIKENESS
 
 
@@ -112,7 +112,7 @@ def plain_sums(words, pair, rates, stress):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_word_sums(seed):
     words, stress = left_words(seed), np.array([0.7, 2.0])
-    rates = WordHabits.none(2).outlook(words.side.text, words.rarity)
+    rates = TokenErrorRates.none(2).outlook(words.side.text, words.rarity)
     sums, clashes = word_sums(words, rates, stress, GIVEN)
     for pair in range(len(clashes)):
         plain = plain_sums(words, pair, rates, stress)
@@ -128,4 +128,4 @@ def test_counted_outcomes(seed):
     for pair, belief in enumerate(beliefs):
         for word, _, outcome, _ in met_words(words, pair):
             plain[word, outcome] += belief
-    assert WordHabits.seen([words], [beliefs]).words == pytest.approx(plain[plain.any(axis=1), : Outcome.ABSENT])
+    assert TokenErrorRates.seen([words], [beliefs]).words == pytest.approx(plain[plain.any(axis=1), : Outcome.ABSENT])
