@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from softlink._api import driver
-from softlink._api.parse import parse
+from softlink._api.options import parse
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

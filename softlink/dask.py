@@ -8,11 +8,9 @@ from typing import Unpack
 
 import pandas as pd
 
-from ._api.consolidate import Agg, check_consolidating
-from ._api.keywords import Columns, Linking
+from ._api.consolidate import Agg, Prefer, check_consolidating
 from ._api.merge import Join, Suffixes
-from ._api.parse import parse
-from ._api.prefer import Prefer
+from ._api.options import Columns, Linking, parse
 from ._core.select import check_table
 
 try:

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ._api.compare import search_rows
-from ._api.keywords import Columns
-from ._api.parse import parse
+from ._api.options import Columns, parse
 from ._compare import Comparison
 from ._core.arrays import Array
 from ._core.cells import Column, Reader, check_reader, read_cells

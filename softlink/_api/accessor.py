@@ -9,13 +9,11 @@ import pandas as pd
 from .._core.checks import check_missing_value
 from .._core.select import check_table
 from . import compare, entities, merge
-from .consolidate import Agg, check_consolidating
+from .consolidate import Agg, Prefer, check_consolidating
 from .explanation import Explanation
-from .keywords import Columns, Comparing, Linking
 from .linker import Linker
 from .merge import Suffixes
-from .parse import parse
-from .prefer import Prefer
+from .options import Columns, Comparing, Linking, parse
 
 
 class TableAccessor:

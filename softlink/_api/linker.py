@@ -10,13 +10,11 @@ from .._cluster import observed_relationship
 from .._review.result import Result
 from ..fields import Field
 from . import audit, entities, frames, merge, review, schema, summary
-from .consolidate import Agg, consolidate
+from .consolidate import Agg, Prefer, consolidate
 from .explanation import Explanation
 from .fit import Fit
-from .keywords import Columns, Linking, spelled_out
 from .merge import Suffixes
-from .parse import parse
-from .prefer import Prefer
+from .options import Columns, Linking, parse, spelled_out
 from .review import ExtraColumns
 
 NewRows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, object] | None

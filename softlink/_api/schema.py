@@ -21,8 +21,7 @@ from .._store.tables import read_table, write_table
 from . import driver
 from .driver import Inputs
 from .fit import Fit
-from .options import Options
-from .parse import parse
+from .options import Options, parse
 
 _FORMAT, VERSION = "softlink.Linker", 2
 _KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled", "labels", "model", "totals")

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._cluster import Linkage, Voters, centrality, winners
+from .._cluster import Linkage, Voters, centrality, field_votes, tidiness_of, winners
 from .._core.arrays import Array, intern
 from .._core.cells import read_cells
 from .._core.checks import check_type
 from ..fields import Field
-from .ballots import field_votes, tidiness_of
 from .fit import Fit
-from .parse import parse
+from .options import parse
 
 # Two entries of a reference fit equally if the second has this share of the first's probability, or the same score.
 _TIE = 0.8

@@ -11,9 +11,8 @@ import pandas as pd
 from .._cluster import observed_relationship, row_counts
 from .._core.arrays import distinct
 from .fit import Fit
-from .keywords import DEFAULTS
 from .markup import block, table
-from .options import Options
+from .options import DEFAULTS, Options
 
 _NO_WEIGHT = 0.0005  # Less is shown as 0.000.
 _LINE = 110

@@ -13,7 +13,7 @@ from .._core.hashes import locate_sorted
 from .._core.kernel import kernel, prefetch, step
 from .._core.work import Work, even_spans
 from .._preprocess import Near, Searchable, Unique
-from .._preprocess.combined import is_half
+from .._preprocess.blocking_keys import is_half
 
 # Index entries that a record may visit; small tables share out `_TOTAL_BUDGET` and get more.
 _BUDGET, _TOTAL_BUDGET = 1000, 100_000_000

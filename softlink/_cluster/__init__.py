@@ -6,27 +6,29 @@ from .estimates import observed_relationship
 from .lasting import Change
 from .limits import LinkLimits
 from .linkage import Linkage, rejudge, resolve
-from .rows import candidate_rows, example_rows, row_counts, row_probability
-from .scored import Links, ScoredPairs
-from .survivorship import Voters, Votes, disputed, winners
+from .scored import Links, ScoredPairs, candidate_rows, example_rows, row_counts, row_probability
+from .survivorship import FieldVotes, Voters, column_votes, disputed, field_votes, tidiness_of, winners
 
 __all__ = [
     "Change",
+    "FieldVotes",
     "LinkLimits",
     "Linkage",
     "Links",
     "ScoredPairs",
     "Voters",
-    "Votes",
     "candidate_rows",
     "centrality",
+    "column_votes",
     "disputed",
     "example_rows",
+    "field_votes",
     "observed_relationship",
     "rejudge",
     "resolve",
     "row_counts",
     "row_probability",
+    "tidiness_of",
     "warn_of_overruled",
     "warn_of_own_duplicates",
     "winners",

@@ -11,8 +11,7 @@ from .._core.pairs import Pairs, pair_keys
 from .._preprocess import NEW, Near, Rule, Table
 from .average_linkage import ClusterGraph, agglomerate, components, lookalikes
 from .lasting import Change, grow, lasting_ids, moves
-from .rows import candidate_rows
-from .scored import ScoredPairs
+from .scored import ScoredPairs, candidate_rows
 
 # Where a record's nodes outnumber those of its partner, the spare ones claim it a little less strongly.
 _SPARE_CLAIM = 1 - 1e-6

@@ -8,8 +8,7 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.pairs import EXCLUSIVE
 from ..measures._coefficients import ratio
-from .rows import row_counts
-from .scored import Links, ScoredPairs
+from .scored import Links, ScoredPairs, row_counts
 
 # A side still counts as having one partner if at most this share of its linked rows has more.
 _EXCEPTIONS = 0.05

@@ -9,8 +9,7 @@ from .._core.arrays import Array, owners, ranks_within, run_heads
 from .._core.pairs import concatenated, distinct_pairs, pair_keys
 from .assignment import assign, deal_copies
 from .clusters import entities
-from .rows import row_probability, to_rows
-from .scored import Links, ScoredPairs
+from .scored import Links, ScoredPairs, row_probability, to_rows
 
 
 def links(scored: ScoredPairs) -> Links:

@@ -1,12 +1,14 @@
-"""The one value from which every result is made."""
+"""The scored pairs of records from which every result is made, and the pairs of rows that they stand for."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from .._blocking import expand
 from .._core.arrays import Array
-from .._core.pairs import LabelledPairs, Pairs
+from .._core.pairs import LabelledPairs, Pairs, concatenated, distinct_pairs, pair_keys
 from .._model import Labels
 from .._preprocess import Tables
 from .limits import LinkLimits
@@ -55,3 +57,66 @@ class ScoredPairs:
         accepted = self.passes(self.pairs.score, self.pairs.probability)
         accepted[self.labels.at] = self.labels.match
         return accepted
+
+
+def to_rows(scored: ScoredPairs, at: Array, needed_only: bool = False) -> tuple[Links, Array]:
+    """Turn some of the candidates into pairs of rows, each with the candidate that it comes from.
+
+    With `needed_only`, leave out the copies that the relationship or `top_k` would drop anyway.
+    """
+    pairs, tables = scored.pairs.take(at), scored.tables
+    if scored.given is None:
+        most = _needed_copies(scored) if needed_only else (None, None)
+        right = None if tables.one_table else tables.right.record_of_row
+        i, j, source = expand(pairs[:2], tables.left.record_of_row, right, most)
+    else:
+        i, j = distinct_pairs(*concatenated(scored.given, scored.labelled.rows), tables.one_table)
+        source = pd.Index(pair_keys(pairs.i, pairs.j)).get_indexer(pair_keys(*tables.record_pairs((i, j))))
+        i, j, source = i[source >= 0], j[source >= 0], source[source >= 0]
+    return Links(i, j, pairs.score[source], row_probability(scored, pairs)[source]), at[source]
+
+
+def _needed_copies(scored: ScoredPairs) -> tuple[int | None, int | None]:
+    """Return the `most` of `expand`."""
+    left_has_one, right_has_one = scored.limits.exclusive
+    if scored.limits.one_per_source:
+        return None, None
+    if not right_has_one:
+        return None, 1 if left_has_one else scored.limits.top_k
+    return (None, None) if scored.tables.one_table or left_has_one else (1, None)
+
+
+def row_probability(scored: ScoredPairs, pairs: Links) -> Array:
+    """Return the probability for one pair of rows: copies split it, where only one can be the partner."""
+    tables, exclusive = scored.tables, scored.limits.exclusive
+    if tables.one_table or not any(exclusive):
+        return pairs.probability
+    choices = np.stack([tables.right.copies[pairs.j], tables.left.copies[pairs.i]])
+    return np.asarray(pairs.probability / choices[list(exclusive)].max(axis=0))
+
+
+def candidate_rows(scored: ScoredPairs) -> tuple[Links, Array]:
+    """Turn all candidates into pairs of rows, each with the candidate that it comes from."""
+    return to_rows(scored, np.arange(len(scored.pairs.i)))
+
+
+def row_counts(scored: ScoredPairs) -> Array:
+    """Return how many links each candidate would give."""
+    pairs, tables = scored.pairs, scored.tables
+    if scored.given is not None:
+        return np.bincount(candidate_rows(scored)[1], minlength=len(pairs.i))
+    left, right = tables.left.copies[pairs.i], tables.right.copies[pairs.j]
+    if tables.one_table:
+        return np.where(pairs.i == pairs.j, left * (left - 1) // 2, left * right)
+    return np.asarray(left * right // np.stack([right, left])[list(scored.limits.exclusive)].max(axis=0, initial=1))
+
+
+def example_rows(scored: ScoredPairs, at: Array) -> Links:
+    """Return one pair of rows for each of some candidates: the first that `candidate_rows` has for it."""
+    if scored.given is not None:
+        rows, source = to_rows(scored, np.unique(at))
+        sources, firsts = np.unique(source, return_index=True)
+        return rows.take(firsts[np.searchsorted(sources, at)])
+    pairs, tables = scored.pairs.take(at), scored.tables
+    i, j = tables.left.first_rows[pairs.i], tables.right.first_rows[pairs.j]
+    return Links(i, j, pairs.score, row_probability(scored, pairs))

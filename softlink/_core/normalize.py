@@ -1,12 +1,14 @@
 """Make text that looks the same be the same, without harming any script."""
 
 import functools
+import re
 import unicodedata
 from typing import Any
 
 from anyascii import anyascii
 
-from .digits import ascii_digits
+_FOREIGN = re.compile(r"[^\D0-9]|[٫٬]")
+_ARABIC_MARKS = {"٫": ".", "٬": ","}
 
 
 @functools.cache
@@ -45,3 +47,8 @@ def normalize(text: str) -> str:
 def _plain_letter(found: Any) -> str:
     letter = found[0][0]
     return str(anyascii(letter) or letter)
+
+
+def ascii_digits(text: str) -> str:
+    """Write Arabic, Devanagari, Thai and other decimal digits as 0 to 9."""
+    return _FOREIGN.sub(lambda found: _ARABIC_MARKS.get(found[0]) or str(unicodedata.decimal(found[0])), text)

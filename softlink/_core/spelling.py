@@ -13,7 +13,7 @@ import pandas as pd
 from dateutil import parser
 
 from .cells import Column, Reader, read_cells
-from .digits import ascii_digits
+from .normalize import ascii_digits
 from .warn import warn
 
 Kind: TypeAlias = Literal["text", "digits", "amount"]

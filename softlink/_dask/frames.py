@@ -8,9 +8,8 @@ import pandas as pd
 from dask.delayed import Delayed
 
 from .._api import frames, merge
-from .._api.consolidate import Agg, consolidate
+from .._api.consolidate import Agg, Prefer, consolidate
 from .._api.fit import Fit
-from .._api.prefer import Prefer
 from .._core.arrays import Array
 from .gather import dask_settings
 

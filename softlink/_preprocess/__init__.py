@@ -1,11 +1,9 @@
 """Stage 1: read cells, collapse copies, tokenise and count. DataFrames come in, and `Tables` of records go out."""
 
 from .plan import Plan, make_plan
-from .previous import NEW
-from .reading import Reading, distinct_rows, read_table, read_tables
+from .reading import NEW, Reading, distinct_rows, read_table, read_tables
 from .records import Records
-from .rulebook import limit_rule
-from .rules import Near, Rule, Unique, permitted
+from .rules import Near, Rule, Unique, limit_rule, permitted
 from .searchable import Searchable
 from .spec import ColumnSpec
 from .tables import Mode, Table, Tables, preprocess, preprocess_lookup, read_values, without_spent_keys

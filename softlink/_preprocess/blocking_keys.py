@@ -1,6 +1,7 @@
-"""The keys by which the search finds a record, and how many records hold each."""
+"""Blocking keys: the hashes by which the search finds a record. Texts come in, and a set of keys for each goes out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,21 @@ from .._core.grams import Letters, text_hashes
 from .._core.hashes import Finder, numbered
 from .._core.work import Work, spans
 from ..fields._keys import NO_KEYS, Keys
-from .combined import combined_keys
-from .rules import Rule
+from .rules import Near, Rule
 
 _LONGEST_GRAM = 5
 _FEW_GRAMS = 12
 _KEY_COST = 16
+
+# The record that has each key, and its hash.
+_KeyArrays: TypeAlias = tuple[Array, Array]
+
+# Fewer parts than this are covered by the keys for single words and pairs of words.
+_FEWEST_PARTS, _MOST_PARTS = 4, 16
+_FEWEST_FIELDS_FOR_HALVES = 6
+_HALVES = 16
+# The top 16 bits of a half's key. A half that two records share may be chance, so it does not show a near partner.
+_HALF_MARK, _MARK_SHIFT = np.uint64(0xA11F), np.uint64(48)
 
 
 def trigram_sets(texts: Letters, work: Work, extra: Keys = NO_KEYS) -> Sets:
@@ -63,7 +73,7 @@ def blocking_key_sets(
             (row, whole[ids]),
             *((row[firsts], one[ids[firsts]] + two[ids[firsts + 1]]) for one, two in of_neighbours),
             _every_other(grams) if is_huge else grams,
-            *combined_keys(cells[span], row, of_all[0][ids], [rule.take(span) for rule in rules]),
+            *_combined_keys(cells[span], row, of_all[0][ids], [rule.take(span) for rule in rules]),
         ]
 
     return _collect(keys, texts, extra, work)
@@ -111,3 +121,70 @@ def _collect(keys: Callable[[slice], Sequence[tuple[Array, Array]]], texts: Lett
     finder = Finder(known)
     ids = work.map(lambda chunk: finder.positions(chunk[2]).take(chunk[1]), chunks, "indexing")
     return Sets(starts_of(joined((lengths for lengths, _, _ in chunks), np.int64)), joined(ids, np.int32), known)
+
+
+def _combined_keys(cells: Array, records: Array, words: Array, rules: list[Rule]) -> Iterator[_KeyArrays]:
+    """Return keys that stand for several things at once, for records in which no single thing is rare.
+
+    They are made of the hash of each record's value in each field, and of its `words`.
+    """
+    if cells.shape[1] < _FEWEST_PARTS:
+        yield _all_but_one(records, words, len(cells))
+    else:
+        yield from _field_keys(cells)
+    for rule in rules:
+        if isinstance(rule, Near):
+            yield from _rule_keys(rule, records, words)
+
+
+def _all_but_one(records: Array, parts: Array, size: int) -> _KeyArrays:
+    """Return a key for each record less one of its parts, which records that differ in just one part share."""
+    totals = np.zeros(size, np.uint64)
+    np.add.at(totals, records, parts)
+    counts = np.bincount(records, minlength=size)[records]
+    kept = (counts >= _FEWEST_PARTS) & (counts <= _MOST_PARTS)
+    return records[kept], (totals[records] - parts)[kept]
+
+
+def _field_keys(cells: Array) -> Iterator[_KeyArrays]:
+    """Combine whole fields, given the hash of each record's value in each field, or 0 where it has none."""
+    size, fields = cells.shape
+    # The same word in another field is another thing.
+    tagged = np.where(cells == 0, 0, _mixed(cells + np.arange(fields, dtype=np.uint64)))
+    records, at = np.nonzero(tagged)
+    yield _all_but_one(records, tagged[records, at], size)
+    if fields < _FEWEST_FIELDS_FOR_HALVES:
+        return
+    # Where several fields differ, some half of the fields is still likely to be the same.
+    draws = _mixed(np.arange(1, _HALVES // 2 * fields + 1, dtype=np.uint64)).reshape(-1, fields)
+    for order in np.argsort(draws, axis=1):
+        for half in np.array_split(order, 2):
+            sums = tagged[:, half].sum(axis=1, dtype=np.uint64)
+            filled = np.flatnonzero(np.count_nonzero(tagged[:, half], axis=1) > 1)
+            yield filled, sums[filled] >> (np.uint64(64) - _MARK_SHIFT) | _HALF_MARK << _MARK_SHIFT
+
+
+def is_half(keys: Array) -> Array:
+    """Mark the keys that stand for half of the fields."""
+    return np.asarray(keys >> _MARK_SHIFT == _HALF_MARK)
+
+
+def _rule_keys(rule: Near, records: Array, words: Array) -> Iterator[_KeyArrays]:
+    """Return keys that only records near each other can share: each one's cell in a grid, alone and with each word.
+
+    There is one grid more than there are axes, each shifted by the limit. A pair within the limit
+    straddles a line of at most one grid on each axis, so it lies in one cell of some grid.
+    """
+    present = ~np.isnan(rule.low[:, 0])
+    grids = rule.low.shape[1] + 1 if rule.limit else 1
+    for grid in range(grids):
+        corners = np.floor((rule.low / rule.limit + grid) / grids) if rule.limit else rule.low
+        cells = np.full(len(present), grid, np.uint64)
+        for axis in corners.T:
+            cells = _mixed(cells ^ pd.util.hash_array(axis + 1))
+        yield np.flatnonzero(present), cells[present]
+        yield records[present[records]], (cells[records] + words)[present[records]]
+
+
+def _mixed(hashes: Array) -> Array:
+    return np.asarray(pd.util.hash_array(hashes.ravel())).reshape(hashes.shape)

@@ -2,16 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import combinations
 
+import numpy as np
+
+from .._core.arrays import Array
 from .._core.cells import Column, Reader
 from ..fields._fitted import FittedField
 from ..fields._profile import ColumnProfile
 from ..fields._settle import Request, as_spelled, requests, settle, with_places_joined
 from ..measures import Measure
-from .reading import Cells, Reading
+from .reading import Cells, Reading, value_hashes
 from .sentinel_values import context_of, shared_by_unlike_rows, suspect_values, value_counts
 from .spec import ColumnSpec
-from .values import Item
+from .values import Item, by_field
+
+# In fewer rows a column may be constant, or equal to another, by chance.
+_FEWEST_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -106,3 +113,30 @@ def with_sentinel_values(plan: Plan, tables: list[list[Column]]) -> Plan:
             sure |= {value: suspected[value] for value in sorted(shared_by_unlike_rows(contexts))}
         fields[at] = fitted.with_sentinel_values(sure)
     return Plan(fields)
+
+
+def idle_fields(fields: list[FittedField], readings: list[Reading]) -> list[int]:
+    """Return the fields that can tell no rows apart: empty ones, constant ones and copies of others.
+
+    That is never all of them, nor one that the user gave a weight or a limit.
+    """
+    if len(fields) < 2 or fields[0].weight is not None:
+        return []
+    tables = [
+        list(map(_field_hashes, by_field((len(fitted.columns(side)) for fitted in fields), reading.compared.columns)))
+        for side, reading in enumerate(readings)
+    ]
+    idle = {at for table in tables for at, hashes in enumerate(table) if not hashes.any()}
+    if sum(reading.rows for reading in readings) >= _FEWEST_ROWS:
+        both = [np.concatenate(hashes) for hashes in zip(*tables, strict=True)]
+        idle |= {at for at, hashes in enumerate(both) if ((hashes == 0) | (hashes == hashes.max())).all()}
+        idle |= {b for a, b in combinations(range(len(fields)), 2) if np.array_equal(both[a], both[b])}
+    idle = {at for at in idle if fields[at].limit is None}
+    return sorted(idle - {0} if len(idle) == len(fields) else idle)
+
+
+def _field_hashes(columns: list[Column]) -> Array:
+    """Return a hash of each row's cells in the columns of one field, or 0 if all are missing."""
+    return np.asarray(
+        np.sum([value_hashes(column) * np.uint64(2 * at + 1) for at, column in enumerate(columns)], axis=0)
+    )

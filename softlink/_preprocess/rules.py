@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, group_by, owners, ranges
+from .._core.cells import Column
 from .._core.kernel import kernel
 from .._core.pairs import pair_keys
+from ..fields._limits import Limit
 
 
 @dataclass(frozen=True)
@@ -131,3 +133,8 @@ def permitted(left: list[Rule], right: list[Rule], i: Array, j: Array) -> Array:
     for mine, theirs in zip(left, right, strict=True):
         allowed &= ~mine.forbids(i, theirs, j)  # type: ignore[arg-type]
     return allowed
+
+
+def limit_rule(values: Column, limit: Limit) -> Near:
+    """Return the rule that a field's `within` sets, by row."""
+    return Near(limit.rule, *limit.boxes(values.values), limit.reach).take(values.codes)

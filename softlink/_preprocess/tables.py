@@ -11,16 +11,17 @@ from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.pairs import NO_PAIRS, Pairs
 from .._core.work import Work
+from ..fields import Code, Date, Email, Number, Phone, Url
 from .blocking_keys import gram_length
-from .idle import idle_fields
-from .plan import Plan, make_plan, with_sentinel_values
-from .previous import Previous
-from .reading import Clues, Reading, mixed_hashes
+from .plan import Plan, idle_fields, make_plan, with_sentinel_values
+from .reading import Clues, Previous, Reading, mixed_hashes, value_hashes
 from .records import Counts, Records, Rows, Tokens
-from .rulebook import record_rules
-from .rules import Rule, Unique
+from .rules import Near, Rule, Unique, limit_rule
 from .spec import ColumnSpec
 from .values import by_field
+
+# These know best when two cells are one value. The others drop what may tell values apart, as in "A+" and "A-".
+_EXACT_FIELDS = (Code, Date, Email, Number, Phone, Url)
 
 
 class Mode(Enum):
@@ -167,7 +168,7 @@ def _grouping(reading: Reading, rows: Rows, apart: Array, plan: Plan, spec: Colu
         copies=np.bincount(record_of_row),
         fingerprints=fingerprints[first_rows],
         blocks=row_blocks[first_rows] if len(row_blocks) else row_blocks,
-        rules=record_rules(reading, rows, first_rows, plan, spec),
+        rules=_record_rules(reading, rows, first_rows, plan, spec),
         row_blocks=row_blocks,
     )
 
@@ -181,3 +182,35 @@ def _table(
 ) -> Table:
     records = Records.of(tokens, counts, grouping.fingerprints, other, plan, work)
     return Table(**vars(grouping), records=records, clues=reading.clues, previous=reading.previous)
+
+
+def _record_rules(reading: Reading, rows: Rows, first_rows: Array, plan: Plan, spec: ColumnSpec) -> list[Rule]:
+    """Return the rules for the records of one table, `block_on` first."""
+    rules: list[Rule] = []
+    if spec.blocks:  # A missing value does not pass here, so no code is 0.
+        codes = reading.row_blocks[first_rows] | np.uint64(1)
+        rules.append(Near.equal(spec.block_rule, codes))
+
+    exact = {
+        fitted.columns(side): at
+        for at, fitted in enumerate(plan.fields)
+        for side in (0, 1)
+        if isinstance(fitted.kind, _EXACT_FIELDS)
+    }
+    for (keyword, column), codes in zip(spec.ruled[len(spec.blocks) :], reading.row_values, strict=True):
+        if keyword == "must_agree" and (column,) in exact:
+            codes = _exact_values(rows, exact[column,], plan)
+        rules.append((Unique if keyword == "one_per" else Near.equal)(f"{keyword}={column!r}", codes[first_rows]))
+
+    for at, fitted in enumerate(plan.fields):
+        if fitted.limit is not None:
+            rules.append(limit_rule(rows.columns[at], fitted.limit).take(first_rows))
+    return rules
+
+
+def _exact_values(rows: Rows, at: int, plan: Plan) -> Array:
+    """Return a hash of each row's value as a field reads it, or 0 if it has none."""
+    values, kind = rows.columns[at], plan.fields[at].kind
+    if isinstance(kind, Phone):  # A number is the same with its country code and without.
+        values = values.rewritten(lambda value: " ".join(kind.words(value)))
+    return value_hashes(values)

@@ -14,9 +14,8 @@ from .._model import Contributions
 from .explain_highlight import Piece
 from .explain_lost import find, judged_among, lost_at, rivals_of, shared_end
 from .explain_tokens import token_tables
-from .explain_values import marked
 from .explain_verdict import Case, verdict
-from .explain_wording import percent, row_cells, row_described, row_name
+from .explain_wording import marked, percent, row_cells, row_described, row_name
 from .positions import positions
 from .result import Result
 

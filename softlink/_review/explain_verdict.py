@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 
 from .._blocking import broken_rule
-from .._cluster import Links, example_rows
+from .._cluster import Links, candidate_rows, example_rows
+from .._core.arrays import Array
 from .._model import RIVALS, START, ClassifierModel
-from .explain_clustered import why_apart, why_together
+from .._preprocess import NEW
 from .explain_lost import is_labelled, rivals_of, shared_end
 from .explain_wording import percent, plain, row_described, row_name
 from .result import Result
 
 _MINOR = 0.5  # A second reason is given if it counts for at least this share of the first.
+
+_MOST_NAMED = 3
 
 
 class Case(NamedTuple):
@@ -45,9 +48,9 @@ def verdict(case: Case, same_cluster: bool | None) -> str:
     linked = case.lost_at is None
     reason = _why_linked(case) if linked else _why_not(case)
     if linked and same_cluster is False:
-        return f"Linked as a pair, but in different clusters, because {why_apart(case.result, case.i, case.j)}."
+        return f"Linked as a pair, but in different clusters, because {_why_apart(case.result, case.i, case.j)}."
     if not linked and same_cluster:
-        together = why_together(case.result, case.i, case.j)
+        together = _why_together(case.result, case.i, case.j)
         return f"Not linked directly, but in the same cluster {together}; as a pair, {reason}."
     outcome = "Not linked" if not linked else "Linked and in the same cluster" if same_cluster else "Linked"
     return f"{outcome}: {reason}."
@@ -170,3 +173,69 @@ def _winners(case: Case) -> tuple[Links, bool]:
     if not linked:
         winners = example_rows(scored, np.flatnonzero(near & (scored.pairs.probability >= case.probability)))
     return winners.take(np.lexsort((-winners.score, -winners.probability))), linked
+
+
+def _why_together(result: Result, i: int, j: int) -> str:
+    """Finish "in the same cluster ..."."""
+    mine, theirs = _earlier_ids(result, i, j)
+    if mine == theirs != NEW:
+        return f"because both had the id {mine} in previous"
+    between = _rows_between(result, i, j)
+    if not between:
+        return "because the rows of that cluster are alike on average"
+    if len(between) == 1:
+        return f"through {row_described(result, 0, between[0])}"
+    more = f" and {len(between) - _MOST_NAMED:,} more" if len(between) > _MOST_NAMED else ""
+    return f"through {', then '.join(row_name(result, 0, row) for row in between[:_MOST_NAMED])}{more}"
+
+
+def _why_apart(result: Result, i: int, j: int) -> str:
+    """Finish "in different clusters, because ..."."""
+    scored, clusters = result.linkage.scored, result.linkage.clusters
+    table, labelled, both = scored.tables.left, scored.labelled, clusters[[i, j]]
+    a, b = (rows[~labelled.match] for rows in labelled.rows)
+    if (parting := np.isin(clusters[a], both) & np.isin(clusters[b], both)).any():
+        return f"you labelled {row_name(result, 0, a[parting][0])} and {row_name(result, 0, b[parting][0])} as no match"
+    for rule in table.rules:
+        if rule.take(table.record_of_row).separates(clusters.astype(np.int32), both[:1], both[1:])[0]:
+            return f"one cluster of all their rows would break the rule {rule.name}"
+    if table.previous is not None and all((table.previous.ids[clusters == one] != NEW).any() for one in both):
+        return "previous made them two entities, which only a label joins"
+    return "the other rows of those clusters are too unlike each other"
+
+
+def _earlier_ids(result: Result, i: int, j: int) -> list[int]:
+    previous = result.linkage.scored.tables.left.previous
+    return [NEW, NEW] if previous is None else list(previous.ids[[i, j]].tolist())
+
+
+def _rows_between(result: Result, i: int, j: int) -> list[int]:
+    """Return the rows on the likeliest chain of other pairs from one row to the other, within their cluster."""
+    from scipy.sparse import coo_array, csgraph
+
+    scored, clusters = result.linkage.scored, result.linkage.clusters
+    # The nodes are records, unless the user's pairs set copies apart.
+    node_of_row, pairs = scored.tables.left.record_of_row, scored.pairs
+    if scored.given is not None:
+        node_of_row, (pairs, _) = np.arange(len(clusters)), candidate_rows(scored)
+    members = np.flatnonzero(clusters == clusters[i])
+    nodes, firsts = np.unique(node_of_row[members], return_index=True)
+    start, end = node_of_row[i], node_of_row[j]
+    direct = np.isin(pairs.i, (start, end)) & np.isin(pairs.j, (start, end))
+    pairs = pairs.take(np.isin(pairs.i, nodes) & np.isin(pairs.j, nodes) & ~direct & (pairs.probability > 0))
+
+    costs = _step_costs(pairs.probability, scored.passes(pairs.score, pairs.probability))
+    ends = np.searchsorted(nodes, [pairs.i, pairs.j]).astype(np.int32)
+    start, end = np.searchsorted(nodes, [start, end])
+    graph = coo_array((costs, tuple(ends)), (len(nodes), len(nodes)))
+    _, towards_end = csgraph.dijkstra(graph, directed=False, indices=end, return_predecessors=True)
+    chain, node = [], towards_end[start]
+    while node >= 0 and node != end:
+        chain.append(int(members[firsts[node]]))
+        node = towards_end[node]
+    return chain
+
+
+def _step_costs(probability: Array, linked: Array) -> Array:
+    """Prefer links to any other steps, then few steps, then likely ones."""
+    return np.asarray(np.where(linked, 1, len(linked) + 1) * (2 - probability))

@@ -7,7 +7,7 @@ import pytest
 from samples import frame, messy
 
 from softlink._api.driver import Inputs, evidence_for_fitting
-from softlink._api.parse import parse
+from softlink._api.options import parse
 from softlink._compare.comparison import compare
 from softlink._compare.rivals import Graph, cliffs
 from softlink._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
