@@ -1,7 +1,7 @@
 """Time and peak memory of Dask calls, Parquet in and out, on two worker processes.
 
-The client is a new process for each run. It holds neither the scheduler nor the tables, so the slope of its peak
-between two sizes is what softlink holds there for each row.
+One worker does the linking, so its peak is the one that counts. The client is a new process for each run, and holds
+neither the scheduler nor the tables.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import time
 
 import dask.dataframe as dd
 import generated
-import numpy as np
 import pandas as pd
 import tasks
 from distributed import Client, LocalCluster
@@ -44,18 +43,7 @@ def on_the_client(address, call, paths, folder):
         return time.perf_counter() - started, peak_bytes()
 
 
-def agreement(call, result, expected):
-    """Return the share of the links, or of the entities, that are the same in both results."""
-    if call == "match":
-        found = [set(zip(links["left"], links["right"], strict=True)) for links in (result, expected)]
-    elif call == "dedupe":
-        found = [set(map(tuple, table.groupby("id").indices.values())) for table in (result, expected)]
-    else:
-        found = [set(zip(table["name"], table["source"], strict=True)) for table in (result, expected)]
-    return 2 * len(found[0] & found[1]) / sum(map(len, found))
-
-
-def run(call, rows, partitions, with_pandas):
+def run(call, rows, partitions):
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     given = tables(call, rows)
     with tempfile.TemporaryDirectory() as folder, LocalCluster(**options) as cluster:
@@ -65,10 +53,9 @@ def run(call, rows, partitions, with_pandas):
         seconds, client_peak = in_new_process(on_the_client, cluster.scheduler_address, call, paths, folder)
         with Client(cluster) as client:
             peaks = list(client.run(peak_bytes).values())
-        result = dd.read_parquet(f"{folder}/result").compute(scheduler="sync")
-    figures = {"seconds": seconds, "workers": sum(peaks), "client": client_peak}
+    figures = {"seconds": seconds, "worker": max(peaks), "client": client_peak}
     print(call, rows, figures, file=sys.stderr)  # A whole run takes many minutes.
-    return figures | {"as pandas": agreement(call, result, CALLS[call](*given)) if with_pandas else np.nan}
+    return figures
 
 
 if __name__ == "__main__":
@@ -78,13 +65,11 @@ if __name__ == "__main__":
     parser.add_argument("--partitions", type=int, default=4, help="of each table")
     arguments, table = parser.parse_args(), {}
     for call in arguments.calls:
-        runs = [run(call, rows, arguments.partitions, rows == arguments.rows[0]) for rows in arguments.rows]
-        (small, large), more = runs, arguments.rows[1] - arguments.rows[0]
+        runs = [run(call, rows, arguments.partitions) for rows in arguments.rows]
+        small, large = runs
         table[call] = {
             "time": f"{small['seconds']:.0f} s, {large['seconds']:.0f} s",
             "peak of the client": f"{small['client'] / 1e6:.0f} MB, {large['client'] / 1e6:.0f} MB",
-            "client, a row": f"{(large['client'] - small['client']) / more:.0f} B",
-            "all workers, a row": f"{(large['workers'] - small['workers']) / more / 1e3:.1f} kB",
-            "as pandas, at the smaller size": f"{small['as pandas']:.4f}",
+            "peak of the fullest worker": f"{small['worker'] / 1e6:.0f} MB, {large['worker'] / 1e6:.0f} MB",
         }
     tasks.print_table(pd.DataFrame(table).T)
