@@ -8,6 +8,7 @@ import pandas as pd
 from .. import _model
 from .._cluster import Linkage
 from .._core.arrays import Array
+from .._core.files import FilePath
 from .._core.pairs import LabelledPairs, Pairs
 from .._core.warn import warn
 from .._model import Json
@@ -15,7 +16,7 @@ from .._review.known_labels import KnownLabels, Label, Row
 from .._review.positions import pair_index
 from .._store import settings
 from .._store.cells import read_cell, write_cell
-from .._store.file import FilePath, read_document, reporting_damage, write_document
+from .._store.file import read_document, reporting_damage, write_document
 from .._store.migrate import from_version_1
 from .._store.tables import read_table, write_table
 from . import driver

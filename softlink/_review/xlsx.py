@@ -1,8 +1,10 @@
 """Write a table of questions as a spreadsheet that is pleasant to answer."""
 
 import datetime as dt
+import io
 import os
 import re
+from contextlib import nullcontext
 from numbers import Real
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -11,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.checks import check_type
+from .._core.files import FilePath, replacing
 from .sheets import ANSWER, KEY, read_answers
 
 if TYPE_CHECKING:
@@ -30,7 +33,7 @@ _NARROWEST, _WIDEST = 9, 42
 _HEADER, _ANSWER, _RIGHT, _FAINT, _RULE = "1F3A5F", "FFF6D6", "EEF3F9", "808080", "D0D7DE"
 
 
-def to_sheet(pairs: pd.DataFrame, path: str | os.PathLike[str] | IO[bytes]) -> None:
+def to_sheet(pairs: pd.DataFrame, path: FilePath | IO[bytes]) -> None:
     """Write pairs to an .xlsx file, for somebody to answer with yes or no.
 
     What `pandas.read_excel` returns from the file works as `labels=`, and in `Linker.accuracy`. Its rows may be
@@ -41,7 +44,7 @@ def to_sheet(pairs: pd.DataFrame, path: str | os.PathLike[str] | IO[bytes]) -> N
     pairs : DataFrame
         From `Linker.review` or `Linker.audit`.
     path : str, path or binary file
-        Where to write. A file that is already there is replaced.
+        Where to write. A file that is already there is replaced, but only once the new one is complete.
 
     Examples
     --------
@@ -61,16 +64,19 @@ def to_sheet(pairs: pd.DataFrame, path: str | os.PathLike[str] | IO[bytes]) -> N
             name=error.name,
         ) from error
 
-    columns = _columns(pairs)
-    book = Workbook()
-    sheet = book.worksheets[0]
+    columns, book = _columns(pairs), Workbook()
+    with replacing(path) if isinstance(path, str | os.PathLike) else nullcontext(path) as file:
+        _fill(book.worksheets[0], columns)
+        book.save(file)
+
+
+def _fill(sheet: "Worksheet", columns: list[tuple[str, list[Any]]]) -> None:
     sheet.title = "Pairs"
     for number, (heading, values) in enumerate(columns, start=1):
         for row, value in enumerate([heading, *values], start=1):
             _write(sheet.cell(row, number), value)
     _dress(sheet)
     _ask(sheet, [heading for heading, _ in columns].index(ANSWER) + 1)
-    book.save(path)
 
 
 def _check(pairs: pd.DataFrame, path: object) -> None:
@@ -79,8 +85,11 @@ def _check(pairs: pd.DataFrame, path: object) -> None:
         raise ValueError(f"pairs needs the columns {ANSWER!r} and {KEY!r}. Pass a table from Linker.review or .audit.")
     if len(pairs) > _MOST_ROWS:
         raise ValueError(f"pairs has {len(pairs):,} rows; a sheet holds {_MOST_ROWS:,}. Ask for fewer.")
-    if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() != ".xlsx":
-        raise ValueError(f"path={str(path)!r} must end in .xlsx. For a CSV file, use the table's .to_csv().")
+    if isinstance(path, str | os.PathLike):
+        if Path(path).suffix.lower() != ".xlsx":
+            raise ValueError(f"path={str(path)!r} must end in .xlsx. For a CSV file, use the table's .to_csv().")
+    elif not hasattr(path, "write") or isinstance(path, io.TextIOBase):
+        raise TypeError(f"path must be a string, a pathlib.Path or a file opened with 'wb', not {type(path).__name__}.")
 
 
 def _columns(pairs: pd.DataFrame) -> list[tuple[str, list[Any]]]:
