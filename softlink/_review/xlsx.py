@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
 
 # What a spreadsheet can hold.
-_MOST_ROWS = 1_048_575
+_MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384  # One more row holds the headings.
 _LONGEST_TEXT = 32_767
 _LARGEST_EXACT = 10**15
 _FIRST_YEAR = 1901
@@ -85,6 +85,10 @@ def _check(pairs: pd.DataFrame, path: object) -> None:
         raise ValueError(f"pairs needs the columns {ANSWER!r} and {KEY!r}. Pass a table from Linker.review or .audit.")
     if len(pairs) > _MOST_ROWS:
         raise ValueError(f"pairs has {len(pairs):,} rows; a sheet holds {_MOST_ROWS:,}. Ask for fewer.")
+    if (width := len(pairs.columns) + sum(name is not None for name in pairs.index.names)) > _MOST_COLUMNS:
+        raise ValueError(
+            f"pairs has {width:,} columns, with its row labels; a sheet holds {_MOST_COLUMNS:,}. Drop some columns."
+        )
     if isinstance(path, str | os.PathLike):
         if Path(path).suffix.lower() != ".xlsx":
             raise ValueError(f"path={str(path)!r} must end in .xlsx. For a CSV file, use the table's .to_csv().")

@@ -145,3 +145,14 @@ def test_keys_do_not_depend_on_the_fields_that_are_inferred():
     left, right, on = LEFT.assign(**places), RIGHT.assign(**places), ["lon", "name", "lat"]
     answers = contrary(Linker(on).fit(left, right))
     assert_obeyed(Linker(on).fit(left, right, labels=answers[["pair_key", "match"]]), answers)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "message"),
+    [(1_048_576, 0, "1,048,576 rows; a sheet holds 1,048,575"), (1, 16_382, "16,385 columns.*a sheet holds 16,384")],
+)
+def test_a_table_that_no_sheet_can_hold(rows, columns, message, tmp_path):
+    pairs = pd.DataFrame(np.zeros((rows, columns + 2)), columns=["match", "pair_key", *range(columns)])
+    with pytest.raises(ValueError, match=message):
+        to_sheet(pairs.rename_axis("left"), tmp_path / "large.xlsx")
+    assert not list(tmp_path.iterdir())
