@@ -1,5 +1,6 @@
 """Read a table of answers as it comes back from a spreadsheet: sorted, filtered, partly answered, with notes."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -48,6 +49,11 @@ class Sides(NamedTuple):
     def of(cls, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None) -> "Sides":
         """Describe one table or two."""
         return cls(Side(0, left, spec), Side(1, left if right is None else right, spec), right is None)
+
+
+def escaped(text: str) -> str:
+    """Return text as an .xlsx file must hold it. A spreadsheet would show a bare "_x0020_" as a space."""
+    return re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
 
 
 def _spelled(value: object) -> str:
@@ -118,6 +124,8 @@ def _rows_of_tags(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
 def _shown_columns(sheet: pd.DataFrame, side: Side) -> Iterator[Column]:
     levels = [(name, side.table.index.get_level_values(name)) for name in side.table.index.names if name is not None]
     columns = {f"{name}_{SIDES[side.number]}": values for name, values in [*levels, *side.table.items()]}
+    # Until a spreadsheet has saved the file, pandas reads its headings with their escapes.
+    columns |= {escaped(heading): values for heading, values in columns.items()}
     with suppress(TypeError, ValueError):  # A column that cannot be read was shown on request, and is in no key.
         for heading in filter(columns.__contains__, sheet.columns):
             yield read_cells(pd.Series(columns[heading]), side.spec.reader)

@@ -14,7 +14,7 @@ import pandas as pd
 
 from .._core.checks import check_type
 from .._core.files import FilePath, replacing
-from .sheets import ANSWER, KEY, read_answers
+from .sheets import ANSWER, KEY, escaped, read_answers
 
 if TYPE_CHECKING:
     from openpyxl.cell import Cell
@@ -120,7 +120,7 @@ def _write(cell: "Cell", value: Any) -> None:
     elif isinstance(value, dt.datetime) and value.tzinfo is None and value.year >= _FIRST_YEAR:
         cell.value = value.date() if value.time() == dt.time() else value
     else:
-        text = _NOT_IN_XML.sub(" ", str(value))
+        text = escaped(_NOT_IN_XML.sub(" ", str(value)))
         cell.value = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
         cell.data_type, cell.number_format = "s", "@"
 

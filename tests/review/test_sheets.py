@@ -1,9 +1,12 @@
 import datetime as dt
+import re
+import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.utils.escape import unescape
 from samples import frame, messy
 
 from softlink import Linker, to_sheet
@@ -156,3 +159,20 @@ def test_a_table_that_no_sheet_can_hold(rows, columns, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         to_sheet(pairs.rename_axis("left"), tmp_path / "large.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def test_text_that_looks_like_an_escape_is_escaped(tmp_path):
+    cells = ["Oak_x0020_Mill", "_x000d__x000A_", "_x0041_x0042_", "_x005F_", "_x20_ and x0020_"]
+    pairs = pd.DataFrame({"match": None, "First_x0020_Name": cells, "pair_key": None})
+    to_sheet(pairs, tmp_path / "review.xlsx")
+    with zipfile.ZipFile(tmp_path / "review.xlsx") as file:
+        stored = re.findall("<t(?: [^>]*)?>(.*?)</t>", "".join(file.read(name).decode() for name in file.namelist()))
+    assert "Oak_x005F_x0020_Mill" in stored
+    assert list(map(unescape, stored)) == [*pairs.columns, *cells]
+
+
+def test_answers_follow_a_column_whose_heading_was_escaped(tmp_path):
+    left, right = (table.assign(firm_x0020_name=table["name"]) for table in (LEFT, RIGHT))
+    to_sheet(contrary(Linker("firm_x0020_name").fit(left, right)), tmp_path / "review.xlsx")
+    linker = Linker(["name", "phone"]).fit(left, right, labels=pd.read_excel(tmp_path / "review.xlsx"))
+    assert linker.summary()["labels"] == 6
