@@ -22,7 +22,7 @@ class _Distinct(NamedTuple):
     """The distinct values of a Series that are not missing."""
 
     codes: Array  # Of each row; -1 where it is missing.
-    values: pd.Series
+    values: pd.Series  # Each under the label of its first row, which an error can then name.
     counts: Array
 
     @classmethod
@@ -32,7 +32,12 @@ class _Distinct(NamedTuple):
         except (TypeError, NotImplementedError):
             read_cells(series)  # It names the row that holds a list or the like.
             raise
-        return cls(codes, pd.Series(values, dtype=series.dtype), np.bincount(codes + 1, minlength=len(values) + 1)[1:])
+        firsts = np.full(len(values) + 1, len(codes))
+        np.minimum.at(firsts, codes + 1, np.arange(len(codes)))
+        # Without a name, the index cannot be mistaken for the column.
+        labels = series.index[firsts[1:]].to_flat_index().set_names([None])
+        counts = np.bincount(codes + 1, minlength=len(values) + 1)[1:]
+        return cls(codes, pd.Series(values, labels, series.dtype), counts)
 
 
 def standardize(
@@ -42,14 +47,14 @@ def standardize(
     if field is not None and not (isinstance(field, type) and issubclass(field, Field)):
         raise TypeError(f"field={field!r} must be a class from softlink.fields, as in field=Company.")
     name: Hashable = "value" if series.name is None else series.name
-    on, own = name if field is None else field(name), _Distinct.of(series)
+    on, own = name if field is None else field(name), _Distinct.of(pd.Series(series, name=name))
     if reference is None:
         fit = Fit.of(parse(on, keywords), pd.DataFrame({name: own.values}), None, None)
         spellings, chosen = own.values, _usual(fit, own.counts)
     else:
         kinds = pd.Series | pd.Index | np.ndarray | list | tuple
         check_type("reference", reference, kinds, "a Series or a list of the right spellings")
-        spellings = _Distinct.of(pd.Series(reference)).values
+        spellings = _Distinct.of(pd.Series(reference, name="reference")).values
         tables = pd.DataFrame({name: own.values}), pd.DataFrame({name: spellings})
         chosen = _best_entries(Fit.of(parse(on, {**keywords, "relationship": "m:1"}), *tables, None))
 

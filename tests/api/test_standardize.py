@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from samples import firms, typo
 
-from softlink.fields import Company
+from softlink.fields import Company, Date
 
 VENDORS = ["OAK MILL.", "Oak Mill", None, "Zinc Quay", "Oak Mill", "zinc quay", "zinc quay", "--"]
 
@@ -58,3 +58,20 @@ def test_misuse_is_refused():
         pd.Series(["x"]).softcard.standardize(firms(2))
     with pytest.raises(TypeError, match="field=Company"):
         pd.Series(["x"]).softcard.standardize(field="company")
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+@pytest.mark.parametrize(
+    ("index", "row"),
+    [
+        (pd.RangeIndex(5), "3"),
+        (pd.Index(list("aabcc"), name="day"), "'c'"),
+        (pd.MultiIndex.from_product([["a"], range(5)]), r"\('a', 3\)"),
+    ],
+)
+@pytest.mark.parametrize(("cell", "field"), [pytest.param("x" * 100_001, None, id="long"), ("soon", Date)])
+def test_an_error_names_the_users_row(dtype, index, row, cell, field):
+    bad, good = pd.Series([None, None, None, cell, cell], index, dtype, "day"), pd.Series(["2024-01-09"], name="day")
+    for series, reference in [(bad, None), (bad, good), (good, bad)]:
+        with pytest.raises(ValueError, match=f"row {row}[ ;]"):
+            series.softcard.standardize(reference, field=field)
