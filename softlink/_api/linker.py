@@ -58,7 +58,7 @@ class Linker:
     top_k : int, optional
         At most this many links for each left row.
     classifier : recordlinkage or scikit-learn classifier, optional
-        Decides in place of the built-in model. A copy is trained.
+        Decides in place of the built-in model. An unfitted copy is trained.
     labels : Series of bool on a MultiIndex, or a filled-in table from `review` or `audit`, optional
         Known pairs. They are final, and the model learns from them.
     reader : "auto", None or callable, default "auto"

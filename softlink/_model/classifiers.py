@@ -1,6 +1,7 @@
 """Hand the decision to a recordlinkage or scikit-learn classifier."""
 
 import copy
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,13 +36,25 @@ def _wants_binary(classifier: Any) -> bool:
     return binary and not getattr(classifier, "kernel", classifier).binarize
 
 
+def _unfitted_copy(estimator: Any) -> Any:
+    """Clone a scikit-learn estimator, which would otherwise go on from an earlier fit. Copy anything else whole."""
+    if hasattr(estimator, "get_params"):
+        # scikit-learn is optional, and it refuses a class that does not keep its parameters as they were given.
+        with suppress(ImportError, AttributeError, RuntimeError, TypeError):
+            from sklearn.base import clone
+
+            return clone(estimator)
+    return copy.deepcopy(estimator)
+
+
 def _seeded_copy(classifier: Any) -> Any:
     """Copy a classifier and fix any seed that it leaves open, so that training it again gives the same results."""
-    classifier = copy.deepcopy(classifier)
-    estimator = getattr(classifier, "kernel", None) if _named(classifier, "BaseClassifier") else classifier
+    classifier = estimator = _unfitted_copy(classifier)
+    if _named(classifier, "BaseClassifier") and hasattr(classifier, "kernel"):
+        classifier.kernel = estimator = _unfitted_copy(classifier.kernel)
     for name, value in getattr(estimator, "get_params", dict)().items():
         if name.endswith("random_state") and value is None:
-            estimator.set_params(**{name: 0})  # type: ignore[union-attr]
+            estimator.set_params(**{name: 0})
     return classifier
 
 
