@@ -81,7 +81,7 @@ def _golden_table(
         if indicator:
             for entity in np.flatnonzero(disputed(votes.value, voters.entity, rows)):
                 conflicts[entity].append(name)
-    golden = pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
+    golden = pd.concat(columns, axis=1).set_axis(table.columns.copy(), axis=1)
     if indicator:
         golden[unused("rows", golden.columns)] = sizes
         golden[unused("conflicts", golden.columns)] = pd.Series(list(map(tuple, conflicts)), dtype=object)

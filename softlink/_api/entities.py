@@ -23,7 +23,7 @@ def check_clusterable(fit: Fit) -> None:
 def dedupe(fit: Fit) -> pd.Series:
     """Return the cluster of each row."""
     check_clusterable(fit)
-    return with_changes(pd.Series(fit.linkage.entities.ids, fit.left.index, name="cluster", copy=True), fit)
+    return with_changes(pd.Series(fit.linkage.entities.ids, fit.left.index.copy(), name="cluster", copy=True), fit)
 
 
 def with_changes(result: Result, fit: Fit) -> Result:
@@ -46,6 +46,7 @@ def drop_duplicates(fit: Fit, keep: str | Literal[False], ignore_index: bool) ->
     check_flag("ignore_index", ignore_index)
     check_clusterable(fit)
     kept = fit.left.take(_survivors(fit, keep))
+    kept.columns = kept.columns.copy()  # Or naming them would name those of the fitted table.
     return kept.reset_index(drop=True) if ignore_index else kept
 
 

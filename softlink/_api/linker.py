@@ -1,5 +1,6 @@
 """The fitted, reusable form of every table method."""
 
+import copy
 import os
 from collections.abc import Hashable, Mapping
 from typing import Literal, Self, TypeAlias, Unpack
@@ -382,7 +383,7 @@ class Linker:
     @property
     def fields_(self) -> list[Field]:
         """The fields of the left table, inferred ones included."""
-        return list(self._fitted.spec.fields[0])
+        return [copy.copy(field) for field in self._fitted.spec.fields[0]]
 
     @property
     def weights_(self) -> pd.Series:

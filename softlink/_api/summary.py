@@ -21,7 +21,8 @@ _MOST_PLACEHOLDERS = 8
 
 def field_weights(fit: Fit) -> pd.Series:
     """Return each field's share of the score."""
-    return pd.Series(fit.linkage.model.field_weights, pd.Index(fit.spec.names, tupleize_cols=False), name="weight")
+    names = pd.Index(fit.spec.names, tupleize_cols=False)
+    return pd.Series(fit.linkage.model.field_weights, names, name="weight", copy=True)
 
 
 def summary(fit: Fit) -> pd.Series:

@@ -1,6 +1,10 @@
+import copy
+from contextlib import suppress
+
+import numpy as np
 import pandas as pd
 import pytest
-from samples import frame, messy, pairs
+from samples import frame, messy, pairs, with_rule_columns
 
 import softlink
 from softlink import Linker, SoftCardinality
@@ -70,3 +74,41 @@ def test_later_edits_to_the_options_change_nothing():
     on.pop()
     pd.testing.assert_frame_equal(linker.match(left[:30]), before)
     assert repr(linker) == shown
+
+
+def spoil(result):
+    """Change in place all that can be changed."""
+    if isinstance(result, list):
+        for field in result:
+            field.columns = ("spoiled",)
+        result.clear()
+    elif isinstance(result, pd.Series | pd.DataFrame):
+        for column in [result] if result.ndim == 1 else [column for _, column in result.items()]:
+            with suppress(ValueError):  # pandas 3 hands out read-only arrays.
+                values = np.asarray(column)
+                values[:] = values[::-1].copy()
+        result.iloc[0] = result.iloc[-1]
+        for axis in result.axes:
+            axis.names = [f"spoiled {level}" for level in range(axis.nlevels)]
+        for value in result.attrs.values():
+            if isinstance(value, list):
+                value.clear()
+
+
+def test_edits_to_an_attribute_or_a_result_change_nothing():
+    def everything():
+        attributes = [name for name in dir(Linker) if name.endswith("_") and not name.startswith("_")]
+        calls = ["match", "merge", "dedupe", "drop_duplicates", "consolidate", "review", "summary"]
+        return [*(getattr(linker, name) for name in attributes), *(getattr(linker, name)() for name in calls)]
+
+    table = with_rule_columns().assign(entity=[100, 100, *[None] * 38])
+    linker = Linker(["name", "town"], must_agree="phone", previous="entity").fit(table)
+    before = copy.deepcopy(everything())
+    for result in everything():
+        spoil(result)
+    for now, then in zip(everything(), before, strict=True):
+        if isinstance(now, pd.Series | pd.DataFrame):
+            pd.testing.assert_frame_equal(pd.DataFrame(now), pd.DataFrame(then))
+            assert now.attrs == then.attrs
+        else:
+            assert now == then
