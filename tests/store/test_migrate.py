@@ -59,8 +59,7 @@ def test_version_1_times_keep_their_clock():
 
 
 def test_version_2():
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The model in .* is retired")
+    with warnings.catch_warnings(action="error"):  # Its model is the current one, so nothing is fitted again.
         linker = Linker.load(DATA / "version-2.softlink")
     assert pairs(linker.match()) == [(2, "b"), (1, "c"), (0, "d")]
     assert (linker.explain((3, "a")).lost_at, linker.relationship_) == ("label", "1:1")
