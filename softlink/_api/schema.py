@@ -1,5 +1,7 @@
 """The document that describes a fitted Linker. Its keys are the format, and mirror no class."""
 
+import json
+import zlib
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,12 +13,12 @@ from .._core.arrays import Array
 from .._core.files import FilePath
 from .._core.pairs import LabelledPairs, Pairs
 from .._core.warn import warn
-from .._model import Json
+from .._model import Json, Model
 from .._review.known_labels import KnownLabels, Label, Row
 from .._review.positions import pair_index
 from .._store import settings
 from .._store.cells import read_cell, write_cell
-from .._store.file import read_document, reporting_damage, write_document
+from .._store.file import damaged, read_document, reporting_damage, write_document
 from .._store.migrate import from_version_1
 from .._store.tables import read_table, write_table
 from . import driver
@@ -48,7 +50,7 @@ def save(fit: Fit, path: FilePath) -> None:
         "model": fit.linkage.model.saved(),
         "totals": _totals(fit.linkage),
     }
-    write_document(document, path)
+    write_document(document | {"checksum": _checksum(document["model"])}, path)
 
 
 def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
@@ -68,15 +70,16 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
     with reporting_damage(path):
         labels = _read_labels(document["labels"]) or KnownLabels.bind(labelled, options.spec, left, right)
         filled = None if document["filled"] is None else np.array(document["filled"], np.int64).reshape(len(left))
-        model = document["model"] and _model.restore(document["model"])
+        totals = None if document["totals"] is None else np.array(document["totals"], float).reshape(2)
+    model = _read_model(document, path)
 
     # A classifier has no saved form: it is trained again.
     inputs = Inputs(left, right, labelled, given)
     if model is None or options.classifier is not None:
         linkage = driver.fit(options, inputs)
     else:
-        linkage = driver.link_with_saved_model(options, inputs, model)
-    if _is_unchanged(linkage, document) and (model or options.classifier is not None):
+        linkage = _link_with_saved_model(options, inputs, model, path)
+    if _is_unchanged(linkage, totals) and (model or options.classifier is not None):
         return Fit(options, left, right, labels, linkage, filled)
     cause = f"The model in {str(path)!r} is retired"
     if code:
@@ -88,8 +91,36 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
     return Fit(options, left, right, labels, driver.fit(options, inputs) if model else linkage, filled)
 
 
-def _is_unchanged(linkage: Linkage, document: Json) -> bool:
-    return document["totals"] is not None and np.allclose(_totals(linkage), document["totals"], rtol=1e-5, atol=1e-4)
+def _checksum(model: Json) -> int:
+    return zlib.crc32(json.dumps(model).encode())
+
+
+def _read_model(document: Json, path: FilePath) -> Model | None:
+    """Return the saved model, or None if there is none or it is retired."""
+    saved = document["model"]
+    try:
+        # Kernels trust the shapes of their arrays, so damage is best caught before one runs. Older files have no sum.
+        if document["checksum"] in (None, _checksum(saved)):
+            return None if saved is None else _model.restore(saved)
+    except Exception as error:
+        raise damaged(path) from error
+    raise damaged(path)
+
+
+def _link_with_saved_model(options: Options, inputs: Inputs, model: Model, path: FilePath) -> Linkage:
+    """Apply a saved model. If that fails, where a fresh one works, the file is to blame."""
+    try:
+        linkage = driver.link_with_saved_model(options, inputs, model)
+        linkage.scored.accepted()  # Uses the cut-off, which scoring alone does not.
+        return linkage
+    except Exception as error:
+        cause = error
+    driver.fit(options, inputs)  # An error from the user's own code is raised here, as it is.
+    raise damaged(path) from cause
+
+
+def _is_unchanged(linkage: Linkage, totals: Array | None) -> bool:
+    return totals is not None and np.allclose(_totals(linkage), totals, rtol=1e-5, atol=1e-4)
 
 
 def _current(document: Json, path: FilePath) -> Json:
@@ -98,7 +129,8 @@ def _current(document: Json, path: FilePath) -> Json:
         if document["format"] != _FORMAT:
             raise KeyError("format")
         if (version := document["version"]) <= VERSION:
-            return from_version_1(document) if version == 1 else {key: document[key] for key in _KEYS}
+            document = from_version_1(document) if version == 1 else document
+            return {key: document[key] for key in _KEYS} | {"checksum": document.get("checksum")}
     raise ValueError(
         f"path={str(path)!r} has format version {version}, newer than the version {VERSION} "
         "that this softlink reads. Upgrade softlink."

@@ -14,6 +14,7 @@ from .._model import Json
 _LEVEL = 3
 _MOST_INFLATION = 250
 _CHUNK_BYTES = 1 << 20
+_CURE = "or was not written by Linker.save. Restore it, or fit and save again."
 
 
 def write_document(document: Json, path: FilePath) -> None:
@@ -41,14 +42,18 @@ def read_document(path: FilePath) -> Json:
     )
 
 
+def damaged(path: FilePath) -> ValueError:
+    """Return the error for a file that cannot be what `Linker.save` wrote."""
+    return ValueError(f"path={str(path)!r} is damaged, {_CURE}")
+
+
 @contextmanager
 def reporting_damage(path: FilePath) -> Iterator[None]:
     """Turn whatever a malformed file causes into one clear error."""
-    cure = "or was not written by Linker.save. Restore it, or fit and save again."
     try:
         yield
     except RecursionError:
-        raise ValueError(f"path={str(path)!r} is nested past Python's recursion limit: it is damaged, {cure}") from None
+        raise ValueError(f"path={str(path)!r} is nested past the recursion limit: it is damaged, {_CURE}") from None
     except (
         OSError,
         EOFError,
@@ -59,4 +64,4 @@ def reporting_damage(path: FilePath) -> Iterator[None]:
         AttributeError,
         ArithmeticError,
     ) as error:
-        raise ValueError(f"path={str(path)!r} is damaged, {cure}") from error
+        raise damaged(path) from error
