@@ -9,7 +9,7 @@ import pandas as pd
 from .._blocking import expand
 from .._cluster import Linkage, candidate_rows
 from .._core.arrays import Array, group_by, starts_of
-from .._core.pairs import Pairs, pair_keys
+from .._core.pairs import NO_PAIRS, Pairs, pair_keys
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Blocks:
     """Block `b` pairs every left row of group `i[b]` with every right row of group `j[b]`.
 
     `left` and `right` give the group of each row. Within one table `right` is None, `i >= j`, and a
-    group paired with itself stands for the pairs among its rows.
+    group paired with itself stands for the pairs among its rows. The pairs of rows in `without` are left out.
     """
 
     left: Array
@@ -25,6 +25,7 @@ class Blocks:
     i: Array
     j: Array
     probability: Array
+    without: Pairs = NO_PAIRS
 
     @property
     def _right(self) -> Array:
@@ -36,13 +37,19 @@ class Blocks:
 
     def sizes(self) -> Array:
         """Return the number of pairs in each block."""
+        block = self._block_of(self.without)
+        return self._full_sizes() - np.bincount(block[block >= 0], minlength=len(self.i))
+
+    def _full_sizes(self) -> Array:
         heights, widths = np.bincount(self.left)[self.i], np.bincount(self._right)[self.j]
         own = (self.i == self.j) & (self.right is None)
         return np.where(own, heights * (heights - 1) // 2, heights * widths)
 
     def pairs_at(self, numbers: Array) -> Pairs:
         """Return the pairs of rows with these numbers, counting through the blocks in order."""
-        starts = starts_of(self.sizes())
+        skipped = np.sort(self._numbers_of(self.without))
+        numbers = numbers + np.searchsorted(skipped - np.arange(len(skipped)), numbers, side="right")
+        starts = starts_of(self._full_sizes())
         block = np.searchsorted(starts, numbers, side="right") - 1
         i, j, offset = self.i[block], self.j[block], numbers - starts[block]
         (left_starts, left_rows), (right_starts, right_rows) = group_by(self.left, 0), group_by(self._right, 0)
@@ -53,8 +60,27 @@ class Blocks:
             down, across = np.where(i == j, (later, offset - later * (later - 1) // 2), (down, across))
         return self._ordered(left_rows[left_starts[i] + down], right_rows[right_starts[j] + across])
 
+    def _numbers_of(self, rows: Pairs) -> Array:
+        """Number the pairs of rows that lie in a block as `pairs_at` would, if no pair were left out."""
+        block = self._block_of(rows)
+        a, b, block = rows[0][block >= 0], rows[1][block >= 0], block[block >= 0]
+        i, j = self.i[block], self.j[block]
+        if self.right is None:  # A pair is counted from its row in group `i`; within one group, from the later row.
+            a, b = self._ordered(a, b)
+            a, b = np.where(self.left[a] == i, (a, b), (b, a))
+        down, across = _places(self.left)[a], _places(self._right)[b]
+        own = (i == j) & (self.right is None)
+        offset = across + np.where(own, down * (down - 1) // 2, down * np.bincount(self._right)[j])
+        return np.asarray(starts_of(self._full_sizes())[block] + offset)
+
     def holding(self, rows: Pairs) -> Array:
         """Return the block that holds each pair of rows, or -1."""
+        left_out = np.isin(pair_keys(*self._ordered(*rows)), pair_keys(*self._ordered(*self.without)))
+        return np.where(left_out, -1, self._block_of(rows))
+
+    def _block_of(self, rows: Pairs) -> Array:
+        if not len(rows[0]):
+            return np.empty(0, np.int64)
         groups = self._ordered(self.left[rows[0]], self._right[rows[1]])
         return np.asarray(pd.Index(pair_keys(self.i, self.j)).get_indexer(pair_keys(*groups)))
 
@@ -65,6 +91,11 @@ class Blocks:
 
     def _ordered(self, i: Array, j: Array) -> Pairs:
         return (np.maximum(i, j), np.minimum(i, j)) if self.right is None else (i, j)
+
+
+def _places(groups: Array) -> Array:
+    """Return each row's place within its group."""
+    return np.asarray(pd.Series(groups).groupby(groups).cumcount(), np.int64)
 
 
 class Population(NamedTuple):
@@ -84,6 +115,9 @@ def population(linkage: Linkage) -> Population:
         candidates = candidates.of_rows((rows.i, rows.j), rows.probability)
     if scored.gives_clusters:
         return cluster_population(candidates, linkage.clusters)
+    if not scored.limits.caps_partners and scored.given is None:  # All copies link alike, so none is listed.
+        accepted = scored.accepted()
+        return Population(candidates.take(accepted), [candidates.take(~accepted)])
     return link_population(candidates, (linkage.links.i, linkage.links.j))
 
 
@@ -95,9 +129,7 @@ def link_population(candidates: Blocks, links: Pairs) -> Population:
 
     # A relationship or `top_k` can link some copies of a row and not others.
     partly = candidates.take((linked > 0) & (linked < candidates.sizes()))
-    i, j, source = expand((partly.i, partly.j), partly.left, partly.right)
-    left_out = candidates.of_rows((i, j), partly.probability[source]).take(joined.holding((i, j)) < 0)
-    return Population(joined, [candidates.take(linked == 0), left_out])
+    return Population(joined, [candidates.take(linked == 0), replace(partly, without=links)])
 
 
 def cluster_population(candidates: Blocks, clusters: Array) -> Population:

@@ -57,6 +57,22 @@ def test_a_huge_cluster_is_never_listed():
     assert accuracy.loc["precision"].tolist() == pytest.approx([1, 0.025 ** (1 / 50), 1], abs=0.005)
 
 
+@pytest.mark.parametrize(
+    ("options", "links"),
+    [
+        *(({"relationship": relationship}, 10_000) for relationship in ("m:1", "1:m", "1:1")),
+        ({"top_k": 2}, 20_000),
+        ({}, 10_000**2),
+    ],
+)
+def test_the_pairs_of_copies_in_two_tables_are_never_listed(options, links):
+    table = frame(*["Oak Mill"] * 10_000)
+    linker = Linker("name", **options).fit(table, table)
+    note = linker.accuracy(linker.audit(50, seed=0).assign(match=True)).attrs["note"]
+    assert f"of the {links:,} links" in note
+    assert f"of the {10_000**2 - links:,} other candidates" in note
+
+
 def test_answers_come_back_through_a_sheet_to_a_saved_linker(tmp_path):
     linker = Linker("name").fit(LEFT, RIGHT)
     answers = answered(linker.audit(40, seed=0))

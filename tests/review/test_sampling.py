@@ -98,3 +98,15 @@ def test_intervals_hold_where_the_model_is_wrong(truth):
         figures = precision_and_recall(*strata.tally(sample, match[sample[0]]))
         held.append([figure.low <= value <= figure.high for figure, value in zip(figures, true, strict=True)])
     assert np.mean(held, axis=0).min() >= 0.9
+
+
+@pytest.mark.parametrize("one_table", [True, False])
+def test_a_link_is_not_held_among_the_rest(one_table):
+    rng = np.random.default_rng(0)
+    blocks, rows = some_blocks(rng, groups(rng, 14, 3), None if one_table else groups(rng, 9, 3))
+    rows, linked = np.array(rows).T, rng.random(len(rows)) < 0.3
+    strata = Strata(link_population(blocks, tuple(rows[:, linked])))
+    joined, apart = strata.tally(tuple(rows), linked)
+    assert (joined.matches.sum(), apart.matches.sum()) == (linked.sum(), 0)
+    assert [*joined.answers, *apart.answers] == strata.sizes.tolist()
+    assert sorted(zip(*strata.draw(1000, rng), strict=True)) == sorted(zip(*rows, strict=True))
