@@ -41,3 +41,13 @@ def test_the_characters_in_a_cell():
     assert softlink.similarity("ab" * 50_000, "ab" * 50_000) == 1
     with pytest.raises(ValueError, match=r"100,001 characters in row 1; the limit is 100,000.*str.slice"):
         frame("a", "b" * 100_001).softcard.dedupe(on="name")
+
+
+def test_a_limit_on_links_is_advised_only_where_it_would_help():
+    table = frame(*["Oak Mill"] * 10_000)
+    with pytest.raises(ValueError, match="or relationship='m:1'"):
+        table.softcard.match(table, on="name")
+    linker = softlink.Linker("name", relationship="m:1").fit(table, table)
+    assert len(linker.match()) == 10_000
+    with pytest.raises(ValueError, match=r"drop_duplicates first\.$"):
+        len(linker.candidates_)

@@ -59,7 +59,7 @@ def expand(
     pairs: Pairs,
     left: Array,
     right: Array | None,
-    most: tuple[int | None, int | None] = (None, None),
+    most: tuple[int | None, int | None] | None = None,
 ) -> tuple[Array, Array, Array]:
     """Turn pairs of records into pairs of rows, given the record of each row.
 
@@ -67,14 +67,17 @@ def expand(
     left and of a right record. Within one table, a record paired with itself gives the pairs of its copies.
     """
     i, j = pairs
+    # Only links come with a `most`. Candidates are listed in full, whatever the relationship.
+    cure = "" if most is None else ", or limit the links with top_k or relationship='m:1'"
+    most = most or (None, None)
     grouped = [group_by(groups, 0) for groups in (left, right) if groups is not None]
     (a_starts, a_rows), (b_starts, b_rows) = grouped[0], grouped[-1]
     heights, widths = np.diff(a_starts)[i].clip(0, most[0]), np.diff(b_starts)[j].clip(0, most[1])
     own = (i == j) & (right is None)
     check_pair_count(
         int(np.where(own, widths * (2 * heights - widths - 1) // 2, heights * widths).sum()),
-        "Pairing every copy of the repeated rows (as relationship='m:m' does)",
-        "Use dedupe or drop_duplicates first, or limit the links with top_k or relationship='m:1'.",
+        "Pairing every copy of the repeated rows",
+        f"Use dedupe or drop_duplicates first{cure}.",
     )
 
     source = owners(heights)

@@ -66,7 +66,7 @@ def to_rows(scored: ScoredPairs, at: Array, needed_only: bool = False) -> tuple[
     """
     pairs, tables = scored.pairs.take(at), scored.tables
     if scored.given is None:
-        most = _needed_copies(scored) if needed_only else (None, None)
+        most = _needed_copies(scored) if needed_only else None
         right = None if tables.one_table else tables.right.record_of_row
         i, j, source = expand(pairs[:2], tables.left.record_of_row, right, most)
     else:
