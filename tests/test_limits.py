@@ -51,3 +51,11 @@ def test_a_limit_on_links_is_advised_only_where_it_would_help():
     assert len(linker.match()) == 10_000
     with pytest.raises(ValueError, match=r"drop_duplicates first\.$"):
         len(linker.candidates_)
+
+
+@pytest.mark.parametrize("n", [10**8, 10**30])
+def test_a_huge_number_of_questions_is_refused_unless_there_are_few_pairs(n):
+    with pytest.raises(ValueError, match=f"n={n} asks about 49,995,000 pairs; the limit is 1,000,000"):
+        softlink.Linker("name").fit(frame(*["Oak Mill"] * 10_000)).audit(n)
+    small = softlink.Linker("name").fit(frame("Oak Mill", "Oak Mills"))
+    assert (len(small.audit(n)), len(small.review(n))) == (1, 1)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._cluster import Links
-from .._core.checks import check_integer, check_type
+from .._core.checks import check_type
 from .._core.pairs import pair_keys
 from .._core.warn import warn
 from .._review.answers import Answers, known_pairs
@@ -17,7 +17,7 @@ from .._review.audit_strata import Strata
 from .._review.label_keys import AUDIT, REVIEW, audit_origin
 from .._review.sheets import KEY, Sides
 from .fit import Fit
-from .review import ExtraColumns, side_by_side, with_questions
+from .review import ExtraColumns, question_count, side_by_side, with_questions
 
 _HOPELESS = 0.01  # The mean probability of a stratum in which the model expects next to nothing.
 _WIDE = 0.2  # A lower limit this far below the estimate of recall deserves a word.
@@ -39,7 +39,7 @@ def audit(fit: Fit, n: int, seed: int | None, columns: ExtraColumns) -> pd.DataF
     if seed is not None and seed < 0:
         raise ValueError(f"seed={seed} must be at least 0.")
     strata = Strata(population(fit.linkage))
-    i, j = strata.draw(check_integer("n", n), np.random.default_rng(seed))
+    i, j = strata.draw(question_count(n, int(strata.sizes.sum())), np.random.default_rng(seed))
     unscored = np.zeros(len(i))
     table = side_by_side(fit, Links(i, j, unscored, unscored), columns).drop(columns=["score", "probability"])
     return with_questions(fit, table, (i, j), _origin(fit, strata))

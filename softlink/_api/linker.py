@@ -290,7 +290,7 @@ class Linker:
         Parameters
         ----------
         n : int, default 20
-            How many.
+            How many, up to a million.
         columns : label or list of labels, optional
             Other columns to show, from whichever tables have them.
 
@@ -320,7 +320,7 @@ class Linker:
         Parameters
         ----------
         n : int, default 100
-            How many; all, if there are fewer.
+            How many, up to a million; all, if there are fewer.
         seed : int, optional
             Draws the same sample each time.
         columns : label or list of labels, optional

@@ -19,13 +19,25 @@ from .frames import pairs_frame, unused
 
 ExtraColumns = Hashable | list[Hashable] | None
 
+_MOST_QUESTIONS = 1_000_000  # About as many as a sheet holds.
+
 
 def review(fit: Fit, n: int, columns: ExtraColumns) -> pd.DataFrame:
     """Return the pairs most worth labelling, with the decision on each and its best rival."""
-    at = doubtful(fit.linkage.scored, check_integer("n", n))
+    at = doubtful(fit.linkage.scored, question_count(n, len(fit.linkage.scored.pairs.i)))
     pairs = example_rows(fit.linkage.scored, at)
     table = side_by_side(fit, pairs, columns).assign(linked=_joined(fit, pairs), **_rivals(fit, at))
     return with_questions(fit, table, (pairs.i, pairs.j), REVIEW)
+
+
+def question_count(n: int, available: int) -> int:
+    """Return how many of the `available` pairs to ask about, and refuse more than anybody could answer."""
+    count = min(check_integer("n", n), available)
+    if count > _MOST_QUESTIONS:
+        raise ValueError(
+            f"n={n} asks about {count:,} pairs; the limit is {_MOST_QUESTIONS:,}. Ask for fewer: a few hundred will do."
+        )
+    return count
 
 
 def side_by_side(fit: Fit, pairs: Links, columns: ExtraColumns) -> pd.DataFrame:
