@@ -21,7 +21,8 @@ class Explanation(pd.DataFrame):  # type: ignore[misc]
     It is also a DataFrame that takes the score apart, with one row for each token: the `column` and `side`
     of each `token`, the token that it `met` best and their `affinity`, its rarity `weight`, its `share` of
     the score, and whether it was `left_over`. The shares add up to the score. A column compared by another
-    measure than soft cardinality has one row.
+    measure than soft cardinality has one row. Between cells of more than about 500 words each, `met` is the
+    best of the tokens that start or end most like it; the shares are still exact.
 
     Attributes
     ----------

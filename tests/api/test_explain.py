@@ -1,11 +1,13 @@
 import math
 from html.parser import HTMLParser
 
+import numpy as np
 import pandas as pd
 import pytest
 from samples import frame, messy
 
 from softlink import Linker, SoftCardinality
+from softlink.measures import QGrams
 
 ALL = ["name", "town", "phone"]
 
@@ -101,3 +103,24 @@ def test_a_pair_has_one_probability_wherever_it_is_shown(relationship):
         assert 1 / (1 + math.exp(-why.parts["log_odds"].sum())) == pytest.approx(why.probability, abs=1e-4)
         for shown in (why.rivals, linker.review(), linker.match()):
             assert shown["probability"].tolist() == probability[shown.index].tolist()
+
+
+def test_long_cells_are_explained_without_trying_every_pair_of_words(monkeypatch):
+    def counting(self, left, right):
+        def lookup(a, b):
+            tried.append(len(a))
+            return whole(a, b)
+
+        whole = between(self, left, right)
+        return lookup
+
+    rng, tried, between = np.random.default_rng(0), [], QGrams.between
+    words = ["".join(letters) for letters in rng.choice(list("abcdefghijklmnopqrst"), (1500, 9))]
+    slips = [word[: at % 9] + "z" + word[at % 9 + 1 :] for at, word in enumerate(words)]
+    linker = Linker("name").fit(frame(" ".join(words)), frame(" ".join(reversed(slips))))
+    monkeypatch.setattr(QGrams, "between", counting)
+    why = linker.explain((0, 0))
+    assert dict(zip(why["token"], why["met"], strict=True)) == dict(zip(words + slips, slips + words, strict=True))
+    assert why["share"].sum() == pytest.approx(why.score)
+    assert why.affinities["name"].shape == (40, 40)
+    assert 0 < sum(tried) < 50 * len(why)
