@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from samples import frame
+from samples import firms, frame
 
 import softlink
 
@@ -59,3 +59,12 @@ def test_a_huge_number_of_questions_is_refused_unless_there_are_few_pairs(n):
         softlink.Linker("name").fit(frame(*["Oak Mill"] * 10_000)).audit(n)
     small = softlink.Linker("name").fit(frame("Oak Mill", "Oak Mills"))
     assert (len(small.audit(n)), len(small.review(n))) == (1, 1)
+
+
+@pytest.mark.parametrize("top_k", [10**9, 10**30])
+def test_a_huge_top_k_is_refused_unless_there_are_few_pairs(top_k):
+    table = firms(2000)
+    with pytest.raises(ValueError, match=r"top_k asks the search for over 1,000 neighbours.*Lower top_k"):
+        table.softcard.match(table, on="name", top_k=top_k)
+    small = frame("Oak Mill", "Oak Mills", "Oak Mills")
+    assert len(small.softcard.match(small, on="name", top_k=top_k, min_probability=0)) == 9

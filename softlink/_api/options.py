@@ -30,6 +30,7 @@ Method = TypeVar("Method", bound=Callable[..., object])
 
 Fields: TypeAlias = tuple[list[Field], list[Field]]
 
+_MOST_ROWS = 2**31 - 1  # Rows are numbered in 32 bits.
 _RELATIONSHIPS = {
     **{name: name for name in ("auto", *EXCLUSIVE)},
     "one_to_one": "1:1",
@@ -178,7 +179,7 @@ def _link_limits(value: Mapping[str, Any], stated: Mapping[str, object], spec: C
     highest_score = 1 if all(measure is None or measure._bounded for measure in spec.measures) else np.inf
     return LinkLimits(
         relationship=_RELATIONSHIPS[check_choice("relationship", value["relationship"], _RELATIONSHIPS)],
-        top_k=None if value["top_k"] is None else check_integer("top_k", value["top_k"]),
+        top_k=None if value["top_k"] is None else min(check_integer("top_k", value["top_k"]), _MOST_ROWS),
         min_probability=_threshold("min_probability", value["min_probability"], 1),
         min_score=_threshold("min_score", value["min_score"], highest_score),
         one_per_source=spec.one_per is not None,

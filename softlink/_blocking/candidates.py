@@ -15,6 +15,8 @@ from .search import budget_for, nearest
 
 # The search warns if it was blind for more than this share of the records.
 _BLIND_SHARE = 0.02
+# A search for more neighbours than this is refused, unless the tables are so small that it gives few pairs.
+_MOST_NEIGHBOURS, _FEW_PAIRS = 1000, 2_000_000
 
 CandidateSource: TypeAlias = Literal["search", "all", "blocks", "given"]
 
@@ -31,6 +33,15 @@ class Blocking:
 def _neighbours(one_table: bool) -> int:
     """Return how many candidates the search finds for each record; clusters need a few more."""
     return 15 if one_table else 10
+
+
+def _check_width(argument: str, k: int, tables: Tables) -> None:
+    fewer, more = sorted((tables.left.size, tables.right.size))
+    if min(k, more) > _MOST_NEIGHBOURS and fewer * more > _FEW_PAIRS:
+        raise ValueError(
+            f"{argument} asks the search for over {_MOST_NEIGHBOURS:,} neighbours of each row, which is too many in "
+            f"tables of this size. Lower {argument}, or leave it out."
+        )
 
 
 def check_size(source: CandidateSource, readings: list[Reading], reference: Table | None = None) -> None:
@@ -56,6 +67,7 @@ def candidate_pairs(tables: Tables, blocking: Blocking, work: Work, labelled: Pa
     elif blocking.source == "blocks":
         i, j = block_pairs(tables.left.blocks, None if one_table else tables.right.blocks)
     else:
+        _check_width("top_k", blocking.top_k or 0, tables)
         i, j = _searched(tables, max(_neighbours(one_table), blocking.top_k or 0), work)
     if not (kept := allowed(tables, i, j)).all():
         i, j = i[kept], j[kept]
@@ -86,6 +98,7 @@ def broken_rule(tables: Tables, a: int, b: int) -> str | None:
 
 def searched_rows(tables: Tables, k: int | None, work: Work) -> Pairs:
     """Return the rows that the search pairs, sorted, with every copy of a repeated row."""
+    _check_width("k", k or 0, tables)
     i, j = _searched(tables, k or _neighbours(tables.one_table), work)
     if tables.one_table:
         own = copied_records(tables)
