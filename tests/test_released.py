@@ -2,15 +2,28 @@
 
 import importlib
 import inspect
+import pkgutil
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pytest
+import released_files as files
 from sklearn.linear_model import LogisticRegression
 
 import softlink
-from softlink import Explanation, Linker, SoftCardinality, evaluate, measures, metrics, similarity, soft_cardinality
+from softlink import (
+    Explanation,
+    Linker,
+    SoftCardinality,
+    evaluate,
+    fields,
+    measures,
+    metrics,
+    similarity,
+    soft_cardinality,
+)
 from softlink.measures import (
     Aliases,
     Idf,
@@ -266,3 +279,254 @@ def test_dask():
     assert are_true(DaskAccessor(table).match(right=RIGHT, on="name", **RUNNING).compute())
     assert len(table.softcard.merge(right=RIGHT, how="left", on="name", suffixes=("", "_r")).compute()["name_r"]) == 4
     assert dd.from_pandas(BOTH, 2).softcard.dedupe(on="name").compute().tolist() == [0, 1, 2, 3, 0, 1, 2]
+
+
+# What follows was released with format 2.
+
+# The parameters of every public name. A later release may add optional ones after the `*`, or at the end.
+RUNNING_AS_RELEASED = "reader='auto', n_jobs=None, progress=None"
+JOINING = "suffixes=('_x', '_y'), indicator=False, validate=None"
+SIGNATURES = {
+    "softlink:Linker": "on=None, *, must_agree=None, one_per=None, previous=None",
+    "softlink:Linker.accuracy": "answers",
+    "softlink:Linker.audit": "n=100, *, seed=None, columns=None",
+    "softlink:Linker.consolidate": "*, agg=None, prefer=None, indicator=False",
+    "softlink:Linker.dedupe": "",
+    "softlink:Linker.drop_duplicates": "*, keep='central', ignore_index=False",
+    "softlink:Linker.explain": "pair, left=None, right=None",
+    "softlink:Linker.fit": "left, right=None, *, labels=None",
+    "softlink:Linker.load": "path",
+    "softlink:Linker.match": "left=None, right=None",
+    "softlink:Linker.merge": f"left=None, right=None, *, how='inner', sort=False, {JOINING}",
+    "softlink:Linker.review": "n=20, *, columns=None",
+    "softlink:Linker.save": "path",
+    "softlink:Linker.summary": "",
+    "softlink:evaluate": "links, truth, *, unordered=False",
+    "softlink:similarity": "a, b, measure='auto', *, reader='auto'",
+    "softlink:soft_cardinality": "elements, affinity, p=1, weights=None",
+    "softlink:to_sheet": "pairs, path",
+    "table.compare": "right=None, on=None, *, missing_value=nan",
+    "table.consolidate": "on=None, *, agg=None, prefer=None, indicator=False",
+    "table.dedupe": "on=None",
+    "table.drop_duplicates": "on=None, *, subset=None, keep='central', ignore_index=False",
+    "table.explain": "right=None, on=None, *, pair",
+    "table.match": "right=None, on=None",
+    "table.merge": f"right, how='inner', on=None, *, sort=False, {JOINING}",
+    "series.search": f"query, top_k=None, measure=None, *, {RUNNING_AS_RELEASED}",
+    "series.similarity": f"other, measure=None, *, missing_value=nan, {RUNNING_AS_RELEASED}",
+    "series.standardize": (
+        f"reference=None, *, field=None, measure=None, min_probability=None, min_score=None, {RUNNING_AS_RELEASED}"
+    ),
+    **{
+        f"softlink.fields:{name}": "*, name=None, right_on=None"
+        for name in "Address Code Company Email Field Person Phone Text Url".split()
+    },
+    "softlink.fields:Date": "*, within=None, name=None, right_on=None",
+    "softlink.fields:Number": "*, within=None, name=None, right_on=None",
+    "softlink.fields:Geo": "*, within_km=None, errors='raise', name=None, right_on=None",
+    "softlink.measures:Affinity.between": "left, right",
+    "softlink.measures:Aliases": "table, value=1",
+    "softlink.measures:Idf": "smooth=True, base=2.718281828459045",
+    "softlink.measures:Measure.between": "left, right",
+    "softlink.measures:QGrams": "q=2",
+    "softlink.measures:SoftCardinality": "p=2, affinity='bigrams', weights='idf', coefficient='cosine', tokenizer=None",
+    "softlink.measures:SoftTfIdf": "affinity='jaro_winkler', threshold=0.9, weights='idf', tokenizer=None",
+    "softlink.measures:TfIdf": "tf='count', weights='idf', coefficient='cosine', tokenizer=None",
+    "softlink.measures:Tokenizer": "lowercase=True, ngrams=1, normalizer=normalize, split=None",
+    "softlink.measures:Tversky": "alpha=0.5, beta=0.5",
+    "softlink.measures:Vectors": "encode, floor=0",
+    "softlink.measures:WholeString": "affinity='bigrams', tokenizer=None",
+    "softlink.measures:normalize": "text",
+    "softlink.metrics:best_f1": "scores, truth",
+    "softlink.metrics:evaluate": "links, truth, *, unordered=False",
+    "softlink.metrics:interpolated_average_precision": "scores, truth",
+    "softlink.metrics:precision_recall": "scores, truth",
+    "softlink.plot:affinities": "explanation, column=None, ax=None",
+    "softlink.plot:cluster_sizes": "clusters, ax=None",
+    "softlink.plot:precision_recall": "linker, truth=None, ax=None",
+    "softlink.plot:probabilities": "linker, ax=None",
+    "softlink.recordlinkage:SoftCompare": (
+        "left_on, right_on, *, corpus=None, measure=None, threshold=None, missing_value=0.0, outputs=None, "
+        "label=None, reader='auto'"
+    ),
+    "softlink.recordlinkage:SoftCompare.compute": "pairs, x, x_link=None",
+    "softlink.recordlinkage:SoftIndex": f"left_on, right_on=None, k=10, *, {RUNNING_AS_RELEASED}",
+    "softlink.dask:DaskAccessor.consolidate": "on=None, *, agg=None, prefer=None, indicator=False",
+    "softlink.dask:DaskAccessor.dedupe": "on=None",
+    "softlink.dask:DaskAccessor.match": "right=None, on=None",
+    "softlink.dask:DaskAccessor.merge": f"right, how='inner', on=None, *, {JOINING}",
+}
+EXTRAS = {"softlink.plot": "matplotlib", "softlink.recordlinkage": "recordlinkage", "softlink.dask": "dask"}
+
+
+def public(name):
+    if name.startswith(("table.", "series.")):
+        kind, method = name.split(".")
+        return getattr((LEFT if kind == "table" else LEFT["name"]).softcard, method)
+    pytest.importorskip(EXTRAS.get(name.partition(":")[0], "softlink"))
+    return pkgutil.resolve_name(name)
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_each_name_keeps_its_import_path_its_parameters_and_their_defaults(name):
+    released = inspect.signature(eval(f"lambda {SIGNATURES[name]}: None", {"nan": np.nan, "normalize": normalize}))
+    now = {key: value for key, value in inspect.signature(public(name)).parameters.items() if key != "self"}
+    for at, old in enumerate(released.parameters.values()):
+        assert repr(now[old.name].default) == repr(old.default) or old.default is old.empty
+        assert old.kind is old.KEYWORD_ONLY or (list(now)[at], now[old.name].kind) == (old.name, old.kind)
+
+
+def test_rules_and_lasting_ids():
+    rules = {"must_agree": "born", "one_per": "source", "previous": "entity"}
+    assert files.PEOPLE.softcard.dedupe("name", **rules).tolist() == [7, 7, 13, 9, 14, 12, 15]
+    linker = Linker("name", must_agree="born", previous=pd.Series({"p": 7, "q": 7, "r": 7})).fit(files.PEOPLE)
+    changes = [{"change": "split", "previous": 7, "cluster": 8, "rows": 1}]
+    assert linker.changes_.to_dict("records") == linker.dedupe().attrs["changes"] == changes
+    why = linker.explain(("r", "p"))
+    assert (why.lost_at, why.same_cluster, "must_agree" in why.verdict) == ("rule", False, True)
+
+
+def test_golden_records_and_standard_spellings():
+    table = BOTH.assign(sales=range(7))
+    choices = {"agg": {"sales": "sum"}, "prefer": {"sales": "min"}, "indicator": True}
+    for golden in (table.softcard.consolidate("name", **choices), Linker("name").fit(table).consolidate(**choices)):
+        assert golden[["name", "sales", "rows"]].to_dict("list") == {
+            "name": NAMES,
+            "sales": [4, 6, 8, 3],
+            "rows": [2, 2, 2, 1],
+        }
+        assert golden["conflicts"].tolist() == [(), ("name",), ("name",), ()]
+    assert BOTH.softcard.drop_duplicates(subset="name", keep=False).index.tolist() == [3]
+    deciding = {"field": fields.Company, "measure": "sc2", "min_probability": 0, "min_score": 0.6, **RUNNING}
+    assert RIGHT["name"].softcard.standardize(reference=NAMES, **deciding).dropna().tolist() == NAMES[:3]
+
+
+def test_the_keywords_of_pandas_merge():
+    joining = {"how": "outer", "sort": True, "indicator": "side", "validate": "1:1"}
+    for merged in (LEFT.softcard.merge(RIGHT, on="name", **joining), Linker("name").fit(LEFT, RIGHT).merge(**joining)):
+        assert merged["side"].value_counts().to_dict() == {"both": 3, "left_only": 1, "right_only": 1}
+
+
+def test_questions_and_their_answers(tmp_path):
+    linker = Linker("name", candidates="all").fit(LEFT, RIGHT)
+    asked = linker.review(n=2, columns="staff")
+    assert {"linked", "rival", "rival_probability", "staff_right", "pair_key"} <= set(asked)
+    sample = linker.audit(n=100, seed=0, columns=["town"])
+    softlink.to_sheet(pairs=sample.assign(match=sample.index.isin(TRUTH)), path=tmp_path / "audit.xlsx")
+    accuracy = linker.accuracy(answers=pd.read_excel(tmp_path / "audit.xlsx"))
+    assert accuracy.loc[["precision", "recall"], ["estimate", "low", "high"]].to_numpy().tolist() == [[1, 1, 1]] * 2
+    assert "95%" in accuracy.attrs["note"]
+    assert {"fields", "labels", "unmatched left rows", "unmatched right rows"} <= set(linker.summary().index)
+    assert Linker("name").fit(BOTH).summary()[["entities", "unmatched rows", "largest entity"]].tolist() == [4, 1, 2]
+
+
+def test_a_field_a_measure_and_an_affinity_of_ones_own():
+    class Plate(fields.Field):
+        in_text = True
+
+        def read(self, cell):
+            return cell.replace("O", "0").lower()
+
+        def words(self, value):
+            return value.split()
+
+        def role(self, word):
+            return {"uk": fields.Role.FILLER, "102": fields.Role.MARKER}.get(word, fields.Role.WORD)
+
+        def aliases(self, word):
+            return ["gb"] if word == "uk" else []
+
+        def measure(self):
+            return SoftCardinality(affinity=Equal())
+
+        def measures(self):
+            return {**super().measures(), "length": SameLength()}
+
+        def fullness(self, value):
+            return len(value)
+
+    class Equal(measures.Affinity):
+        def between(self, left, right):
+            return lambda a, b: 1.0 * (np.array(left)[a] == np.array(right)[b])
+
+        def synonyms(self):
+            return {}
+
+    class SameLength(measures.Measure):
+        def between(self, left, right):
+            return lambda a, b: 1.0 * (np.char.str_len(left)[a] == np.char.str_len(right)[b])
+
+    plate = Plate("plate", name="car")
+    linker = Linker(plate).fit(pd.DataFrame({"plate": ["AB 1O2 UK", "XY 777", "AB 102 UK"]}))
+    assert (linker.dedupe().tolist(), len(linker.consolidate())) == ([0, 1, 0], 2)
+    assert (linker.fields_, plate.name, plate.columns) == ([plate], "car", ("plate",))
+    assert similarity("Oak Mill", "Elm Yard", SameLength()) == 1
+
+
+def test_consolidate_and_the_keywords_of_merge_on_dask():
+    dd = pytest.importorskip("dask.dataframe")
+    importlib.import_module("softlink.dask")
+    table = dd.from_pandas(BOTH.assign(sales=range(7)), 2)
+    golden = table.softcard.consolidate(on="name", agg={"sales": "sum"}, prefer={"sales": "min"}, indicator=True)
+    assert golden.compute().sort_index()[["name", "sales"]].to_dict("list") == {"name": NAMES, "sales": [4, 6, 8, 3]}
+    merged = dd.from_pandas(LEFT, 2).softcard.merge(RIGHT, "left", "name", indicator=True, validate="1:1")
+    assert merged.compute()["_merge"].tolist() == ["both", "both", "both", "left_only"]
+
+
+def opened(name):
+    """Load a file of format 2. It may warn once that its model is retired, and of nothing else."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        linker = Linker.load(files.DATA / f"version-2-{name}.softlink")
+    assert [str(warning.message).count("is retired, so the current model") for warning in caught] in ([], [1])
+    return linker
+
+
+@pytest.mark.parametrize("name", files.SAVED)
+def test_a_file_of_format_2_holds_every_row_and_option(name):
+    loaded, (keywords, tables) = opened(name), files.SAVED[name]
+    fresh = Linker(**keywords).fit(*tables)
+    assert repr(loaded).splitlines()[0] == repr(fresh).splitlines()[0]
+    assert loaded.fields_ == fresh.fields_
+    assert loaded.summary()["labels"] == len(keywords.get("labels", []))
+    for table, how, suffixes in zip(tables, ["left", "right"], [("", "_other"), ("_other", "")], strict=False):
+        rows = loaded.merge(how=how, suffixes=suffixes)[table.columns].drop_duplicates(ignore_index=True)
+        # pandas 2 and 3 differ in their default dtype for text, and in their default unit of time.
+        pd.testing.assert_frame_equal(rows.astype(object), table.reset_index(drop=True).astype(object))
+        assert [dtype.kind for dtype in rows.dtypes] == [dtype.kind for dtype in table.dtypes]
+
+
+def test_the_labels_of_format_2_hold_and_outlast_a_new_fit():
+    linker = opened("labels")
+    links = [(40, "b"), (30, "c"), (20, "d"), (10, "e")]
+    assert linker.match().index.tolist() == links
+    assert (linker.explain((50, "a")).lost_at, linker.explain((30, "a")).lost_at) == ("label", "blocking")
+    assert (linker.weights_.tolist(), linker.cutoff_, linker.relationship_) == ([0.75, 0.25], 0.3, "1:1")
+    assert linker.fit(files.ORDERS[::-1], files.FIRMS).match().index.tolist() == links[::-1]
+
+
+def test_the_rules_and_earlier_ids_of_format_2_hold():
+    linker = opened("rules")
+    assert linker.dedupe().to_dict() == {"p": 7, "q": 7, "r": 13, "s": 9, "t": 14, "u": 12, "v": 12}
+    assert "must_agree" in linker.explain(("r", "p")).verdict
+    assert "one_per" in linker.explain(("t", "s")).verdict
+
+
+def test_the_limits_of_the_fields_of_format_2_hold():
+    linker = opened("fields")
+    assert [linker.explain((row, row)).lost_at for row in range(3)] == [None, "rule", "rule"]
+
+
+@pytest.mark.parametrize(
+    ("name", "keywords", "tables", "answers"),
+    [
+        ("review", {"left_on": "firm", "right_on": "name"}, (files.ORDERS, files.FIRMS), files.REVIEWED),
+        ("audit", {"on": ["name", "born"]}, (files.PEOPLE,), files.AUDITED),
+    ],
+)
+def test_an_answered_sheet_still_finds_its_rows(name, keywords, tables, answers):
+    sheet = pd.read_excel(files.DATA / f"version-2-{name}.xlsx", usecols=["match", "pair_key"])
+    linker = Linker(**keywords).fit(*tables, labels=sheet)
+    assert linker.summary()["labels"] == len(answers)
+    assert {pair: linker.explain(pair).lost_at for pair in answers} == {
+        pair: None if match else "label" for pair, match in answers.items()
+    }
