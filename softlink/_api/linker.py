@@ -46,7 +46,7 @@ class Linker:
     measure : str, measure or dict, optional
         "sc1", "sc2", "sc3", "bigrams", "cosine", "tfidf", "soft_tfidf", "levenshtein", "jaro_winkler",
         "digits", "amount", an object from `softlink.measures`, or a dict with one for each column.
-        Default: "sc3" for text, "digits" for dates, phones and whole numbers, "amount" for other numbers.
+        Default: that of the column's field, which for text is "sc3".
     weights : list or dict, optional
         The weight of each column. Default: learned from the tables.
     min_probability : float, optional
