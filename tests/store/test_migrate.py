@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from samples import firms, messy, pairs, reloaded
 
-from softlink import Linker, SoftCardinality, _store
+from softlink import Linker, SoftCardinality
+from softlink._api.schema import VERSION
 from softlink.measures import Aliases
 
 DATA = Path(__file__).parents[1] / "data"
@@ -22,7 +23,7 @@ def refitted(name):
 
 
 def test_there_is_a_file_of_each_version():
-    assert all((DATA / f"version-{version}.softlink").exists() for version in range(1, _store.VERSION + 1))
+    assert all((DATA / f"version-{version}.softlink").exists() for version in range(1, VERSION + 1))
 
 
 def test_version_1(tmp_path):
