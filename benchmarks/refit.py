@@ -16,10 +16,10 @@ from regression import Sample, conditional_logit, logistic
 from softlink._compare.rivals import Graph, sigmoid
 from softlink._model import Labels, terms
 from softlink._model.choice import NOBODY, RIVALS, choice_terms
-from softlink._model.habits import MatchParameters
 from softlink._model.logistic import learn_habits
+from softlink._model.match_weight import read, weighed_terms
 from softlink._model.one_table import Crowding, Neighbourhood
-from softlink._model.strength import read, weighed_terms
+from softlink._model.parameters import MatchParameters
 from softlink._model.terms import CHOICE, FIRST_GUESS, ONE_TABLE, PAIR_TERMS, SHARING, STRENGTH, TWO_TABLES
 from softlink._model.two_tables import Surveys
 

@@ -15,8 +15,8 @@ from .._core.pairs import Exclusive
 from .choice import NOBODY, RIVALS, rival_mass
 from .interface import Contributions, Json, Labels, Prediction, Weighed
 from .logistic import LogisticModel
+from .match_weight import NEUTRAL, Seen, read
 from .relationship import overruled, relationship_of, settled
-from .strength import NEUTRAL, Seen, read
 from .terms import tamed
 
 _MARGIN_ODDS = 3.0  # A pair on the margin of a support vector machine is nearly certain.

@@ -15,9 +15,9 @@ from .._core.arrays import Array
 from .choice import NOBODY
 from .contest import Contest
 from .credit import credit_of
-from .habits import MatchParameters
 from .interface import Labels, Weighed
-from .strength import Seen, read
+from .match_weight import Seen, read
+from .parameters import MatchParameters
 from .terms import CONSTANT, PAIR_TERMS, TERMS, Terms, weighted_sum
 
 # How far labels are expected to move the constant, and any other coefficient once they number in the hundreds.

@@ -16,13 +16,13 @@ from .._core.pairs import Exclusive
 from .contest import Contest, Lookup, Setting, fit_contest, likely_links
 from .cutoff import LOOKUP_CUTOFF, best_cutoff
 from .doubt import doubt_of
-from .habits import MatchParameters
 from .interface import Contributions, Json, Labels, Prediction, Weighed
 from .labelled import Correction, with_labels
+from .match_weight import weigh
+from .parameters import MatchParameters
 from .reasons import log_odds_parts
 from .relationship import overruled, relationship_of, settled
 from .saving import from_saved, to_saved
-from .strength import weigh
 from .terms import STRENGTH, Coefficients
 from .two_tables import Profile
 

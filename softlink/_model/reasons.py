@@ -9,10 +9,10 @@ from .._compare.rivals import sigmoid
 from .._core.arrays import Array
 from ..measures._coefficients import ratio
 from .contest import Contest
-from .habits import MatchParameters
 from .interface import RIVALS, Contributions
 from .labelled import Correction, field_terms, terms_of
-from .strength import Seen, read
+from .match_weight import Seen, read
+from .parameters import MatchParameters
 from .terms import ALIKE, CONSTANT, DIFFERENT, PAIR, PAIR_TERMS, REPEATED, SIMILARITY, TABLES, TERMS, weighted_sum
 
 

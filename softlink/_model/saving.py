@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from .contest import Lookup
-from .field_habits import FieldParameters
-from .habits import MatchParameters
+from .field_parameters import FieldParameters
 from .interface import Json
 from .labelled import Correction
 from .one_table import Crowding
+from .parameters import MatchParameters
+from .token_errors import TokenErrorRates
 from .two_tables import Profile
-from .word_habits import TokenErrorRates
 
 # Raise this whenever a term changes its meaning. A saved model of another edition is retired,
 # and the current one is fitted in its place.

@@ -11,7 +11,7 @@ from softlink._api.options import parse
 from softlink._compare.comparison import compare
 from softlink._compare.rivals import Graph, cliffs
 from softlink._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
-from softlink._model.word_habits import TokenErrorRates, word_sums
+from softlink._model.token_errors import TokenErrorRates, word_sums
 from softlink.fields import Role
 
 SEEDS = range(5)

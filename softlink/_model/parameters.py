@@ -9,8 +9,8 @@ from .._compare.comparison import Chunks
 from .._compare.evidence import Compared
 from .._core.arrays import Array, starts_of
 from ..fields import Address, Code, Person, Phone
-from .field_habits import FieldParameters, count_levels
-from .word_habits import TokenErrorRates
+from .field_parameters import FieldParameters, count_levels
+from .token_errors import TokenErrorRates
 
 GENERATION_STRESS = 4.0
 

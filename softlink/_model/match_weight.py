@@ -11,10 +11,10 @@ from .._compare.comparison import Chunk, Chunks
 from .._compare.evidence import Compared
 from .._core.arrays import Array
 from .._core.work import Work
-from .habits import GENERATION_STRESS, MatchParameters
 from .interface import Weighed
+from .parameters import GENERATION_STRESS, MatchParameters
 from .terms import REPEATED, Terms, weighted_sum
-from .word_habits import Outlook, WordSums, word_sums
+from .token_errors import Outlook, WordSums, word_sums
 
 NEUTRAL = 0.5  # Likeness is counted from here, so that too little of it speaks against a pair.
 _WHOLE, _EQUAL = 0.97, 0.999
