@@ -11,8 +11,7 @@ import numpy as np
 
 from .._core.arrays import Array, group_by, ranges, run_heads, starts_of
 from .._core.kernel import kernel
-from .._core.pairs import Pairs
-from .average_linkage import components
+from .._core.pairs import Pairs, components
 
 # Merits become whole numbers, whose sums are exact.
 _RESOLUTION = 1e6

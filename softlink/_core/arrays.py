@@ -158,3 +158,10 @@ def _place(codes: Array, cursor: Array, order: Array) -> None:
     for at in range(len(codes)):
         order[cursor[codes[at]]] = at
         cursor[codes[at]] += 1
+
+
+def best_in_groups(groups: Array, *merits: Array) -> Array:
+    """Return the position of each group's best entry: by the first merit, then by the next, and so on."""
+    order = np.lexsort((*reversed(merits), groups))[::-1]
+    best: Array = order[run_heads(groups[order])]
+    return best[::-1]

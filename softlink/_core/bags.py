@@ -28,6 +28,11 @@ class Sets:
         _tally(self.ids, counts=holders)
         return holders
 
+    def take(self, rows: Array) -> "Sets":
+        """Keep some of the rows, and all the keys."""
+        lengths = np.diff(self.starts)[rows]
+        return Sets(starts_of(lengths), self.ids[ranges(self.starts[rows], lengths)], self.keys)
+
 
 @kernel
 def _tally(ids: Array, counts: Array) -> None:

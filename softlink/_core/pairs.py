@@ -54,3 +54,19 @@ def from_keys(keys: Array) -> Pairs:
 def concatenated(some: Pairs, more: Pairs) -> Pairs:
     """Return one list of pairs followed by another."""
     return np.concatenate([some[0], more[0]]), np.concatenate([some[1], more[1]])
+
+
+def components(size: int, pairs: Pairs) -> Array:
+    """Return the connected component of each node."""
+    if not len(pairs[0]):
+        return np.arange(size, dtype=np.int32)
+    from scipy.sparse import coo_array, csgraph
+
+    return np.asarray(csgraph.connected_components(coo_array((np.ones(len(pairs[0])), pairs), (size, size)))[1])
+
+
+def pairs_with_first(codes: Array, among: Array) -> Pairs:
+    """Pair each position that a mask marks with the first one that has its code."""
+    at = np.flatnonzero(among)
+    _, firsts, group = np.unique(codes[at], return_index=True, return_inverse=True)
+    return at, at[firsts][group]

@@ -29,6 +29,11 @@ def column_names(argument: str, value: Any) -> list[Hashable]:
     return names
 
 
+def has_column(table: pd.DataFrame, name: Hashable) -> bool:
+    """Say whether `pick` would find the name."""
+    return any(column == name for column in table.columns) or (name is not None and name in table.index.names)
+
+
 def pick(table: pd.DataFrame, name: Hashable, argument: str, side: str) -> pd.Series:
     """Return the one column of that name, or else the index level."""
     found = [at for at, column in enumerate(table.columns) if column == name]

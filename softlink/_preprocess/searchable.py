@@ -1,7 +1,7 @@
 """A table's search keys, weighted and inverted."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +47,17 @@ class Searchable:
         norms = np.sqrt(np.maximum(squares, 1e-12))
         counts = np.maximum(totals[1].lookup(blocking_keys.keys, are_sorted=True), 1)  # Singletons are not listed.
         return cls(trigrams, weights, norms, blocking_keys, counts, rows, totals[1].records, tie_breakers, rules)
+
+    def take(self, records: Array) -> "Searchable":
+        """Keep some of the records, with the weights and counts of all."""
+        return replace(
+            self,
+            trigrams=self.trigrams.take(records),
+            norms=self.norms[records],
+            blocking_keys=self.blocking_keys.take(records),
+            tie_breakers=self.tie_breakers[records],
+            rules=[rule.take(records) for rule in self.rules],
+        )
 
     @cached_property
     def index(self) -> tuple[Array, Array, Array]:

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from .._cluster import ScoredPairs
-from .._cluster.average_linkage import components
 from .._core.arrays import Array
-from .._core.pairs import pair_keys
+from .._core.pairs import components, pair_keys
 
 
 def doubtful(scored: ScoredPairs, count: int) -> Array:
