@@ -1,7 +1,7 @@
 """Stage 1: read cells, collapse copies, tokenise and count. DataFrames come in, and `Tables` of records go out."""
 
 from .plan import Plan, make_plan
-from .reading import NEW, Reading, distinct_rows, read_table, read_tables
+from .reading import NEW, Reading, distinct_rows, mixed_hashes, read_table, read_tables
 from .records import Records
 from .rules import Near, Rule, Unique, limit_rule, permitted
 from .searchable import Searchable
@@ -29,6 +29,7 @@ __all__ = [
     "distinct_rows",
     "limit_rule",
     "make_plan",
+    "mixed_hashes",
     "permitted",
     "preprocess",
     "preprocess_lookup",

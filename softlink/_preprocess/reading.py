@@ -17,7 +17,7 @@ from .._core.normalize import normalize
 from .._core.select import pick
 from .._core.spelling import Spelling, survey
 from .._core.warn import warn
-from ..fields._placeholders import without_placeholders
+from ..fields._placeholders import without_placeholder_ids, without_placeholders
 from .spec import ColumnSpec
 
 Clues: TypeAlias = list[Counter[str]]
@@ -50,7 +50,7 @@ class Reading:
     compared: Cells  # The columns of all fields, one after another.
     rule_clues: Clues
     row_blocks: Array  # A hash of each row's blocking values, or 0 if one is missing. Empty without blocks.
-    row_values: list[Array]  # The same for each column of `must_agree`, and then for `one_per`.
+    row_values: list[Array]  # The same for each column of `must_agree`, then for `one_per` and `same_if`.
     previous: Previous | None = None
 
     @property
@@ -119,6 +119,7 @@ def _exact_hashes(columns: list[Column], spellings: list[Spelling], spec: Column
     hashes = []
     for (keyword, _), column, spelling in zip(spec.ruled, columns, spellings, strict=True):
         if spec.reader == "auto":
+            column = without_placeholder_ids(column) if keyword == "same_if" else column
             # To `block_on` a missing value means no links at all, which is too much to infer from "unknown".
             column = spelling.apply(column if keyword == "block_on" else without_placeholders(column)).rewritten(plain)
         hashes.append(value_hashes(column))

@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.arrays import Array
 from .._core.cells import Reader
 from .._core.pairs import SIDES
-from .._core.select import check_table, pick
+from .._core.select import check_table, has_column, pick
 from ..fields import Field
 from ..measures import Measure
 
@@ -25,6 +25,7 @@ class ColumnSpec:
     blocks: Sequence[Hashable] = ()
     must_agree: Sequence[Hashable] = ()
     one_per: Hashable = None  # None for no such rule.
+    same_if: Sequence[Hashable] = ()  # Either table may lack any of these.
     previous: Hashable | pd.Series = None
     reader: Reader = "auto"
     # How messages name the fields of each side, and the rule of the blocks.
@@ -46,8 +47,13 @@ class ColumnSpec:
     def ruled(self) -> list[tuple[str, Hashable]]:
         """The keyword and the column of each rule that asks whether values are equal."""
         one_per = [] if self.one_per is None else [self.one_per]
-        named = {"block_on": self.blocks, "must_agree": self.must_agree, "one_per": one_per}
+        named = {"block_on": self.blocks, "must_agree": self.must_agree, "one_per": one_per, "same_if": self.same_if}
         return [(keyword, column) for keyword, columns in named.items() for column in columns]
+
+    @property
+    def same_rule(self) -> str:
+        """How messages name `same_if`."""
+        return f"same_if={self.same_if[0] if len(self.same_if) == 1 else list(self.same_if)!r}"
 
     def ruled_in(self, side: int) -> list[tuple[str, Hashable]]:
         """The same for one table. To `must_agree`, either table's name for a compared column will do."""
@@ -77,13 +83,21 @@ class ColumnSpec:
         ]
 
     def ruling(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
-        """Return the columns that `ruled` names."""
-        return [pick(table, name, keyword, SIDES[side]) for keyword, name in self.ruled_in(side)]
+        """Return the columns that `ruled` names. One of `same_if` that the table lacks has no values."""
+        return [
+            pd.Series(None, table.index, object, name)
+            if keyword == "same_if" and not has_column(table, name)
+            else pick(table, name, keyword, SIDES[side])
+            for keyword, name in self.ruled_in(side)
+        ]
 
     def check_tables(self, left: pd.DataFrame, right: pd.DataFrame | None) -> None:
         """Refuse tables that lack a column, before any work is done."""
         for side, table in enumerate([left] if right is None else [left, right]):
             self.compared(table, side)
             self.ruling(table, side)
+        for name in self.same_if:
+            if right is None or not has_column(right, name):
+                pick(left, name, "same_if", "left" if right is None else "left or the right")
         if right is None and any(mine.columns != theirs.columns for mine, theirs in zip(*self.fields, strict=True)):
             raise ValueError("left_on and right_on differ, but there is one table. Pass it again as right, or use on=.")

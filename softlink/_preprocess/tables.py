@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array
 from .._core.cells import Column
-from .._core.pairs import NO_PAIRS, Pairs
+from .._core.pairs import NO_PAIRS, Pairs, components, pairs_with_first
 from .._core.work import Work
 from ..fields import Code, Date, Email, Number, Phone, Url
 from .blocking_keys import gram_length
@@ -43,6 +44,7 @@ class Grouping:
     blocks: Array  # Empty without blocks.
     rules: list[Rule]  # By record.
     row_blocks: Array
+    identifiers: Array  # A row for each column of `same_if`: a hash of each record's value, or 0 if it has none.
 
     @property
     def rows(self) -> int:
@@ -58,6 +60,32 @@ class Grouping:
     def sources(self) -> Array | None:
         """Each record's value in the `one_per` column as a hash, or 0 where it is missing."""
         return next((rule.codes for rule in self.rules if isinstance(rule, Unique)), None)
+
+    @cached_property
+    def is_identified(self) -> Array:
+        """Mark the records with a value of `same_if`."""
+        return np.asarray(self.identifiers.any(axis=0))
+
+    @cached_property
+    def entities(self) -> Array | None:
+        """A number for each record, which those share that `same_if` joins. None if it says nothing."""
+        if not self.is_identified.any():
+            return None
+        i, j = np.hstack([pairs_with_first(values, values != 0) for values in self.identifiers])
+        return components(self.size, (i, j))
+
+    @property
+    def entity_of_row(self) -> Array:
+        """A number for each row, which those share that `same_if` joins."""
+        own = np.arange(self.size, self.size + self.rows)
+        if self.entities is None:
+            return own
+        return np.where(self.is_identified[self.record_of_row], self.entities[self.record_of_row], own)
+
+    @cached_property
+    def choices(self) -> Array:
+        """How many different partners the copies of each record are."""
+        return self.copies if self.entities is None else np.where(self.is_identified, 1, self.copies)
 
 
 @dataclass(frozen=True)
@@ -85,6 +113,16 @@ class Tables:
     def one_table(self) -> bool:
         """Whether a table is compared with itself."""
         return self.right is self.left
+
+    def are_same(self, i: Array, j: Array) -> Array:
+        """Mark the pairs of records that `same_if` makes one entity, whatever the rules say."""
+        left, right = self.left, self.right
+        if left.entities is None:
+            return np.zeros(len(i), bool)
+        if self.one_table:
+            return np.asarray((left.entities[i] == left.entities[j]) & left.is_identified[i])
+        mine = left.identifiers[:, i]
+        return np.asarray(((mine == right.identifiers[:, j]) & (mine != 0)).any(axis=0))
 
     def record_pairs(self, rows: Pairs) -> Pairs:
         """Return the records of pairs of rows."""
@@ -153,12 +191,13 @@ def read_values(reading: Reading, plan: Plan, side: int) -> list[Column]:
 
 
 def _grouping(reading: Reading, rows: Rows, apart: Array, plan: Plan, spec: ColumnSpec) -> Grouping:
-    fingerprints = rows.fingerprints()
-    row_blocks = reading.row_blocks
-    ruled = [*([row_blocks] if spec.blocks else []), *reading.row_values]
-    keys = mixed_hashes([fingerprints, *ruled]).copy()
-    usable = (fingerprints != 0) & (row_blocks != 0) if spec.blocks else fingerprints != 0
-    fingerprints = np.where(usable, keys, np.uint64(0))
+    fingerprints, row_blocks, parting = rows.fingerprints(), reading.row_blocks, _parting(spec)
+    content = mixed_hashes([fingerprints, *([row_blocks] if spec.blocks else []), *reading.row_values[:parting]])
+    is_in_block = row_blocks != 0 if spec.blocks else True
+    fingerprints = np.where((fingerprints != 0) & is_in_block, content, np.uint64(0))
+    ruled_values = _ruled_values(reading, rows, plan, spec)
+    identifiers = np.array(ruled_values[parting:], np.uint64).reshape(len(spec.same_if), len(content)) * is_in_block
+    keys = mixed_hashes([content, *identifiers]).copy()
     keys[apart] = pd.util.hash_array(keys[apart]) ^ pd.util.hash_array(apart.astype(np.int64) + 1)
     record_of_row = pd.factorize(keys)[0].astype(np.int32)
     first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(record_of_row), prepend=-1))
@@ -168,9 +207,15 @@ def _grouping(reading: Reading, rows: Rows, apart: Array, plan: Plan, spec: Colu
         copies=np.bincount(record_of_row),
         fingerprints=fingerprints[first_rows],
         blocks=row_blocks[first_rows] if len(row_blocks) else row_blocks,
-        rules=_record_rules(reading, rows, first_rows, plan, spec),
+        rules=_record_rules(row_blocks, ruled_values[:parting], rows, first_rows, plan, spec),
         row_blocks=row_blocks,
+        identifiers=identifiers[:, first_rows],
     )
+
+
+def _parting(spec: ColumnSpec) -> int:
+    """Return how many of a reading's `row_values` belong to rules that part rows. Those of `same_if` follow."""
+    return len(spec.ruled) - len(spec.blocks) - len(spec.same_if)
 
 
 def _tokens(rows: Rows, grouping: Grouping, plan: Plan, q: int, work: Work) -> Tokens:
@@ -184,24 +229,33 @@ def _table(
     return Table(**vars(grouping), records=records, clues=reading.clues, previous=reading.previous)
 
 
-def _record_rules(reading: Reading, rows: Rows, first_rows: Array, plan: Plan, spec: ColumnSpec) -> list[Rule]:
-    """Return the rules for the records of one table, `block_on` first."""
-    rules: list[Rule] = []
-    if spec.blocks:  # A missing value does not pass here, so no code is 0.
-        codes = reading.row_blocks[first_rows] | np.uint64(1)
-        rules.append(Near.equal(spec.block_rule, codes))
-
+def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) -> list[Array]:
+    """Return a reading's `row_values`. A column that an exact field compares is read as that field reads it."""
     exact = {
         fitted.columns(side): at
         for at, fitted in enumerate(plan.fields)
         for side in (0, 1)
         if isinstance(fitted.kind, _EXACT_FIELDS)
     }
+    values = []
     for (keyword, column), codes in zip(spec.ruled[len(spec.blocks) :], reading.row_values, strict=True):
         if keyword == "must_agree" and (column,) in exact:
             codes = _exact_values(rows, exact[column,], plan)
-        rules.append((Unique if keyword == "one_per" else Near.equal)(f"{keyword}={column!r}", codes[first_rows]))
+        elif keyword == "same_if" and (column,) in exact and not plan.fields[exact[column,]].is_idle:
+            codes = _exact_values(rows, exact[column,], plan) * (codes != 0)
+        values.append(codes)
+    return values
 
+
+def _record_rules(
+    row_blocks: Array, values: list[Array], rows: Rows, first_rows: Array, plan: Plan, spec: ColumnSpec
+) -> list[Rule]:
+    """Return the rules for the records of one table, `block_on` first."""
+    rules: list[Rule] = []
+    if spec.blocks:  # A missing value does not pass here, so no code is 0.
+        rules.append(Near.equal(spec.block_rule, row_blocks[first_rows] | np.uint64(1)))
+    for (keyword, column), codes in zip(spec.ruled[len(spec.blocks) :], values, strict=False):
+        rules.append((Unique if keyword == "one_per" else Near.equal)(f"{keyword}={column!r}", codes[first_rows]))
     for at, fitted in enumerate(plan.fields):
         if fitted.limit is not None:
             rules.append(limit_rule(rows.columns[at], fitted.limit).take(first_rows))

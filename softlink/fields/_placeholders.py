@@ -19,6 +19,8 @@ _EDGE = r"[-\s#(<\[*?._)>\]]{0,6}"
 _is_sure = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}){_EDGE}", re.IGNORECASE).fullmatch
 _is_possible = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}|{_DOUBTFUL}){_EDGE}", re.IGNORECASE).fullmatch
 _MOST = 0.7
+_is_filler = re.compile(r"(?:0[-./ ]?){4,}|(?:9[-./ ]?){4,}|(?:[xX][-./ ]?){3,}|-1").fullmatch
+_LONG_ID = 4  # Characters. Beside shorter ids, 0 is just the first of the running numbers.
 
 
 def possible_placeholders(column: Column) -> Counter[str]:
@@ -37,6 +39,17 @@ def blanked(column: Column, texts: Collection[str]) -> Column:
 def without_placeholders(column: Column) -> Column:
     """Make missing what is a placeholder in any column."""
     return blanked(column, set(filter(_is_sure, possible_placeholders(column))))
+
+
+def without_placeholder_ids(column: Column) -> Column:
+    """Make missing all that may be a placeholder, "000-00-0000" too: one that is believed joins many strangers."""
+    values = {value.strip() for value in column.values} - {""}
+    doubtful = set(filter(_is_possible, values))
+    # 9999 is a running number if 9998 is there too.
+    fillers = {text for text in filter(_is_filler, values) if text[:-1] + "8" not in values}
+    if min(map(len, values - doubtful - fillers - {"0"}), default=0) >= _LONG_ID:
+        fillers.add("0")
+    return blanked(column, doubtful | fillers)
 
 
 def real_spellings(values: list[str], are_names: bool) -> frozenset[str]:
