@@ -8,9 +8,12 @@ from .candidates import (
     check_size,
     copied_records,
     listed_rows,
+    neighbours,
+    pairs_beyond,
     searched_rows,
 )
 from .pairs import expand
+from .same import same_pairs
 
 __all__ = [
     "Blocking",
@@ -21,5 +24,8 @@ __all__ = [
     "copied_records",
     "expand",
     "listed_rows",
+    "neighbours",
+    "pairs_beyond",
+    "same_pairs",
     "searched_rows",
 ]

@@ -5,18 +5,21 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from .._core.arrays import Array
+from .._core.arrays import Array, ranks_within
 from .._core.pairs import NO_PAIRS, Pairs, concatenated, distinct_pairs
 from .._core.warn import warn
 from .._core.work import Work
 from .._preprocess import Mode, Reading, Table, Tables, distinct_rows, permitted
 from .pairs import all_pairs, block_pairs, check_all, check_blocks, expand
+from .same import same_pairs
 from .search import budget_for, nearest
 
 # The search warns if it was blind for more than this share of the records.
 _BLIND_SHARE = 0.02
 # A search for more neighbours than this is refused, unless the tables are so small that it gives few pairs.
 _MOST_NEIGHBOURS, _FEW_PAIRS = 1000, 2_000_000
+# A second search sees so many records of each cluster, and finds so many clusters, the record's own among them.
+_REPRESENTATIVES, _CLUSTERS_SOUGHT = 4, 3
 
 CandidateSource: TypeAlias = Literal["search", "all", "blocks", "given"]
 
@@ -30,9 +33,9 @@ class Blocking:
     top_k: int | None = None  # The search finds at least so many for each record.
 
 
-def _neighbours(one_table: bool) -> int:
+def neighbours(one_table: bool, top_k: int | None = None) -> int:
     """Return how many candidates the search finds for each record; clusters need a few more."""
-    return 15 if one_table else 10
+    return max(15 if one_table else 10, top_k or 0)
 
 
 def _check_width(argument: str, k: int, tables: Tables) -> None:
@@ -68,7 +71,9 @@ def candidate_pairs(tables: Tables, blocking: Blocking, work: Work, labelled: Pa
         i, j = block_pairs(tables.left.blocks, None if one_table else tables.right.blocks)
     else:
         _check_width("top_k", blocking.top_k or 0, tables)
-        i, j = _searched(tables, max(_neighbours(one_table), blocking.top_k or 0), work)
+        i, j = _searched(tables, neighbours(one_table, blocking.top_k), work)
+    if tables.spec.same_if and blocking.given is None:
+        i, j = distinct_pairs(*concatenated((i, j), same_pairs(tables)), one_table)
     if not (kept := allowed(tables, i, j)).all():
         i, j = i[kept], j[kept]
     if len(labelled[0]):
@@ -77,8 +82,9 @@ def candidate_pairs(tables: Tables, blocking: Blocking, work: Work, labelled: Pa
 
 
 def allowed(tables: Tables, i: Array, j: Array) -> Array:
-    """Mark the pairs of records that have words to compare and break no rule."""
+    """Mark the pairs of records that have words to compare, or are one entity, and break no rule."""
     kept = (tables.left.fingerprints[i] != 0) & (tables.right.fingerprints[j] != 0)
+    kept |= tables.are_same(i, j)
     return np.asarray(kept & permitted(tables.left.rules, tables.right.rules, i, j))
 
 
@@ -99,7 +105,7 @@ def broken_rule(tables: Tables, a: int, b: int) -> str | None:
 def searched_rows(tables: Tables, k: int | None, work: Work) -> Pairs:
     """Return the rows that the search pairs, sorted, with every copy of a repeated row."""
     _check_width("k", k or 0, tables)
-    i, j = _searched(tables, k or _neighbours(tables.one_table), work)
+    i, j = _searched(tables, k or neighbours(tables.one_table), work)
     if tables.one_table:
         own = copied_records(tables)
         i, j = concatenated((i, j), (own, own))
@@ -123,6 +129,22 @@ def listed_rows(blocking: Blocking, left: Reading, right: Reading | None = None)
     mine, theirs = left.row_blocks[given[0]], (right or left).row_blocks[given[1]]
     kept = (mine == theirs) & (mine != 0)
     return given[0][kept], given[1][kept]
+
+
+def pairs_beyond(tables: Tables, records: Array, clusters: Array, work: Work) -> Pairs:
+    """Search one table again for some records, given the cluster of each record, and look beyond their own.
+
+    Only a few records of each cluster can be found, so that none fills a list of neighbours.
+    """
+    table, order = tables.left, np.lexsort((tables.left.fingerprints, clusters))
+    shown = np.sort(order[ranks_within(clusters[order]) < _REPRESENTATIVES])
+    target = table.records.search.take(shown)
+    counts = np.maximum(target.blocking_keys.holders(), 1)
+    query, k = replace(table.records.search.take(records), counts=counts), _REPRESENTATIVES * _CLUSTERS_SOUGHT
+    found = nearest(query, target, k, False, budget_for(query, k), work).records
+    i, j = records[np.nonzero(found >= 0)[0]], shown[found[found >= 0]]
+    kept = (clusters[i] != clusters[j]) & allowed(tables, i, j)
+    return distinct_pairs(i[kept], j[kept], one_table=True)
 
 
 def _searched(tables: Tables, k: int, work: Work) -> Pairs:

@@ -1,0 +1,40 @@
+"""The pairs of records that `same_if` makes one entity."""
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Array, ranks_within
+from .._core.pairs import Pairs
+from .._preprocess import Table, Tables
+from .pairs import block_pairs
+
+# A record is paired with so many of its entity's records, besides those that the search finds. More would be quadratic.
+_MOST_PAIRED = 20
+
+
+def same_pairs(tables: Tables) -> Pairs:
+    """Pair each record with those that have its value of `same_if`, or with a sample of them. Pairs may repeat."""
+    left, right = tables.left, tables.right
+    found = [np.empty((2, 0), np.int32)]
+    if left.entities is None or right.entities is None:
+        return found[0][0], found[0][1]
+    columns = list(zip(left.identifiers, right.identifiers, strict=True))
+    if tables.one_table:
+        columns = [(values := ((left.entities + 1) * left.is_identified).astype(np.uint64), values)]
+    for mine, theirs in columns:
+        found.append(np.array(block_pairs(mine, _sampled(theirs, right)), np.int32))
+        if tables.spec.blocks:  # The sample may all lie in other blocks.
+            found.append(np.array(block_pairs(_in_block(mine, left), _sampled(_in_block(theirs, right), right))))
+    i, j = np.hstack(found)
+    return i, j
+
+
+def _in_block(values: Array, table: Table) -> Array:
+    return np.asarray((pd.util.hash_array(values) ^ table.blocks) * (values != 0))
+
+
+def _sampled(values: Array, table: Table) -> Array:
+    """Make all but a few holders of each value missing. They are chosen by content, and blank records come last."""
+    order, kept = np.lexsort((~table.fingerprints, values)), values.copy()
+    kept[order[ranks_within(values[order]) >= _MOST_PAIRED]] = 0
+    return kept
