@@ -3,6 +3,7 @@
 import datetime as dt
 import importlib.util
 import unicodedata
+import warnings
 from decimal import Decimal
 
 import numpy as np
@@ -102,7 +103,9 @@ def test_one_row_against_itself(name):
 @pytest.mark.parametrize("on", ["name", ["name", "town", "phone"]])
 def test_nothing_in_common(seed, on):
     table = firms(1000, seed)
-    assert len(table[:500].softcard.match(table[500:], on=on)) <= 5
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*it found no links")
+        assert len(table[:500].softcard.match(table[500:], on=on)) <= 5
     assert table.softcard.dedupe(on=on).nunique() >= 990
 
 

@@ -15,6 +15,7 @@ from .token_alignment import AliasIndex, AlignmentSide, align_tokens
 # Similarities fall into seven levels, the last of which is equality. A missing value has a level of its own.
 LEVEL_EDGES = (0.2, 0.4, 0.6, 0.75, 0.87, 0.999)
 EQUAL, MISSING = len(LEVEL_EDGES), len(LEVEL_EDGES) + 1
+CLOSE = EQUAL - 2  # The lowest level that counts as agreement.
 # What a pair costs besides its pairs of words, in the elementary steps by which work is cut into chunks.
 _PAIR_COST = 100
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
-from .._core.arrays import Array
-from .._core.pairs import Pairs, distinct_pairs
+from .._core.arrays import Array, run_heads
+from .._core.pairs import Pairs, concatenated, distinct_pairs, from_keys, pair_keys
 from .._core.work import Work
-from .._preprocess import Mode, Table, Tables
+from .._preprocess import Mode, Table, Tables, permitted
 from .comparison import MISSING, Chunks, compare, compare_fields
 
 # The model is fitted on the candidates of at most this many records of each table, chosen by their content.
@@ -72,6 +73,34 @@ class Evidence:
         """Whether the left records are new, and must not sway each other's results."""
         return self.tables.mode is Mode.LOOKUP
 
+    @cached_property
+    def has_two_sources(self) -> bool:
+        """Whether this is two tables stacked: `one_per` has two values, and every row has one of them."""
+        sources = self.tables.left.sources
+        return self.one_table and sources is not None and bool(sources.all()) and len(np.unique(sources)) == 2
+
+    @cached_property
+    def sides(self) -> tuple[Array, Array]:
+        """Mark the left and the right records that can link. Two sources of one table are two sides."""
+        left, right = (table.fingerprints != 0 for table in (self.tables.left, self.tables.right))
+        if not self.has_two_sources:
+            return left, right
+        sources = np.asarray(self.tables.left.sources)
+        return left & (sources == sources.min()), right & (sources != sources.min())
+
+    def by_side(self, by_end: tuple[Array, Array]) -> tuple[Array, Array]:
+        """Reorder what belongs to each pair's `i` and `j`, so that the first belongs to its record on the left side."""
+        if not self.has_two_sources:
+            return by_end
+        left, right = np.where(self.sides[0][self.i], by_end, by_end[::-1])
+        return left, right
+
+    @cached_property
+    def same(self) -> Array:
+        """The places of the pairs that `same_if` makes one entity, and no rule parts."""
+        at = np.flatnonzero(self.tables.are_same(self.i, self.j))
+        return at[permitted(self.tables.left.rules, self.tables.right.rules, self.i[at], self.j[at])]
+
     @property
     def similarities(self) -> Array:
         """A row for each field; NaN where a value is missing."""
@@ -90,6 +119,13 @@ class Evidence:
     def on(self, pairs: Pairs) -> "Evidence":
         """Return the evidence on other sorted pairs of the same tables."""
         return Evidence(*pairs, self.tables, self.work)
+
+    def joined(self, other: "Evidence") -> tuple["Evidence", Array]:
+        """Return the evidence on the pairs of both, and the place of each among these followed by the other's."""
+        keys = pair_keys(*concatenated((self.i, self.j), (other.i, other.j)))
+        at = np.argsort(keys, kind="stable")
+        at = at[run_heads(keys[at])]
+        return self.on(from_keys(keys[at])), at
 
 
 def compare_pairs(tables: Tables, pairs: Pairs, work: Work) -> Evidence:

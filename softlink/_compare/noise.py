@@ -16,7 +16,7 @@ from .._core.work import Work
 from .._preprocess import Plan
 from ..fields import Code, Date, Number, Role, Text
 from ..fields._fitted import FittedField
-from .comparison import EQUAL, LEVEL_EDGES, MISSING, AlignedWords, Chunk, Chunks
+from .comparison import CLOSE, EQUAL, LEVEL_EDGES, MISSING, AlignedWords, Chunk, Chunks
 from .evidence import Evidence, Sample
 from .rivals import Graph
 from .token_alignment import FULL_LIKENESS, OUTCOME_BITS
@@ -25,7 +25,6 @@ from .token_alignment import FULL_LIKENESS, OUTCOME_BITS
 _ALIKE, _AHEAD = 0.6, 0.1
 _LESS_ALIKE, _FAR_AHEAD = 0.4, 0.25
 _FEWEST_PAIRS = 20
-_CLOSE = EQUAL - 2  # The lowest level that counts as agreement.
 _ERRORS = 3.5  # A field must beat chance by so many standard errors, and by these shares of pairs and of levels.
 _LEAST_GAIN, _LEAST_LEVELS = 0.01, 0.25
 _AGREES, _SAME = LEVEL_EDGES[-2:]
@@ -136,7 +135,7 @@ def _random_fields(evidence: Evidence, sample: Sample, active: list[int]) -> lis
 def _telling(chance: Array) -> float:
     """A field tells more if its values are seldom alike by chance, and seldom missing."""
     filled = chance[:MISSING].sum() + 2
-    return float(-np.log((chance[_CLOSE:MISSING].sum() + 1) / filled) * filled / (chance.sum() + 2))
+    return float(-np.log((chance[CLOSE:MISSING].sum() + 1) / filled) * filled / (chance.sum() + 2))
 
 
 def _may_be_noise(fitted: FittedField) -> bool:
@@ -187,7 +186,7 @@ def _beats_chance(levels: Array, chance: Array) -> bool | None:
     if len(levels) < _FEWEST_PAIRS or not chance.sum():
         return None
     steps = np.arange(MISSING)
-    for worth, least in ((steps >= _CLOSE, _LEAST_GAIN), (steps, _LEAST_LEVELS)):
+    for worth, least in ((steps >= CLOSE, _LEAST_GAIN), (steps, _LEAST_LEVELS)):
         usual = np.average(worth, weights=chance)
         error = np.sqrt(np.average((worth - usual) ** 2, weights=chance) / len(levels))
         if worth[levels].mean() - usual > max(_ERRORS * error, least):

@@ -7,8 +7,6 @@ import numpy as np
 
 from .._core.arrays import Array, blockwise, group_by
 from .._core.kernel import kernel, prefetch
-from .._core.pairs import Pairs
-from .._preprocess import Tables
 from ..measures._kernels import dot_products
 from .evidence import Evidence
 
@@ -28,30 +26,33 @@ class Graph:
     ends: tuple[Array, Array]
     nodes: int
     counted: tuple[Array, Array]  # The nodes of each table that have all their pairs, and describe it.
+    is_bipartite: bool = True  # Whether no node stands at both ends: there are two tables, or two sources in one.
 
     @classmethod
     def of(cls, evidence: Evidence, only_sample: bool = False) -> "Graph":
         """Return the graph of all candidates, or of those in the sample."""
-        tables, sample, i, j = evidence.tables, evidence.sample, evidence.i, evidence.j
+        sample, (i, j) = evidence.sample, evidence.by_side((evidence.i, evidence.j))
+        offset = 0 if evidence.one_table else evidence.tables.left.size
+        if evidence.is_lookup:  # Its rows are not measured.
+            left = right = i[:0]
+        else:
+            left, right = map(np.flatnonzero, evidence.sides)
+            if sample:
+                left, right = (at[side[at]] for side, at in zip(evidence.sides, sample.records, strict=True))
         if sample and only_sample:
-            return cls._renumbered(tables, (i[sample.at], j[sample.at]), sample.records)
-        offset = 0 if evidence.one_table else tables.left.size
-        left, right = (
-            sample.records if sample else (np.flatnonzero(t.fingerprints) for t in (tables.left, tables.right))
-        )
-        return cls((i, j + offset), offset + tables.right.size, (left, right + offset))
+            i, j = i[sample.at], j[sample.at]
+        is_bipartite = not evidence.one_table or evidence.has_two_sources
+        graph = cls((i, j + offset), offset + evidence.tables.right.size, (left, right + offset), is_bipartite)
+        return graph._renumbered() if only_sample or evidence.is_lookup else graph
 
-    @classmethod
-    def _renumbered(cls, tables: Tables, pairs: Pairs, counted: Pairs) -> "Graph":
-        """Return the graph whose only nodes are the records of some pairs, and the `counted` ones."""
-        offset = 0 if tables.one_table else tables.left.size
-        records = pairs[0], pairs[1] + offset, counted[0], counted[1] + offset
-        is_used = np.zeros(offset + tables.right.size, bool)
-        for some in records:
+    def _renumbered(self) -> "Graph":
+        """Return the graph whose only nodes are the records of its pairs, and the counted ones."""
+        is_used = np.zeros(self.nodes, bool)
+        for some in (*self.ends, *self.counted):
             is_used[some] = True
         numbers = np.cumsum(is_used, dtype=np.int32)
-        i, j, left, right = (numbers[some] - 1 for some in records)
-        return cls((i, j), int(is_used.sum()), (left, right))
+        i, j, left, right = (numbers[some] - 1 for some in (*self.ends, *self.counted))
+        return Graph((i, j), int(is_used.sum()), (left, right), self.is_bipartite)
 
     @cached_property
     def size(self) -> int:
@@ -71,11 +72,11 @@ class Graph:
             np.add.at(own, nodes, values.astype(float, copy=False))  # bincount would copy the nodes to 64 bits.
         return np.asarray(sums[0] + sums[1])
 
-    def highest(self, values: Array, count: int, lowest: float) -> Array:
+    def highest(self, values: Array, count: int, lowest: float, at_right_end: Array | None = None) -> Array:
         """Return a row for each node with its highest values in falling order, filled up with the `lowest`."""
         highest = np.full((self.nodes, count), lowest, np.float32)
-        for nodes in self.ends:
-            _keep_highest(nodes, values.astype(np.float32, copy=False), highest=highest)
+        for nodes, own in zip(self.ends, (values, values if at_right_end is None else at_right_end), strict=True):
+            _keep_highest(nodes, own.astype(np.float32, copy=False), highest=highest)
         return highest
 
     def common_neighbours(self, weights: Array) -> Array:
@@ -88,7 +89,7 @@ class Graph:
         return dot_products(rows, rows, int(others.max(initial=0)) + 1, *self.ends)
 
 
-def cliffs(highest: Array, nodes: Array, values: Array) -> Array:
+def steepest_drops(highest: Array, nodes: Array, values: Array) -> Array:
     """Return the steepest drop among each node's `highest` values, at or below the value given for it."""
     drops = np.zeros(len(nodes), np.float32)
     _steepest_drops(highest, nodes, values, drops=drops)

@@ -5,7 +5,7 @@ Nothing outside knows a term or a coefficient.
 
 from .._compare import Evidence
 from .._core.pairs import Exclusive
-from . import classifiers, logistic
+from . import classifiers, constants, logistic
 from .classifiers import ClassifierModel
 from .interface import RIVALS, START, Contributions, Json, Labels, Model, Prediction
 from .logistic import restore
@@ -21,6 +21,7 @@ __all__ = [
     "Labels",
     "Model",
     "Prediction",
+    "constants",
     "fit",
     "restore",
 ]

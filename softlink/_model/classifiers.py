@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from .._compare import Evidence
-from .._compare.rivals import Graph, sigmoid
+from .._compare.rivals import sigmoid
 from .._core.arrays import Array
-from .._core.pairs import Exclusive
-from .choice import NOBODY, RIVALS, rival_mass
-from .interface import Contributions, Json, Labels, Prediction, Weighed
+from .._core.pairs import Exclusive, LabelledPairs
+from . import constants as const
+from .contest import Contest
+from .interface import Contributions, Json, Labels, Prediction
 from .logistic import LogisticModel
-from .match_weight import NEUTRAL, Seen, read
+from .match_weight import Seen, read
 from .relationship import overruled, relationship_of, settled
-from .terms import tamed
+from .terms import damped
 
-_MARGIN_ODDS = 3.0  # A pair on the margin of a support vector machine is nearly certain.
-_LIKENESS_TERMS = ("lesser cover", "fuller cover", "trigram cosine", "trigram containment")
+_LIKENESS_TERMS = ("lesser cover", "fuller cover", "trigram containment")
 
 
 def _named(classifier: Any, *names: str) -> bool:
@@ -107,7 +107,7 @@ class Trained:
         if hasattr(classifier, "predict_proba"):
             return np.asarray(classifier.predict_proba(table)[:, 1], float)
         if hasattr(classifier, "decision_function"):
-            return sigmoid(_MARGIN_ODDS * classifier.decision_function(table))
+            return sigmoid(const.MARGIN_LOG_ODDS * classifier.decision_function(table))
         return np.asarray(classifier.predict(table), float)
 
 
@@ -134,9 +134,15 @@ class ClassifierModel:
         return self.built_in.score(evidence)
 
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
-        weighed = self.built_in.predict(evidence, labels).weighed
-        probability = self._unshared(_features(evidence, self.built_in, weighed), weighed, labels)
-        return Prediction(weighed, settled(evidence, probability, labels, self.relationship))
+        guess = self.built_in.predict(evidence, labels)
+        prediction = self._unshared(_features(evidence, self.built_in, guess), guess, labels)
+        return settled(evidence, prediction, labels, self.relationship)
+
+    def extended(
+        self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array
+    ) -> tuple[Evidence, Prediction]:
+        evidence, _ = evidence.joined(found)
+        return evidence, self.predict(evidence, Labels.among(evidence, labelled))
 
     def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
         return Contributions([np.nan] * len(self.field_weights), {})
@@ -145,24 +151,25 @@ class ClassifierModel:
         """Return nothing: a classifier is code, so it is trained again on loading."""
         return None
 
-    def _unshared(self, features: Array, weighed: Weighed, labels: Labels) -> Array:
-        return overruled(self.trained.probability(features), weighed.score, labels) if len(features) else np.empty(0)
+    def _unshared(self, features: Array, guess: Prediction, labels: Labels) -> Prediction:
+        if not len(features):
+            return guess
+        return guess._replace(probability=overruled(self.trained.probability(features), guess.weighed.score, labels))
 
 
-def _features(evidence: Evidence, built_in: LogisticModel, weighed: Weighed) -> Array:
+def _features(evidence: Evidence, built_in: LogisticModel, guess: Prediction) -> Array:
     """Return what a classifier gets: a row for each pair, from 0 to 1, higher where more alike."""
-    graph, strength = Graph.of(evidence), weighed.strength
-    highest = graph.highest(strength, RIVALS, NOBODY)
-    ends = [graph.ends[0]] * 2 if evidence.is_lookup else graph.ends
-    leads = np.sort([strength - np.log1p(rival_mass(highest, nodes, strength).clip(0)) for nodes in ends], axis=0)
-    likenesses = read(evidence, built_in.habits, _likenesses)
-    return np.asarray(np.vstack([likenesses, sigmoid(2 * tamed(leads))]).T.clip(0, 1))
+    rivals = Contest.of(evidence, guess.weighed, guess.leaders).rival_odds
+    ends = [rivals[0]] * 2 if evidence.is_lookup else rivals
+    leads = np.sort([guess.weighed.weight - np.log1p(odds) for odds in ends], axis=0)
+    likenesses = read(evidence, built_in.parameters, _likenesses)
+    return np.asarray(np.vstack([likenesses, sigmoid(2 * damped(leads))]).T.clip(0, 1))
 
 
 def _likenesses(seen: Seen) -> list[Array]:
     # A missing field looks like the rest of its pair.
     fields = np.where(np.isnan(seen.chunk.similarities), np.nan_to_num(seen.score), seen.chunk.similarities)
-    return [*fields, *(seen.terms[name] + NEUTRAL for name in _LIKENESS_TERMS)]
+    return [*fields, seen.chunk.trigrams[0], *(seen.facts[name] + const.NEUTRAL for name in _LIKENESS_TERMS)]
 
 
 def fit(
@@ -174,9 +181,8 @@ def fit(
     guess: Prediction,
 ) -> tuple[ClassifierModel, Prediction]:
     """Train a copy of the user's classifier."""
-    weighed = guess.weighed
-    features = _features(evidence, built_in, weighed)
+    features = _features(evidence, built_in, guess)
     model = ClassifierModel(built_in, Trained.fit(classifier, features, guess.probability, labels))
-    probability = model._unshared(features, weighed, labels)
-    model = replace(model, relationship=relationship_of(evidence, probability, stated))
-    return model, Prediction(weighed, settled(evidence, probability, labels, model.relationship))
+    prediction = model._unshared(features, guess, labels)
+    model = replace(model, relationship=relationship_of(evidence, prediction, stated))
+    return model, settled(evidence, prediction, labels, model.relationship)

@@ -1,99 +1,106 @@
-"""The three ways in which strengths become log odds: in a lookup, between two tables and within one."""
+"""How each pair stands among the other candidates of its two records."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
 
 import numpy as np
 
 from .._compare import Evidence
-from .._compare.rivals import Graph, sigmoid
-from .._core.arrays import Array
-from .._core.pairs import Exclusive
-from .choice import NOBODY, RIVALS, choice_terms
-from .interface import Weighed
-from .one_table import Crowding, Neighbourhood
-from .terms import CHOICE, CONSTANT, ONE_TABLE, TWO_TABLES, Coefficients, Terms, weighted_sum
-from .two_tables import Profile, fit_two_tables, waived_rivalry
-
-# Equal records are linked however few others are, as equal rows of one table are copies.
-_EQUAL_LOGIT = 2.2
-_SEED_SHARE, _FEWEST_SEEDS, _SEED_BARS = 0.4, 20, (0.2, 0.7)
+from .._compare.rivals import Graph, steepest_drops
+from .._core.arrays import Array, blockwise
+from . import constants as const
+from .interface import Leaders, Weighed
+from .terms import Terms, damped, weighted_sum
 
 
-@dataclass(frozen=True)
-class Lookup:
-    """What is known of the rows that are looked up. Nothing here comes from the batch at hand."""
-
-    shift: float  # What such rows' decoys added to their log odds, if the fit saw any.
-    sharing: float  # How usual it is for one to have several partners.
-    stated_many: bool
+def guess_terms(weight: Array, margin: Array) -> Terms:
+    """Return what a record can tell from its own candidates alone."""
+    return {"weight": damped(weight), "margin": damped(margin)}
 
 
-Setting: TypeAlias = Lookup | Profile | Crowding
+def first_guess(weight: Array, margin: Array, coefficients: Mapping[str, float]) -> Array:
+    """Return rough log odds, which need to know nothing of the tables."""
+    return weighted_sum(guess_terms(weight, margin), coefficients)
 
 
 @dataclass(frozen=True)
 class Contest:
-    """The terms of each pair among its rivals, and their coefficients."""
+    """The weighed pairs as a graph. At each end, only the leader of another entity's pairs is a rival."""
 
-    terms: Terms
-    coefficients: dict[str, float]
-    equal: Array
+    graph: Graph
+    weighed: Weighed
+    leaders: Leaders
 
     @classmethod
-    def of(cls, setting: Setting, graph: Graph, weighed: Weighed, coefficients: Coefficients) -> "Contest":
-        """Set the pairs against each other."""
-        if isinstance(setting, Crowding):
-            around = Neighbourhood.of(graph, weighed, setting.sure)
-            return cls(setting.terms(around, around.guess(coefficients)), coefficients[ONE_TABLE], weighed.equal)
-        if isinstance(setting, Profile):
-            shifted = _shifted(coefficients[TWO_TABLES], setting.last_shift)
-            return cls(setting.terms(graph, weighed), shifted, weighed.equal)
-        terms = choice_terms(graph.highest(weighed.strength, RIVALS, NOBODY), graph.ends[0], weighed.strength)
-        waived = waived_rivalry(weighed, setting.sharing, setting.stated_many)
-        for name in ("lead", "above the rest"):  # Where rivals do not count, a pair leads by its own strength.
-            terms[name] = terms[name] + waived * np.maximum(terms["strength"] - terms[name], 0)
-        return cls(terms, _shifted(coefficients[CHOICE], setting.shift), weighed.equal)
+    def of(cls, evidence: Evidence, weighed: Weighed, leaders: Leaders) -> "Contest":
+        """Set the candidates against each other."""
+        return cls(Graph.of(evidence), weighed, evidence.by_side(leaders))
 
-    def logits(self) -> Array:
-        """Return the log odds of each pair."""
-        logits = weighted_sum(self.terms, self.coefficients)
-        return np.where(self.equal, np.maximum(logits, _EQUAL_LOGIT), logits)
+    def of_leaders(self, end: int, values: Array, others: float) -> Array:
+        """Keep the values of the pairs that lead at one end, and give the rest the value of the `others`."""
+        return np.where(self.leaders[end] == np.arange(self.graph.size, dtype=np.int32), values, np.float32(others))
 
+    @cached_property
+    def highest(self) -> Array:
+        """A row for each node: the weights of its best entities, filled up with what the search would find next."""
+        weights = (self.of_leaders(end, self.weighed.weight, const.NOBODY) for end in (0, 1))
+        highest = self.graph.highest(next(weights), const.NEIGHBOURS, const.NOBODY, next(weights))
+        found = np.count_nonzero(highest > const.NOBODY, axis=1)
+        weakest = highest[np.arange(len(highest)), np.maximum(found - 1, 0)]
+        # A record with many candidates has no gap below them: the search just stopped there.
+        filler = np.where(found > const.NEIGHBOURS // 2, weakest, const.STRANGER)
+        filler = np.where(found > 0, np.minimum(filler, weakest), const.STRANGER)
+        return np.asarray(np.maximum(highest, filler[:, None].astype(np.float32), out=highest))
 
-def _shifted(coefficients: dict[str, float], shift: float) -> dict[str, float]:
-    return coefficients | {CONSTANT: coefficients[CONSTANT] + shift}
+    @cached_property
+    def rival_odds(self) -> tuple[Array, Array]:
+        """For each end, the summed odds of each pair's rivals."""
+        top = np.where(self.highest[:, : const.RIVALS] == const.STRANGER, const.NOBODY, self.highest[:, : const.RIVALS])
+        totals, weakest = np.exp(top, dtype=np.float64).sum(axis=1), top[:, -1].copy()
 
+        @blockwise
+        def less_own(nodes: Array, leaders: Array) -> Array:
+            own = np.exp(np.maximum(self.weighed.weight[leaders], weakest[nodes]), dtype=np.float64)
+            return np.asarray(np.maximum(totals[nodes] - own, np.exp(const.STRANGER)), np.float32)
 
-def fit_contest(
-    evidence: Evidence, graph: Graph, weighed: Weighed, coefficients: Coefficients, stated: Exclusive | None
-) -> tuple[Profile | Crowding, Contest]:
-    """Find what the tables are like, and set their pairs against each other."""
-    if evidence.one_table:
-        around = Neighbourhood.of(graph, weighed)
-        guess = around.guess(coefficients)
-        crowding = Crowding.of(around, guess)
-        return crowding, Contest(crowding.terms(around, guess), coefficients[ONE_TABLE], weighed.equal)
-    profile, terms = fit_two_tables(graph, weighed, coefficients, stated)
-    return profile, Contest(terms, _shifted(coefficients[TWO_TABLES], profile.last_shift), weighed.equal)
+        left, right = map(less_own, self.graph.ends, self.leaders)
+        return left, right
 
+    def margin(self, end: int) -> Array:
+        """Return how far each pair is ahead of all its rivals at one end."""
+        return np.asarray(self.weighed.weight - np.log(self.rival_odds[end]))
 
-def _bar_for_seeds(best: Array) -> float:
-    """Lower the bar where hardly any link is sure yet: the tables may have habits that hide them all."""
-    seeds = max(int(_SEED_SHARE * best.sum(dtype=float)), _FEWEST_SEEDS)
-    return float(np.clip(np.sort(best)[-seeds], *_SEED_BARS)) if best.sum() > seeds else _SEED_BARS[1]
+    def gap(self, end: int) -> Array:
+        """Return the steepest drop at or below each pair, among the candidates of one end."""
+        return steepest_drops(self.highest, self.graph.ends[end], self.weighed.weight[self.leaders[end]])
 
+    def free_rivals(self, multi_match: tuple[float, float]) -> Array:
+        """Return the log of 1 plus the odds of each pair's rivals. One that is wanted elsewhere hardly counts."""
 
-def likely_links(evidence: Evidence, graph: Graph, weighed: Weighed, coefficients: Coefficients) -> Array:
-    """Return how far to believe each pair of a sample, where only the counted records have all their rivals."""
-    if evidence.one_table:
-        probability, bar, nodes = Neighbourhood.of(graph, weighed).guess(coefficients), 0.5, graph.counted[0]
-    else:
-        profile, contest = fit_contest(evidence, graph, weighed, coefficients, None)
-        assert isinstance(profile, Profile)
-        probability, nodes = sigmoid(contest.logits()), graph.counted[profile.chooser]
-        bar = _bar_for_seeds(graph.highest(probability, 1, 0)[nodes, 0])
-    is_counted = graph.marked(nodes)
-    # Doubtful pairs would teach that partners differ as look-alikes do.
-    beliefs = probability * sigmoid(12 * (probability - bar)) * (probability > bar / 2)
-    return np.asarray(beliefs * (is_counted[graph.ends[0]] | is_counted[graph.ends[1]]), float).round(4)
+        @blockwise
+        def free_odds(weight: Array, wanted_elsewhere: Array, rate: Array) -> Array:
+            wanted = wanted_elsewhere.astype(float)
+            return np.asarray(np.exp(weight, dtype=np.float64) * ((1 + rate**2 * wanted) / (1 + wanted)))
+
+        weight, total = self.weighed.weight, np.zeros(self.graph.size, np.float32)
+        free = [free_odds(weight, self.rival_odds[1 - end], np.array(multi_match[1 - end])) for end in (0, 1)]
+        sums = self.graph.total(*(self.of_leaders(end, free[end], 0) for end in (0, 1)))
+        for end, (nodes, leaders, rate) in enumerate(zip(self.graph.ends, self.leaders, multi_match, strict=True)):
+            # In one table, a record may stand at the other end of the pair that leads.
+            own = np.where(nodes[leaders] == nodes, free[end][leaders], free[1 - end][leaders])
+            total += (1 - rate) * np.log1p(np.maximum(sums[nodes] - own, 0), dtype=np.float32)
+        return total
+
+    @cached_property
+    def nearness(self) -> Array:
+        """That of the weighed pairs, kept because it is read several times."""
+        return self.weighed.nearness
+
+    def common_neighbours(self) -> Array:
+        """Return the share of its neighbours that the record with fewer has in common with the other."""
+        if self.graph.is_bipartite:
+            return np.zeros((), np.float32)
+        totals = self.graph.total(self.nearness).astype(np.float32)
+        fewer = np.minimum(*(totals[nodes] for nodes in self.graph.ends)) - self.nearness
+        return np.asarray(self.graph.common_neighbours(self.nearness).astype(np.float32) / (fewer + 1))

@@ -8,22 +8,22 @@ odds, one answer counts only as far as the other answer, and a model that is bad
 import numpy as np
 
 from .._core.arrays import Array
-
-_MOST_MISJUDGED = 8.0  # Labels that put the odds off by a larger factor are taken to be picked by their answers.
-_BENEFIT_OF_DOUBT = 0.25  # In labels: lets a few teach although all of them have one answer.
-_NEAR, _SURE_LOG_ODDS = 1.0, 5.0  # Log odds that differ by less, or are both beyond, are about the same.
+from . import constants as const
 
 
 def credit_of(logits: Array, match: Array) -> tuple[Array, Array]:
     """Return how far each label speaks for its look-alikes, from 0 to 1, and how common the other answer is near it."""
-    logits = np.clip(logits, -_SURE_LOG_ODDS, _SURE_LOG_ODDS)
-    yes, no = (_count_between(logits[which], logits - _NEAR, logits + _NEAR) for which in (match, ~match))
+    logits = np.clip(logits, -const.SURE_LOG_ODDS, const.SURE_LOG_ODDS)
+    yes, no = (
+        _count_between(logits[which], logits - const.NEAR_LOG_ODDS, logits + const.NEAR_LOG_ODDS)
+        for which in (match, ~match)
+    )
     same, other = np.where(match, yes, no), np.where(match, no, yes)
-    contested = (other + _BENEFIT_OF_DOUBT) / (same + other)
+    contested = (other + const.BENEFIT_OF_DOUBT) / (same + other)
     odds_of_answer = np.exp(np.where(match, logits, -logits))
-    credit = _MOST_MISJUDGED * odds_of_answer * (other + _BENEFIT_OF_DOUBT) / same
+    credit = const.MOST_MISJUDGED * odds_of_answer * (other + const.BENEFIT_OF_DOUBT) / same
     # Likely pairs are few, so picking distorts them less: any yes that is at least about as likely vouches for a no.
-    yes, no = (_count_between(logits[which], logits - _NEAR, np.inf) for which in (match, ~match))
+    yes, no = (_count_between(logits[which], logits - const.NEAR_LOG_ODDS, np.inf) for which in (match, ~match))
     credit[~match] = np.maximum(credit[~match], yes[~match] / no[~match])
     return np.minimum(credit, 1), contested
 

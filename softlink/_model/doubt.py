@@ -1,50 +1,103 @@
-"""Say so when the tables cannot settle which rows belong together."""
+"""Say so when the result is likely to be poor, and name the likely cause and the cure."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from .._compare import Evidence, suspects
+from .._compare.comparison import CLOSE, MISSING
+from .._core.arrays import Array
 from .._core.pairs import Exclusive
+from . import constants as const
+from .field_parameters import FieldParameters
 from .interface import Prediction
 
-# A result is in doubt if its probabilities promise an F1 below this, and at least so many mistakes.
-_SOUND_F1, _FEW_MISTAKES = 0.8, 10
-_ELSE_ALIKE = 0.25  # Siblings and namesakes still reach this with a typo.
-_CHANCE_LINKS = 0.02  # Even a random field agrees in about this share of the pairs.
+_ANSWER = "answer some pairs from Linker.review and pass them as labels="
 
 
-def doubt_of(evidence: Evidence, prediction: Prediction, cutoff: float, stated: Exclusive | None) -> str | None:
-    """Return a warning if the links are in doubt, or if there may be none only because of a code or a figure."""
-    weighed, probability = prediction
-    linked = probability >= cutoff
-    parted = ~linked & (np.maximum(weighed.namesakes, weighed.siblings) > _ELSE_ALIKE)
-    sums = [linked.sum(), probability[linked].sum(), probability[~linked & (probability > 0.1)].sum(), parted.sum()]
-    links, right, missed, look_alikes = np.array(sums)
-    return _unsure(evidence, links, right, missed, stated) or _all_parted(evidence, links, look_alikes)
-
-
-def _all_parted(evidence: Evidence, links: float, look_alikes: float) -> str | None:
-    """Such a field is noise, or all these pairs are namesakes. Too few rows were alike to settle which."""
-    names = [repr(evidence.tables.spec.names[at]) for at in suspects(evidence.tables.plan)]
-    if not names or look_alikes < _FEW_MISTAKES or links > min(_CHANCE_LINKS * look_alikes, _FEW_MISTAKES):
-        return None
+def doubt_of(
+    evidence: Evidence,
+    prediction: Prediction,
+    fields: FieldParameters,
+    cutoff: float,
+    stated: Exclusive | None,
+) -> str | None:
+    """Return a warning for the first sign of a poor result, if there is any."""
+    signs = _Signs(evidence, prediction, prediction.probability >= cutoff)
     return (
-        f"softlink found next to no links, but {look_alikes:,.0f} pairs differ in little but {' or '.join(names)}. "
-        "If rows of one thing need not agree on that, leave it out of on. If they must, name it in must_agree."
+        signs.no_links()
+        or signs.ignored_field(fields)
+        or signs.many_mistakes(may_state=not evidence.one_table and stated is None)
+        or signs.look_alikes_apart()
     )
 
 
-def _unsure(evidence: Evidence, links: float, right: float, missed: float, stated: Exclusive | None) -> str | None:
-    """Warn if the probabilities themselves expect many wrong or missed links."""
-    wrong = links - right
-    if evidence.one_table:  # Equal rows are sure links too.
-        right += int(np.maximum(evidence.tables.left.copies - 1, 0)[evidence.tables.left.fingerprints != 0].sum())
-    if wrong + missed < _FEW_MISTAKES or 2 * right >= _SOUND_F1 * (2 * right + wrong + missed):
-        return None
-    cures = ["compare another column", "answer some pairs from Linker.review and pass them as labels="]
-    if not evidence.one_table and stated is None:
-        cures.insert(0, "state the relationship, such as relationship='1:1'")
-    return (
-        f"softlink is unsure of this result: about {wrong:,.0f} of its {links:,.0f} links may be wrong, "
-        f"and about {missed:,.0f} more may be missed, because look-alikes are hard to tell from true partners here. "
-        f"It would help to {', to '.join(cures[:-1])} or to {cures[-1]}."
-    )
+@dataclass(frozen=True)
+class _Signs:
+    """Each method looks for one sign of a poor result, and words it."""
+
+    evidence: Evidence
+    prediction: Prediction
+    linked: Array
+
+    @property
+    def _records(self) -> list[int]:
+        return [int(np.count_nonzero(side)) for side in self.evidence.sides]
+
+    def ignored_field(self, fields: FieldParameters) -> str | None:
+        """The links hardly ever agree on a code or a figure. It is noise, or they are namesakes: too few show which."""
+        tables = self.evidence.tables
+        links = {at: fields.links[at][:, :MISSING] for at in suspects(tables.plan)}
+        names = [
+            repr(tables.spec.names[at])
+            for at, levels in links.items()
+            if levels[:, CLOSE:].sum(axis=1).max() < const.CHANCE_LINKS * (levels[0].sum() - 1)
+        ]
+        if not names or self.linked.sum() < const.FEW_MISTAKES:
+            return None
+        return (
+            f"softlink linked rows that hardly ever agree on {' or '.join(names)}. If rows that differ in that are "
+            "different things, name it in must_agree. Otherwise leave it out of on."
+        )
+
+    def no_links(self) -> str | None:
+        """One table may well have no duplicates, but whoever matches two expects links."""
+        is_two = not self.evidence.one_table or self.evidence.has_two_sources
+        if not is_two or self.linked.any() or min(self._records) < const.FEW_MISTAKES:
+            return None
+        return (
+            "softlink is unsure of this result: it found no links. Perhaps the two sides share nothing. Otherwise "
+            "check that the compared columns hold the same kind of value on both, in the same language and script. "
+            f"It may help to compare another column or to {_ANSWER}."
+        )
+
+    def many_mistakes(self, may_state: bool) -> str | None:
+        """The probabilities themselves expect many wrong or missed links."""
+        probability, table, links = self.prediction.probability, self.evidence.tables.left, self.linked.sum()
+        right, missed = probability[self.linked].sum(), probability[~self.linked & (probability > const.HOPELESS)].sum()
+        wrong = links - right
+        if self.evidence.one_table:  # Equal rows are sure links too.
+            right += np.sum(table.copies[table.fingerprints != 0] - 1)
+        if wrong + missed < const.FEW_MISTAKES or 2 * right >= const.SOUND_F1 * (2 * right + wrong + missed):
+            return None
+        state = "state the relationship, such as relationship='1:1', to " if may_state else ""
+        return (
+            f"softlink is unsure of this result: about {wrong:,.0f} of its {links:,} links may be wrong, "
+            f"and about {missed:,.0f} more may be missed, because look-alikes are hard to tell from true partners "
+            f"here. It would help to {state}compare another column or to {_ANSWER}."
+        )
+
+    def look_alikes_apart(self) -> str | None:
+        """Many rows of one table are kept from others that share telling words with them."""
+        if not self.evidence.one_table or self.evidence.has_two_sources:
+            return None
+        weighed = self.prediction.weighed
+        is_alike = (weighed.rarity > const.TELLING_RARITY) & (weighed.weight > const.USUAL_RIVAL)
+        apart = weighed.nearness[~self.linked & is_alike].sum(dtype=float)
+        if apart < max(const.LOOK_ALIKES_APART * self._records[0], const.FEW_MISTAKES):
+            return None
+        return (
+            f"softlink is unsure of this result: it kept about {apart:,.0f} pairs of look-alikes apart. The rows do "
+            "not show whether those are variants of one thing or different things, so many duplicates may be missed. "
+            f"It would help to compare a column that tells things apart, such as a code, or to {_ANSWER}."
+        )

@@ -8,12 +8,7 @@ import numpy as np
 from .._compare.comparison import EQUAL, MISSING, Chunk
 from .._core.arrays import Array
 from ..measures._coefficients import ratio
-
-# A few imagined pairs at each level, so that tiny tables still give sane weights.
-_IMAGINED_LINKS = np.array([0.3, 0.3, 0.4, 0.5, 0.5, 0.5, 2.5])
-_IMAGINED_CHANCE = np.array([4, 1, 0.5, 0.3, 0.2, 0.1, 0.1])
-_LEAST_WORTH = 0.05
-_FEW_FIELDS = 3
+from . import constants as const
 
 
 def count_levels(chunk: Chunk, beliefs: Array) -> list[Array]:
@@ -21,8 +16,20 @@ def count_levels(chunk: Chunk, beliefs: Array) -> list[Array]:
     return [np.array([np.bincount(row, beliefs, MISSING + 1) for row in field]) for field in chunk.levels]
 
 
-def _shares(counts: Array, imagined: Array) -> Array:
-    counts = counts[:, :MISSING] + imagined
+def independence_of(levels: Array, beliefs: Array) -> Array:
+    """Return how far each field counts for itself, from its level in some links. Two that change together get half."""
+    is_present = levels != MISSING
+    agrees = is_present & (levels >= EQUAL - 1)
+    usual = ratio(agrees @ beliefs, is_present @ beliefs)
+    deviations = (agrees - usual[:, None]) * is_present
+    covariance = (deviations * beliefs) @ deviations.T
+    spread = np.sqrt(np.diag(covariance) + const.CORRELATION_PSEUDOCOUNT)
+    correlation = np.maximum(covariance / np.outer(spread, spread), np.eye(len(levels)))
+    return np.asarray((1 / correlation.sum(axis=1)).round(3))
+
+
+def _shares(counts: Array, pseudocounts: Array) -> Array:
+    counts = counts[:, :MISSING] + pseudocounts
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
@@ -34,23 +41,24 @@ class FieldParameters:
     chance: list[Array]
     chosen: Array | None  # The user's own weights.
     idle: Array
+    independence: Array
 
     @cached_property
     def _log_ratios(self) -> list[Array]:
         both = zip(self.links, self.chance, strict=True)
-        ratios = (np.log(_shares(links, _IMAGINED_LINKS) / _shares(chance, _IMAGINED_CHANCE)) for links, chance in both)
+        ratios = (np.log(_shares(m, const.LINK_PSEUDOCOUNTS) / _shares(u, const.CHANCE_PSEUDOCOUNTS)) for m, u in both)
         return [np.minimum.accumulate(field[:, ::-1], axis=1)[:, ::-1] for field in ratios]  # Less is never better.
 
     @cached_property
     def _worths(self) -> list[Array]:
         """The evidence that a typical link gets from each measure."""
         both = zip(self.links, self._log_ratios, strict=True)
-        worths = ((_shares(links, _IMAGINED_LINKS) * ratios).sum(axis=1) for links, ratios in both)
-        return [np.maximum(field, _LEAST_WORTH) for field in worths]
+        worths = ((_shares(links, const.LINK_PSEUDOCOUNTS) * ratios).sum(axis=1) for links, ratios in both)
+        return [np.maximum(field, const.LEAST_WORTH) for field in worths]
 
     @cached_property
     def _learned(self) -> Array:
-        worths = np.array([field.max() for field in self._worths]) * ~self.idle
+        worths = np.array([field.max() for field in self._worths]) * self.independence * ~self.idle
         return np.asarray(worths / worths.sum())
 
     @cached_property
@@ -61,7 +69,7 @@ class FieldParameters:
     @property
     def prominence(self) -> Array:
         """1 for a field that is one of a few, and less for one among many."""
-        return np.asarray(np.minimum(_FEW_FIELDS * self.weights, 1))
+        return np.asarray(np.minimum(const.FEW_FIELDS * self.weights, 1))
 
     def score(self, similarities: Array) -> Array:
         """Return the weighted mean similarity of the fields that both records have; NaN if there is none."""
@@ -75,7 +83,7 @@ class FieldParameters:
     def log_odds(self, chunk: Chunk, field: int) -> Array:
         """Return one field's evidence for each pair. A missing value is none; a rare one counts for more."""
         shares = (words.rarity.values[field][words.side.records] for words in chunk.words)
-        equal = np.log(np.float32(_shares(self.links[field], _IMAGINED_LINKS)[0, EQUAL]) / np.maximum(*shares))
+        equal = np.log(np.float32(_shares(self.links[field], const.LINK_PSEUDOCOUNTS)[0, EQUAL]) / np.maximum(*shares))
         total, trusted = np.zeros((2, chunk.size), np.float32)
         measures = zip(chunk.levels[field], self._log_ratios[field], self._worths[field], strict=True)
         for at, (levels, ratios, worth) in enumerate(measures):

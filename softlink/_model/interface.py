@@ -6,10 +6,14 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from .._compare import Evidence
+from .._compare.rivals import sigmoid
 from .._core.arrays import Array, locate
 from .._core.pairs import Exclusive, LabelledPairs, pair_keys
+from . import constants as const
 
 Json: TypeAlias = Any
+# For each end of each pair, the place of the best pair from that end to the same entity. Most pairs lead themselves.
+Leaders: TypeAlias = tuple[Array, Array]
 
 # The group of contributions that is the same for every pair. It opens an explanation, and is never its reason.
 START = "starting odds"
@@ -36,18 +40,37 @@ class Labels:
         """Return no labels."""
         return cls(np.empty(0, np.int64), np.empty(0, bool))
 
+    @property
+    def can_teach(self) -> bool:
+        """Whether there are enough to bear on pairs far from their own."""
+        return len(self.at) > const.LOCAL_LABELS
+
 
 class Weighed(NamedTuple):
     """What each pair says by itself, before its rivals are known."""
 
     score: Array  # The weighted mean similarity; NaN if no field has a value on both sides.
-    strength: Array
+    weight: Array  # The match weight.
     cover: Array  # How much of one record the other holds. Where it is low, each has words that the other lacks.
+    rarity: Array  # Of the words that they share, taken together.
     siblings: Array  # How far, from 0 to 1, the records are alike in all but a marker: "Fund II" and "Fund III".
     namesakes: Array  # Or in all but a figure, such as their place.
-    sequels: Array  # Those siblings that a serial number tells apart. Their lead over other candidates says nothing.
     twins: Array  # Whether the records have telling words, and differ by no more than typos and short forms.
+    same_words: Array  # Whether each holds all that matters of the other.
     equal: Array
+
+    @property
+    def plausibility(self) -> Array:
+        """How far, from 0 to 1, a lead over other pairs counts. Siblings and namesakes lead just as partners do."""
+        is_name = np.clip(const.NAME_RARITY - self.rarity, 0, 1)  # Where much else agrees, a marker may be a slip.
+        return np.asarray(1 - np.maximum(is_name * self.siblings**2, self.namesakes))
+
+    @property
+    def nearness(self) -> Array:
+        """How far, from 0 to 1, each pair makes neighbours: one record holds most of the other, and little is amiss."""
+        holds = sigmoid(const.COVER_SLOPE * (self.cover + const.NEUTRAL - const.PLAUSIBLE_COVER))
+        is_heavy = sigmoid(self.weight - const.PLAUSIBLE_WEIGHT) * (self.weight > const.STRANGER)
+        return np.asarray(holds * is_heavy * self.plausibility)
 
 
 class Prediction(NamedTuple):
@@ -55,6 +78,7 @@ class Prediction(NamedTuple):
 
     weighed: Weighed
     probability: Array
+    leaders: Leaders
 
 
 class Contributions(NamedTuple):
@@ -91,6 +115,11 @@ class Model(Protocol):
 
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
         """Judge each pair."""
+
+    def extended(
+        self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array
+    ) -> tuple[Evidence, Prediction]:
+        """Add to a prediction the pairs that a second search has `found` between the `clusters` of one table."""
 
     def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
         """Split the log odds of one pair of a prediction."""

@@ -1,8 +1,8 @@
 """The built-in model: fitted to the tables, then applied.
 
-1. Likely links teach the tables' `MatchParameters`, which make the next round's links likelier.
-2. Under those habits, each pair has a strength.
-3. The strengths show what the tables are like, and give each pair its log odds among its rivals.
+1. Likely links teach the tables' `MatchParameters`, under which each pair has a match weight.
+2. The weights show what the tables are like: their `Profile`.
+3. The profile and its rivals give each pair its log odds.
 """
 
 from dataclasses import dataclass, replace
@@ -10,25 +10,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._compare import Evidence
-from .._compare.rivals import Graph, sigmoid
-from .._core.arrays import Array, locate
-from .._core.pairs import Exclusive
-from .contest import Contest, Lookup, Setting, fit_contest, likely_links
-from .cutoff import LOOKUP_CUTOFF, best_cutoff
+from .._compare.rivals import sigmoid
+from .._core.arrays import Array
+from .._core.pairs import Exclusive, LabelledPairs
+from . import constants as const
+from .aliases import find_leaders, with_ties
+from .between_clusters import joined, probability_between
+from .contest import Contest
 from .doubt import doubt_of
-from .interface import Contributions, Json, Labels, Prediction, Weighed
+from .interface import Contributions, Json, Labels, Leaders, Prediction, Weighed
 from .labelled import Correction, with_labels
-from .match_weight import weigh
+from .learning import learn_parameters
+from .log_odds import LogOdds
+from .match_weight import weigh_fields
+from .name_field import with_moves
 from .parameters import MatchParameters
+from .profile import Profile, SideProfile
 from .reasons import log_odds_parts
 from .relationship import overruled, relationship_of, settled
 from .saving import from_saved, to_saved
-from .terms import STRENGTH, Coefficients
-from .two_tables import Profile
-
-_ROUNDS = 3
-_SETTLED = 0.03  # Learning stops once a round changes the likely links by less than this share.
-_BELIEF_STEP = 2.0**-14  # Sums of such steps are exact, and so the same in any order of the rows.
+from .terms import FIRST_GUESS, LOG_ODDS, WEIGHT, Coefficients
 
 
 @dataclass(frozen=True)
@@ -36,108 +37,141 @@ class LogisticModel:
     """A `Model` whose log odds are weighted sums of terms."""
 
     coefficients: Coefficients
-    habits: MatchParameters
-    setting: Setting
+    parameters: MatchParameters
+    profile: Profile
     correction: Correction  # What labels taught.
-    relationship: Exclusive
-    cutoff: float
+    one_table: bool  # Whether it was fitted on one.
+    relationship: Exclusive = (False, False)
+    stated: Exclusive = (False, False)  # As much of it as the user has asked for.
+    cutoff: float = 0.5
     doubt: str | None = None
 
     @property
     def field_weights(self) -> Array:
-        return self.habits.fields.weights
+        return self.parameters.fields.weights
 
     def adapted(self, evidence: Evidence, labels: Labels, stated: Exclusive | None) -> "LogisticModel":
-        fitted = self.setting
-        if isinstance(fitted, Profile) and not evidence.is_lookup:
-            return self
-        if isinstance(fitted, Profile):
-            lookup = Lookup(fitted.shifts[0], fitted.sharing[0], fitted.stated_many[0])
-            return replace(self, setting=lookup, relationship=(self.relationship[0], False))
+        if not self.one_table:
+            if not evidence.is_lookup:
+                return self
+            profile = Profile.of_lookup(self.profile.sides[0])
+            return replace(
+                self, profile=profile, relationship=(self.relationship[0], False), stated=(self.stated[0], False)
+            )
         # How a table's own rows differ from each other says little of how rows from elsewhere do.
-        habits = MatchParameters.usual(evidence, self.habits.fields.chance)
+        parameters = MatchParameters.usual(evidence, self.parameters.fields.chance)
         if not evidence.is_lookup:
-            return _fit_under(habits, evidence, labels, stated, self.coefficients)[0]
-        many = stated is not None and not stated[0]
-        lookup = Lookup(0.0, 0.0, many)
-        return LogisticModel(self.coefficients, habits, lookup, Correction(), (not many, False), LOOKUP_CUTOFF)
+            weighed = weigh(evidence, parameters, self.coefficients)
+            return _fit_under(parameters, evidence, weighed, labels, stated, self.coefficients)[0]
+        several = stated is not None and not stated[0]
+        profile = Profile.of_lookup(SideProfile.unseen(float(several)))
+        return LogisticModel(self.coefficients, parameters, profile, Correction(), False, (not several, False))
 
     def score(self, evidence: Evidence) -> Array:
-        return self.habits.fields.score(evidence.similarities)
+        return self.parameters.fields.score(evidence.similarities)
 
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
-        graph, weighed = Graph.of(evidence), weigh(evidence, self.habits, self.coefficients[STRENGTH])
-        probability = self._unshared(evidence, labels, weighed, self._contest(graph, weighed, labels))
-        return Prediction(weighed, settled(evidence, probability, labels, self.relationship))
+        weighed = weigh(evidence, self.parameters, self.coefficients)
+        return settled(evidence, self._unshared(evidence, labels, weighed), labels, self.relationship)
+
+    def extended(
+        self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array
+    ) -> tuple[Evidence, Prediction]:
+        weighed = weigh(found, self.parameters, self.coefficients)
+        probability = probability_between(found, weighed, clusters, self.coefficients[FIRST_GUESS])
+        evidence, at = evidence.joined(found)
+        return evidence, joined(prediction, weighed, probability, at)
 
     def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
-        contest = self._contest(Graph.of(evidence), prediction.weighed, labels)
-        pair, strength = evidence.take(np.array([at])), self.coefficients[STRENGTH]
-        return log_odds_parts(pair, self.habits, strength, contest, self.correction, at, prediction.probability[at])
+        weighed = with_labels(evidence, prediction.weighed, labels)
+        odds = self._log_odds(_contest_among(evidence, weighed, prediction.leaders, self.stated))
+        parts = self.coefficients, self.parameters, self.profile, self.correction
+        return log_odds_parts(evidence.take(np.array([at])), *parts, odds, prediction, at)
 
     def saved(self) -> Json:
         return to_saved(vars(self))
 
-    def _contest(self, graph: Graph, weighed: Weighed, labels: Labels) -> Contest:
-        return Contest.of(self.setting, graph, with_labels(weighed, labels), self.coefficients)
+    def _log_odds(self, contest: Contest) -> LogOdds:
+        return LogOdds.of(contest, self.profile, self.parameters.records)
 
-    def _unshared(self, evidence: Evidence, labels: Labels, weighed: Weighed, contest: Contest) -> Array:
-        logits = contest.logits() + self.correction.logits(evidence, self.habits, contest)
-        return overruled(sigmoid(logits.astype(np.float64)), weighed.score, labels)
+    def _unshared(self, evidence: Evidence, labels: Labels, weighed: Weighed) -> Prediction:
+        contest, leaders = _contest(
+            evidence, with_labels(evidence, weighed, labels), self.parameters, self.coefficients, self.stated
+        )
+        return self._predicted(evidence, labels, weighed, leaders, self._log_odds(contest))
+
+    def _predicted(
+        self, evidence: Evidence, labels: Labels, weighed: Weighed, leaders: Leaders, odds: LogOdds
+    ) -> Prediction:
+        logits = odds.summed(self.coefficients[LOG_ODDS]) + self.correction.logits(evidence, self.parameters, odds)
+        return Prediction(weighed, overruled(sigmoid(logits.astype(np.float64)), weighed.score, labels), leaders)
+
+
+def weigh(evidence: Evidence, parameters: MatchParameters, coefficients: Coefficients) -> Weighed:
+    """Give each pair its match weight."""
+    weighed = weigh_fields(evidence, parameters, coefficients[WEIGHT])
+    if not parameters.moved:
+        return weighed
+    return with_moves(weighed, weigh_fields(evidence, parameters.of_name(), coefficients[WEIGHT]), parameters.moved)
+
+
+def _contest(
+    evidence: Evidence, weighed: Weighed, parameters: MatchParameters, coefficients: Coefficients, stated: Exclusive
+) -> tuple[Contest, Leaders]:
+    leaders = find_leaders(evidence, weighed, parameters, coefficients[WEIGHT])
+    return _contest_among(evidence, weighed, leaders, stated), leaders
+
+
+def _contest_among(evidence: Evidence, weighed: Weighed, leaders: Leaders, stated: Exclusive) -> Contest:
+    return Contest.of(evidence, weighed, with_ties(evidence, weighed.weight, leaders, stated))
 
 
 def fit(
     evidence: Evidence, labels: Labels, stated: Exclusive | None, coefficients: Coefficients
 ) -> tuple[LogisticModel, Prediction]:
     """Fit the built-in model."""
-    habits, weighed = learn_habits(evidence, labels, coefficients)
-    is_all = len(weighed.score) == len(evidence.i)
-    return _fit_under(habits, evidence, labels, stated, coefficients, weighed if is_all else None)
-
-
-def learn_habits(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[MatchParameters, Weighed]:
-    """Learn how partners differ from the sample's likely links. Also return the sample, weighed under those habits."""
-    sample = evidence.sample
-    assert sample is not None
-    graph, known = Graph.of(evidence, only_sample=True), locate(sample.at, labels.at)
-    habits, beliefs = MatchParameters.usual(evidence, sample.chance), np.zeros(len(sample.at))
-    weighed = weigh(sample.compared, habits, coefficients[STRENGTH])
-    # Siblings must not vouch for themselves, by teaching that partners differ in their markers.
-    trust = np.maximum(1 - 2 * weighed.siblings.astype(float), 0)
-    for _ in range(_ROUNDS):
-        earlier, beliefs = beliefs, trust * likely_links(evidence, graph, weighed, coefficients)
-        beliefs = np.rint(beliefs / _BELIEF_STEP) * _BELIEF_STEP
-        beliefs[known[known >= 0]] = labels.match[known >= 0]
-        if np.abs(beliefs - earlier).sum() <= _SETTLED * beliefs.sum():
-            break
-        habits = habits.learned(sample.compared, beliefs, evidence.one_table)
-        weighed = weigh(sample.compared, habits, coefficients[STRENGTH])
-    return habits, weighed
+    parameters, weighed = learn_parameters(evidence, labels, coefficients)
+    if len(weighed.score) < len(evidence.i):
+        weighed = weigh(evidence, parameters, coefficients)
+    return _fit_under(parameters, evidence, weighed, labels, stated, coefficients)
 
 
 def _fit_under(
-    habits: MatchParameters,
+    parameters: MatchParameters,
     evidence: Evidence,
+    weighed: Weighed,
     labels: Labels,
     stated: Exclusive | None,
     coefficients: Coefficients,
-    weighed: Weighed | None = None,
 ) -> tuple[LogisticModel, Prediction]:
-    graph = Graph.of(evidence)
-    weighed = weighed or weigh(evidence, habits, coefficients[STRENGTH])
-    setting, contest = fit_contest(evidence, graph, weighed, coefficients, stated)
-    model = LogisticModel(coefficients, habits, setting, Correction(), (False, False), 0.5)
+    # The tables are measured, and labels teach, before any label has changed a rivalry: each would predict itself.
+    limit = (False, False) if stated is None or evidence.one_table else stated
+    contest, leaders = _contest(
+        evidence, with_labels(evidence, weighed, Labels.none()), parameters, coefficients, limit
+    )
+    profile = Profile.of(contest, coefficients, (True, True) if evidence.has_two_sources else stated)
+    model = LogisticModel(coefficients, parameters, profile, Correction(), evidence.one_table, stated=limit)
+    odds = model._log_odds(contest)
+    del contest  # In large tables it holds much of the memory.
+    if labels.can_teach:
+        model = replace(model, correction=Correction.learn(evidence, parameters, odds, coefficients[LOG_ODDS], labels))
     if len(labels.at):
-        # Learned before the labels have changed any rivalry, or each would predict itself.
-        model = replace(model, correction=Correction.learn(evidence, habits, contest, labels))
-        contest = model._contest(graph, weighed, labels)
-    probability = model._unshared(evidence, labels, weighed, contest)
-    del contest, graph  # In large tables they hold much of the memory.
-    relationship = relationship_of(evidence, probability, stated)
-    probability = settled(evidence, probability, labels, relationship)
-    prediction, cutoff = Prediction(weighed, probability), best_cutoff(probability, setting)
-    doubt = doubt_of(evidence, prediction, cutoff, stated)
+        prediction = model._unshared(evidence, labels, weighed)
+    else:
+        prediction = model._predicted(evidence, labels, weighed, leaders, odds)
+    del odds
+
+    relationship = relationship_of(evidence, prediction, stated)
+    prediction = settled(evidence, prediction, labels, relationship)
+    cutoff = cutoff_for(prediction.probability)
+    doubt = doubt_of(evidence, prediction, parameters.fields, cutoff, stated)
     return replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt), prediction
+
+
+def cutoff_for(probability: Array) -> float:
+    """Return the cut-off. A lone pair is a link if it is more likely than not; among many, a lower one gains F1."""
+    links, cutoffs = zip(*const.CUTOFFS, strict=True)
+    return round(float(np.interp(np.log(max(probability.sum(), 1)), np.log(links), cutoffs)), 2)
 
 
 def restore(saved: Json) -> LogisticModel | None:

@@ -1,6 +1,9 @@
-"""Split one pair's log odds into the parts that a person would ask about."""
+"""Split one pair's log odds into the parts that a person would ask about.
 
-from collections import defaultdict
+The fields get what the pair would have among usual rivals, and the rivals get what they change in that.
+"""
+
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -8,89 +11,127 @@ from .._compare import Evidence
 from .._compare.rivals import sigmoid
 from .._core.arrays import Array
 from ..measures._coefficients import ratio
-from .contest import Contest
-from .interface import RIVALS, Contributions
+from . import constants as const
+from .interface import RIVALS, START, Contributions, Prediction, Weighed
 from .labelled import Correction, field_terms, terms_of
+from .log_odds import LogOdds, side_terms
 from .match_weight import Seen, read
 from .parameters import MatchParameters
-from .terms import ALIKE, CONSTANT, DIFFERENT, PAIR, PAIR_TERMS, REPEATED, SIMILARITY, TABLES, TERMS, weighted_sum
+from .profile import Profile
+from .terms import (
+    ALIKE,
+    CONSTANT,
+    DIFFERENT,
+    LOG_ODDS,
+    PAIR,
+    PAIR_TERMS,
+    SIMILARITY,
+    TABLES,
+    TERMS,
+    WEIGHT,
+    Coefficients,
+    weighted_sum,
+)
+
+_ROUNDING = 1e-5  # Probabilities are kept to six decimals.
 
 
 def log_odds_parts(
     pair: Evidence,
-    habits: MatchParameters,
-    strength: dict[str, float],
-    contest: Contest,
+    coefficients: Coefficients,
+    parameters: MatchParameters,
+    profile: Profile,
     correction: Correction,
+    odds: LogOdds,
+    prediction: Prediction,
     at: int,
-    probability: float,
 ) -> Contributions:
-    """Group what each term adds to the log odds of the `pair`, which is at `at` in the contest."""
-    groups: defaultdict[str, float] = defaultdict(float)
-    repeated: defaultdict[str, float] = defaultdict(float)  # What counts again, but belongs to the fields.
-    for name, values in contest.terms.items():
-        price = contest.coefficients[name] + correction.among_rivals.get(name, 0)
-        added = price * float(values[at] if np.ndim(values) else values)
-        if (source := TERMS[name].repeats or name) in REPEATED:
-            repeated[source] += added
-        else:
-            groups[TERMS[name].group] += added
-
-    # The strength is damped as a whole, so each of its terms is damped alike.
-    own = terms_of(pair, habits)
-    [whole] = weighted_sum({name: own[name] for name in PAIR_TERMS}, strength)
-    damping = groups.pop(PAIR) / float(whole) if whole else 0.0
-    prices = {name: damping * strength.get(name, 0) + correction.own.get(name, 0) for name in [*own, CONSTANT]}
-    for name, added in repeated.items():
-        prices[name] += added / float(own[name][0]) if added else 0
-    start = groups[TABLES] + contest.coefficients[CONSTANT] + prices[CONSTANT]
-    fields = _by_field(pair, habits, {name: float(values[0]) for name, values in own.items()}, prices)
-
-    rivals = float(groups[RIVALS])
-    if contest.equal[at]:  # What lifts an equal pair is its fields.
-        unlifted = float(weighted_sum(contest.terms, contest.coefficients)[at])
-        fields += (contest.logits()[at] - unlifted) * _shares(habits.fields.weights * (fields != 0))
-    total = fields.sum() + rivals + start
-    if 0 < probability < sigmoid(total) - 1e-5:
-        rivals += float(np.log(probability / (1 - probability)) - total)  # What was shared out among them.
-    return Contributions(fields.tolist(), {RIVALS: rivals, TABLES: float(start)})
-
-
-def _by_field(pair: Evidence, habits: MatchParameters, values: dict[str, float], prices: dict[str, float]) -> Array:
-    """Apportion the terms, which see the record as a whole, by each field's evidence and similarity."""
-    similarities, odds = np.split(read(pair, habits, _field_facts)[:, 0].astype(float), 2)
-    # A rare value, or a telling difference, gives its field a larger part.
-    weights = (habits.fields.weights + np.abs(odds) * (habits.fields.weights > 0)) * ~np.isnan(similarities)
-    similarities = np.nan_to_num(similarities).clip(0, 1)
-    shares, worded = _shares(weights), _shares(weights * habits.in_text if weights @ habits.in_text else weights)
+    """Group what each term adds to the log odds of the `pair`, which is at `at` in the prediction."""
+    weighed = Weighed(*(values[[at]] for values in prediction.weighed))
+    prices = {name: price + correction.among_rivals.get(name, 0) for name, price in coefficients[LOG_ODDS].items()}
+    added = {name: prices[name] * float(values[at] if values.ndim else values) for name, values in odds.terms.items()}
 
     def total(group: str) -> float:
-        return sum(prices[name] * values[name] for name, term in PAIR_TERMS.items() if term.group == group)
+        return sum(value for name, value in added.items() if TERMS[name].group == group)
 
-    def by_likeness(group: str, shares: Array) -> Array:
-        """A field that is less alike than the others gets less, and may speak against the pair."""
-        steepness = sum(prices[name] for name, term in PAIR_TERMS.items() if term.group == group)
-        return np.asarray(shares * (total(group) + steepness * (similarities - shares @ similarities)))
+    # The weight counts through several curved terms. Each of its own terms gets their mean slope.
+    of_rival, slope = _among_usual_rivals(weighed, profile, prices)
+    own = terms_of(pair, parameters)
+    own_prices = {name: slope * coefficients[WEIGHT].get(name, 0) + correction.own.get(name, 0) for name in own}
+    pardon = float(weighed.weight[0] - weighted_sum({name: own[name] for name in PAIR_TERMS}, coefficients[WEIGHT])[0])
 
-    figures = odds * ~np.array(habits.in_text)
-    by_odds = sum(
-        prices[name] * values[name] * _shares(parts if parts.any() else weights)
-        for name, parts in (
-            ("field odds", np.maximum(odds * np.sign(values["field odds"]), 0)),
-            ("figures agree", np.maximum(figures, 0)),
-            ("figures disagree", np.maximum(-figures, 0)),
-            ("namesakes", np.maximum(-figures, 0)),
-        )
+    view = _FieldView(pair, parameters)
+    fields = view.apportioned({name: float(values[0]) for name, values in own.items()}, own_prices)
+    fields += total(ALIKE) * view.worded + slope * pardon * view.unlike(parameters.movable)
+    fields += float(odds.contradiction[at]) * (
+        view.unlike() if weighed.siblings >= weighed.namesakes else view.clashing
     )
-    unlike = worded * (1 - similarities)
-    differences = total(DIFFERENT) * _shares(unlike if unlike.any() else worded)
-    taught = [sum(prices[name] * values[name] for name in field_terms(at)) for at in range(len(weights))]
-    return np.asarray(by_likeness(ALIKE, worded) + by_likeness(SIMILARITY, shares) + by_odds + differences + taught)
+    unlifted = weighted_sum(odds.terms, coefficients[LOG_ODDS])[at] + odds.contradiction[at]
+    lift = float(odds.summed(coefficients[LOG_ODDS])[at] - unlifted)  # What lifts an equal pair is its fields.
+    fields += lift * view.shares
+
+    start = prices[CONSTANT] + correction.own.get(CONSTANT, 0) + total(TABLES) + of_rival
+    start += slope * (coefficients[WEIGHT][CONSTANT] - const.USUAL_RIVAL)
+    taught = float(weighted_sum(own, correction.own)[0]) if correction.own else 0.0
+    whole = prices[CONSTANT] + sum(added.values()) + float(odds.contradiction[at]) + lift + taught
+    probability = prediction.probability[at]
+    if 0 < probability < 1 and abs(probability - sigmoid(np.array(whole))) > _ROUNDING:
+        whole = np.log(probability / (1 - probability))  # Rivals have taken their share.
+    return Contributions(fields.tolist(), {RIVALS: float(whole - start - fields.sum()), START: float(start)})
+
+
+def _among_usual_rivals(weighed: Weighed, profile: Profile, prices: Mapping[str, float]) -> tuple[float, float]:
+    """Return what the weight of a usual rival adds to the log odds, and the slope from there to the pair's."""
+    margin = float(weighed.weight[0]) - const.USUAL_RIVAL or 1.0
+    margins = np.array([0, margin], np.float32)
+    both, sums = weighed._replace(weight=margins + const.USUAL_RIVAL), np.zeros(2)
+    for side, share in zip(profile.sides, profile.shares, strict=True):
+        terms = side_terms(side, both, margins, np.maximum(margins, 0))
+        sums += share * sum(prices[name] * values for name, values in terms.items() if TERMS[name].group == PAIR)
+    return float(sums[0]), float((sums[1] - sums[0]) / margin)
+
+
+class _FieldView:
+    """The fields of one pair, among which terms that see the record as a whole are apportioned."""
+
+    def __init__(self, pair: Evidence, parameters: MatchParameters) -> None:
+        similarities, self.odds = np.split(read(pair, parameters, _field_facts)[:, 0].astype(float), 2)
+        weights, in_text = parameters.fields.weights, np.array(parameters.in_text)
+        # A rare value, or a telling difference, gives its field a larger part.
+        self.weights = (weights + np.abs(self.odds) * (weights > 0)) * ~np.isnan(similarities)
+        self.similarities = np.nan_to_num(similarities).clip(0, 1)
+        self.figures = self.odds * ~in_text
+        self.shares, self.worded = self._shares(self.weights), self._shares(self.weights * in_text)
+        self.clashing = self._shares(np.maximum(-self.figures, 0))
+
+    def unlike(self, fields: list[int] | None = None) -> Array:
+        """Return the share of each field of words, or of some of them, in what differs."""
+        unlike = self.worded * (1 - self.similarities)
+        return self._shares(unlike * np.isin(np.arange(len(unlike)), fields) if fields else unlike)
+
+    def apportioned(self, values: Mapping[str, float], prices: Mapping[str, float]) -> Array:
+        """Return each field's part of the pair's own terms."""
+
+        def names(group: str) -> list[str]:
+            return [name for name, term in PAIR_TERMS.items() if term.group == group]
+
+        def added(*names: str) -> float:
+            return sum(prices[name] * values[name] for name in names)
+
+        parts = np.array([added(*field_terms(at)) for at in range(len(self.weights))])
+        for group, shares in ((ALIKE, self.worded), (SIMILARITY, self.shares)):
+            # A field that is less alike than the others gets less, and may speak against the pair.
+            beyond_mean = self.similarities - shares @ self.similarities
+            parts += shares * (added(*names(group)) + sum(prices[name] for name in names(group)) * beyond_mean)
+        parts += added(*names(DIFFERENT)) * self.unlike() + added("figures disagree") * self.clashing
+        parts += added("figures agree") * self._shares(np.maximum(self.figures, 0))
+        parts += added("field odds") * self._shares(np.maximum(self.odds * np.sign(values["field odds"]), 0))
+        return parts
+
+    def _shares(self, weights: Array) -> Array:
+        weights = weights if weights.any() else self.weights
+        return ratio(weights, np.full(len(weights), weights.sum()))
 
 
 def _field_facts(seen: Seen) -> list[Array]:
     return [*seen.chunk.similarities, *seen.field_odds]
-
-
-def _shares(weights: Array) -> Array:
-    return ratio(weights, np.full(len(weights), weights.sum()))

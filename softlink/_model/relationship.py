@@ -9,24 +9,23 @@ import pandas as pd
 from .._compare import Evidence
 from .._core.arrays import Array
 from .._core.pairs import Exclusive, pair_keys
-from .interface import Labels
+from . import constants as const
+from .interface import Labels, Prediction
 
-_STRONG = 0.7
-_SURE, _FEW_LINKS = 0.9, 10  # Among so few links one second partner decides, so it must be sure.
-_RARE = 0.015
-_DECIMALS = 6
+_DECIMALS, _LEAST_CHANCE = 6, 1e-12
 
 
-def relationship_of(evidence: Evidence, probability: Array, asked: Exclusive | None) -> Exclusive:
-    """Call a side exclusive if the user does, or if hardly any of its records with a strong partner has a second."""
+def relationship_of(evidence: Evidence, prediction: Prediction, asked: Exclusive | None) -> Exclusive:
+    """Call a side exclusive if the user does, or if hardly any of its records is strongly tied to two entities."""
     if evidence.one_table:
         return False, False
     if asked is not None:
         return asked
-    is_few = np.sum(probability > _STRONG) < _FEW_LINKS
-    strong = probability > (_SURE if is_few else _STRONG)
-    partners = np.bincount(evidence.i[strong]), np.bincount(evidence.j[strong])
-    left, right = (bool((count > 1).sum() <= _RARE * (count > 0).sum()) for count in partners)
+    is_few = np.sum(prediction.probability > const.STRONG_LINK) < const.FEW_LINKS
+    strong = np.flatnonzero(prediction.probability > (const.SURE_LINK if is_few else const.STRONG_LINK))
+    ends = zip((evidence.i, evidence.j), prediction.leaders, strict=True)
+    partners = (np.bincount(records[np.unique(leaders[strong])]) for records, leaders in ends)
+    left, right = (bool((count > 1).sum() <= const.RARE_SECONDS * (count > 0).sum()) for count in partners)
     return left, right
 
 
@@ -37,30 +36,35 @@ def overruled(probability: Array, score: Array, labels: Labels) -> Array:
     return probability
 
 
-def settled(evidence: Evidence, probability: Array, labels: Labels, exclusive: Exclusive) -> Array:
-    """Return the final probabilities under a relationship, or under `one_per`."""
-    rivalries = list(compress((evidence.i, evidence.j), exclusive))
-    shares = [_shared_out(records, probability) for records in rivalries]
+def settled(evidence: Evidence, prediction: Prediction, labels: Labels, exclusive: Exclusive) -> Prediction:
+    """Return the final probabilities under a relationship, `one_per` and `same_if`."""
+    probability = prediction.probability.copy()
+    probability[evidence.same] = not evidence.one_table  # In one table they claim no other entity's place.
+    probability[labels.at] = labels.match
+    rivalries = compress(zip((evidence.i, evidence.j), prediction.leaders, strict=True), exclusive)
+    shares = [_shared_out(records, probability, leaders) for records, leaders in rivalries]
     if evidence.one_table and (sources := evidence.tables.left.sources) is not None:
         shares += _shared_by_source(evidence, sources, probability)
     probability = reduce(np.minimum, shares, probability).round(_DECIMALS)
+    probability[evidence.same] = 1
     probability[labels.at] = labels.match
-    return probability
+    return prediction._replace(probability=probability)
 
 
-def _shared_out(claims: Array, probability: Array) -> Array:
-    """Where only one of the pairs with a claim can hold, but they add up to more than 1, share 1 out by the odds."""
-    over = np.flatnonzero(_totals(claims, probability) > 1)
-    odds, shared = probability[over] / np.maximum(1 - probability[over], 1e-12), probability.copy()
+def _shared_out(claims: Array, probability: Array, leaders: Array) -> Array:
+    """Where only one of the entities with a claim can hold, but they add up to more than 1, share 1 out by the odds."""
+    counted = np.where(leaders == np.arange(len(leaders)), probability, 0)
+    over = np.flatnonzero(_totals(claims, counted) > 1)
+    odds, shared = counted[over] / np.maximum(1 - counted[over], _LEAST_CHANCE), np.ones(len(claims))
     shared[over] = odds / _totals(claims[over], odds)
-    return shared
+    return np.asarray(np.minimum(probability, shared[leaders]))
 
 
 def _shared_by_source(evidence: Evidence, sources: Array, probability: Array) -> list[Array]:
     """A record has at most one partner in each source. One whose source is missing rivals nobody."""
     own, other = np.concatenate([evidence.i, evidence.j]), np.concatenate([evidence.j, evidence.i])
     source = np.where(sources[other] == 0, other + len(sources), pd.factorize(sources)[0][other])
-    return np.split(_shared_out(pair_keys(own, source), np.tile(probability, 2)), 2)
+    return np.split(_shared_out(pair_keys(own, source), np.tile(probability, 2), np.arange(len(own))), 2)
 
 
 def _totals(keys: Array, values: Array) -> Array:

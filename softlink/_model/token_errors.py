@@ -12,29 +12,10 @@ from .._core.arrays import Array, joined, locate
 from .._core.kernel import kernel, prefetch
 from .._preprocess import Rarity, RecordText
 from ..fields import Role
+from . import constants as const
 
-# Before the tables have their say: the rates at which a word is lost, mistyped, shortened and kept. Each kind of
-# word has a row for when the other table never uses it, and one for when it does.
-_PLAIN, _LEAD, _LETTER, _MARKER, _FILLER = _KINDS = range(5)
-_USUAL_RATES = np.array(
-    [
-        [[0.40, 0.25, 0.10, 0.25], [0.15, 0.03, 0.03, 0.79]],
-        [[0.25, 0.30, 0.12, 0.33], [0.08, 0.03, 0.03, 0.86]],
-        [[0.50, 0.05, 0.20, 0.25], [0.35, 0.02, 0.15, 0.48]],
-        [[0.70, 0.03, 0.02, 0.25], [0.14, 0.04, 0.03, 0.79]],
-        [[0.70, 0.03, 0.10, 0.17], [0.50, 0.02, 0.05, 0.43]],
-    ]
-)
-_CLASSES, _OUTCOMES = 2 * len(_KINDS), _USUAL_RATES.shape[-1]
-# A class counts its usual rates as this many words seen, and a word its class's.
-_CLASS_INERTIA, _WORD_INERTIA = 6, 4
-_LEAST_SEEN = 3  # A word that is seen less often has no rates of its own.
-_LOWEST_RATE = 0.002
-_USUAL_GIVEN_LOSS = 0.25  # Where partners lose a given name twice as often as this, it is no sign.
-_RARE = 0.7
-_LONGEST_SERIAL = 2
-_CLOSE_TYPO = 0.55
-_FORGIVEN_SLIPS = 8  # A near miss of a marker is another thing, unless partners often have one.
+_PLAIN, _LEAD, _LETTER, _MARKER, _FILLER = _KINDS = range(len(const.USUAL_TOKEN_RATES))
+_CLASSES, _OUTCOMES = 2 * len(_KINDS), const.USUAL_TOKEN_RATES.shape[-1]
 
 # Kernels take these as constants.
 _LOST, _MISTYPED, _SHORTENED, _KEPT, _ABSENT = map(int, Outcome)
@@ -60,7 +41,7 @@ class TokenErrorRates:
 
     @classmethod
     def none(cls, fields: int) -> "TokenErrorRates":
-        """Return the habits of a table in which nothing has been seen."""
+        """Return the rates of a table in which nothing has been seen."""
         return cls(np.zeros((fields, _CLASSES, _OUTCOMES)), np.empty(0, np.uint64), np.empty((0, _OUTCOMES)))
 
     @classmethod
@@ -82,23 +63,23 @@ class TokenErrorRates:
         words = np.zeros((len(keys), _OUTCOMES))
         np.add.at(words, places, np.vstack([part.words for part in parts]))
         words, classes = words.round(3), np.sum([part.classes for part in parts], axis=0).round(3)
-        kept = words.sum(axis=1) >= _LEAST_SEEN
+        kept = words.sum(axis=1) >= const.LEAST_SEEN
         return cls(classes, keys[kept], words[kept])
 
     def outlook(self, text: RecordText, rarity: Rarity) -> Outlook:
         """Return what to expect of the words of a table."""
-        by_class = _shrunk(self.classes, _USUAL_RATES.reshape(_CLASSES, _OUTCOMES), _CLASS_INERTIA)
+        by_class = _shrunk(self.classes, const.USUAL_TOKEN_RATES.reshape(_CLASSES, _OUTCOMES), const.CLASS_PSEUDOCOUNT)
         rates = by_class[text.fields[:, None], _classes(text, rarity)]
         if len(self.keys):
             at = locate(self.keys, _keys(text))
-            rates[at >= 0] = _shrunk(self.words[at[at >= 0], None], rates[at >= 0], _WORD_INERTIA)
+            rates[at >= 0] = _shrunk(self.words[at[at >= 0], None], rates[at >= 0], const.WORD_PSEUDOCOUNT)
         kinds = _kinds(text).astype(np.int8)
-        return Outlook(kinds, rates, (kinds == _MARKER) & (np.diff(text.letter_starts) <= _LONGEST_SERIAL))
+        return Outlook(kinds, rates, (kinds == _MARKER) & (np.diff(text.letter_starts) <= const.LONGEST_SERIAL))
 
 
-def _shrunk(counts: Array, usual: Array, inertia: float) -> Array:
-    rates = (counts + inertia * usual) / (counts.sum(axis=-1, keepdims=True) + inertia)
-    return np.asarray(np.maximum(rates, _LOWEST_RATE), np.float32)
+def _shrunk(counts: Array, usual: Array, pseudocount: float) -> Array:
+    rates = (counts + pseudocount * usual) / (counts.sum(axis=-1, keepdims=True) + pseudocount)
+    return np.asarray(np.maximum(rates, const.LOWEST_RATE), np.float32)
 
 
 def _kinds(text: RecordText) -> Array:
@@ -113,8 +94,8 @@ def _keys(text: RecordText) -> Array:
 def _classes(text: RecordText, rarity: Rarity) -> Array:
     """Return each word's class within its field, and at its head."""
     kinds = _kinds(text)
-    # That the other table lacks a rare marker says nothing of its habits: it may just lack the thing.
-    elsewhere = rarity.elsewhere | ((kinds == _MARKER) & (rarity.words > _RARE))
+    # That the other table lacks a rare marker says nothing of its errors: it may just lack the thing.
+    elsewhere = rarity.elsewhere | ((kinds == _MARKER) & (rarity.words > const.RARE_MARKER))
     return np.asarray(2 * np.column_stack([kinds, np.where(kinds == _PLAIN, _LEAD, kinds)]) + elsewhere[:, None])
 
 
@@ -144,17 +125,20 @@ class WordSums(NamedTuple):
     lost_fillers: Array
 
 
-def word_sums(words: AlignedWords, outlook: Outlook, stress: Array, given: Array) -> tuple[WordSums, Array]:
+def word_sums(
+    words: AlignedWords, outlook: Outlook, stress: Array, given: Array, is_read: Array
+) -> tuple[WordSums, Array]:
     """Also return, as bits, the fields in which a marker was lost. Its cost is scaled by the field's `stress`.
 
     `given` marks the fields that open with a given name, which is all that tells a household apart.
+    `is_read` marks the fields whose words count.
     """
     side, text, (kinds, rates, is_serial) = words.side, words.side.text, outlook
     sums = np.empty((len(WordSums._fields), len(side.records)), np.float32)
     clashes = np.zeros(len(side.records), np.int64)
     layout = side.records, side.firsts, text.starts, text.ids, text.leads
     by_word = text.fields, kinds, is_serial, words.rarity.words, rates
-    _sum_words(*layout, *by_word, stress, given, words.alignments, sums=sums, clashes=clashes)
+    _sum_words(*layout, *by_word, stress, given, is_read, words.alignments, sums=sums, clashes=clashes)
     found = WordSums(*sums)
     return found._replace(worst_cost=-np.log(found.worst_cost), lead_cost=-np.log(found.lead_cost)), clashes
 
@@ -175,7 +159,7 @@ def _count(
 @kernel
 def _sum_words(
     records: Array, firsts: Array, starts: Array, ids: Array, leads: Array, fields: Array, kinds: Array,
-    is_serial: Array, rarities: Array, rates: Array, stress: Array, given: Array, alignments: Array,
+    is_serial: Array, rarities: Array, rates: Array, stress: Array, given: Array, is_read: Array, alignments: Array,
     sums: Array, clashes: Array,
 ) -> None:
     """Write a column of `WordSums` for each pair, with the rates in place of the worst and the lead cost."""
@@ -195,6 +179,8 @@ def _sum_words(
         for place in range(firsts[pair], firsts[pair + 1]):
             x, entry = np.uint64(place), np.uint64(place + shift)  # Unsigned, they need no check for negatives.
             word, lead, outcome = np.uint32(ids[entry]), np.uint8(leads[entry]), alignments[x] & _OUTCOME_MASK
+            if not is_read[fields[word]]:
+                continue
             stays = 1 - rates[word, lead, _LOST]
             weight, is_marker = rarities[word] * stays, kinds[word] == _MARKER
             if outcome == _LOST and kinds[word] == _FILLER:
@@ -205,14 +191,14 @@ def _sum_words(
                 absent += weight
                 continue
             rate, likeness = rates[word, lead, outcome], (alignments[x] >> OUTCOME_BITS) / FULL_LIKENESS
-            is_close = likeness > _CLOSE_TYPO and not is_marker
+            is_close = likeness > const.CLOSE_TYPO and not is_marker
             # Where partners often shorten or mistype such a word, doing so is nearly as good as keeping it.
-            pardon = min(1.0, 1.5 * rate / stays)
+            pardon = min(1.0, const.PARDON * rate / stays)
             if outcome == _SHORTENED:
                 likeness += (1 - likeness) * pardon
                 shortened += weight
             elif outcome == _MISTYPED and is_marker:
-                likeness *= min(1.0, _FORGIVEN_SLIPS * pardon)
+                likeness *= min(1.0, const.MARKER_PARDON * pardon)
             elif outcome == _MISTYPED:
                 likeness += (1 - likeness) * pardon * likeness
             total += weight
@@ -240,7 +226,7 @@ def _sum_words(
                 lead_rate = min(lead_rate, rate)
                 if given[fields[word]] and kinds[word] != _FILLER:
                     marker_total += weight
-                    lost_sign = max(lost_sign, min(2 - rate / _USUAL_GIVEN_LOSS, 1.0))
+                    lost_sign = max(lost_sign, min(2 - rate / const.USUAL_GIVEN_LOSS, 1.0))
         sums[0, pair], sums[1, pair], sums[2, pair], sums[3, pair] = total, absent, met, explained
         sums[4, pair], sums[5, pair], sums[6, pair], sums[7, pair] = shortened, marker_total, marker_met, rarity
         sums[8, pair], sums[9, pair], sums[10, pair], sums[11, pair] = rarest_marker, worst_rate, lead_rate, marker_cost

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from samples import firms, frame, messy, typo, word
 
-from softlink import Linker
+from softlink import Linker, evaluate
 
 
 def test_tables_that_cannot_be_settled_get_a_warning_with_a_cure():
@@ -72,11 +72,58 @@ def test_the_estimate_holds_where_most_rows_spell_one_name():
     assert linker.precision_ > 0.94
 
 
-def test_a_code_that_parts_every_look_alike_of_a_small_table_is_named():
+@pytest.mark.parametrize("unit", [None, "D"], ids=["code", "date"])
+def test_a_field_that_no_link_of_a_small_table_agrees_on_is_named(unit):
     rng, names = np.random.default_rng(0), firms(15)["name"]
     table = frame(*names, *(typo(name, rng) for name in names)).assign(ticket=rng.integers(10**6, 10**7, 30))
-    with pytest.warns(UserWarning, match="next to no links, but 1. pairs differ in little but 'ticket'"):
-        assert table.softcard.dedupe(on=["name", "ticket"]).is_unique
+    if unit:
+        table["ticket"] = pd.to_datetime(table["ticket"] % 10**4, unit=unit)
+    with pytest.warns(UserWarning, match="linked rows that hardly ever agree on 'ticket'"):
+        assert table.softcard.dedupe(on=["name", "ticket"]).tolist() == [*range(15), *range(15)]
     # Either cure ends the doubt.
     assert table.softcard.dedupe(on=["name", "ticket"], must_agree="ticket").is_unique
     assert table.softcard.dedupe(on="name").tolist() == [*range(15), *range(15)]
+
+
+def noisy(names, rng, typos=3):
+    for _ in range(typos):
+        names = [typo(name, rng) for name in names]
+    return frame(*names)
+
+
+@pytest.mark.filterwarnings("ignore:softlink is unsure")
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("one_table", [False, True])
+def test_the_estimates_are_near_the_truth(one_table, seed):
+    rng, names = np.random.default_rng(seed), firms(900, seed)["name"]
+    left, right = frame(*names[:600]), noisy([*names[:300], *names[600:]], rng)
+    if one_table:
+        linker = Linker("name").fit(pd.concat([left, right], ignore_index=True))
+        truth = evaluate(linker.dedupe(), pd.Series([*range(600), *range(300), *range(600, 900)]))
+    else:
+        linker = Linker("name").fit(left, right)
+        truth = evaluate(linker.match(), [(row, row) for row in range(300)])
+    assert truth["f1"] < 0.995  # Or there would be nothing to estimate.
+    assert linker.precision_ == pytest.approx(truth["precision"], abs=0.1)
+    assert linker.recall_ == pytest.approx(truth["recall"], abs=0.1)
+
+
+def test_no_links_at_all_are_doubted():
+    cyrillic = str.maketrans("abdefghiklmnoprstuvwz", "абдефгхиклмнопрстувшз")
+    names = firms(30)["name"].str.lower().str.rsplit(n=1).str[0]
+    with pytest.warns(UserWarning, match="found no links.*same language and script"):
+        linker = Linker("name").fit(frame(*names), frame(*names.str.translate(cyrillic)))
+    assert "no links" in linker.summary()["doubt"]
+
+
+def test_one_table_without_duplicates_is_not():
+    assert "doubt" not in Linker("name").fit(firms(200)).summary()
+
+
+def test_many_look_alikes_that_stay_apart_are_doubted():
+    rng = np.random.default_rng(0)
+    products = [f"{word(rng)} {word(rng)} {word(rng)} {word(rng)}" for _ in range(60)]
+    offers = [f"{word(rng)} {product} {rng.integers(100, 999)}" for product in products for _ in range(5)]
+    labels = {(row, row + 1): False for row in range(0, 300, 5)}
+    with pytest.warns(UserWarning, match="unsure of this result"):
+        Linker("name").fit(frame(*offers), labels=pd.Series(labels))

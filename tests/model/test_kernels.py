@@ -9,7 +9,7 @@ from samples import frame, messy
 from softlink._api.driver import Inputs, evidence_for_fitting
 from softlink._api.options import parse
 from softlink._compare.comparison import compare
-from softlink._compare.rivals import Graph, cliffs
+from softlink._compare.rivals import Graph, steepest_drops
 from softlink._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
 from softlink._model.token_errors import TokenErrorRates, word_sums
 from softlink.fields import Role
@@ -25,7 +25,7 @@ def random_graph(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_highest_values_and_their_cliffs(seed):
+def test_highest_values_and_their_steepest_drops(seed):
     graph, values = random_graph(seed)
     own = (values[(graph.ends[0] == node) | (graph.ends[1] == node)] for node in range(graph.nodes))
     highest = [sorted([*row, *[-9] * 4], reverse=True)[:4] for row in own]
@@ -34,7 +34,7 @@ def test_highest_values_and_their_cliffs(seed):
         max((a - b for a, b in zip(highest[node], highest[node][1:], strict=False) if a <= value), default=0)
         for node, value in zip(graph.ends[0], values, strict=True)
     ]
-    assert cliffs(graph.highest(values, 4, -9), graph.ends[0], values).tolist() == drops
+    assert steepest_drops(graph.highest(values, 4, -9), graph.ends[0], values).tolist() == drops
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -64,11 +64,13 @@ def met_words(words, pair):
         yield text.ids[at], int(text.leads[at]), Outcome(outcome), likeness / FULL_LIKENESS
 
 
-def plain_sums(words, pair, rates, stress):
+def plain_sums(words, pair, rates, stress, is_read):
     text, rarities = words.side.text, words.rarity.words
-    sums = dict.fromkeys(word_sums(words, rates, stress, GIVEN)[0]._fields, 0.0)
+    sums = dict.fromkeys(word_sums(words, rates, stress, GIVEN, is_read)[0]._fields, 0.0)
     for word, lead, outcome, likeness in met_words(words, pair):
         rate_of, role, field = rates.rates[word, lead], text.roles[word], text.fields[word]
+        if not is_read[field]:
+            continue
         stays, is_lost, is_marker = 1 - rate_of[Outcome.LOST], outcome is Outcome.LOST, role == Role.MARKER
         weight = rarities[word] * stays
         sums["lost_fillers" if is_lost and role == Role.FILLER else "changes"] += outcome is not Outcome.KEPT
@@ -110,12 +112,13 @@ def plain_sums(words, pair, rates, stress):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_word_sums(seed):
+@pytest.mark.parametrize("is_read", [np.array([True, True]), np.array([True, False])], ids=["all", "name"])
+def test_word_sums(seed, is_read):
     words, stress = left_words(seed), np.array([0.7, 2.0])
     rates = TokenErrorRates.none(2).outlook(words.side.text, words.rarity)
-    sums, clashes = word_sums(words, rates, stress, GIVEN)
+    sums, clashes = word_sums(words, rates, stress, GIVEN, is_read)
     for pair in range(len(clashes)):
-        plain = plain_sums(words, pair, rates, stress)
+        plain = plain_sums(words, pair, rates, stress, is_read)
         assert {name: values[pair] for name, values in sums._asdict().items()} == pytest.approx(plain, abs=1e-4)
         assert bool(clashes[pair]) == (plain["marker_cost"] > 0)
 

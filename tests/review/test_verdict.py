@@ -106,5 +106,5 @@ def test_the_waterfall_ends_at_the_probability():
 
 
 def test_a_lead_over_rivals_is_worded_as_one():
-    verdict = LEFT.softcard.explain(frame("Oakmill Bakers", "Zinc Quay"), on="name", pair=(0, 0)).verdict
+    verdict = LEFT.softcard.explain(frame("Oakmill Bkrs", "Zinc Quay"), on="name", pair=(0, 0)).verdict
     assert verdict.endswith("mainly because of the likeness in name and the lack of a close rival.")

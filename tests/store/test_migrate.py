@@ -1,6 +1,5 @@
 """Files that earlier releases wrote open whole."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -60,8 +59,7 @@ def test_version_1_times_keep_their_clock():
 
 
 def test_version_2():
-    with warnings.catch_warnings(action="error"):  # Its model is the current one, so nothing is fitted again.
-        linker = Linker.load(DATA / "version-2.softlink")
+    linker = refitted("version-2")
     assert pairs(linker.match()) == [(2, "b"), (1, "c"), (0, "d")]
     assert (linker.explain((3, "a")).lost_at, linker.relationship_) == ("label", "1:1")
     assert [field.name for field in linker.fields_] == ["name", "address"]

@@ -1,0 +1,47 @@
+"""Judge the pairs that a second search finds between clusters: each cluster stands as one candidate.
+
+The terms about a table describe a record's nearest neighbours, which are mostly its partners. These pairs lie beyond
+those, so they have only the first guess: how heavy a typical pair of two clusters is, and how far it leads.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from .._compare import Evidence
+from .._compare.rivals import Graph, sigmoid
+from .._core.arrays import Array, run_heads
+from .._core.pairs import NO_PAIRS, from_keys, pair_keys
+from . import constants as const
+from .contest import first_guess
+from .interface import Prediction, Weighed
+
+
+def probability_between(found: Evidence, weighed: Weighed, clusters: Array, coefficients: Mapping[str, float]) -> Array:
+    """Return for each pair the probability that the clusters of its two records are one."""
+    a, b = clusters[found.i], clusters[found.j]
+    keys = pair_keys(np.maximum(a, b), np.minimum(a, b))
+    order = np.lexsort((weighed.plausibility, weighed.weight, keys))
+    firsts = np.flatnonzero(run_heads(keys[order]))
+    median = order[firsts + np.diff(firsts, append=len(keys)) // 2]
+    weight, graph = weighed.weight[median], Graph(from_keys(keys[median]), len(clusters), NO_PAIRS, False)
+
+    # The smaller cluster chooses. A lone record neither chooses nor rivals: it may be a stray part of the same entity.
+    sizes = np.bincount(clusters, minlength=len(clusters))[np.array(graph.ends)]
+    of_large = np.where(sizes[::-1] > 1, weight, const.NOBODY)
+    highest = graph.highest(of_large[0], 2, const.STRANGER, of_large[1])
+    leads = [weight - np.where(weight >= highest[end, 0], highest[end, 1], highest[end, 0]) for end in graph.ends]
+    lead = np.where(sizes == sizes.min(axis=0), leads, -np.inf).max(axis=0) * (sizes.min(axis=0) > 1)
+    lead = lead.clip(0, const.CLUSTER_LEAD) * weighed.plausibility[median]
+    contradiction = const.CONTRADICTION_AMONG_FEW * (1 - weighed.plausibility[median])
+    logits = first_guess(weight, lead, coefficients) + contradiction
+    return sigmoid(logits.astype(float))[np.searchsorted(keys[median], keys)]
+
+
+def joined(old: Prediction, weighed: Weighed, probability: Array, at: Array) -> Prediction:
+    """Add new pairs to a prediction. `at` gives the place of each pair among the old ones followed by the new."""
+    count, places = len(old.probability), np.zeros(len(old.probability) + len(probability), np.int32)
+    places[at] = np.arange(len(at))
+    left, right = (places[np.append(leaders, np.arange(count, len(places)))[at]] for leaders in old.leaders)
+    both = Weighed(*(np.concatenate(values)[at] for values in zip(old.weighed, weighed, strict=True)))
+    return Prediction(both, np.append(old.probability, probability.round(6))[at], (left, right))
