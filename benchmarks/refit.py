@@ -1,8 +1,8 @@
 """Refit softlink/_model/coefficients.json on the benchmark tasks and other versions of them.
 
-    python benchmarks/refit.py
+    python benchmarks/refit.py [--cache FILE]
 
-accuracy.py calls `fit` too, to leave families of tasks out. No fit starts from the shipped coefficients.
+The four sums are fitted in turn. accuracy.py calls `fit` too, to leave families out, and ablation.py to drop terms.
 """
 
 import json
@@ -14,132 +14,146 @@ from examples import examples
 from regression import Sample, conditional_logit, logistic
 
 from softlink._compare.rivals import Graph, sigmoid
-from softlink._model import Labels, terms
-from softlink._model.choice import NOBODY, RIVALS, choice_terms
-from softlink._model.logistic import learn_habits
-from softlink._model.match_weight import read, weighed_terms
-from softlink._model.one_table import Crowding, Neighbourhood
-from softlink._model.parameters import MatchParameters
-from softlink._model.terms import CHOICE, FIRST_GUESS, ONE_TABLE, PAIR_TERMS, SHARING, STRENGTH, TWO_TABLES
-from softlink._model.two_tables import Surveys
+from softlink._model import Labels, Prediction, terms
+from softlink._model import constants as const
+from softlink._model.contest import Contest, guess_terms
+from softlink._model.log_odds import LogOdds
+from softlink._model.logistic import cutoff_for
+from softlink._model.match_weight import weigh_facts
+from softlink._model.name_field import with_moves
+from softlink._model.profile import Profile, SideProfile, multi_match_terms
+from softlink._model.relationship import relationship_of, settled
+from softlink._model.terms import FIRST_GUESS, LOG_ODDS, MULTI_MATCH, PAIR_TERMS, WEIGHT
 
 TARGET = Path(terms.__file__).with_name("coefficients.json")
-# With this share of its linked records having a second partner, a table's sharing counts as 1.
-FULL_SHARING = 0.3
+F1_WEIGHT = 5  # Of the smooth F1, beside the log loss.
+FULL_MULTI_MATCH = 0.4  # With this share of its linked records having a second partner, a table's rate counts as 1.
+# The rules that `without` may name, beside the terms.
+MOVES, ALIASES, CONTRADICTION, EQUAL_FLOOR = "moves", "aliases", "contradiction", "floor for equal records"
+
+
+def arguments(description):
+    parser = tasks.arguments(description)
+    parser.add_argument("--cache", type=Path, help="a file that keeps the compared pairs from run to run")
+    return parser
+
+
+def _size(example, usual):
+    """Examples that count for little get fewer pairs."""
+    return usual * np.clip(example.weight, 0.1, 2)
+
+
+def _drawn(example, chances, usual):
+    """Hopeless pairs are many and teach little, so few are kept. Return those, and how many each stands for."""
+    chances = np.maximum(example.truth > 0, chances.clip(0.02))
+    chances = np.minimum(1, chances * _size(example, usual) / chances.sum())
+    at = np.flatnonzero(np.random.default_rng(0).random(len(chances)) < chances)
+    return at, 1 / chances[at]
+
+
+def choices(example):
+    """Return groups of candidates of which at most one is true, and the group of each."""
+    evidence, facts, true = example.evidence, example.facts, example.truth > 0
+    likeness = (facts["best field"] + facts["trigram containment"] + facts["lesser cover"]).astype(np.float32)
+    if evidence.one_table:
+        at, weights = _drawn(example, sigmoid(4 * likeness - 2), 1500)
+        groups, weights = np.arange(len(at)), weights / 2
+    else:
+        sides = [evidence.i] if evidence.is_lookup else [evidence.i, evidence.j]
+        records = max(sides, key=lambda side: ((np.bincount(side, true) == 1).sum(), -side.max()))
+        partners = np.bincount(records, true).astype(int)
+        chances = np.minimum(1, _size(example, 200) / np.bincount(partners)[partners]) * (partners < 2)
+        drawn = np.random.default_rng(0).random(len(partners)) < chances
+        near = Graph((records, records), len(partners), None).highest(likeness, 2 * const.RIVALS, -9)[records, -1]
+        at = np.flatnonzero(drawn[records] & (true | (likeness >= near)))
+        chosen, groups = np.unique(records[at], return_inverse=True)
+        weights = 1 / chances[chosen]
+    picked = {name: facts[name][at] for name in PAIR_TERMS}
+    return Sample(picked, example.truth[at], example.pair_weight * weights, example.weight), groups
 
 
 class Case:
-    """An example under some habits, and then under some coefficients for the strength."""
+    """An example under some coefficients for the match weight."""
 
-    def __init__(self, example, coefficients):
-        evidence = example.evidence
-        if coefficients is None or evidence.is_lookup:
-            habits = MatchParameters.usual(evidence, example.chance)
+    def __init__(self, example, coefficients, without=()):
+        self.example, self.without, evidence = example, without, example.evidence
+        weighed = weigh_facts(np.zeros(len(evidence.i), np.float16), example.facts, coefficients[WEIGHT])
+        if example.name_facts and MOVES not in without:
+            by_name = weigh_facts(weighed.score, example.name_facts, coefficients[WEIGHT])
+            weighed = with_moves(weighed, by_name, example.parameters.moved)
+        self.leaders = (np.arange(len(evidence.i), dtype=np.int32),) * 2 if ALIASES in without else example.leaders
+        self.contest = Contest.of(evidence, weighed, self.leaders)
+
+    def picked(self):
+        """Draw the pairs to fit on, and above all those that are heavy or nearly their record's best."""
+        weight, best = self.contest.weighed.weight, self.contest.highest[:, 0]
+        is_close = weight > np.minimum(*(best[nodes] for nodes in self.contest.graph.ends)) - 1
+        return _drawn(self.example, np.maximum(sigmoid(weight + 1), 0.4 * is_close), 3000)
+
+    def first_guesses(self):
+        """Yield a sample for each side whose records mostly have one partner at most: each one's best candidate."""
+        contest, example = self.contest, self.example
+        for end in (0,) if example.evidence.is_lookup else (0, 1):
+            if contest.graph.is_bipartite and self.true_multi_match_rate(end) < 0.5:
+                weight = contest.weighed.weight
+                at = np.flatnonzero(weight >= contest.highest[contest.graph.ends[end], 0])
+                at = np.random.default_rng(0).permutation(at)[: int(_size(example, 1000))]
+                found = guess_terms(weight[at], contest.margin(end)[at])
+                yield Sample(found, example.truth[at], example.weight / max(len(at), 10), example.weight)
+
+    def true_multi_match_rate(self, end):
+        contest, true = self.contest, (self.example.truth > 0).astype(np.float32)
+        partners = contest.graph.total(*(contest.of_leaders(own, true, 0) for own in (0, 1)))
+        partners = partners[contest.graph.counted[end]] if len(contest.graph.counted[end]) else np.zeros(1)
+        return min(1, (partners > 1).sum() / max((partners > 0).sum(), 1) / FULL_MULTI_MATCH) ** 0.7
+
+    def multi_matches(self):
+        evidence, weight = self.example.evidence, self.example.weight
+        if not evidence.is_lookup and not evidence.has_two_sources and self.example.truth.any():
+            for end in (0,) if evidence.one_table else (0, 1):
+                yield Sample(multi_match_terms(self.contest, end), self.true_multi_match_rate(end), weight, weight)
+
+    def log_odds(self, coefficients):
+        evidence = self.example.evidence
+        if evidence.is_lookup:
+            self.profile = Profile.of_lookup(SideProfile.unseen(0.0))
         else:
-            habits = learn_habits(evidence, Labels.none(), coefficients)[0]
-        rows = read(evidence, habits, lambda seen: list(map(seen.terms.get, PAIR_TERMS))).astype(np.float16)
-        self.example, self.graph = example, Graph.of(evidence)
-        self.terms = dict(zip(PAIR_TERMS, rows, strict=True))
+            self.profile = Profile.of(self.contest, coefficients, (True, True) if evidence.has_two_sources else None)
+        odds = LogOdds.of(self.contest, self.profile, self.example.parameters.records)
+        contradiction = odds.contradiction * (CONTRADICTION not in self.without)
+        return LogOdds(odds.terms, contradiction, odds.equal & (EQUAL_FLOOR not in self.without))
 
-    def weigh(self, coefficients):
-        self.weighed = weighed_terms(None, self.terms, coefficients)
-        self.picked = self.pick(self.weighed.strength, 1500)
+    def decisions(self, coefficients):
+        example, odds, (at, weights) = self.example, self.log_odds(coefficients), self.picked()
+        found = {name: np.broadcast_to(values, len(example.truth))[at] for name, values in odds.terms.items()}
+        reach = example.reach()
+        reach = weights * reach[at] / max(reach @ example.truth, 2)
+        weights = weights * example.pair_weight
+        return Sample(found, example.truth[at], weights, example.weight, odds.contradiction[at], reach)
 
-    def size(self, usual):
-        """Examples that count for little get fewer pairs."""
-        return usual * (4 if self.example.weight > 0.9 else 1 if self.example.weight > 0.1 else 0.3)
+    def probability(self, coefficients):
+        evidence, logits = self.example.evidence, self.log_odds(coefficients).summed(coefficients[LOG_ODDS])
+        prediction = Prediction(self.contest.weighed, sigmoid(logits.astype(float)), self.leaders)
+        relationship = (True, False) if evidence.is_lookup else relationship_of(evidence, prediction, None)
+        return settled(evidence, prediction, Labels.none(), relationship).probability
 
-    def pick(self, strength, usual):
-        """Hopeless pairs are many and teach little, so few of them are kept, each with more weight."""
-        best = self.graph.highest(strength, 1, NOBODY)[:, 0]
-        close = strength > np.minimum(*(best[nodes] for nodes in self.graph.ends)) - 1
-        chances = np.maximum.reduce([self.example.truth > 0, sigmoid(strength + 1).clip(0.02), 0.4 * close])
-        chances = np.minimum(1, chances * self.size(usual) / chances.sum())
-        at = np.flatnonzero(np.random.default_rng(0).random(len(strength)) < chances)
-        return at, self.example.pair_weight / chances[at]
-
-    def sample(self, terms):
-        at, weights = self.picked
-        picked = {name: np.broadcast_to(values, self.graph.size)[at] for name, values in terms.items()}
-        return Sample(picked, self.example.truth[at], weights, self.example.importance)
-
-    def choices(self):
-        """Return groups of candidates of which at most one is true, and the group of each."""
-        evidence, true = self.example.evidence, self.example.truth > 0
-        likeness = (self.terms["score"] + self.terms["trigram cosine"]).astype(np.float32)
-        if evidence.one_table:
-            at, weights = self.pick(6 * likeness - 3, 500)
-            groups, weights = np.arange(len(at)), weights / 2
-        else:
-            sides = [evidence.i] if evidence.is_lookup else [evidence.i, evidence.j]
-            records = max(sides, key=lambda side: ((np.bincount(side, true) == 1).sum(), -side.max()))
-            partners = np.bincount(records, true).astype(int)
-            chances = np.minimum(1, self.size(130) / np.bincount(partners)[partners]) * (partners < 2)
-            drawn = np.random.default_rng(0).random(len(partners)) < chances
-            near = Graph((records, records), len(partners), None).highest(likeness, 2 * RIVALS, -1)[records, -1]
-            at = np.flatnonzero(drawn[records] & (true | (likeness >= near)))
-            chosen, groups = np.unique(records[at], return_inverse=True)
-            weights = self.example.pair_weight / chances[chosen]
-        picked = {name: values[at] for name, values in self.terms.items()}
-        return Sample(picked, self.example.truth[at], weights, self.example.importance), groups
-
-    def true_sharing(self, end):
-        partners = np.bincount(self.graph.ends[end], self.example.truth > 0)
-        return min(1, (partners > 1).sum() / (partners > 0).sum() / FULL_SHARING) ** 0.7
+    def f1(self, coefficients):
+        probability = self.probability(coefficients)
+        return self.example.f1(probability, cutoff_for(probability))
 
 
-def fit_choice(cases, coefficients):
-    def sample(case):
-        graph, strength = case.graph, case.weighed.strength
-        return case.sample(choice_terms(graph.highest(strength, RIVALS, NOBODY), graph.ends[0], strength))
-
-    coefficients[CHOICE] = logistic(list(map(sample, cases)))
-
-
-def fit_two_tables(cases, coefficients):
-    surveyed = [(case, Surveys.of(case.graph, case.weighed, coefficients)) for case in cases]
-    for at, name in enumerate(SHARING):
-        samples = [
-            Sample(surveys.sharing_terms()[at], case.true_sharing(surveys.chooser ^ at), weight, weight)
-            for case, surveys in surveyed
-            if (weight := case.example.weight) and case.example.truth.any()
-        ]
-        coefficients[name] = logistic(samples, robust=False)
-    coefficients[TWO_TABLES] = logistic(
-        [case.sample(surveys.profile(coefficients, None).terms(case.graph, case.weighed)) for case, surveys in surveyed]
-    )
-
-
-def fit_one_table(cases, coefficients):
-    arounds = [(case, Neighbourhood.of(case.graph, case.weighed)) for case in cases]
-    coefficients[FIRST_GUESS] = logistic([case.sample(around.first_terms()) for case, around in arounds])
-
-    def sample(case, around):
-        guess = around.guess(coefficients)
-        return case.sample(Crowding.of(around, guess).terms(around, guess))
-
-    coefficients[ONE_TABLE] = logistic([sample(*both) for both in arounds])
-
-
-def fit_cases(cases):
-    coefficients = {STRENGTH: conditional_logit(*zip(*(case.choices() for case in cases), strict=True))}
-    lookups, two_tables, one_table = [], [], []
-    for case in cases:
-        case.weigh(coefficients[STRENGTH])
-        evidence = case.example.evidence
-        (lookups if evidence.is_lookup else one_table if evidence.one_table else two_tables).append(case)
-    fit_choice(lookups, coefficients)
-    fit_two_tables(two_tables, coefficients)
-    fit_one_table(one_table, coefficients)
-    return coefficients
-
-
-def fit(examples):
-    """Return the content of coefficients.json. A first fit, under the usual habits, lets each table show its own."""
-    first = fit_cases([Case(example, None) for example in examples])
-    return fit_cases([Case(example, first) for example in examples])
+def fit(examples, without=()):
+    """Return the content of coefficients.json, and each example as a `Case`."""
+    chosen = [both for both in map(choices, examples) if len(both[1])]
+    coefficients = {WEIGHT: conditional_logit(*zip(*chosen, strict=True), without)}
+    cases = [Case(example, coefficients, without) for example in examples]
+    coefficients[FIRST_GUESS] = logistic([sample for case in cases for sample in case.first_guesses()])
+    coefficients[MULTI_MATCH] = logistic([one for case in cases for one in case.multi_matches()], without, ridge=0.02)
+    coefficients[LOG_ODDS] = logistic([case.decisions(coefficients) for case in cases], without, f1_weight=F1_WEIGHT)
+    return coefficients, cases
 
 
 if __name__ == "__main__":
-    TARGET.write_text(json.dumps(fit(list(examples(tasks.arguments(__doc__).parse_args().data))), indent=2) + "\n")
+    given = arguments(__doc__).parse_args()
+    TARGET.write_text(json.dumps(fit(examples(given.data, given.cache))[0], indent=2) + "\n")
     print(f"Wrote {TARGET.name}")

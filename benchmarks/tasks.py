@@ -2,22 +2,41 @@
 
 import argparse
 import json
+import multiprocessing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from softlink._api import driver
 from softlink._api.options import parse
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+_JOBS = []
 
 
 def arguments(description):
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, default=DATA, help="the folder with tasks.json")
     return parser
+
+
+def in_parallel(function, items):
+    """Map a function over all cores. The processes are forked, so they share what it refers to."""
+    items = list(items)
+    _JOBS.append(lambda at: function(items[at]))
+    try:
+        with multiprocessing.get_context("fork").Pool() as pool:
+            return pool.map(_run_job, range(len(items)), chunksize=1)
+    finally:
+        _JOBS.pop()
+
+
+def _run_job(at):
+    with threadpool_limits(1):
+        return _JOBS[-1](at)
 
 
 @dataclass(frozen=True)
