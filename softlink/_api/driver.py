@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .. import _blocking, _cluster, _compare, _model, _preprocess
@@ -12,7 +13,8 @@ from .._compare import Evidence
 from .._core.pairs import NO_LABELS, LabelledPairs, Pairs
 from .._core.warn import warn
 from .._core.work import Work
-from .._model import Coefficients, Labels, Model
+from .._model import Coefficients, Labels, Model, Prediction
+from .._model import constants as const
 from .._preprocess import Mode, Reading, Tables
 from .options import Options
 
@@ -31,13 +33,14 @@ def fit(options: Options, inputs: Inputs, coefficients: Coefficients | None = No
     evidence = evidence_for_fitting(options, inputs)
     labels = Labels.among(evidence, inputs.labelled)
     model, prediction = _model.fit(evidence, labels, options.limits.stated, options.classifier, coefficients)
-    linkage = _cluster.resolve(evidence, model, prediction, options.limits, inputs.labelled, inputs.given)
+    linkage = _resolve(options, inputs, evidence, model, prediction)
 
     if model.doubt:
         warn(model.doubt)
     _cluster.warn_of_own_duplicates(linkage)
     right = inputs.left if inputs.right is None else inputs.right
     _cluster.warn_of_overruled(linkage.scored, inputs.left.index, right.index)
+    _cluster.warn_of_parted(linkage, inputs.left.index, right.index)
     return linkage
 
 
@@ -48,12 +51,30 @@ def link_with_saved_model(options: Options, inputs: Inputs, model: Model) -> Lin
 
 def link_new_rows(options: Options, inputs: Inputs, fitted: Linkage, mode: Mode) -> Linkage:
     """Link rows that the fitted model has not seen: to the fitted reference in a `LOOKUP`, or else to a new one."""
-    if mode is Mode.LOOKUP:
-        evidence = evidence_for_lookup(options, inputs, fitted.scored.tables)
-    else:
-        evidence = _evidence_for_new_tables(options, inputs, fitted.scored.tables)
+    find = evidence_for_lookup if mode is Mode.LOOKUP else _evidence_for_new_tables
+    evidence = find(options, inputs, fitted.scored.tables)
     model = fitted.model.adapted(evidence, Labels.among(evidence, inputs.labelled), options.limits.stated)
-    return _predict(options, inputs, evidence, model)
+    if mode is Mode.NEW_TABLES or fitted.evidence.one_table or _searches_wider(options, fitted):
+        return _predict(options, inputs, evidence, model)
+
+    known = _cluster.fitted_records(evidence.tables, inputs.labelled, fitted)
+    evidence = evidence.on(_cluster.with_fitted_pairs((evidence.i, evidence.j), known, fitted))
+    prediction = model.predict(evidence, Labels.among(evidence, inputs.labelled))
+    probability = _cluster.with_fitted_probability(evidence, prediction.probability, known, fitted)
+    return _resolve(options, inputs, evidence, model, prediction._replace(probability=probability))
+
+
+def link_within_other_limits(options: Options, inputs: Inputs, fitted: Linkage) -> Linkage:
+    """Link the fitted tables under another `top_k` or `min_probability`."""
+    if _searches_wider(options, fitted):
+        return link_with_saved_model(options, inputs, fitted.model)
+    parts = fitted.evidence, fitted.model, fitted.prediction
+    return _cluster.resolve(*parts, options.limits, inputs.labelled, inputs.given)
+
+
+def _searches_wider(options: Options, fitted: Linkage) -> bool:
+    searched = _blocking.neighbours(fitted.evidence.one_table, fitted.scored.limits.top_k)
+    return options.source == "search" and (options.limits.top_k or 0) > searched
 
 
 def evidence_for_fitting(options: Options, inputs: Inputs) -> Evidence:
@@ -109,4 +130,26 @@ def _candidates(options: Options, inputs: Inputs, tables: Tables, work: Work) ->
 
 def _predict(options: Options, inputs: Inputs, evidence: Evidence, model: Model) -> Linkage:
     prediction = model.predict(evidence, Labels.among(evidence, inputs.labelled))
+    return _resolve(options, inputs, evidence, model, prediction)
+
+
+def _resolve(options: Options, inputs: Inputs, evidence: Evidence, model: Model, prediction: Prediction) -> Linkage:
+    if evidence.one_table and options.source == "search":
+        evidence, prediction = _searched_again(evidence, model, prediction, inputs.labelled)
     return _cluster.resolve(evidence, model, prediction, options.limits, inputs.labelled, inputs.given)
+
+
+def _searched_again(
+    evidence: Evidence, model: Model, prediction: Prediction, labelled: LabelledPairs
+) -> tuple[Evidence, Prediction]:
+    """Where a cluster fills its records' lists of neighbours, search beyond it, for as long as clusters grow."""
+    searched_at = np.zeros(evidence.tables.left.size)
+    for _ in range(const.MOST_SEARCHES):
+        clusters = _cluster.large_clusters(evidence, prediction.probability, model.cutoff)
+        sizes = _cluster.crowding(evidence, clusters)
+        if not len(records := np.flatnonzero(sizes > const.GROWTH * searched_at)):
+            break
+        searched_at[records] = sizes[records]
+        found = evidence.on(_blocking.pairs_beyond(evidence.tables, records, clusters, evidence.work))
+        evidence, prediction = model.extended(evidence, labelled, prediction, found, clusters)
+    return evidence, prediction

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from .._blocking import CandidateSource
 from .._cluster import LinkLimits
 from .._core.arrays import Array
 from .._core.cells import Reader, check_reader
-from .._core.checks import check_choice, check_integer, check_number, check_type, suggestion
+from .._core.checks import check_choice, check_flag, check_integer, check_number, check_type, suggestion
 from .._core.pairs import EXCLUSIVE, Pairs
 from .._core.select import column_names
 from .._core.work import Work
@@ -31,6 +31,7 @@ Method = TypeVar("Method", bound=Callable[..., object])
 Fields: TypeAlias = tuple[list[Field], list[Field]]
 
 _MOST_ROWS = 2**31 - 1  # Rows are numbered in 32 bits.
+_LIMITS_ON_PARTNERS = ("relationship", "top_k", "one_per", "same_if")
 _RELATIONSHIPS = {
     **{name: name for name in ("auto", *EXCLUSIVE)},
     "one_to_one": "1:1",
@@ -65,7 +66,9 @@ class Linking(Comparing, total=False):
 
     must_agree: Columns
     one_per: Hashable
+    same_if: Columns
     previous: Hashable | pd.Series
+    merge_previous: bool
     weights: Sequence[float] | Mapping[Any, float] | None
     min_probability: float | None
     min_score: float | None
@@ -77,6 +80,7 @@ class Linking(Comparing, total=False):
 
 DEFAULTS: dict[str, object] = {
     **dict.fromkeys(["on", *Linking.__annotations__]),
+    "merge_previous": False,
     "relationship": "auto",
     "reader": "auto",
 }
@@ -121,6 +125,11 @@ class Options:
             tables = [table.reset_index(drop=True) for table in tables]
             pairs = pairs.index(*tables)
         return positions("candidates", pairs, tables[0].index, tables[-1].index)
+
+    def for_one_call(self, **limits: object) -> "Options":
+        """Return the options with other limits on links. Those that are None stay as they were."""
+        stated = {**self.keywords, **{name: value for name, value in limits.items() if value is not None}}
+        return replace(self, keywords=stated, limits=_link_limits(DEFAULTS | stated, stated, self.spec))
 
     def check_two_tables(self) -> None:
         """Refuse the options that have a meaning only for the clusters of one table."""
@@ -168,6 +177,7 @@ def _column_spec(value: Mapping[str, Any]) -> ColumnSpec:
         blocks=[] if value["block_on"] is None else column_names("block_on", value["block_on"]),
         must_agree=[] if value["must_agree"] is None else column_names("must_agree", value["must_agree"]),
         one_per=_one_column("one_per", value["one_per"], "one column name"),
+        same_if=[] if value["same_if"] is None else column_names("same_if", value["same_if"]),
         previous=_previous(value["previous"]),
         reader=value["reader"],
         arguments=("left_on", "right_on") if value["on"] is None else ("on", "on"),
@@ -177,13 +187,15 @@ def _column_spec(value: Mapping[str, Any]) -> ColumnSpec:
 
 def _link_limits(value: Mapping[str, Any], stated: Mapping[str, object], spec: ColumnSpec) -> LinkLimits:
     highest_score = 1 if all(measure is None or measure._bounded for measure in spec.measures) else np.inf
+    check_flag("merge_previous", value["merge_previous"])
     return LinkLimits(
         relationship=_RELATIONSHIPS[check_choice("relationship", value["relationship"], _RELATIONSHIPS)],
         top_k=None if value["top_k"] is None else min(check_integer("top_k", value["top_k"]), _MOST_ROWS),
         min_probability=_threshold("min_probability", value["min_probability"], 1),
         min_score=_threshold("min_score", value["min_score"], highest_score),
         one_per_source=spec.one_per is not None,
-        as_written=tuple(f"{name}={stated[name]!r}" for name in ("relationship", "top_k", "one_per") if name in stated),
+        merge_previous=bool(value["merge_previous"]),
+        as_written=tuple(f"{name}={stated[name]!r}" for name in _LIMITS_ON_PARTNERS if name in stated),
     )
 
 
@@ -196,7 +208,7 @@ def _check_names(keywords: Mapping[str, object], known: list[str]) -> None:
 
 def _is_stated(name: str, value: object) -> bool:
     """Whether a keyword differs from its default. Labels belong to rows, and are no option."""
-    is_default = isinstance(value, str | None) and value == DEFAULTS[name]
+    is_default = isinstance(value, str | bool | None) and value == DEFAULTS[name]
     return not is_default and name != "labels"
 
 

@@ -70,7 +70,7 @@ def _entities(fit: Fit) -> dict[str, int]:
 
 def _unmatched(fit: Fit) -> dict[str, int]:
     scored = fit.linkage.scored
-    if scored.limits.caps_partners or scored.given is not None:
+    if scored.caps_partners or scored.given is not None:
         i, j = fit.linkage.links[:2]
     else:  # Without building the links, which may be too many.
         accepted, tables = scored.pairs.take(scored.accepted()), scored.tables

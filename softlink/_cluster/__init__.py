@@ -1,15 +1,19 @@
 """Stage 5: decide. A model's `Prediction` comes in, and a `Linkage` goes out, which gives links and clusters."""
 
 from .clusters import centrality
-from .conflicts import warn_of_overruled, warn_of_own_duplicates
+from .conflicts import warn_of_overruled, warn_of_own_duplicates, warn_of_parted
 from .estimates import observed_relationship
 from .lasting import Change
 from .limits import LinkLimits
 from .linkage import Linkage, rejudge, resolve
+from .membership import NO_RIVAL, membership
+from .refound import fitted_records, with_fitted_pairs, with_fitted_probability
+from .saturation import crowding, large_clusters
 from .scored import Links, ScoredPairs, candidate_rows, example_rows, row_counts, row_probability
 from .survivorship import FieldVotes, Voters, column_votes, disputed, field_votes, tidiness_of, winners
 
 __all__ = [
+    "NO_RIVAL",
     "Change",
     "FieldVotes",
     "LinkLimits",
@@ -20,9 +24,13 @@ __all__ = [
     "candidate_rows",
     "centrality",
     "column_votes",
+    "crowding",
     "disputed",
     "example_rows",
     "field_votes",
+    "fitted_records",
+    "large_clusters",
+    "membership",
     "observed_relationship",
     "rejudge",
     "resolve",
@@ -31,5 +39,8 @@ __all__ = [
     "tidiness_of",
     "warn_of_overruled",
     "warn_of_own_duplicates",
+    "warn_of_parted",
     "winners",
+    "with_fitted_pairs",
+    "with_fitted_probability",
 ]

@@ -5,22 +5,17 @@ connected component gets the same clusters alone as in any company, and in any o
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array
+from .._core.arrays import Array, best_in_groups
 from .._core.hashes import numbered
 from .._core.pairs import Pairs, from_keys, pair_keys
+from .._model import constants as const
 from .._preprocess import Rule
-
-# The search finds only some of the pairs between two large clusters. This many are expected for each
-# member of the smaller one; those of them that it did not find count as probability 0.
-_EXPECTED_PAIRS = 4
-# A cluster takes in several others at once only if each is this many times smaller than itself.
-_DWARFED = 8
 
 
 class PairTally(NamedTuple):
@@ -40,10 +35,10 @@ def linkage(between: PairTally, leaving: PairTally, smaller: Array, larger: Arra
     parts of the entity may share just one pair. What tells them from two entities and a stray pair
     is that good pairs lead out of such a part on all sides.
     """
-    expected = smaller * np.minimum(larger, _EXPECTED_PAIRS)
+    expected = smaller * np.minimum(larger, const.EXPECTED_PAIRS)
     pull = between.total / np.maximum(between.pairs, expected)
-    surrounded = leaving.total / np.maximum(leaving.pairs, expected)
-    return np.maximum(pull, np.minimum(between.total / between.pairs, surrounded)), pull
+    surrounded = np.minimum(between.total / between.pairs, leaving.total / np.maximum(leaving.pairs, expected))
+    return np.maximum(pull, surrounded * (surrounded > const.SURROUNDED)), pull
 
 
 @dataclass(frozen=True)
@@ -55,6 +50,7 @@ class ClusterGraph:
     probability: Array
     rules: Sequence[Rule]
     apart: Pairs  # Known non-matches.
+    sizes: Array | None = None  # What each node counts for, if not 1.
 
     def among(self, nodes: Array) -> Self:
         """Return the graph of some of the nodes, numbered afresh."""
@@ -64,7 +60,15 @@ class ClusterGraph:
         kept, known = (i >= 0) & (j >= 0), (a >= 0) & (b >= 0)
         rules = [rule.take(nodes) for rule in self.rules]
         pairs, apart = (i[kept], j[kept]), (a[known], b[known])
-        return type(self)(self.fingerprints[nodes], pairs, self.probability[kept], rules, apart)
+        sizes = None if self.sizes is None else self.sizes[nodes]
+        return type(self)(self.fingerprints[nodes], pairs, self.probability[kept], rules, apart, sizes)
+
+    def as_units(self, groups: Array) -> Self:
+        """Let each group count as one node, which is as near to another as its nearest member."""
+        i, j = self.pairs
+        best = best_in_groups(_unordered(groups[i], groups[j]), self.probability)
+        sizes = 1 / np.bincount(groups)[groups]
+        return replace(self, pairs=(i[best], j[best]), probability=self.probability[best], sizes=sizes)
 
     def separates(self, groups: Array, a: Array, b: Array) -> Array:
         """Mark the pairs of groups of nodes that may not be joined."""
@@ -111,7 +115,7 @@ class _Clusters:
         count, tally = len(start), PairTally(graph.probability, np.ones(len(graph.probability)))
         self.graph = graph
         self.of_node = np.arange(count, dtype=np.int32)
-        self.sizes: Array = np.ones(count)
+        self.sizes: Array = np.ones(count) if graph.sizes is None else graph.sizes
         self.fingerprints = graph.fingerprints
         self.borders = _Borders(*graph.pairs, tally)
         ends = np.concatenate(graph.pairs)
@@ -122,7 +126,7 @@ class _Clusters:
         """Move each cluster into its parent."""
         count = len(parent)
         self.of_node = parent[self.of_node]
-        self.sizes = np.bincount(parent, self.sizes, count)
+        self.sizes = np.bincount(parent, self.sizes, count).round(6)
         self.fingerprints = summed_fingerprints(parent, self.fingerprints)
         self.borders, swallowed = self.borders.contracted(parent)
         both = zip(self.leaving, swallowed, strict=True)
@@ -161,7 +165,7 @@ class _Clusters:
         parent[small[mutual]] = large[mutual]
 
         # One merge a round would take a huge cluster as many rounds as it has parts.
-        dwarfed = (best[small] == ranks) & (self.sizes[small] * _DWARFED <= self.sizes[large])
+        dwarfed = (best[small] == ranks) & (self.sizes[small] * const.DWARFED <= self.sizes[large])
         hosts = np.zeros(count, bool)
         hosts[large[mutual & dwarfed]] = True
         guests = dwarfed & hosts[large] & ~mutual
@@ -196,21 +200,12 @@ def _astray(graph: ClusterGraph, start: Array, clusters: Array, cutoff: float) -
     home, away = np.bincount(nodes[at_home], minlength=len(start)), np.zeros(len(start), np.int64)
     keys, counts = np.unique(pair_keys(nodes[~at_home], others[~at_home]), return_counts=True)
     np.maximum.at(away, keys >> 32, counts)
-    return np.asarray((home > 0) & (away > _EXPECTED_PAIRS * home) & (np.bincount(start)[start] == 1))
+    return np.asarray((home > 0) & (away > const.ASTRAY * home) & (np.bincount(start)[start] == 1))
 
 
 def lookalikes(graph: ClusterGraph, groups: Array, cutoff: float) -> Pairs:
     """Return the pairs of groups that are fit to merge, the best first."""
     return _Clusters(graph, groups).merges(cutoff)
-
-
-def components(size: int, pairs: Pairs) -> Array:
-    """Return the connected component of each node."""
-    if not len(pairs[0]):
-        return np.arange(size, dtype=np.int32)
-    from scipy.sparse import coo_array, csgraph
-
-    return np.asarray(csgraph.connected_components(coo_array((np.ones(len(pairs[0])), pairs), (size, size)))[1])
 
 
 def summed_fingerprints(groups: Array, fingerprints: Array) -> Array:

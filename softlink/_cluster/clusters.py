@@ -6,15 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array, locate, owners, ranges, ranks_within, starts_of
-from .._core.pairs import Pairs, pair_keys
-from .._preprocess import NEW, Near, Rule, Table
-from .average_linkage import ClusterGraph, agglomerate, components, lookalikes
+from .._core.arrays import Array, locate, owners, ranges, starts_of
+from .._core.pairs import Pairs, components, concatenated, pair_keys, pairs_with_first
+from .._preprocess import Near, Rule
+from .average_linkage import agglomerate, lookalikes
 from .lasting import Change, grow, lasting_ids, moves
-from .scored import ScoredPairs, candidate_rows
-
-# Where a record's nodes outnumber those of its partner, the spare ones claim it a little less strongly.
-_SPARE_CLAIM = 1 - 1e-6
+from .nodes import graph_of, nodes_of
+from .scored import ScoredPairs
+from .splitting import split
 
 
 class Entities(NamedTuple):
@@ -25,97 +24,39 @@ class Entities(NamedTuple):
     changes: list[Change]
 
 
-class _Nodes(NamedTuple):
-    """What is clustered: records, but for copies that may have to part, which get a node each."""
-
-    of_row: Array
-    record: Array  # Sorted.
-    earlier: Array
-
-
 def entities(scored: ScoredPairs) -> Entities:
     """Cluster the rows. Known matches always share a cluster, and known non-matches never do."""
     table, labelled = scored.tables.left, scored.labelled
-    nodes = _nodes(table, by_row=scored.given is not None)
-    graph, cutoff = _graph(scored, nodes)
-    i, j = (nodes.of_row[rows[labelled.match]] for rows in labelled.rows)
-    known = components(len(nodes.record), (i, j))
+    nodes = nodes_of(table, by_row=scored.given is not None)
+    graph, cutoff = graph_of(scored, nodes)
+    matches = nodes.of_row[labelled.rows[0][labelled.match]], nodes.of_row[labelled.rows[1][labelled.match]]
+    known = components(len(nodes.record), matches)
     if (known[graph.apart[0]] == known[graph.apart[1]]).any():
         raise ValueError("labels contradict each other: known matches join two rows that are a known non-match.")
+    if scored.tables.spec.blocks and (table.previous is not None or table.entities is not None):
+        graph = replace(graph, rules=[*graph.rules, _same_block(table.blocks[nodes.record], matches)])
+
+    if table.entities is not None:
+        same = pairs_with_first(table.entities[nodes.record], table.is_identified[nodes.record])
+        groups = components(len(known), concatenated(matches, same))
+        if graph.broken(groups).any():  # Its pairs are all sure, so the most alike stay together.
+            by_score = replace(scored, pairs=scored.pairs._replace(probability=(1 + scored.pairs.score) / 2))
+            groups = split(replace(graph_of(by_score, nodes)[0], rules=graph.rules), groups, known, cutoff)
+        known = groups
+        graph = graph.as_units(known)
     if table.previous is None:
         clusters = pd.factorize(agglomerate(graph, known, cutoff)[nodes.of_row])[0].astype(np.int64)
         return Entities(clusters, clusters, [])
 
-    if scored.tables.spec.blocks:
-        graph = replace(graph, rules=[*graph.rules, _same_block(table.blocks[nodes.record], (i, j))])
-    of_node = grow(graph, known, nodes.earlier, cutoff)
+    of_node = grow(graph, known, nodes.earlier, cutoff, scored.limits.merge_previous)
     clusters, earlier = pd.factorize(of_node[nodes.of_row])[0].astype(np.int64), table.previous.ids
     ids = lasting_ids(clusters, earlier, graph.fingerprints[nodes.of_row], table.previous.first_free)
     alike = _alike(lookalikes(graph, of_node, cutoff), of_node[nodes.of_row], ids)
     return Entities(clusters, ids, [*moves(ids, earlier), *alike])
 
 
-def _nodes(table: Table, by_row: bool) -> _Nodes:
-    """Copies are one node, unless they are blank, or have a source, different earlier ids or pairs of their own."""
-    records = table.record_of_row
-    single = (table.fingerprints == 0) | by_row
-    if table.sources is not None:
-        single |= table.sources != 0
-    if table.previous is None and not (single & (table.copies > 1)).any():
-        return _Nodes(records, np.arange(table.size), np.full(table.size, NEW))
-
-    earlier = np.full(table.rows, NEW) if table.previous is None else table.previous.ids
-    earlier = np.where((earlier == NEW) & ~single[records], _usual_id(records, earlier)[records], earlier)
-    order = np.lexsort((earlier, earlier == NEW, records))
-    heads = (
-        single[records[order]] | (np.diff(records[order], prepend=-1) != 0) | (np.diff(earlier[order], prepend=0) != 0)
-    )
-    of_row = np.empty(table.rows, np.int32)
-    of_row[order] = np.cumsum(heads) - 1
-    return _Nodes(of_row, records[order[heads]], earlier[order[heads]])
-
-
-def _usual_id(records: Array, earlier: Array) -> Array:
-    """Return the earlier id that most copies of each record had, which its new copies take too."""
-    old = pd.DataFrame({"record": records, "id": earlier})[earlier != NEW]
-    usual = old.groupby(["record", "id"]).size().sort_values(ascending=False, kind="stable").reset_index()
-    usual = usual.drop_duplicates("record")
-    ids = np.full(len(records), NEW)
-    ids[usual["record"]] = usual["id"]
-    return ids
-
-
-def _graph(scored: ScoredPairs, nodes: _Nodes) -> tuple[ClusterGraph, float]:
-    """Return the graph of the nodes, and the cut-off for its probabilities."""
-    table, labelled = scored.tables.left, scored.labelled
-    probability, cutoff = scored.pairs.probability, max(scored.cutoff, 1e-9)
-    if scored.limits.min_score is not None:
-        probability, cutoff = scored.accepted().astype(float), 0.5
-    if scored.given is None:
-        pairs, probability = _node_pairs(scored.pairs[:2], probability, np.bincount(nodes.record))
-    else:
-        rows, source = candidate_rows(scored)
-        pairs, probability = (nodes.of_row[rows.i], nodes.of_row[rows.j]), probability[source]
-    fingerprints = pd.util.hash_array(table.fingerprints[nodes.record] + ranks_within(nodes.record).astype(np.uint64))
-    i, j = (nodes.of_row[rows[~labelled.match]] for rows in labelled.rows)
-    # The first rule is block_on. No pair leaves its block, and a known match that does brings both clusters along.
-    rules = [rule.take(nodes.record) for rule in table.rules[bool(scored.tables.spec.blocks) :]]
-    return ClusterGraph(fingerprints, pairs, probability, rules, (i, j)), cutoff
-
-
-def _node_pairs(records: Pairs, probability: Array, counts: Array) -> tuple[Pairs, Array]:
-    """Pair the nodes of two records one by one, given how many each has. A record's own nodes form a chain."""
-    (i, j), firsts = records, starts_of(counts)
-    if (counts == 1).all():
-        return (i[i != j], j[i != j]), probability[i != j]
-    pair = owners(np.maximum(counts[i], counts[j]) - (i == j))
-    i, j, nth = i[pair], j[pair], ranks_within(pair)
-    a, b = firsts[i] + np.minimum(nth + (i == j), counts[i] - 1), firsts[j] + np.minimum(nth, counts[j] - 1)
-    return (a, b), probability[pair] * np.where(nth < np.minimum(counts[i], counts[j]), 1, _SPARE_CLAIM)
-
-
 def _same_block(blocks: Array, matches: Pairs) -> Rule:
-    """Return the rule that splits an earlier entity between blocks, unless known matches join those."""
+    """Return the rule that splits a known entity between blocks, unless known matches join those."""
     codes = pd.factorize(blocks)[0]
     return Near.equal("block_on", components(len(codes), (codes[matches[0]], codes[matches[1]]))[codes] + 1)
 

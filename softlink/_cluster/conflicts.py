@@ -1,15 +1,15 @@
-"""Warnings that the rules are at odds with the labels, or with the table."""
+"""Warnings that the rules are at odds with the labels, with `same_if`, or with the table."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+from .._blocking import same_pairs
 from .._core.arrays import Array, run_heads
-from .._core.pairs import Pairs, distinct_pairs, pair_keys
+from .._core.pairs import Pairs, components, distinct_pairs, pair_keys, pairs_with_first
 from .._core.warn import warn
 from .._preprocess import permitted
-from .average_linkage import components
 from .linkage import Linkage
 from .scored import ScoredPairs
 
@@ -21,12 +21,66 @@ _PAIRS_SHOWN = 3
 def warn_of_overruled(scored: ScoredPairs, left: pd.Index, right: pd.Index) -> None:
     """Name the known matches that break a rule, given the row labels of both tables."""
     for rule, (i, j) in _overruled(scored):
-        pairs = zip(left[i[:_PAIRS_SHOWN]].tolist(), right[j[:_PAIRS_SHOWN]].tolist(), strict=True)
-        more = f" and {len(i) - _PAIRS_SHOWN:,} more" if len(i) > _PAIRS_SHOWN else ""
         warn(
-            f"labels has {', '.join(map(str, pairs))}{more} as a match, which breaks {rule}. "
+            f"labels has {_listed(left[i], right[j])} as a match, which breaks {rule}. "
             "The label wins. If that is not meant, correct the label or the rows."
         )
+
+
+def warn_of_parted(linkage: Linkage, left: pd.Index, right: pd.Index) -> None:
+    """Name the pairs that `same_if` would join, but a label or a rule keeps apart."""
+    scored = linkage.scored
+    if not scored.tables.spec.same_if:
+        return
+    for cause, (i, j) in _parted(linkage):
+        if len(i):
+            warn(
+                f"{scored.tables.spec.same_rule} makes one entity of {_listed(left[i], right[j])}, but {cause} keeps "
+                f"them apart, and wins. If that is not meant, correct the rows, or leave out one of the two."
+            )
+
+
+def _listed(left: pd.Index, right: pd.Index) -> str:
+    pairs = zip(left[:_PAIRS_SHOWN].tolist(), right[:_PAIRS_SHOWN].tolist(), strict=True)
+    more = f" and {len(left) - _PAIRS_SHOWN:,} more" if len(left) > _PAIRS_SHOWN else ""
+    return ", ".join(map(str, pairs)) + more
+
+
+def _parted(linkage: Linkage) -> Iterator[tuple[str, Pairs]]:
+    """Yield each label or rule that overrules `same_if`, with those pairs of rows."""
+    scored = linkage.scored
+    tables, labelled = scored.tables, scored.labelled
+    denied = ~labelled.match & tables.are_same(*tables.record_pairs(labelled.rows))
+    yield "labels", (labelled.rows[0][denied], labelled.rows[1][denied])
+
+    if tables.one_table:
+        entity = tables.left.entity_of_row
+        i, j = pairs_with_first(entity, np.bincount(entity)[entity] > 1)
+        i, j = _one_for_each_part(i, j, linkage.clusters) if scored.gives_clusters else (i[:0], j[:0])
+        for rule in tables.left.rules if len(i) else []:
+            ends = linkage.clusters[i].astype(np.int32), linkage.clusters[j].astype(np.int32)
+            broken = rule.take(tables.left.record_of_row).separates(linkage.clusters.astype(np.int32), *ends)
+            yield rule.name, (i[broken], j[broken])
+        return
+
+    a, b = distinct_pairs(*same_pairs(tables), one_table=False)
+    i, j = tables.left.first_rows[a], tables.right.first_rows[b]
+    entity, links = tables.right.entity_of_row, linkage.links
+    is_lost = ~np.isin(pair_keys(i, entity[j]), pair_keys(links.i, entity[links.j]))
+    is_lost &= ~np.isin(pair_keys(i, j), pair_keys(*labelled.rows))
+    for mine, theirs in zip(tables.left.rules, tables.right.rules, strict=True):
+        broken = is_lost & ~permitted([mine], [theirs], a, b)
+        yield mine.name, (i[broken], j[broken])
+        is_lost &= ~broken
+    if any(scored.limits.exclusive):
+        yield f"relationship={scored.limits.relationship!r}", (i[is_lost], j[is_lost])
+
+
+def _one_for_each_part(rows: Array, firsts: Array, clusters: Array) -> Pairs:
+    """Of some rows, each with its entity's first, keep one for each other cluster that the entity has rows in."""
+    _, at = np.unique(pair_keys(firsts, clusters[rows]), return_index=True)
+    at = at[clusters[rows[at]] != clusters[firsts[at]]]
+    return rows[at], firsts[at]
 
 
 def warn_of_own_duplicates(linkage: Linkage) -> None:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Array
-from .._core.pairs import EXCLUSIVE
+from .._core.arrays import Array, best_in_groups
+from .._core.pairs import EXCLUSIVE, pair_keys
+from .._preprocess import Table
 from ..measures._coefficients import ratio
 from .scored import Links, ScoredPairs, row_counts
 
@@ -25,14 +26,21 @@ class Estimates(NamedTuple):
 def estimates(scored: ScoredPairs, links: Callable[[], Links]) -> Estimates:
     """Estimate precision and recall. The `links`, which may be too many, are asked for only if they are limited."""
     counts, probability = row_counts(scored), scored.pairs.probability
-    if scored.limits.caps_partners:
+    if scored.caps_partners:
         count, hits = len(links().i), links().probability.sum()
     else:
         accepted = scored.accepted()
         count, hits = counts[accepted].sum(), (counts * probability)[accepted].sum()
-    expected = counts @ probability
+    at = _best_for_entities(scored) if scored.links_entities else slice(None)
+    expected = counts[at] @ probability[at]
     precision = float(hits / count) if count else np.nan
     return Estimates(int(count), precision, float(min(hits / expected, 1)) if expected else np.nan)
+
+
+def _best_for_entities(scored: ScoredPairs) -> Array:
+    """Return the places of each left record's best candidates, one for each entity of the right table."""
+    pairs, entities = scored.pairs, scored.tables.right.entities
+    return best_in_groups(pair_keys(pairs.i, pairs.j if entities is None else entities[pairs.j]), pairs.probability)
 
 
 def of_clusters(of_links: Estimates, scored: ScoredPairs, cluster_of_row: Array) -> Estimates:
@@ -62,6 +70,12 @@ def observed_relationship(scored: ScoredPairs) -> str:
     if tables.one_table:
         return "m:m"
     pairs = scored.pairs.take(scored.accepted())
-    partners = np.bincount(pairs.i, tables.right.copies[pairs.j]), np.bincount(pairs.j, tables.left.copies[pairs.i])
+    partners = _partners(pairs.i, pairs.j, tables.right), _partners(pairs.j, pairs.i, tables.left)
     single = tuple(bool((count > 1).sum() <= _EXCEPTIONS * (count > 0).sum()) for count in partners)
     return next(name for name, exclusive in EXCLUSIVE.items() if exclusive == single)
+
+
+def _partners(own: Array, other: Array, table: Table) -> Array:
+    """Count each record's partners in the `table` of the other ends. An entity of `same_if` is one."""
+    at = slice(None) if table.entities is None else best_in_groups(pair_keys(own, table.entities[other]))
+    return np.bincount(own[at], table.choices[other[at]])

@@ -1,4 +1,4 @@
-"""Entities that last from run to run: only a label or a hard rule merges or splits an earlier one."""
+"""Entities that last from run to run: unless asked, the model neither merges nor splits an earlier one."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array, run_heads
+from .._core.arrays import Array
+from .._core.pairs import components, pairs_with_first
 from .._preprocess import NEW, Near
-from .average_linkage import ClusterGraph, agglomerate, components, summed_fingerprints
+from .average_linkage import ClusterGraph, agglomerate, summed_fingerprints
+from .splitting import split
 
 
 class Change(NamedTuple):
@@ -20,49 +22,18 @@ class Change(NamedTuple):
     rows: int
 
 
-def grow(graph: ClusterGraph, known: Array, earlier: Array, cutoff: float) -> Array:
-    """Return a cluster for each node, given the groups that known matches form and each node's earlier entity."""
-    old = np.flatnonzero(earlier != NEW)
-    entities = pd.factorize(earlier[old])[0]
-    firsts = old[np.unique(entities, return_index=True)[1]]
-    families = components(len(known), (known[old], known[firsts[entities]]))[known]
-    start = _split(graph, families, known, cutoff)
+def grow(graph: ClusterGraph, known: Array, earlier: Array, cutoff: float, may_merge: bool = False) -> Array:
+    """Return a cluster for each node, given the groups that are known to be one and each node's earlier entity."""
+    old, first = pairs_with_first(earlier, earlier != NEW)
+    families = components(len(known), (known[old], known[first]))[known]
+    start = split(graph, families, known, cutoff)
+    if may_merge:
+        return agglomerate(graph, start, cutoff)
 
     # From here on it is one more rule: a cluster holds one earlier entity at most.
     has_history = np.isin(families, families[old])
     one_history = Near.equal("previous", np.where(has_history, start + 1, 0))
     return agglomerate(replace(graph, rules=[*graph.rules, one_history]), start, cutoff)
-
-
-def _split(graph: ClusterGraph, families: Array, known: Array, cutoff: float) -> Array:
-    """Cut the families that break a rule or a label into parts that do not, and cut no more than that."""
-    broken = graph.broken(families)[families]
-    if not broken.any():
-        return families
-    i, j = graph.pairs
-    inner = broken[i] & (families[i] == families[j])
-    inside = replace(graph, pairs=(i[inner], j[inner]), probability=graph.probability[inner])
-    parts = agglomerate(inside, pd.factorize(np.where(broken, -1 - known, families))[0], cutoff)
-
-    # Parts that look nothing alike were one entity all the same. The largest takes in each one that it may.
-    waiting = np.unique(parts[broken])
-    family = np.zeros(len(parts), np.int64)
-    family[parts] = families
-    sizes, fingerprints = np.bincount(parts), summed_fingerprints(parts, graph.fingerprints)
-    waiting = waiting[np.lexsort((fingerprints[waiting], -sizes[waiting], family[waiting]))]
-    nodes = np.flatnonzero(broken)
-    few = graph.among(nodes)
-    while len(waiting):
-        heads = run_heads(family[waiting])
-        guests, hosts = waiting[~heads], waiting[heads][np.cumsum(heads) - 1][~heads]
-        welcome = np.flatnonzero(~few.separates(parts[nodes], guests, hosts))
-        welcome = welcome[run_heads(hosts[welcome])]
-        parent = np.arange(len(parts))
-        parent[guests[welcome]] = hosts[welcome]
-        parts[nodes] = parent[parts[nodes]]
-        full = heads & ~np.isin(waiting, hosts[welcome])
-        waiting = waiting[~full & (parent[waiting] == waiting)]
-    return parts
 
 
 def lasting_ids(clusters: Array, earlier: Array, fingerprints: Array, first_free: int) -> Array:

@@ -14,6 +14,7 @@ class LinkLimits:
     min_probability: float | None = None
     min_score: float | None = None
     one_per_source: bool = False  # Whether the tables have a `one_per` column.
+    merge_previous: bool = False  # Whether earlier entities may merge.
     as_written: tuple[str, ...] = ()  # The limits on partners in the user's own words, for messages.
 
     @property
@@ -25,8 +26,3 @@ class LinkLimits:
     def exclusive(self) -> Exclusive:
         """Whether a left row, and whether a right row, may have only one partner."""
         return self.stated or (False, False)
-
-    @property
-    def caps_partners(self) -> bool:
-        """Whether a pair that is good enough can still lose its place to another."""
-        return any(self.exclusive) or self.top_k is not None or self.one_per_source

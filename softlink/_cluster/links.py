@@ -5,9 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array, owners, ranks_within, run_heads
-from .._core.pairs import concatenated, distinct_pairs, pair_keys
+from .._core.arrays import Array, best_in_groups, owners, ranks_within, run_heads
+from .._core.pairs import Pairs, concatenated, distinct_pairs, pair_keys, pairs_with_first
+from .._preprocess import Mode, Table
 from .assignment import assign, deal_copies
+from .average_linkage import summed_fingerprints
 from .clusters import entities
 from .scored import Links, ScoredPairs, row_probability, to_rows
 
@@ -15,7 +17,9 @@ from .scored import Links, ScoredPairs, row_probability, to_rows
 def links(scored: ScoredPairs) -> Links:
     """Return the linked rows, in the order of the left table, best link first."""
     limits, contenders = scored.limits, _contenders(scored)
-    if all(limits.exclusive) and scored.given is None and not scored.tables.one_table:
+    if scored.links_entities:
+        free = _between_entities(scored, to_rows(scored, contenders, needed_only=True)[0])
+    elif all(limits.exclusive) and scored.given is None and not scored.tables.one_table:
         free = _one_to_one(scored, scored.pairs.take(contenders))
     else:
         free = _within_limits(scored, to_rows(scored, contenders, needed_only=True)[0])
@@ -33,7 +37,7 @@ def links(scored: ScoredPairs) -> Links:
 def link_between(scored: ScoredPairs, i: int, j: int, all_links: Callable[[], Links]) -> Links:
     """Return the link between two rows, or none. `all_links`, which may be too many, is called only if they compete."""
     tables = scored.tables
-    if scored.limits.caps_partners:
+    if scored.caps_partners:
         rows = all_links()
         return rows.take((rows.i == i) & (rows.j == j))
     [a], [b] = tables.record_pairs((np.array([i]), np.array([j])))
@@ -72,20 +76,56 @@ def _one_to_one(scored: ScoredPairs, pairs: Links) -> Links:
 
 def _within_limits(scored: ScoredPairs, rows: Links) -> Links:
     """Keep the best pairs of rows, so that no row has more partners than it may."""
-    tables, labelled, exclusive = scored.tables, scored.labelled, scored.limits.exclusive
+    tables, labelled = scored.tables, scored.labelled
     if (sources := tables.right.sources) is not None:
         rows = _one_per_source(scored, rows, sources[tables.right.record_of_row[rows.j]])
-    if not any(exclusive):
+    if not any(scored.limits.exclusive):
         return rows
+    known = labelled.rows[0][labelled.match], labelled.rows[1][labelled.match]
+    return rows.take(_exclusive(scored, rows, known, (_content(tables.left), _content(tables.right))))
+
+
+def _between_entities(scored: ScoredPairs, rows: Links) -> Links:
+    """Link a row to the best row of each entity, and count an entity as one partner."""
+    tables, labelled = scored.tables, scored.labelled
+    # Rows that are looked up do not sway each other.
+    left = np.arange(tables.left.rows) if tables.mode is Mode.LOOKUP else tables.left.entity_of_row
+    left, right = _first_rows(left), _first_rows(tables.right.entity_of_row)
+    i, j = (ends[labelled.match] for ends in labelled.rows)
+    rows = rows.take(~np.isin(pair_keys(rows.i, right[rows.j]), pair_keys(i, right[j])))
+    merits = _merit(scored, rows), rows.score, _content(tables.right)[rows.j], -rows.j
+    rows = rows.take(best_in_groups(pair_keys(rows.i, right[rows.j]), *merits))
+    if not any(scored.limits.exclusive):
+        return rows
+
+    between = rows._replace(i=left[rows.i], j=right[rows.j])
+    keys = pair_keys(between.i, between.j)
+    between = between.take(best := best_in_groups(keys, _merit(scored, rows)))
+    contents = summed_fingerprints(left, _content(tables.left)), summed_fingerprints(right, _content(tables.right))
+    won = best[_exclusive(scored, between, (left[i], right[j]), contents)]
+    return rows.take(np.isin(keys, keys[won]) | np.isin(keys, pair_keys(left[i], right[j])))
+
+
+def _first_rows(groups: Array) -> Array:
+    """Name each row's group by its first row."""
+    return pairs_with_first(groups, np.ones(len(groups), bool))[1]
+
+
+def _content(table: Table) -> Array:
+    return np.asarray(table.fingerprints[table.record_of_row])
+
+
+def _exclusive(scored: ScoredPairs, pairs: Links, known: Pairs, contents: tuple[Array, Array]) -> Array:
+    """Return the places of the pairs that a stated relationship leaves beside the `known` matches."""
+    exclusive, free = scored.limits.exclusive, np.ones(len(pairs.i), bool)
     for side in np.flatnonzero(exclusive):
-        rows = rows.take(~np.isin(rows[side], labelled.rows[side][labelled.match]))
-    left, right = (table.fingerprints[table.record_of_row] for table in (tables.left, tables.right))
+        free &= ~np.isin(pairs[side], known[side])
+    at, pairs = np.flatnonzero(free), pairs.take(free)
     if all(exclusive):
-        once = np.ones(len(left), np.int64), np.ones(len(right), np.int64)
-        return rows.take(assign(rows[:2], _merit(scored, rows), once, (left, right)) > 0)
-    own, other, content = (rows.i, rows.j, right) if exclusive[0] else (rows.j, rows.i, left)
-    order = np.lexsort((other, content[other], -_merit(scored, rows), own))
-    return rows.take(order[run_heads(own[order])])
+        once = np.ones(len(contents[0]), np.int64), np.ones(len(contents[1]), np.int64)
+        return np.asarray(at[assign(pairs[:2], _merit(scored, pairs), once, contents) > 0])
+    own, other, content = (pairs.i, pairs.j, contents[1]) if exclusive[0] else (pairs.j, pairs.i, contents[0])
+    return np.asarray(at[best_in_groups(own, _merit(scored, pairs), ~content[other], -other)])
 
 
 def _one_per_source(scored: ScoredPairs, rows: Links, sources: Array) -> Links:

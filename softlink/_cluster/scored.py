@@ -48,6 +48,17 @@ class ScoredPairs:
         """Whether the result is clusters: there is one table, and no limit on its links."""
         return self.tables.one_table and self.limits.top_k is None and not any(self.limits.exclusive)
 
+    @property
+    def links_entities(self) -> bool:
+        """Whether a link is to a whole entity of `same_if`, for which one row stands."""
+        return bool(self.tables.spec.same_if) and not self.tables.one_table
+
+    @property
+    def caps_partners(self) -> bool:
+        """Whether a pair that is good enough can still lose its place to another."""
+        limits = self.limits
+        return any(limits.exclusive) or limits.top_k is not None or limits.one_per_source or self.links_entities
+
     def passes(self, score: Array, probability: Array) -> Array:
         """Mark the pairs that are good enough to be links, labels and rivals aside."""
         return np.asarray((probability >= self.cutoff) & (score >= (self.limits.min_score or 0)))
@@ -79,7 +90,7 @@ def to_rows(scored: ScoredPairs, at: Array, needed_only: bool = False) -> tuple[
 def _needed_copies(scored: ScoredPairs) -> tuple[int | None, int | None]:
     """Return the `most` of `expand`."""
     left_has_one, right_has_one = scored.limits.exclusive
-    if scored.limits.one_per_source:
+    if scored.limits.one_per_source or (right_has_one and scored.links_entities):
         return None, None
     if not right_has_one:
         return None, 1 if left_has_one else scored.limits.top_k
@@ -91,7 +102,7 @@ def row_probability(scored: ScoredPairs, pairs: Links) -> Array:
     tables, exclusive = scored.tables, scored.limits.exclusive
     if tables.one_table or not any(exclusive):
         return pairs.probability
-    choices = np.stack([tables.right.copies[pairs.j], tables.left.copies[pairs.i]])
+    choices = np.stack([tables.right.choices[pairs.j], tables.left.choices[pairs.i]])
     return np.asarray(pairs.probability / choices[list(exclusive)].max(axis=0))
 
 
@@ -108,7 +119,8 @@ def row_counts(scored: ScoredPairs) -> Array:
     left, right = tables.left.copies[pairs.i], tables.right.copies[pairs.j]
     if tables.one_table:
         return np.where(pairs.i == pairs.j, left * (left - 1) // 2, left * right)
-    return np.asarray(left * right // np.stack([right, left])[list(scored.limits.exclusive)].max(axis=0, initial=1))
+    choices = np.stack([tables.right.choices[pairs.j], tables.left.choices[pairs.i]])
+    return np.asarray(left * choices[0] // choices[list(scored.limits.exclusive)].max(axis=0, initial=1))
 
 
 def example_rows(scored: ScoredPairs, at: Array) -> Links:

@@ -115,7 +115,7 @@ def population(linkage: Linkage) -> Population:
         candidates = candidates.of_rows((rows.i, rows.j), rows.probability)
     if scored.gives_clusters:
         return cluster_population(candidates, linkage.clusters)
-    if not scored.limits.caps_partners and scored.given is None:  # All copies link alike, so none is listed.
+    if not scored.caps_partners and scored.given is None:  # All copies link alike, so none is listed.
         accepted = scored.accepted()
         return Population(candidates.take(accepted), [candidates.take(~accepted)])
     return link_population(candidates, (linkage.links.i, linkage.links.j))

@@ -123,12 +123,13 @@ def _odds(linkage: Linkage, a: int, b: int, work: Work) -> tuple[float, Contribu
     tables = linkage.scored.tables
     no_parts = Contributions([np.nan] * len(tables.plan.measures), {})
     if tables.one_table and a == b:  # Copies of one record are never judged.
-        return float(tables.left.fingerprints[a] != 0), no_parts
+        return float(tables.left.fingerprints[a] != 0 or tables.left.is_identified[a]), no_parts
     if (at := find(linkage.scored, a, b)) is None:
         linkage, at = judged_among(linkage, a, b, np.ones(len(linkage.scored.pairs.i), bool), work)
     scored, pair = linkage.scored, linkage.scored.pairs.take(np.array([at]))
     [of_records], [of_rows] = pair.probability, row_probability(scored, pair)
-    if at in scored.labels.at or (tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]):
+    is_stated = at in scored.labels.at or at in linkage.evidence.same
+    if is_stated or (tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]):
         return float(of_rows), no_parts
     parts = linkage.model.contributions(linkage.evidence, scored.labels, linkage.prediction, at)
     if of_rows < of_records and not np.isnan(parts.fields).all():

@@ -62,6 +62,8 @@ def _why_linked(case: Case) -> str:
     if is_labelled(scored, case.i, case.j):
         rule = broken_rule(tables, a, b)
         return "you labelled this pair a match" + (f", and a label overrides {rule}" if rule else "")
+    if tables.are_same(np.array([a]), np.array([b]))[0]:
+        return f"{tables.spec.same_rule} makes the two rows one entity"
     if tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]:
         return "the two rows read the same"
     if limits.min_score is not None:
@@ -152,7 +154,7 @@ def _lost_to(case: Case) -> str:
         return f"you labelled {own} a match for {winner}"
     if not linked:
         return f"{own} fits {winner} at least as well, so neither is likely enough"
-    under = f", under {' and '.join(limits.as_written)}" if limits.caps_partners else ""
+    under = f", under {' and '.join(limits.as_written)}" if scored.caps_partners else ""
     return f"{own} is linked to {winner} instead, with probability {percent(probability)}{under}"
 
 
@@ -161,7 +163,7 @@ def _winners(case: Case) -> tuple[Links, bool]:
     linkage = case.result.linkage
     scored, limits = linkage.scored, linkage.scored.limits
     near = rivals_of(scored, *case.records)
-    if limits.caps_partners:
+    if scored.caps_partners:
         links, rows = linkage.links, (case.i, case.j)
         ends = [np.isin(links[side], rows if scored.tables.one_table else rows[side]) for side in (0, 1)]
         # A link of the row that may have only so many partners comes before any other.
@@ -180,6 +182,9 @@ def _why_together(result: Result, i: int, j: int) -> str:
     mine, theirs = _earlier_ids(result, i, j)
     if mine == theirs != NEW:
         return f"because both had the id {mine} in previous"
+    tables = result.linkage.scored.tables
+    if tables.are_same(*tables.record_pairs((np.array([i]), np.array([j]))))[0]:
+        return f"because {tables.spec.same_rule} makes the two rows one entity"
     between = _rows_between(result, i, j)
     if not between:
         return "because the rows of that cluster are alike on average"
@@ -199,8 +204,9 @@ def _why_apart(result: Result, i: int, j: int) -> str:
     for rule in table.rules:
         if rule.take(table.record_of_row).separates(clusters.astype(np.int32), both[:1], both[1:])[0]:
             return f"one cluster of all their rows would break the rule {rule.name}"
-    if table.previous is not None and all((table.previous.ids[clusters == one] != NEW).any() for one in both):
-        return "previous made them two entities, which only a label joins"
+    previous = None if scored.limits.merge_previous else table.previous
+    if previous is not None and all((previous.ids[clusters == one] != NEW).any() for one in both):
+        return "previous made them two entities, which only a label joins, or merge_previous=True"
     return "the other rows of those clusters are too unlike each other"
 
 

@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from samples import firms, frame, typo
+from samples import firms, frame, reloaded, typo
 
 from softlink import Linker
 
@@ -93,3 +93,20 @@ def test_row_labels_that_do_not_fit_are_named():
         frame(OAK, ZINC).set_axis([0, 0]).softcard.dedupe(on="name", previous=pd.Series([5]))
     with pytest.warns(UserWarning, match="none of the table's row labels"):
         frame(OAK, ZINC).softcard.dedupe(on="name", previous=pd.Series({"0": 5}))
+
+
+def test_merge_previous_lets_the_larger_entity_keep_its_id(tmp_path):
+    table = frame(OAK, OAK, "Bakery, Oak Mill", ZINC, ELM).assign(id=[5, 5, 3, 4, 4])
+    linker = reloaded(Linker("name", previous="id", merge_previous=True).fit(table), tmp_path)
+    assert linker.dedupe().tolist() == [5, 5, 5, 4, 4]
+    assert linker.changes_.to_numpy().tolist() == [["merged", 3, 5, 1]]
+
+
+def test_merge_previous_is_a_flag():
+    with pytest.raises(TypeError, match="merge_previous='yes' must be True or False"):
+        Linker("name", merge_previous="yes")
+
+
+def test_an_entity_of_unlike_rows_is_cut_only_where_a_rule_breaks_it():
+    table = firms(3000)[["name"]].assign(id=0, born=[1970, 1971, *[None] * 2998])
+    assert sorted(table.softcard.dedupe(on="name", previous="id", must_agree="born").value_counts()) == [1, 2999]

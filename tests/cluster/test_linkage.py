@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from softlink._cluster.average_linkage import ClusterGraph, agglomerate, components
+from softlink._cluster.average_linkage import ClusterGraph, agglomerate
 from softlink._cluster.lasting import grow, lasting_ids
-from softlink._core.pairs import NO_PAIRS
+from softlink._core.pairs import NO_PAIRS, components
 from softlink._preprocess import NEW, Near, Unique
 
 

@@ -1,0 +1,57 @@
+"""How surely each row of one table belongs to its cluster, and where else it might belong."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.arrays import Array, best_in_groups
+from .._core.pairs import from_keys, pair_keys
+from ..measures._coefficients import ratio
+from .average_linkage import summed_fingerprints
+from .nodes import graph_of, nodes_of
+from .scored import ScoredPairs
+
+NO_RIVAL = -1
+
+
+class Membership(NamedTuple):
+    """A value for each row."""
+
+    probability: Array  # That it belongs with the rest of its cluster, or, if alone, that it has no duplicate.
+    rival: Array  # The id of the likeliest other cluster, or `NO_RIVAL`.
+    rival_probability: Array
+
+
+def membership(scored: ScoredPairs, ids: Array) -> Membership:
+    """Judge each row by its mean probability with those rows of a cluster that it was compared with."""
+    table, labelled = scored.tables.left, scored.labelled
+    nodes = nodes_of(table, by_row=scored.given is not None)
+    graph, _ = graph_of(scored, nodes)
+    names, clusters = np.unique(ids, return_inverse=True)
+    copies, home = np.bincount(nodes.of_row), np.zeros(len(nodes.record), np.int32)
+    home[nodes.of_row] = clusters
+
+    # Each pair counts at both ends, once for each row at the other end. A node's own copies are sure.
+    each = np.arange(len(home))
+    own, other = np.concatenate([*graph.pairs, each]), np.concatenate([*graph.pairs[::-1], each])
+    rows, chances = copies[other] - (own == other), np.concatenate([np.tile(graph.probability, 2), np.ones(len(each))])
+    keys, group = np.unique(pair_keys(own, home[other]), return_inverse=True)
+    node, cluster = from_keys(keys)
+    mean = ratio(np.bincount(group, rows * chances), np.bincount(group, rows))
+
+    is_home = cluster == home[node]
+    away = np.flatnonzero(~is_home & (mean > 0))
+    away = away[~graph.separates(home, home[node[away]], cluster[away])]
+    has_none = np.ones(len(home))
+    np.multiply.at(has_none, node[away], 1 - mean[away])
+    probability = np.where(np.bincount(clusters)[home] > 1, mean[is_home], has_none)[nodes.of_row]
+    probability[np.concatenate(labelled.rows)[np.tile(labelled.match, 2)]] = 1
+    stated = pair_keys(table.entity_of_row, clusters)
+    _, entity, sizes = np.unique(stated, return_inverse=True, return_counts=True)
+    probability[sizes[entity] > 1] = 1
+
+    contents = summed_fingerprints(home, graph.fingerprints)
+    best = away[best_in_groups(node[away], mean[away].round(9), contents[cluster[away]])]
+    rival, rival_probability = np.full(len(home), NO_RIVAL), np.full(len(home), np.nan)
+    rival[node[best]], rival_probability[node[best]] = names[cluster[best]], mean[best]
+    return Membership(probability.round(6), rival[nodes.of_row], rival_probability[nodes.of_row].round(6))
