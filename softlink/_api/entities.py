@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 import numpy as np
 import pandas as pd
 
-from .._cluster import Change, centrality
+from .._cluster import NO_RIVAL, Change, centrality, membership
 from .._core.arrays import Array, run_heads
 from .._core.checks import check_choice, check_flag
 from .fit import Fit
@@ -24,6 +24,14 @@ def dedupe(fit: Fit) -> pd.Series:
     """Return the cluster of each row."""
     check_clusterable(fit)
     return with_changes(pd.Series(fit.linkage.entities.ids, fit.left.index.copy(), name="cluster", copy=True), fit)
+
+
+def clusters(fit: Fit) -> pd.DataFrame:
+    """Return the cluster of each row, how surely it belongs there, and its likeliest other cluster."""
+    ids = dedupe(fit)
+    found = membership(fit.linkage.scored, fit.linkage.entities.ids)
+    rival = pd.arrays.IntegerArray(found.rival, found.rival == NO_RIVAL)
+    return ids.to_frame().assign(**found._asdict() | {"rival": rival})
 
 
 def with_changes(result: Result, fit: Fit) -> Result:

@@ -73,19 +73,23 @@ class Fit:
                 )
         return filled
 
-    def on(self, left: pd.DataFrame | None = None, right: pd.DataFrame | None = None) -> Result:
+    def on(self, left: pd.DataFrame | None = None, right: pd.DataFrame | None = None, **limits: object) -> Result:
         """Apply the model to new tables. One that is left out, or equal to the fitted one, is not read again."""
+        options, scored = self.options.for_one_call(**limits), self.linkage.scored
         tables = self.left if left is None else left, self.reference if right is None else right
         self.spec.check_tables(*tables)
         mode = self._mode(left, right)
         left, right = tables
-        if mode is Mode.FITTED:
+        if mode is Mode.FITTED and options.limits == scored.limits:
             return Result(self.linkage, left, right)
-        if isinstance(self.options.given, pd.MultiIndex):
+        if mode is Mode.FITTED:
+            inputs = Inputs(self.left, self.right, scored.labelled, scored.given)
+            return Result(driver.link_within_other_limits(options, inputs, self.linkage), left, right)
+        if isinstance(options.given, pd.MultiIndex):
             raise ValueError("candidates lists pairs of the fitted tables, so it cannot pair new rows. Fit again.")
 
-        inputs = Inputs(left, right, self.labels.find(self.spec, left, right), self.options.given_pairs(left, right))
-        return Result(driver.link_new_rows(self.options, inputs, self.linkage, mode), left, right)
+        inputs = Inputs(left, right, self.labels.find(self.spec, left, right), options.given_pairs(left, right))
+        return Result(driver.link_new_rows(options, inputs, self.linkage, mode), left, right)
 
     def _mode(self, left: pd.DataFrame | None, right: pd.DataFrame | None) -> Mode:
         if right is not None and not self._unchanged(right, self.reference, 1):

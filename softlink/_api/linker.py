@@ -38,9 +38,14 @@ class Linker:
     one_per : label, optional
         A column, such as the source of each row of one table. A cluster holds at most one row of
         each of its values. Rows where it is missing are free.
+    same_if : label or list of labels, optional
+        Columns, in either table or both. Rows with an equal value are one entity; a missing value, a
+        placeholder or two different values say nothing. `match` links to the best row of each entity.
     previous : label or Series, optional
         The cluster ids of an earlier run, as a column or by row label; missing for new rows. Rows
         keep their ids, unless a label or a rule says otherwise.
+    merge_previous : bool, default False
+        Let earlier entities merge where the rows now show that they are one. The larger keeps its id.
     candidates : {"search", "all"}, MultiIndex or recordlinkage indexer, optional
         The pairs to compare. Default: the built-in search.
     measure : str, measure or dict, optional
@@ -126,10 +131,18 @@ class Linker:
             raise AttributeError("This Linker is not fitted. Call .fit(left, right) or .fit(table) first.")
         return self._fit
 
-    def _result(self, left: NewRows, right: pd.DataFrame | None) -> Result:
-        return self._fitted.on(pd.DataFrame([left]) if isinstance(left, Mapping | pd.Series) else left, right)
+    def _result(self, left: NewRows, right: pd.DataFrame | None, **limits: object) -> Result:
+        rows = pd.DataFrame([left]) if isinstance(left, Mapping | pd.Series) else left
+        return self._fitted.on(rows, right, **limits)
 
-    def match(self, left: NewRows = None, right: pd.DataFrame | None = None) -> pd.DataFrame:
+    def match(
+        self,
+        left: NewRows = None,
+        right: pd.DataFrame | None = None,
+        *,
+        top_k: int | None = None,
+        min_probability: float | None = None,
+    ) -> pd.DataFrame:
         """Return the links of the fitted tables, or of new rows.
 
         Parameters
@@ -138,6 +151,10 @@ class Linker:
             Rows to look up in the reference, which is not indexed again.
         right : DataFrame, optional
             A new reference.
+        top_k : int, optional
+            At most this many links for each left row, in this call only.
+        min_probability : float, optional
+            The cut-off, in this call only.
 
         Returns
         -------
@@ -151,7 +168,7 @@ class Linker:
         >>> linker.match({"name": "Quay, Zinc"})["name_right"].tolist()
         ['Zinc Quay']
         """
-        return frames.match_frame(self._result(left, right))
+        return frames.match_frame(self._result(left, right, top_k=top_k, min_probability=min_probability))
 
     def merge(
         self,
@@ -209,6 +226,25 @@ class Linker:
         [0, 1, 0]
         """
         return entities.dedupe(self._fitted)
+
+    def clusters(self) -> pd.DataFrame:
+        """Return the cluster of each row of the one fitted table, and how sure that is.
+
+        Returns
+        -------
+        DataFrame
+            Indexed like the table: the `cluster`, as from `dedupe`; the `probability` that the row belongs
+            with the rest of it or, if alone, has no duplicate; and the likeliest other cluster, if there
+            is one, as `rival` with its `rival_probability`.
+
+        Examples
+        --------
+        >>> Linker(on="code").fit(pd.DataFrame({"code": ["Q7", "q7"]})).clusters()
+           cluster  probability  rival  rival_probability
+        0        0          1.0   <NA>                NaN
+        1        0          1.0   <NA>                NaN
+        """
+        return entities.clusters(self._fitted)
 
     def drop_duplicates(self, *, keep: str | Literal[False] = "central", ignore_index: bool = False) -> pd.DataFrame:
         """Return one row for each cluster of the one fitted table.
