@@ -105,7 +105,7 @@ CONTRADICTION = -1.0  # The log odds for records that are alike in all but a mar
 CONTRADICTION_AMONG_FEW = -4.0  # Added in tiny tables, which cannot show that partners often differ so.
 SMALL_TABLE = 300  # That addition fades out up to this many records.
 EQUAL_LOG_ODDS = 2.2  # The least that equal records get, however few others are linked.
-CUTOFFS = (1, 0.5), (5, 0.35), (30, 0.35), (300, 0.28)  # The lowest probability of a link, by the links expected.
+CUTOFFS = (1, 0.5), (4, 0.35)  # The lowest probability of a link, by the links expected.
 STRONG_LINK, SURE_LINK = 0.7, 0.9  # The probability of a second partner that counts, among many links and among few.
 RARE_SECONDS = 0.015  # A side has one partner at most if no more than this share of it has a second.
 
