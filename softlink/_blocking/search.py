@@ -249,7 +249,7 @@ def _select(
         kept += band >= lowest
 
     above, listed = 0, sure
-    for at in range(kept):
+    for at in range(kept - 1, -1, -1):  # Equal records come in rising order of their tie breakers.
         if bands[at] > top - whole:
             shortlist[above] = touched[at]
             above += 1
