@@ -75,8 +75,9 @@ class Correction:
         logits = logits.astype(float)
         credit, contested = credit_of(logits, match)
         answers = credit * match + (1 - credit) * sigmoid(logits)
-        # Centred, so that what the contested pairs have in common moves only the constant.
-        means = np.average(features, axis=0, weights=credit * contested)
+        # Centred on the contested pairs that the model has right, so that only the constant moves the like of those.
+        is_right = sigmoid(np.where(match, logits, -logits).clip(-const.SURE_LOG_ODDS))
+        means = np.average(features, axis=0, weights=credit * contested * is_right)
         features = np.column_stack([np.ones(len(match)), features - means])
         by_field = [name not in TERMS for name in [*own, *among_rivals]]
         leeways = np.append(const.CONSTANT_LEEWAY, _leeway(credit, match) * np.where(by_field, const.FIELD_LEEWAY, 1))
