@@ -151,5 +151,8 @@ def _searched_again(
             break
         searched_at[records] = sizes[records]
         found = evidence.on(_blocking.pairs_beyond(evidence.tables, records, clusters, evidence.work))
+        links = np.sum(prediction.probability >= model.cutoff)
         evidence, prediction = model.extended(evidence, labelled, prediction, found, clusters)
+        if np.sum(prediction.probability >= model.cutoff) <= links:
+            break
     return evidence, prediction
