@@ -22,8 +22,7 @@ from softlink._core.pairs import NO_LABELS
 from softlink._model import Labels
 from softlink._model.aliases import find_leaders
 from softlink._model.learning import learn_parameters
-from softlink._model.logistic import weigh
-from softlink._model.match_weight import read
+from softlink._model.match_weight import read, weigh
 from softlink._model.parameters import MatchParameters
 from softlink._model.terms import PAIR_TERMS, WEIGHT, shipped
 
@@ -137,7 +136,8 @@ def examples_of(whole, scenarios=scenarios):
             continue
         if len(evidence.i):
             facts = _facts(evidence, parameters), _facts(evidence, parameters.of_name()) if parameters.moved else None
-            leaders = find_leaders(evidence, weigh(evidence, parameters, shipped()), parameters, shipped()[WEIGHT])
+            weighed = weigh(evidence, parameters, shipped()[WEIGHT])
+            leaders = find_leaders(evidence, weighed, parameters, shipped()[WEIGHT])
             names, truth = (whole.name, whole.family, scenario.name), (true_shares(task, evidence), task.truth)
             found.append(
                 Example(*names, scenario.weight, _without_records(evidence), parameters, *facts, leaders, *truth)

@@ -80,7 +80,7 @@ class Case:
         weighed = weigh_facts(np.zeros(len(evidence.i), np.float16), example.facts, coefficients[WEIGHT])
         if example.name_facts and MOVES not in without:
             by_name = weigh_facts(weighed.score, example.name_facts, coefficients[WEIGHT])
-            weighed = with_moves(weighed, by_name, example.parameters.moved)
+            weighed = with_moves(weighed, by_name, example.parameters)
         self.leaders = (np.arange(len(evidence.i), dtype=np.int32),) * 2 if ALIASES in without else example.leaders
         self.contest = Contest.of(evidence, weighed, self.leaders)
 
@@ -113,26 +113,25 @@ class Case:
             for end in (0,) if evidence.one_table else (0, 1):
                 yield Sample(multi_match_terms(self.contest, end), self.true_multi_match_rate(end), weight, weight)
 
-    def log_odds(self, coefficients):
-        evidence = self.example.evidence
+    def measure(self, coefficients):
+        """Take the profile of the tables. Keep the terms of the log odds, and a sample of them to fit on."""
+        example, evidence, (at, weights) = self.example, self.example.evidence, self.picked()
         if evidence.is_lookup:
-            self.profile = Profile.of_lookup(SideProfile.unseen(0.0))
+            profile = Profile.of_lookup(SideProfile.unseen(0.0))
         else:
-            self.profile = Profile.of(self.contest, coefficients, (True, True) if evidence.has_two_sources else None)
-        odds = LogOdds.of(self.contest, self.profile, self.example.parameters.records)
+            profile = Profile.of(self.contest, coefficients, (True, True) if evidence.has_two_sources else None)
+        odds = LogOdds.of(self.contest, profile, example.parameters.records)
         contradiction = odds.contradiction * (CONTRADICTION not in self.without)
-        return LogOdds(odds.terms, contradiction, odds.equal & (EQUAL_FLOOR not in self.without))
+        self.odds = LogOdds(odds.terms, contradiction, odds.equal & (EQUAL_FLOOR not in self.without))
 
-    def decisions(self, coefficients):
-        example, odds, (at, weights) = self.example, self.log_odds(coefficients), self.picked()
         found = {name: np.broadcast_to(values, len(example.truth))[at] for name, values in odds.terms.items()}
         reach = example.reach()
         reach = weights * reach[at] / max(reach @ example.truth, 2)
         weights = weights * example.pair_weight
-        return Sample(found, example.truth[at], weights, example.weight, odds.contradiction[at], reach)
+        self.sample = Sample(found, example.truth[at], weights, example.weight, contradiction[at], reach)
 
     def probability(self, coefficients):
-        evidence, logits = self.example.evidence, self.log_odds(coefficients).summed(coefficients[LOG_ODDS])
+        evidence, logits = self.example.evidence, self.odds.summed(coefficients[LOG_ODDS])
         prediction = Prediction(self.contest.weighed, sigmoid(logits.astype(float)), self.leaders)
         relationship = (True, False) if evidence.is_lookup else relationship_of(evidence, prediction, None)
         return settled(evidence, prediction, Labels.none(), relationship).probability
@@ -149,8 +148,14 @@ def fit(examples, without=()):
     cases = [Case(example, coefficients, without) for example in examples]
     coefficients[FIRST_GUESS] = logistic([sample for case in cases for sample in case.first_guesses()])
     coefficients[MULTI_MATCH] = logistic([one for case in cases for one in case.multi_matches()], without, ridge=0.02)
-    coefficients[LOG_ODDS] = logistic([case.decisions(coefficients) for case in cases], without, f1_weight=F1_WEIGHT)
-    return coefficients, cases
+    for case in cases:
+        case.measure(coefficients)
+    return fit_log_odds(coefficients, cases, without)
+
+
+def fit_log_odds(coefficients, cases, without):
+    """Fit the last sum alone."""
+    return coefficients | {LOG_ODDS: logistic([case.sample for case in cases], without, f1_weight=F1_WEIGHT)}, cases
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ STRAY_NAMESAKES = 0.03  # Between two tables, the share of equal names that are 
 OWN_NAMESAKES = 0.2  # The same within one table, whose collisions cannot be told from its duplicates.
 NAMESAKE_PSEUDOCOUNT = 3  # So many pairs that agree only in name are taken for namesakes in any case.
 LEAST_SUPPORT, FULL_SUPPORT = 0.3, 0.5  # The share of equal names that another field must bear out.
-LEAST_NAME_RARITY = 1.2  # In one table, a name must be this rare to show that its rows have moved.
+LEAST_NAME_RARITY = 1.2  # A person's name must be this rare to move, and in one table any name to show moves.
 LEAST_MOVED = 0.03  # Where a smaller share of the links has moved, none is taken to.
 MOVE_PARDON = 0.75  # How much of what the other fields cost is forgiven. The rest still ranks namesakes.
 
@@ -129,7 +129,7 @@ CHANCE_LINKS = 0.1  # Even a random code or figure comes close in up to this sha
 KNOWN_MATCH = 6.0  # The least weight of a known match.
 LOCAL_LABELS = 2  # So few labels decide their own pairs and those pairs' rivals, and teach nothing.
 CONSTANT_LEEWAY, LEEWAY = 0.5, 1.8  # How far labels may move the constant, and hundreds of them any coefficient.
-FIELD_LEEWAY = 2.5  # Times that, for the terms that only labels can put a price on.
+FIELD_LEEWAY = 2.0  # Times that, for the terms that only labels can put a price on.
 MANY_LABELS = 50  # With so many labels, a coefficient has a quarter of its leeway.
 LABELS_PER_RARER = 4  # The most labels that count for each one with the rarer answer.
 MOST_MISJUDGED = 8.0  # Labels that put the odds off by a larger factor are taken to be picked by their answers.

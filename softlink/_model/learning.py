@@ -35,7 +35,7 @@ def learn_parameters(evidence: Evidence, labels: Labels, coefficients: Coefficie
             moved = moves(evidence, graph, parameters, (by_all, by_name), links.sum(), teaching)
             parameters = replace(parameters, moved=moved.share)
             if moved.share:
-                weighed = with_moves(by_all, by_name, moved.share)
+                weighed = with_moves(by_all, by_name, parameters)
                 links = trust * _likely_links(graph, weighed.weight, coefficients)
             links = np.maximum(links, moved.responsibilities)
         links = np.rint(links / _STEP) * _STEP

@@ -22,8 +22,7 @@ from .interface import Contributions, Json, Labels, Leaders, Prediction, Weighed
 from .labelled import Correction, with_labels
 from .learning import learn_parameters
 from .log_odds import LogOdds
-from .match_weight import weigh_fields
-from .name_field import with_moves
+from .match_weight import weigh
 from .parameters import MatchParameters
 from .profile import Profile, SideProfile
 from .reasons import log_odds_parts
@@ -61,7 +60,7 @@ class LogisticModel:
         # How a table's own rows differ from each other says little of how rows from elsewhere do.
         parameters = MatchParameters.usual(evidence, self.parameters.fields.chance)
         if not evidence.is_lookup:
-            weighed = weigh(evidence, parameters, self.coefficients)
+            weighed = weigh(evidence, parameters, self.coefficients[WEIGHT])
             return _fit_under(parameters, evidence, weighed, labels, stated, self.coefficients)[0]
         several = stated is not None and not stated[0]
         profile = Profile.of_lookup(SideProfile.unseen(float(several)))
@@ -71,13 +70,13 @@ class LogisticModel:
         return self.parameters.fields.score(evidence.similarities)
 
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
-        weighed = weigh(evidence, self.parameters, self.coefficients)
+        weighed = weigh(evidence, self.parameters, self.coefficients[WEIGHT])
         return settled(evidence, self._unshared(evidence, labels, weighed), labels, self.relationship)
 
     def extended(
         self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array
     ) -> tuple[Evidence, Prediction]:
-        weighed = weigh(found, self.parameters, self.coefficients)
+        weighed = weigh(found, self.parameters, self.coefficients[WEIGHT])
         probability = probability_between(found, weighed, clusters, self.coefficients[FIRST_GUESS])
         evidence, at = evidence.joined(found)
         return evidence, joined(prediction, weighed, probability, at)
@@ -107,14 +106,6 @@ class LogisticModel:
         return Prediction(weighed, overruled(sigmoid(logits.astype(np.float64)), weighed.score, labels), leaders)
 
 
-def weigh(evidence: Evidence, parameters: MatchParameters, coefficients: Coefficients) -> Weighed:
-    """Give each pair its match weight."""
-    weighed = weigh_fields(evidence, parameters, coefficients[WEIGHT])
-    if not parameters.moved:
-        return weighed
-    return with_moves(weighed, weigh_fields(evidence, parameters.of_name(), coefficients[WEIGHT]), parameters.moved)
-
-
 def _contest(
     evidence: Evidence, weighed: Weighed, parameters: MatchParameters, coefficients: Coefficients, stated: Exclusive
 ) -> tuple[Contest, Leaders]:
@@ -132,7 +123,7 @@ def fit(
     """Fit the built-in model."""
     parameters, weighed = learn_parameters(evidence, labels, coefficients)
     if len(weighed.score) < len(evidence.i):
-        weighed = weigh(evidence, parameters, coefficients)
+        weighed = weigh(evidence, parameters, coefficients[WEIGHT])
     return _fit_under(parameters, evidence, weighed, labels, stated, coefficients)
 
 

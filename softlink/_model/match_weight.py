@@ -14,6 +14,7 @@ from .._core.arrays import Array
 from .._core.work import Work
 from . import constants as const
 from .interface import Weighed
+from .name_field import with_moves
 from .parameters import MatchParameters
 from .terms import PAIR_TERMS, Terms, weighted_sum
 from .token_errors import Outlook, WordSums, word_sums
@@ -28,6 +29,7 @@ class Seen(NamedTuple):
     facts: Terms  # The `PAIR_TERMS`, and what else `Weighed` is made of.
     score: Array
     field_odds: list[Array]
+    outlooks: list[Outlook]
 
 
 Summary: TypeAlias = Callable[[Seen], list[Array] | Array]
@@ -48,8 +50,21 @@ def weigh_fields(
     source: Evidence | Compared, parameters: MatchParameters, coefficients: Mapping[str, float]
 ) -> Weighed:
     """Weigh each pair by the fields that the parameters heed."""
-    found = read(source, parameters, partial(_weighed, coefficients))
-    return Weighed(*(found[name].copy() for name in Weighed._fields))
+    return _unpacked(read(source, parameters, lambda seen: _packed(weigh_facts(seen.score, seen.facts, coefficients))))
+
+
+def weigh(source: Evidence | Compared, parameters: MatchParameters, coefficients: Mapping[str, float]) -> Weighed:
+    """Give each pair its match weight: by all fields and, where some links keep little else, by its name."""
+    if not parameters.moved:
+        return weigh_fields(source, parameters, coefficients)
+    of_name = parameters.of_name()
+
+    def both_ways(seen: Seen) -> Array:
+        ways = seen, _see(seen.chunk, of_name, seen.outlooks)
+        by_all, by_name = (weigh_facts(way.score, way.facts, coefficients) for way in ways)
+        return _packed(with_moves(by_all, by_name, parameters))
+
+    return _unpacked(read(source, parameters, both_ways))
 
 
 def weigh_facts(score: Array, facts: Terms, coefficients: Mapping[str, float]) -> Weighed:
@@ -67,10 +82,13 @@ def weigh_facts(score: Array, facts: Terms, coefficients: Mapping[str, float]) -
     )
 
 
-def _weighed(coefficients: Mapping[str, float], seen: Seen) -> Array:
+def _packed(weighed: Weighed) -> Array:
     """Return a record for each pair, so that each part keeps its own narrow dtype."""
-    weighed = weigh_facts(seen.score, seen.facts, coefficients)
     return np.rec.fromarrays(weighed, names=Weighed._fields)  # type: ignore[no-any-return,call-overload]
+
+
+def _unpacked(records: Array) -> Weighed:
+    return Weighed(*(records[name].copy() for name in Weighed._fields))
 
 
 def _see(chunk: Chunk, parameters: MatchParameters, outlooks: list[Outlook]) -> Seen:
@@ -100,7 +118,7 @@ def _see(chunk: Chunk, parameters: MatchParameters, outlooks: list[Outlook]) -> 
         "namesakes": np.maximum(same_name, differences["siblings"]) * _figures_clash(parameters, odds),
         **_what_fields_say(chunk, parameters, odds),
     }
-    return Seen(chunk, facts, score, odds)
+    return Seen(chunk, facts, score, odds, outlooks)
 
 
 def _without_idle_fields(chunk: Chunk, parameters: MatchParameters) -> Chunk:

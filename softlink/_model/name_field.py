@@ -88,9 +88,11 @@ def _unsupported(same: int, borne_out: int) -> float:
     return same * float(np.interp(borne_out / max(same, 1), limits, (1, const.OWN_NAMESAKES)))
 
 
-def with_moves(by_all: Weighed, by_name: Weighed, share: float) -> Weighed:
+def with_moves(by_all: Weighed, by_name: Weighed, parameters: MatchParameters) -> Weighed:
     """Forgive a pair most of what its other fields cost beyond the surprise of a move."""
-    gain = np.maximum(by_name.weight + np.float32(np.log(share)) - by_all.weight, 0)
+    gain = np.maximum(by_name.weight + np.float32(np.log(parameters.moved)) - by_all.weight, 0)
+    if parameters.people[parameters.name[0]]:  # A firm's name is common for its branches, a person's for namesakes.
+        gain *= by_name.rarity > const.LEAST_NAME_RARITY
     has_moved = gain > const.NEARLY_BEST
     chosen = Weighed(*(np.where(has_moved, *both) for both in zip(by_name, by_all, strict=True)))
     weight = by_all.weight + np.float32(const.MOVE_PARDON) * gain
