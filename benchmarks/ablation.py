@@ -11,15 +11,14 @@ import refit
 import tasks
 from examples import examples
 
-from softlink._model.terms import TERMS
+from softlink._model.terms import LOG_ODDS, TERMS
 
 LOSS = 0.005
 RULES = [refit.MOVES, refit.ALIASES, refit.CONTRADICTION, refit.EQUAL_FLOOR]
 
 
-def scores(every, without=()):
+def scores(coefficients, cases):
     """Return the F1 of each family, and of each kind of table."""
-    coefficients, cases = refit.fit(every, without)
     rows = [(case.example.family, case.example.group, case.example.scenario, case.f1(coefficients)) for case in cases]
     f1 = pd.DataFrame(rows, columns=["family", "group", "kind", "f1"]).groupby(["kind", "family", "group"])["f1"].mean()
     return f1["whole"].groupby("family").mean(), f1.groupby("kind").mean()
@@ -42,6 +41,12 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", default=[*TERMS, *RULES])
     given = parser.parse_args()
     every = examples(given.data, given.cache)
-    full, *reduced = tasks.in_parallel(lambda without: scores(every, without), [[], *([name] for name in given.names)])
-    table = pd.DataFrame([verdict(full, one) for one in reduced], pd.Index(given.names, name="Without"))
+    full = refit.fit(every)
+
+    def without(name):
+        is_last = name is None or name in full[0][LOG_ODDS]
+        return scores(*(refit.fit_log_odds(*full, [name]) if is_last else refit.fit(every, [name])))
+
+    whole, *reduced = tasks.in_parallel(without, [None, *given.names])
+    table = pd.DataFrame([verdict(whole, one) for one in reduced], pd.Index(given.names, name="Without"))
     tasks.print_table(table)

@@ -19,14 +19,16 @@ def f1(found, truth):
 def lasting_ids(data):
     """Feed a table in as batches, and pass the ids of each run to the next."""
     for task in tasks.load(data, "historical_50k", "cora"):
-        ids, changed = None, 0
+        ids, merged, changed = None, None, 0
         for batch in range(1, BATCHES + 1):
             rows = task.left[: len(task.left) * batch // BATCHES]
             before, ids = ids, rows.softcard.dedupe(on=task.on, previous=ids)
+            merged = rows.softcard.dedupe(on=task.on, previous=merged, merge_previous=True)
             changed += 0 if before is None else int((ids[before.index] != before).sum())
         truth = pd.Series(task.truth)
         at_once = f1(task.left.softcard.dedupe(on=task.on), truth)
-        yield task.name, {"F1 in one run": at_once, "F1 in batches": f1(ids, truth), "changed ids": str(changed)}
+        in_batches = {"in batches": f1(ids, truth), "changed ids": str(changed), "merge_previous": f1(merged, truth)}
+        yield task.name, {"F1 in one run": at_once, **in_batches}
 
 
 def sources(data):
