@@ -78,7 +78,7 @@ def _collisions(evidence: Evidence, fields: list[int]) -> float:
         # Only the values that are held twice: a pair with a commoner one is not singled out by it.
         rates.append(2 * int(np.sum(np.bincount(codes) == 2)) / max(len(codes), 1) ** 2)
         sizes.append(len(codes))
-        unsampled *= 1 - len(sampled) / max(np.count_nonzero(table.fingerprints), 1)
+        unsampled *= 1 - len(sampled) / max(int(np.count_nonzero(table.fingerprints)), 1)
     return float(const.NEAR_COLLISIONS * min(rates) * sizes[0] * sizes[1] * (1 - unsampled))
 
 
