@@ -151,7 +151,7 @@ def match_generated(path):
     links = linker.match()
     took, peak = time.perf_counter() - started, peak_bytes()
     scored = linker._fitted.linkage.scored  # candidates_ would copy the names of 14 million pairs.
-    true = scored.tables.records((np.arange(len(left)), partners))
+    true = scored.tables.record_pairs((np.arange(len(left)), partners))
     recall = np.isin(pair_keys(*true), pair_keys(scored.pairs.i, scored.pairs.j)).mean()
     return took, peak, recall, softlink.evaluate(links, list(enumerate(partners)))["f1"]
 
