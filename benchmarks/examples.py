@@ -122,7 +122,7 @@ def _without_records(evidence):
     return replace(evidence, tables=tables, sample=sample, work=None)
 
 
-def examples_of(whole, scenarios=scenarios):
+def examples_of(whole):
     found = []
     for scenario in scenarios(whole):
         task = scenario.task

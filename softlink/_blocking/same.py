@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, ranks_within
-from .._core.pairs import Pairs
+from .._core.pairs import NO_PAIRS, Pairs
 from .._preprocess import Table, Tables
 from .pairs import block_pairs
 
@@ -15,9 +15,9 @@ _MOST_PAIRED = 20
 def same_pairs(tables: Tables) -> Pairs:
     """Pair each record with those that have its value of `same_if`, or with a sample of them. Pairs may repeat."""
     left, right = tables.left, tables.right
-    found = [np.empty((2, 0), np.int32)]
     if left.entities is None or right.entities is None:
-        return found[0][0], found[0][1]
+        return NO_PAIRS
+    found = []
     columns = list(zip(left.identifiers, right.identifiers, strict=True))
     if tables.one_table:
         columns = [(values := ((left.entities + 1) * left.is_identified).astype(np.uint64), values)]

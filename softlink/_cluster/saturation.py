@@ -12,10 +12,8 @@ from .average_linkage import ClusterGraph, agglomerate
 
 def large_clusters(evidence: Evidence, probability: Array, cutoff: float) -> Array:
     """Return a number for each record of one table, which those share that are in one large cluster."""
-    table, links = (
-        evidence.tables.left,
-        np.array([evidence.i[probability >= cutoff], evidence.j[probability >= cutoff]]),
-    )
+    table, is_link = evidence.tables.left, probability >= cutoff
+    links = np.array([evidence.i[is_link], evidence.j[is_link]])
     own = np.arange(table.size, dtype=np.int32)
     is_busy = np.bincount(links.ravel(), minlength=table.size) >= const.CROWDED
     if not is_busy.any():
