@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._cluster import NO_RIVAL, Change, centrality, membership
-from .._core.arrays import Array, run_heads
+from .._core.arrays import Array, best_in_groups
 from .._core.checks import check_choice, check_flag
 from .fit import Fit
 
@@ -74,5 +74,4 @@ def _survivors(fit: Fit, keep: str | Literal[False]) -> Array:
         merit = centrality(linkage.scored, linkage.clusters)
     elif keep == "complete":
         merit = fit.filled_cells()
-    order = np.lexsort((-merit, linkage.clusters))
-    return np.sort(order[run_heads(linkage.clusters[order])])
+    return np.sort(best_in_groups(linkage.clusters, merit, -np.arange(len(merit))))
