@@ -13,7 +13,7 @@ import pandas as pd
 
 from .._core.arrays import Array, best_in_groups
 from .._core.hashes import numbered
-from .._core.pairs import Pairs, from_keys, pair_keys
+from .._core.pairs import Pairs, from_keys, pair_keys, unordered_keys
 from .._model import constants as const
 from .._preprocess import Rule
 
@@ -66,14 +66,14 @@ class ClusterGraph:
     def as_units(self, groups: Array) -> Self:
         """Let each group count as one node, which is as near to another as its nearest member."""
         i, j = self.pairs
-        best = best_in_groups(_unordered(groups[i], groups[j]), self.probability)
+        best = best_in_groups(unordered_keys(groups[i], groups[j]), self.probability)
         sizes = 1 / np.bincount(groups)[groups]
         return replace(self, pairs=(i[best], j[best]), probability=self.probability[best], sizes=sizes)
 
     def separates(self, groups: Array, a: Array, b: Array) -> Array:
         """Mark the pairs of groups of nodes that may not be joined."""
-        known = _unordered(groups[self.apart[0]], groups[self.apart[1]])
-        separated: Array = pd.Index(_unordered(a, b)).isin(known)
+        known = unordered_keys(groups[self.apart[0]], groups[self.apart[1]])
+        separated: Array = pd.Index(unordered_keys(a, b)).isin(known)
         for rule in self.rules:
             separated |= rule.separates(groups, a, b)
         return separated
@@ -102,7 +102,7 @@ class _Borders:
         """Return the borders that are left once clusters join their parents, and what each parent swallowed."""
         a, b = parent[self.a], parent[self.b]
         inner = a == b
-        border, keys = numbered(_unordered(a[~inner], b[~inner]))
+        border, keys = numbered(unordered_keys(a[~inner], b[~inner]))
         left = PairTally(*(np.bincount(border, values[~inner], len(keys)) for values in self.tally))
         swallowed = PairTally(*(np.bincount(a[inner], values[inner], len(parent)) for values in self.tally))
         return type(self)(*from_keys(keys), left), swallowed
@@ -213,7 +213,3 @@ def summed_fingerprints(groups: Array, fingerprints: Array) -> Array:
     sums = np.zeros(len(groups), np.uint64)
     np.add.at(sums, groups, fingerprints)
     return sums
-
-
-def _unordered(a: Array, b: Array) -> Array:
-    return pair_keys(np.maximum(a, b), np.minimum(a, b))

@@ -89,6 +89,11 @@ class Graph:
         return dot_products(rows, rows, int(others.max(initial=0)) + 1, *self.ends)
 
 
+def leads(highest: Array, nodes: Array, values: Array) -> Array:
+    """Return how far each value is ahead of the best other one, given each node's two `highest`."""
+    return np.asarray(values - np.where(values >= highest[nodes, 0], highest[nodes, 1], highest[nodes, 0]))
+
+
 def steepest_drops(highest: Array, nodes: Array, values: Array) -> Array:
     """Return the steepest drop among each node's `highest` values, at or below the value given for it."""
     drops = np.zeros(len(nodes), np.float32)

@@ -46,6 +46,11 @@ def pair_keys(i: Array, j: Array) -> Array:
     return keys
 
 
+def unordered_keys(a: Array, b: Array) -> Array:
+    """Return `pair_keys` that are the same for a pair and its mirror."""
+    return pair_keys(np.maximum(a, b), np.minimum(a, b))
+
+
 def from_keys(keys: Array) -> Pairs:
     """Return the pairs that have these `pair_keys`."""
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)

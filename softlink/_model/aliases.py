@@ -12,7 +12,7 @@ import pandas as pd
 
 from .._compare import Evidence
 from .._core.arrays import Array, locate
-from .._core.pairs import Exclusive, Pairs, distinct_pairs, pair_keys
+from .._core.pairs import Exclusive, Pairs, distinct_pairs, pair_keys, unordered_keys
 from . import constants as const
 from .interface import Leaders, Weighed
 from .match_weight import weigh_fields
@@ -80,7 +80,7 @@ def _are_aliases(weighed: Weighed) -> Array:
 
 def _aliases_among_candidates(evidence: Evidence, weighed: Weighed, pairs: Pairs) -> Array:
     at = np.flatnonzero(_are_aliases(weighed))
-    return locate(pair_keys(evidence.i[at], evidence.j[at]), pair_keys(np.maximum(*pairs), np.minimum(*pairs))) >= 0
+    return locate(pair_keys(evidence.i[at], evidence.j[at]), unordered_keys(*pairs)) >= 0
 
 
 def _aliases_within(

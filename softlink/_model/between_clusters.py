@@ -9,9 +9,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from .._compare import Evidence
-from .._compare.rivals import Graph, sigmoid
+from .._compare.rivals import Graph, leads, sigmoid
 from .._core.arrays import Array, run_heads
-from .._core.pairs import NO_PAIRS, from_keys, pair_keys
+from .._core.pairs import NO_PAIRS, from_keys, unordered_keys
 from . import constants as const
 from .contest import first_guess
 from .interface import Prediction, Weighed
@@ -19,8 +19,7 @@ from .interface import Prediction, Weighed
 
 def probability_between(found: Evidence, weighed: Weighed, clusters: Array, coefficients: Mapping[str, float]) -> Array:
     """Return for each pair the probability that the clusters of its two records are one."""
-    a, b = clusters[found.i], clusters[found.j]
-    keys = pair_keys(np.maximum(a, b), np.minimum(a, b))
+    keys = unordered_keys(clusters[found.i], clusters[found.j])
     order = np.lexsort((weighed.plausibility, weighed.weight, keys))
     firsts = np.flatnonzero(run_heads(keys[order]))
     median = order[firsts + np.diff(firsts, append=len(keys)) // 2]
@@ -30,8 +29,8 @@ def probability_between(found: Evidence, weighed: Weighed, clusters: Array, coef
     sizes = np.bincount(clusters, minlength=len(clusters))[np.array(graph.ends)]
     of_large = np.where(sizes[::-1] > 1, weight, const.NOBODY)
     highest = graph.highest(of_large[0], 2, const.STRANGER, of_large[1])
-    leads = [weight - np.where(weight >= highest[end, 0], highest[end, 1], highest[end, 0]) for end in graph.ends]
-    lead = np.where(sizes == sizes.min(axis=0), leads, -np.inf).max(axis=0) * (sizes.min(axis=0) > 1)
+    by_end = [leads(highest, end, weight) for end in graph.ends]
+    lead = np.where(sizes == sizes.min(axis=0), by_end, -np.inf).max(axis=0) * (sizes.min(axis=0) > 1)
     lead = lead.clip(0, const.CLUSTER_LEAD) * weighed.plausibility[median]
     contradiction = const.CONTRADICTION_AMONG_FEW * (1 - weighed.plausibility[median])
     logits = first_guess(weight, lead, coefficients) + contradiction

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._compare import Evidence
-from .._compare.rivals import Graph, sigmoid
+from .._compare.rivals import Graph, leads, sigmoid
 from .._core.arrays import Array, locate
 from . import constants as const
 from .contest import first_guess
@@ -52,9 +52,8 @@ def _likely_links(graph: Graph, weight: Array, coefficients: Coefficients) -> Ar
     highest = graph.highest(weight, 2, const.STRANGER)
     margins = []
     for nodes, counted in zip(graph.ends, graph.counted, strict=True):
-        rival = np.where(weight >= highest[nodes, 0], highest[nodes, 1], highest[nodes, 0])
         # Only a counted record has all its rivals in the sample.
-        margins.append(np.where(graph.marked(counted)[nodes], weight - rival, -np.inf))
+        margins.append(np.where(graph.marked(counted)[nodes], leads(highest, nodes, weight), -np.inf))
     margin = np.maximum(*margins)
     if not graph.is_bipartite:  # A better candidate may be a further duplicate.
         margin = np.maximum(margin, 0)
