@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, locate, owners, ranges, starts_of
-from .._core.pairs import Pairs, components, concatenated, pair_keys, pairs_with_first
+from .._core.pairs import Pairs, components, pair_keys, pairs_with_first
 from .._preprocess import Near, Rule
-from .average_linkage import agglomerate, lookalikes
+from .average_linkage import ClusterGraph, agglomerate, lookalikes
 from .lasting import Change, grow, lasting_ids, moves
-from .nodes import graph_of, nodes_of
+from .nodes import Nodes, graph_of, nodes_of
 from .scored import ScoredPairs
 from .splitting import split
 
@@ -36,23 +36,44 @@ def entities(scored: ScoredPairs) -> Entities:
     if scored.tables.spec.blocks and (table.previous is not None or table.entities is not None):
         graph = replace(graph, rules=[*graph.rules, _same_block(table.blocks[nodes.record], matches)])
 
+    start = np.arange(len(known))
     if table.entities is not None:
-        same = pairs_with_first(table.entities[nodes.record], table.is_identified[nodes.record])
-        groups = components(len(known), concatenated(matches, same))
-        if graph.broken(groups).any():  # Its pairs are all sure, so the most alike stay together.
-            by_score = replace(scored, pairs=scored.pairs._replace(probability=(1 + scored.pairs.score) / 2))
-            groups = split(replace(graph_of(by_score, nodes)[0], rules=graph.rules), groups, known, cutoff)
-        known = groups
-        graph = graph.as_units(known)
+        start = _with_same_if(scored, nodes, graph, start, cutoff)
+        known = _with_same_if(scored, nodes, graph, known, cutoff) if len(matches[0]) else start
+        graph = graph.as_units(start)
     if table.previous is None:
-        clusters = pd.factorize(agglomerate(graph, known, cutoff)[nodes.of_row])[0].astype(np.int64)
-        return Entities(clusters, clusters, [])
+        of_node = agglomerate(graph, start, cutoff)
+    else:
+        of_node = grow(graph, start, nodes.earlier, cutoff, scored.limits.merge_previous)
+    if len(matches[0]):  # A known match merges the whole clusters of its rows, as far as rules and labels allow.
+        of_node = split(graph, _united(of_node, known), known, cutoff)
 
-    of_node = grow(graph, known, nodes.earlier, cutoff, scored.limits.merge_previous)
-    clusters, earlier = pd.factorize(of_node[nodes.of_row])[0].astype(np.int64), table.previous.ids
+    clusters = pd.factorize(of_node[nodes.of_row])[0].astype(np.int64)
+    if table.previous is None:
+        return Entities(clusters, clusters, [])
+    earlier = table.previous.ids
     ids = lasting_ids(clusters, earlier, graph.fingerprints[nodes.of_row], table.previous.first_free)
     alike = _alike(lookalikes(graph, of_node, cutoff), of_node[nodes.of_row], ids)
     return Entities(clusters, ids, [*moves(ids, earlier), *alike])
+
+
+def _with_same_if(scored: ScoredPairs, nodes: Nodes, graph: ClusterGraph, known: Array, cutoff: float) -> Array:
+    """Join the `known` groups of nodes as `same_if` says, unless a rule or a label forbids it."""
+    table = scored.tables.left
+    assert table.entities is not None
+    old, first = pairs_with_first(table.entities[nodes.record], table.is_identified[nodes.record])
+    groups = components(len(known), (known[old], known[first]))[known]
+    if not graph.broken(groups).any():
+        return groups
+    # Its pairs are all sure, so the most alike stay together.
+    by_score = replace(scored, pairs=scored.pairs._replace(probability=(1 + scored.pairs.score) / 2))
+    return split(replace(graph_of(by_score, nodes)[0], rules=graph.rules), groups, known, cutoff)
+
+
+def _united(groups: Array, others: Array) -> Array:
+    """Return the groups of nodes that two groupings make together."""
+    old, first = pairs_with_first(others, np.ones(len(others), bool))
+    return np.asarray(components(len(groups), (groups[old], groups[first]))[groups])
 
 
 def _same_block(blocks: Array, matches: Pairs) -> Rule:
