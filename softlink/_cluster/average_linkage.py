@@ -4,7 +4,7 @@ Each step looks only at a cluster and its neighbours, and ties go by the nodes' 
 connected component gets the same clusters alone as in any company, and in any order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -108,6 +108,15 @@ class _Borders:
         return type(self)(*from_keys(keys), left), swallowed
 
 
+class Round(NamedTuple):
+    """Merges that are made at once."""
+
+    of_node: Array  # The clusters before them.
+    small: Array
+    large: Array
+    sureness: Array
+
+
 class _Clusters:
     """The clusters so far. Each is known by a number below the number of nodes."""
 
@@ -132,8 +141,8 @@ class _Clusters:
         both = zip(self.leaving, swallowed, strict=True)
         self.leaving = PairTally(*(np.bincount(parent, values, count) - 2 * inner for values, inner in both))
 
-    def merges(self, cutoff: float) -> Pairs:
-        """Return the smaller and the larger cluster of each merge that is sure and allowed, the best first."""
+    def merges(self, cutoff: float) -> tuple[Array, Array, Array]:
+        """Return the smaller cluster, the larger and the sureness of each merge that may be made, the best first."""
         borders = self.borders
         hopeful = np.flatnonzero((borders.tally.total / borders.tally.pairs).round(9) >= cutoff)
         hopeful = hopeful[~self.graph.separates(self.of_node, borders.a[hopeful], borders.b[hopeful])]
@@ -152,9 +161,16 @@ class _Clusters:
         # Scrambled ties let many clusters be each other's best at once.
         ties = pd.util.hash_array(fingerprints[a[sure]] + fingerprints[b[sure]]) >> np.uint64(32)
         order = sure[np.argsort(-(np.rint(pull[sure] * 1e9).astype(np.int64) << 32 | ties.astype(np.int64)))]
-        return small[order], large[order]
+        return small[order], large[order], sureness[order]
 
-    def parents(self, small: Array, large: Array) -> Array:
+    def merge(self, small: Array, large: Array, sureness: Array) -> Round:
+        """Make as many of the merges as can be made at once, and return those."""
+        before, parent = self.of_node, self._parents(small, large)
+        self.join(parent)
+        is_made = parent[small] == large
+        return Round(before, small[is_made], large[is_made], sureness[is_made])
+
+    def _parents(self, small: Array, large: Array) -> Array:
         """Choose, of the merges in their order, those that can all be made at once."""
         count, ranks = len(self.sizes), np.arange(len(small))
         best = np.full(count, len(small))
@@ -188,8 +204,17 @@ def agglomerate(graph: ClusterGraph, start: Array, cutoff: float) -> Array:
 def _merged(graph: ClusterGraph, start: Array, cutoff: float) -> Array:
     clusters = _Clusters(graph, start)
     while len((merges := clusters.merges(cutoff))[0]):
-        clusters.join(clusters.parents(*merges))
+        clusters.merge(*merges)
     return clusters.of_node
+
+
+def rounds(graph: ClusterGraph, cutoff: float) -> Iterator[Round]:
+    """Yield all the merges that lead from single nodes to clusters, and then one more round, however unlikely."""
+    clusters = _Clusters(graph, np.arange(len(graph.fingerprints)))
+    while len((merges := clusters.merges(cutoff))[0]):
+        yield clusters.merge(*merges)
+    clusters = _Clusters(graph, clusters.of_node)
+    yield clusters.merge(*clusters.merges(0))
 
 
 def _astray(graph: ClusterGraph, start: Array, clusters: Array, cutoff: float) -> Array:
@@ -205,7 +230,7 @@ def _astray(graph: ClusterGraph, start: Array, clusters: Array, cutoff: float) -
 
 def lookalikes(graph: ClusterGraph, groups: Array, cutoff: float) -> Pairs:
     """Return the pairs of groups that are fit to merge, the best first."""
-    return _Clusters(graph, groups).merges(cutoff)
+    return _Clusters(graph, groups).merges(cutoff)[:2]
 
 
 def summed_fingerprints(groups: Array, fingerprints: Array) -> Array:
