@@ -9,7 +9,9 @@ import pandas as pd
 from .._blocking import expand
 from .._cluster import Linkage, candidate_rows
 from .._core.arrays import Array, group_by, starts_of
-from .._core.pairs import NO_PAIRS, Pairs, pair_keys
+from .._core.pairs import NO_PAIRS, Pairs, from_keys, pair_keys, unordered_keys
+
+_LIKELY_MERGE = 0.02  # From this probability on, two clusters are audited by all their pairs, candidates or not.
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ def link_population(candidates: Blocks, links: Pairs) -> Population:
 
 
 def cluster_population(candidates: Blocks, clusters: Array) -> Population:
-    """Return all pairs within a cluster, candidates or not, and the candidates across two clusters."""
+    """Return all pairs within a cluster, candidates or not, and the pairs that merges of two clusters would add."""
     # A rule can put copies of a row in different clusters, so groups are split by cluster first.
     _, firsts, groups = np.unique(pair_keys(candidates.left, clusters), return_index=True, return_inverse=True)
     i, j, source = expand((candidates.i, candidates.j), candidates.left[firsts], None)
@@ -145,4 +147,15 @@ def cluster_population(candidates: Blocks, clusters: Array) -> Population:
     several = np.flatnonzero(np.bincount(clusters) > 1)
     found = pd.Series(split.probability[inside]).groupby(of_group[i[inside]]).mean()
     joined = Blocks(clusters, None, several, several, found.reindex(several, fill_value=1.0).to_numpy())
-    return Population(joined, [split.take(~inside)])
+    return Population(joined, _by_merge(split.take(~inside), of_group, clusters))
+
+
+def _by_merge(across: Blocks, of_group: Array, clusters: Array) -> list[Blocks]:
+    """Return all the pairs between clusters that may well be one, and only the candidates between the others."""
+    keys, merge = np.unique(unordered_keys(of_group[across.i], of_group[across.j]), return_inverse=True)
+    whole, found = Blocks(clusters, None, *from_keys(keys), np.zeros(len(keys))), across.sizes()
+    # The pairs that no search found are less likely than those that it did, but not hopeless.
+    pairs = np.sqrt(np.bincount(merge, found, len(keys)) * whole.sizes())
+    whole = replace(whole, probability=np.bincount(merge, found * across.probability, len(keys)) / pairs)
+    is_likely = whole.probability >= _LIKELY_MERGE
+    return [whole.take(is_likely), across.take(~is_likely[merge])]

@@ -1,6 +1,6 @@
 """Divide the pairs by decision and probability, and draw a simple random sample from each stratum.
 
-The model's opinion only steers where the answers are spent. A wrong opinion makes the intervals wider, not false.
+The model's opinion only steers where the answers are spent.
 The strata depend on neither the size of the sample nor its seed, so they are found again from the result alone.
 """
 
@@ -13,11 +13,11 @@ from .._core.pairs import Pairs
 from .audit_intervals import Tally
 from .audit_population import Blocks, Population
 
-# Where strata end, as shares of the pairs, counted from those nearest to the other decision.
-_JOINED_CUTS = (0.15, 0.35, 0.6)
-_APART_CUTS = (1 / 256, 1 / 64, 1 / 16, 1 / 4)
+_JOINED_CUTS = (0.15, 0.35, 0.6)  # Where strata of joined pairs end, as shares of them, the least sure first.
+_APART_CUTS = (0.001, 0.01, 0.08)  # Where those of the other pairs end, as probabilities.
 # Precision is the figure that is quoted, and every answer about a joined pair also serves recall.
-_JOINED_SHARE = 0.66
+_JOINED_SHARE = 0.5
+_EVEN_SHARE = 0.15  # Of the other answers, so many go evenly to all pairs, in case the model is wrong.
 # No stratum is taken to be surer than this, whatever the model says.
 _LEAST_DOUBT = 0.1
 
@@ -26,8 +26,8 @@ class Strata:
     """The strata of a result: first those of the joined pairs, then those of the pairs kept apart."""
 
     def __init__(self, population: Population) -> None:
-        joined_strata = list(_split(population.joined, population.joined.probability, _JOINED_CUTS))
-        apart_strata = [part for rest in population.apart for part in _split(rest, -rest.probability, _APART_CUTS)]
+        joined_strata = list(_split(population.joined, _ranks(population.joined), _JOINED_CUTS))
+        apart_strata = [part for rest in population.apart for part in _split(rest, rest.probability, _APART_CUTS)]
         self._blocks = joined_strata + apart_strata
         self.is_joined = np.arange(len(self._blocks)) < len(joined_strata)
         self.sizes = np.array([blocks.sizes().sum() for blocks in self._blocks], np.int64)
@@ -59,9 +59,8 @@ class Strata:
         # Neyman's rule: by size and spread.
         rate = expected[together].clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT)
         shares[together] = _JOINED_SHARE * _normalized(sizes[together] * np.sqrt(rate * (1 - rate)))
-        # Half go where the model expects missed pairs, and half evenly, in case it is wrong.
         steered = _normalized(sizes[apart] * np.sqrt(expected[apart] + np.finfo(float).eps))
-        shares[apart] = (1 - _JOINED_SHARE) * (steered + _normalized(sizes[apart])) / 2
+        shares[apart] = (1 - _JOINED_SHARE) * ((1 - _EVEN_SHARE) * steered + _EVEN_SHARE * _normalized(sizes[apart]))
         return shares
 
     def _allocate(self, count: int) -> Array:
@@ -77,11 +76,14 @@ def _normalized(values: Array) -> Array:
     return np.asarray(values / values.sum())
 
 
-def _split(blocks: Blocks, sureness: Array, cuts: tuple[float, ...]) -> Iterator[Blocks]:
-    """Cut the blocks, least sure first, near these shares of their pairs. Equally sure ones stay together."""
-    _, level = np.unique(sureness, return_inverse=True)
+def _ranks(blocks: Blocks) -> Array:
+    """Return the share of the pairs that are less likely than each block's. Equally likely ones have one rank."""
+    _, level = np.unique(blocks.probability, return_inverse=True)
     pairs = np.bincount(level, blocks.sizes())
-    middles = (np.cumsum(pairs) - pairs / 2) / pairs.sum()
-    stratum = np.searchsorted(cuts, middles)[level]
+    return np.asarray(((np.cumsum(pairs) - pairs / 2) / pairs.sum())[level])
+
+
+def _split(blocks: Blocks, values: Array, cuts: tuple[float, ...]) -> Iterator[Blocks]:
+    stratum = np.searchsorted(cuts, values)
     for number in np.unique(stratum):
         yield blocks.take(stratum == number)
