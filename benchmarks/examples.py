@@ -106,7 +106,7 @@ def _evidence_of(scenario):
         return evidence, MatchParameters.usual(evidence, fitted.sample.chance)
     options, inputs = task.call(n_jobs=1, one_per=None if scenario.sources is None else "_source")
     evidence = driver.evidence_for_fitting(options, inputs._replace(left=task.left.assign(_source=scenario.sources)))
-    return evidence, learn_parameters(evidence, Labels.none(), shipped())[0]
+    return evidence, learn_parameters(evidence, shipped())[0]
 
 
 def _facts(evidence, parameters):

@@ -1,6 +1,7 @@
 """The pandas driver: it calls the stages in order, and hands each its own part of the options."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,10 @@ from .._compare import Evidence
 from .._core.pairs import NO_LABELS, LabelledPairs, Pairs
 from .._core.warn import warn
 from .._core.work import Work
-from .._model import Coefficients, Labels, Model, Prediction
+from .._model import Coefficients, Labels, LogisticModel, Model, Prediction
 from .._model import constants as const
 from .._preprocess import Mode, Reading, Tables
+from .._review.learner import Learner
 from .options import Options
 
 
@@ -26,17 +28,17 @@ class Inputs(NamedTuple):
     right: pd.DataFrame | None = None
     labelled: LabelledPairs = NO_LABELS
     given: Pairs | None = None  # The user's own candidates.
+    neighbours: int = 0  # The search finds at least so many for each record.
 
 
 def fit(options: Options, inputs: Inputs, coefficients: Coefficients | None = None) -> Linkage:
     """Fit a model to the tables, and link them. A benchmark may pass coefficients of its own."""
-    evidence = evidence_for_fitting(options, inputs)
-    labels = Labels.among(evidence, inputs.labelled)
-    model, prediction = _model.fit(evidence, labels, options.limits.stated, options.classifier, coefficients)
-    linkage = _resolve(options, inputs, evidence, model, prediction)
+    linkage = _fit_once(options, inputs, coefficients)
+    if wider := _neighbours_needed(options, linkage):
+        linkage = _fit_once(options, inputs._replace(neighbours=wider), coefficients)
 
-    if model.doubt:
-        warn(model.doubt)
+    if linkage.model.doubt:
+        warn(linkage.model.doubt)
     _cluster.warn_of_own_duplicates(linkage)
     right = inputs.left if inputs.right is None else inputs.right
     _cluster.warn_of_overruled(linkage.scored, inputs.left.index, right.index)
@@ -44,15 +46,35 @@ def fit(options: Options, inputs: Inputs, coefficients: Coefficients | None = No
     return linkage
 
 
+def _fit_once(options: Options, inputs: Inputs, coefficients: Coefficients | None) -> Linkage:
+    evidence = evidence_for_fitting(options, inputs)
+    labels = Labels.among(evidence, inputs.labelled)
+    model, prediction = _model.fit(evidence, labels, options.limits.stated, options.classifier, coefficients)
+    linkage = _resolve(options, inputs, evidence, model, prediction)
+    if not labels.can_teach or not isinstance(model, LogisticModel):
+        return linkage
+    correction = replace(Learner.of(linkage).correction(), neighbours=inputs.neighbours)
+    taught = model.taught(correction, evidence, labels, prediction, options.limits.stated)
+    return _resolve(options, inputs, evidence, *taught)
+
+
+def _neighbours_needed(options: Options, linkage: Linkage) -> int:
+    """Return how wide to search if answers have made links of whole lists of neighbours. One table sees to that."""
+    if linkage.model.gain is None or linkage.evidence.one_table or options.source != "search":
+        return 0
+    links = linkage.scored.pairs.take(linkage.scored.accepted())
+    return _blocking.wider_search(links[:2], _blocking.neighbours(False, options.limits.top_k))
+
+
 def link_with_saved_model(options: Options, inputs: Inputs, model: Model) -> Linkage:
     """Link tables again with the model that was fitted to them."""
-    return _predict(options, inputs, evidence_for_fitting(options, inputs), model)
+    return _predict(options, inputs, evidence_for_fitting(options, inputs._replace(neighbours=model.neighbours)), model)
 
 
 def link_new_rows(options: Options, inputs: Inputs, fitted: Linkage, mode: Mode) -> Linkage:
     """Link rows that the fitted model has not seen: to the fitted reference in a `LOOKUP`, or else to a new one."""
     find = evidence_for_lookup if mode is Mode.LOOKUP else _evidence_for_new_tables
-    evidence = find(options, inputs, fitted.scored.tables)
+    evidence = find(options, inputs._replace(neighbours=fitted.model.neighbours), fitted.scored.tables)
     model = fitted.model.adapted(evidence, Labels.among(evidence, inputs.labelled), options.limits.stated)
     if mode is Mode.NEW_TABLES or fitted.evidence.one_table or _searches_wider(options, fitted):
         return _predict(options, inputs, evidence, model)
@@ -124,8 +146,8 @@ def read(options: Options, inputs: Inputs) -> list[Reading]:
 
 
 def _candidates(options: Options, inputs: Inputs, tables: Tables, work: Work) -> Pairs:
-    blocking = Blocking(options.source, inputs.given, options.limits.top_k)
-    return _blocking.candidate_pairs(tables, blocking, work, inputs.labelled.rows)
+    blocking = Blocking(options.source, inputs.given, max(options.limits.top_k or 0, inputs.neighbours))
+    return _blocking.candidate_pairs(tables, blocking, work, inputs.labelled)
 
 
 def _predict(options: Options, inputs: Inputs, evidence: Evidence, model: Model) -> Linkage:

@@ -1,6 +1,7 @@
 """Pandas tables, with what was learned from them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ from .._cluster import Linkage
 from .._core.arrays import Array
 from .._core.pairs import LabelledPairs
 from .._preprocess import ColumnSpec, Mode
-from .._review.answers import known_pairs
+from .._review.answers import distinct_labels, known_pairs
 from .._review.known_labels import KnownLabels
+from .._review.learner import Learner
 from .._review.result import Result
 from .._review.sheets import Sides
 from . import driver
@@ -37,13 +39,25 @@ class Fit:
         if isinstance(labels, KnownLabels):
             labelled = labels.find(spec, left, right, expected=True)
         else:
-            answers = known_pairs("labels", labels, Sides.of(spec, left, right))
-            labelled = LabelledPairs(answers.rows, answers.match)
+            labelled = known_pairs("labels", labels, Sides.of(spec, left, right)).labelled
             labels = KnownLabels.bind(labelled, spec, left, right)
         given = options.given_pairs(left, right)
         # Copies, so that later edits to the user's tables cannot shift the results.
         left, right = left.copy(), None if right is None else right.copy()
         return cls(options, left, right, labels, driver.fit(options, Inputs(left, right, labelled, given)))
+
+    def with_answers(self, answers: LabelledPairs) -> "Fit":
+        """Fit to the same tables again, with more labels."""
+        scored, sides = self.linkage.scored, Sides.of(self.spec, self.left, self.right)
+        labelled = distinct_labels("labels", scored.labelled.followed_by(answers), sides)
+        linkage = driver.fit(self.asked, Inputs(self.left, self.right, labelled, scored.given))
+        new = KnownLabels.bind(answers, self.spec, self.left, self.right)
+        return replace(self, labels=replace(new, labels=[*self.labels.labels, *new.labels]), linkage=linkage)
+
+    @cached_property
+    def learner(self) -> Learner:
+        """What chooses the questions."""
+        return Learner.of(self.linkage)
 
     @property
     def spec(self) -> ColumnSpec:

@@ -12,7 +12,7 @@ from .._core.pairs import SIDES, Pairs, pair_keys
 from .._core.select import column_names, pick
 from .._review.explain_wording import row_described
 from .._review.label_keys import REVIEW
-from .._review.questions import best_rivals, doubtful
+from .._review.questions import best_rivals
 from .._review.sheets import ANSWER, KEY, Sides, write_keys
 from .fit import Fit
 from .frames import pairs_frame, unused
@@ -24,7 +24,7 @@ _MOST_QUESTIONS = 1_000_000  # About as many as a sheet holds.
 
 def review(fit: Fit, n: int, columns: ExtraColumns) -> pd.DataFrame:
     """Return the pairs most worth labelling, with the decision on each and its best rival."""
-    at = doubtful(fit.linkage.scored, question_count(n, len(fit.linkage.scored.pairs.i)))
+    at = fit.learner.best(question_count(n, len(fit.linkage.scored.pairs.i)))
     pairs = example_rows(fit.linkage.scored, at)
     table = side_by_side(fit, pairs, columns).assign(linked=_joined(fit, pairs), **_rivals(fit, at))
     return with_questions(fit, table, (pairs.i, pairs.j), REVIEW)
@@ -54,7 +54,7 @@ def side_by_side(fit: Fit, pairs: Links, columns: ExtraColumns) -> pd.DataFrame:
 
 def with_questions(fit: Fit, table: pd.DataFrame, rows: Pairs, origin: str) -> pd.DataFrame:
     """Add each pair's key, and an empty column for the answers."""
-    keys = write_keys(origin, rows, Sides.of(fit.spec, fit.left, fit.right))
+    keys = write_keys([origin] * len(table), rows, Sides.of(fit.spec, fit.left, fit.right))
     return table.assign(**{KEY: keys, ANSWER: pd.array([None] * len(table), "boolean")})
 
 

@@ -45,7 +45,7 @@ def save(fit: Fit, path: FilePath) -> None:
         "right": None if fit.right is None else write_table(_named(fit.right, options, 1)),
         "filled": fit.filled_cells().tolist() if fit.right is None else None,
         "candidates": None if given is None else _write_pairs(given),
-        "labelled": _write_pairs(labelled.rows) | {"match": labelled.match.tolist()},
+        "labelled": _write_pairs(labelled.rows) | {"match": labelled.match.tolist(), "asked": labelled.asked.tolist()},
         "labels": {"one table": fit.labels.one_table, "pairs": list(map(_write_label, fit.labels.labels))},
         "model": fit.linkage.model.saved(),
         "totals": _totals(fit.linkage),
@@ -182,12 +182,13 @@ def _read_pairs(document: Json, left: int, right: int) -> tuple[LabelledPairs, P
 
     given, labelled = document["candidates"], document["labelled"]
     match = np.array(labelled["match"], bool).reshape(len(labelled["left"]))
-    return LabelledPairs(pairs(labelled), match), given and pairs(given)
+    asked = np.array(labelled.get("asked", np.zeros_like(match)), bool).reshape(len(match))  # Older files lack it.
+    return LabelledPairs(pairs(labelled), match, asked), given and pairs(given)
 
 
 def _write_label(label: Label) -> Json:
     left, right = ({"index": write_cell(row.label), "cells": row.cells} for row in (label.left, label.right))
-    return {"left": left, "right": right, "match": label.match}
+    return {"left": left, "right": right, "match": label.match, "asked": label.asked}
 
 
 def _read_labels(data: Json) -> KnownLabels | None:
@@ -196,5 +197,7 @@ def _read_labels(data: Json) -> KnownLabels | None:
 
     if data is None:
         return None
-    labels = [Label(row(pair["left"]), row(pair["right"]), pair["match"]) for pair in data["pairs"]]
+    labels = [
+        Label(row(pair["left"]), row(pair["right"]), pair["match"], pair.get("asked", False)) for pair in data["pairs"]
+    ]
     return KnownLabels(labels, data["one table"])

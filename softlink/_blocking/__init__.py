@@ -11,6 +11,7 @@ from .candidates import (
     neighbours,
     pairs_beyond,
     searched_rows,
+    wider_search,
 )
 from .pairs import expand
 from .same import same_pairs
@@ -28,4 +29,5 @@ __all__ = [
     "pairs_beyond",
     "same_pairs",
     "searched_rows",
+    "wider_search",
 ]

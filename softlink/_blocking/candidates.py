@@ -5,8 +5,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from .._core.arrays import Array, ranks_within
-from .._core.pairs import NO_PAIRS, Pairs, concatenated, distinct_pairs
+from .._core.arrays import Array, locate, ranks_within
+from .._core.pairs import NO_LABELS, LabelledPairs, Pairs, concatenated, distinct_pairs, pair_keys
 from .._core.warn import warn
 from .._core.work import Work
 from .._preprocess import Mode, Reading, Table, Tables, distinct_rows, permitted
@@ -20,6 +20,8 @@ _BLIND_SHARE = 0.02
 _MOST_NEIGHBOURS, _FEW_PAIRS = 1000, 2_000_000
 # A second search sees so many records of each cluster, and finds so many clusters, the record's own among them.
 _REPRESENTATIVES, _CLUSTERS_SOUGHT = 4, 3
+# Labels may show that the search stops short of a good share of the matches. Then it is made so many times wider.
+_WIDER, _MISSED_SHARE, _FEWEST_MISSED = 4, 0.2, 3
 
 CandidateSource: TypeAlias = Literal["search", "all", "blocks", "given"]
 
@@ -36,6 +38,12 @@ class Blocking:
 def neighbours(one_table: bool, top_k: int | None = None) -> int:
     """Return how many candidates the search finds for each record; clusters need a few more."""
     return max(15 if one_table else 10, top_k or 0)
+
+
+def wider_search(links: Pairs, k: int) -> int:
+    """Return how many neighbours two tables need if their `links` fill the lists of `k` at both ends, or else 0."""
+    is_full = [np.bincount(records)[records] >= k for records in links]
+    return _WIDER * k if np.sum(is_full[0] & is_full[1]) > _MISSED_SHARE * len(links[0]) else 0
 
 
 def _check_width(argument: str, k: int, tables: Tables) -> None:
@@ -60,7 +68,7 @@ def check_size(source: CandidateSource, readings: list[Reading], reference: Tabl
         check_blocks(*(blocks[distinct] for blocks, distinct in rows))
 
 
-def candidate_pairs(tables: Tables, blocking: Blocking, work: Work, labelled: Pairs = NO_PAIRS) -> Pairs:
+def candidate_pairs(tables: Tables, blocking: Blocking, work: Work, labelled: LabelledPairs = NO_LABELS) -> Pairs:
     """Return the sorted, distinct pairs of records to compare. Those of `labelled` rows are among them, rules or no."""
     one_table = tables.one_table
     if blocking.given is not None:
@@ -71,13 +79,14 @@ def candidate_pairs(tables: Tables, blocking: Blocking, work: Work, labelled: Pa
         i, j = block_pairs(tables.left.blocks, None if one_table else tables.right.blocks)
     else:
         _check_width("top_k", blocking.top_k or 0, tables)
-        i, j = _searched(tables, neighbours(one_table, blocking.top_k), work)
+        matches = tables.record_pairs(labelled.take(labelled.match).rows)
+        i, j = _searched_far_enough(tables, neighbours(one_table, blocking.top_k), matches, work)
     if tables.spec.same_if and blocking.given is None:
         i, j = distinct_pairs(*concatenated((i, j), same_pairs(tables)), one_table)
     if not (kept := allowed(tables, i, j)).all():
         i, j = i[kept], j[kept]
-    if len(labelled[0]):
-        return distinct_pairs(*concatenated((i, j), tables.record_pairs(labelled)), one_table)
+    if len(labelled.match):
+        return distinct_pairs(*concatenated((i, j), tables.record_pairs(labelled.rows)), one_table)
     return i, j
 
 
@@ -145,6 +154,19 @@ def pairs_beyond(tables: Tables, records: Array, clusters: Array, work: Work) ->
     i, j = records[np.nonzero(found >= 0)[0]], shown[found[found >= 0]]
     kept = (clusters[i] != clusters[j]) & allowed(tables, i, j)
     return distinct_pairs(i[kept], j[kept], one_table=True)
+
+
+def _searched_far_enough(tables: Tables, k: int, matches: Pairs, work: Work) -> Pairs:
+    """Search again, and wider, if known `matches` show that `k` neighbours are too few."""
+
+    def found(pairs: Pairs) -> int:
+        return int(np.sum(locate(pair_keys(*pairs), pair_keys(*matches)) >= 0))
+
+    pairs, enough = _searched(tables, k, work), max(_FEWEST_MISSED, _MISSED_SHARE * len(matches[0]))
+    if len(matches[0]) < enough or tables.mode is not Mode.FITTED or len(matches[0]) - found(pairs) < enough:
+        return pairs
+    wider = _searched(tables, _WIDER * k, work)
+    return wider if found(wider) - found(pairs) >= enough else pairs
 
 
 def _searched(tables: Tables, k: int, work: Work) -> Pairs:

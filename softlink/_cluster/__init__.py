@@ -2,6 +2,7 @@
 
 from .clusters import centrality
 from .conflicts import warn_of_overruled, warn_of_own_duplicates, warn_of_parted
+from .decisions import Decisions, decisions
 from .estimates import observed_relationship
 from .lasting import Change
 from .limits import LinkLimits
@@ -15,6 +16,7 @@ from .survivorship import FieldVotes, Voters, column_votes, disputed, field_vote
 __all__ = [
     "NO_RIVAL",
     "Change",
+    "Decisions",
     "FieldVotes",
     "LinkLimits",
     "Linkage",
@@ -25,6 +27,7 @@ __all__ = [
     "centrality",
     "column_votes",
     "crowding",
+    "decisions",
     "disputed",
     "example_rows",
     "field_votes",

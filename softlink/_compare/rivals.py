@@ -19,6 +19,12 @@ def sigmoid(logits: Array) -> Array:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
 
+def logit(probability: Array) -> Array:
+    """Turn probabilities, which are kept to six decimals, into finite log odds."""
+    probability = np.clip(probability, 1e-6, 1 - 1e-6)
+    return np.asarray(np.log(probability / (1 - probability)))
+
+
 @dataclass(frozen=True)
 class Graph:
     """Records are nodes: the left table's first, then the right's. Each pair has two `ends`."""

@@ -26,9 +26,19 @@ class LabelledPairs(NamedTuple):
 
     rows: Pairs
     match: Array
+    asked: Array  # Whether `teach` chose the pair, rather than the user.
+
+    def take(self, at: Array) -> "LabelledPairs":
+        """Keep some of the labels."""
+        return LabelledPairs((self.rows[0][at], self.rows[1][at]), self.match[at], self.asked[at])
+
+    def followed_by(self, more: "LabelledPairs") -> "LabelledPairs":
+        """Return these labels and some more."""
+        match, asked = np.append(self.match, more.match), np.append(self.asked, more.asked)
+        return LabelledPairs(concatenated(self.rows, more.rows), match, asked)
 
 
-NO_LABELS = LabelledPairs(NO_PAIRS, np.empty(0, bool))
+NO_LABELS = LabelledPairs(NO_PAIRS, np.empty(0, bool), np.empty(0, bool))
 
 
 def distinct_pairs(i: Array, j: Array, one_table: bool) -> Pairs:

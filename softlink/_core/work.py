@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -61,20 +61,20 @@ class Work:
     def map(self, task: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> list[Result]:
         """Apply `task` to each job, keeping their order."""
         if self.threads == 1 or len(jobs) < 2:
-            return self._collect(map(task, jobs), len(jobs), label)
+            return list(self.watched(map(task, jobs), len(jobs), label))
         # A pool lives for one call only, so a forked child inherits no dead threads.
         pool = ThreadPoolExecutor(self.threads)
         try:
-            return self._collect(pool.map(task, jobs), len(jobs), label)
+            return list(self.watched(pool.map(task, jobs), len(jobs), label))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _collect(self, results: Iterator[Result], total: int, label: str) -> list[Result]:
-        done: list[Result] = []
-        while len(done) < total and time.monotonic() < self._show_from:
-            done.append(next(results))
-        if len(done) < total:
-            from tqdm import tqdm
+    def watched(self, results: Iterator[Result], total: int, label: str, unit: str = "chunk") -> Iterator[Result]:
+        """Pass on up to `total` results as they come, with a progress bar once it is due."""
+        for done in range(total):
+            if time.monotonic() >= self._show_from:
+                from tqdm import tqdm
 
-            done.extend(tqdm(results, desc=label, initial=len(done), total=total, unit="chunk", leave=False))
-        return done
+                yield from tqdm(results, desc=label, initial=done, total=total, unit=unit, leave=False)
+                return
+            yield from islice(results, 1)

@@ -4,11 +4,14 @@ Nothing outside knows a term or a coefficient.
 """
 
 from .._compare import Evidence
+from .._compare.rivals import logit, sigmoid
 from .._core.pairs import Exclusive
 from . import classifiers, constants, logistic
 from .classifiers import ClassifierModel
 from .interface import RIVALS, START, Contributions, Json, Labels, Model, Prediction
-from .logistic import restore
+from .labelled import Correction, Features
+from .logistic import LogisticModel, restore
+from .posterior import Examples, Posterior, predictive
 from .terms import Coefficients, shipped
 
 __all__ = [
@@ -17,13 +20,21 @@ __all__ = [
     "ClassifierModel",
     "Coefficients",
     "Contributions",
+    "Correction",
+    "Examples",
+    "Features",
     "Json",
     "Labels",
+    "LogisticModel",
     "Model",
+    "Posterior",
     "Prediction",
     "constants",
     "fit",
+    "logit",
+    "predictive",
     "restore",
+    "sigmoid",
 ]
 
 

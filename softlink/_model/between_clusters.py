@@ -17,8 +17,8 @@ from .contest import first_guess
 from .interface import Prediction, Weighed
 
 
-def probability_between(found: Evidence, weighed: Weighed, clusters: Array, coefficients: Mapping[str, float]) -> Array:
-    """Return for each pair the probability that the clusters of its two records are one."""
+def log_odds_between(found: Evidence, weighed: Weighed, clusters: Array, coefficients: Mapping[str, float]) -> Array:
+    """Return for each pair the log odds that the clusters of its two records are one."""
     keys = unordered_keys(clusters[found.i], clusters[found.j])
     order = np.lexsort((weighed.plausibility, weighed.weight, keys))
     firsts = np.flatnonzero(run_heads(keys[order]))
@@ -34,13 +34,18 @@ def probability_between(found: Evidence, weighed: Weighed, clusters: Array, coef
     lead = lead.clip(0, const.CLUSTER_LEAD) * weighed.plausibility[median]
     contradiction = const.CONTRADICTION_AMONG_FEW * (1 - weighed.plausibility[median])
     logits = first_guess(weight, lead, coefficients) + contradiction
-    return sigmoid(logits.astype(float))[np.searchsorted(keys[median], keys)]
+    return np.asarray(logits.astype(float)[np.searchsorted(keys[median], keys)])
 
 
-def joined(old: Prediction, weighed: Weighed, probability: Array, at: Array) -> Prediction:
+def joined(old: Prediction, weighed: Weighed, log_odds: Array, correction: Array, at: Array) -> Prediction:
     """Add new pairs to a prediction. `at` gives the place of each pair among the old ones followed by the new."""
-    count, places = len(old.probability), np.zeros(len(old.probability) + len(probability), np.int32)
+
+    def with_new(probability: Array, logits: Array) -> Array:
+        return np.append(probability, sigmoid(logits).round(6))[at]
+
+    count, places = len(old.probability), np.zeros(len(old.probability) + len(log_odds), np.int32)
     places[at] = np.arange(len(at))
     left, right = (places[np.append(leaders, np.arange(count, len(places)))[at]] for leaders in old.leaders)
     both = Weighed(*(np.concatenate(values)[at] for values in zip(old.weighed, weighed, strict=True)))
-    return Prediction(both, np.append(old.probability, probability.round(6))[at], (left, right))
+    before_labels = None if old.before_labels is None else with_new(old.before_labels, log_odds)
+    return Prediction(both, with_new(old.probability, log_odds + correction), (left, right), before_labels)

@@ -120,6 +120,8 @@ class ClassifierModel:
     relationship: Exclusive = (False, False)
     cutoff: float = 0.5
     doubt: str | None = None
+    gain: float | None = None
+    neighbours: int = 0
 
     @property
     def field_weights(self) -> Array:
@@ -137,6 +139,9 @@ class ClassifierModel:
         guess = self.built_in.predict(evidence, labels)
         prediction = self._unshared(_features(evidence, self.built_in, guess), guess, labels)
         return settled(evidence, prediction, labels, self.relationship)
+
+    def correctable(self, evidence: Evidence, prediction: Prediction, at: Array) -> dict[str, Array]:
+        return self.built_in.correctable(evidence, prediction, at)
 
     def extended(
         self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array

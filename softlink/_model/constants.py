@@ -117,6 +117,7 @@ ASTRAY = 4  # A record leaves its cluster if it has this many times as many link
 LARGE_CLUSTER = 15  # The records of such a cluster take nearly all the places in a list of neighbours.
 CROWDED = 12  # A record is searched again if one large cluster has so many of its candidates.
 GROWTH, MOST_SEARCHES = 1.5, 4  # And again once that cluster has grown by this factor, up to so many times.
+LEAST_MERGE = 0.002  # The merge tree stops at this probability.
 CLUSTER_LEAD = 2.0  # The most that one cluster's lead over the next counts for.
 
 # Doubt.
@@ -124,15 +125,19 @@ SOUND_F1, FEW_MISTAKES = 0.8, 10  # A result is in doubt if it promises less, an
 LOOK_ALIKES_APART = 0.25  # One table is in doubt from so many unlinked pairs of look-alikes for each record.
 HOPELESS = 0.1  # A pair that is less likely is not counted as missed.
 CHANCE_LINKS = 0.1  # Even a random code or figure comes close in up to this share of the links.
+LITTLE_GAIN = 0.005  # More answers are unlikely to help if twenty are expected to add less to F1.
 
 # Labels.
 KNOWN_MATCH = 6.0  # The least weight of a known match.
 LOCAL_LABELS = 2  # So few labels decide their own pairs and those pairs' rivals, and teach nothing.
-CONSTANT_LEEWAY, LEEWAY = 0.5, 1.8  # How far labels may move the constant, and hundreds of them any coefficient.
-FIELD_LEEWAY = 2.0  # Times that, for the terms that only labels can put a price on.
-MANY_LABELS = 50  # With so many labels, a coefficient has a quarter of its leeway.
-LABELS_PER_RARER = 4  # The most labels that count for each one with the rarer answer.
-MOST_MISJUDGED = 8.0  # Labels that put the odds off by a larger factor are taken to be picked by their answers.
-BENEFIT_OF_DOUBT = 0.25  # In labels: lets a few teach although all of them have one answer.
-NEAR_LOG_ODDS, SURE_LOG_ODDS = 1.0, 5.0  # Log odds that differ by less, or are both beyond, are about the same.
+# A leeway is the standard deviation of what labels are expected to add to a coefficient.
+CONSTANT_LEEWAYS = 1.3, 3.0  # For two tables and for one, where it is less plain how alike is alike enough.
+TERM_LEEWAY, FIELD_LEEWAY = 1.1, 1.5  # For a term of the match weight, and for a field's similarity or absence.
+# Whether another size or another place makes another thing is the user's to say, so those two have much of it.
+OVERALL_LEEWAYS = {"log odds": 0.25, "weight": 0.8, "shared rarity": 0.8, "siblings": 3.0, "namesakes": 3.0}
+SURE_LOG_ODDS = 8.0  # Beyond these, log odds are about the same.
+FURTHEST_MOVE = 3.0  # No pair's log odds move by this much more than the most surprising label's had to.
+MINOR_PUSH = 0.2  # An answer with a smaller share of the labels' surprise needs no controls.
+CONTROL_REACH = 3.0  # A control is at most this much surer, in log odds, than the labels that it checks.
+SURPRISE_PER_CONTROL = 4.0  # Each control but the first vouches for about so many corrected mistakes.
 MARGIN_LOG_ODDS = 3.0  # Of a pair on the margin of a support vector machine.

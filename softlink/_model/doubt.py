@@ -12,8 +12,6 @@ from . import constants as const
 from .field_parameters import FieldParameters
 from .interface import Prediction
 
-_ANSWER = "answer some pairs from Linker.review and pass them as labels="
-
 
 def doubt_of(
     evidence: Evidence,
@@ -21,9 +19,10 @@ def doubt_of(
     fields: FieldParameters,
     cutoff: float,
     stated: Exclusive | None,
+    gain: float | None,
 ) -> str | None:
-    """Return a warning for the first sign of a poor result, if there is any."""
-    signs = _Signs(evidence, prediction, prediction.probability >= cutoff)
+    """Return a warning for the first sign of a poor result, if any. `gain` is what more answers would add to F1."""
+    signs = _Signs(evidence, prediction, prediction.probability >= cutoff, gain)
     return (
         signs.no_links()
         or signs.ignored_field(fields)
@@ -39,6 +38,19 @@ class _Signs:
     evidence: Evidence
     prediction: Prediction
     linked: Array
+    gain: float | None
+
+    @property
+    def _or_teach(self) -> str:
+        """The end of a sentence that lists cures."""
+        if self.gain is not None:
+            is_spent = self.gain < const.LITTLE_GAIN
+            return ". More answers are unlikely to help." if is_spent else " or to answer more: linker.teach(judge)."
+        tables = "table" if self.evidence.one_table else "left, right"
+        return (
+            " or to answer twenty questions, here or in a sheet from review that you pass as labels=. "
+            f"With a function judge(a, b) that answers: softlink.Linker(on=...).fit({tables}).teach(judge)"
+        )
 
     @property
     def _records(self) -> list[int]:
@@ -68,7 +80,7 @@ class _Signs:
         return (
             "softlink is unsure of this result: it found no links. Perhaps the two sides share nothing. Otherwise "
             "check that the compared columns hold the same kind of value on both, in the same language and script. "
-            f"It may help to compare another column or to {_ANSWER}."
+            f"It may help to compare another column{self._or_teach}"
         )
 
     def many_mistakes(self, may_state: bool) -> str | None:
@@ -84,12 +96,12 @@ class _Signs:
         return (
             f"softlink is unsure of this result: about {wrong:,.0f} of its {links:,} links may be wrong, "
             f"and about {missed:,.0f} more may be missed, because look-alikes are hard to tell from true partners "
-            f"here. It would help to {state}compare another column or to {_ANSWER}."
+            f"here. It would help to {state}compare another column{self._or_teach}"
         )
 
     def look_alikes_apart(self) -> str | None:
-        """Many rows of one table are kept from others that share telling words with them."""
-        if not self.evidence.one_table or self.evidence.has_two_sources:
+        """Many rows of one table are kept from others that share telling words with them. Answers settle that."""
+        if not self.evidence.one_table or self.evidence.has_two_sources or self.gain is not None:
             return None
         weighed = self.prediction.weighed
         is_alike = (weighed.rarity > const.TELLING_RARITY) & (weighed.weight > const.USUAL_RIVAL)
@@ -99,5 +111,5 @@ class _Signs:
         return (
             f"softlink is unsure of this result: it kept about {apart:,.0f} pairs of look-alikes apart. The rows do "
             "not show whether those are variants of one thing or different things, so many duplicates may be missed. "
-            f"It would help to compare a column that tells things apart, such as a code, or to {_ANSWER}."
+            f"It would help to compare a column that tells things apart, such as a code{self._or_teach}"
         )

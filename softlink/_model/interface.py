@@ -17,7 +17,7 @@ Leaders: TypeAlias = tuple[Array, Array]
 
 # The group of contributions that is the same for every pair. It opens an explanation, and is never its reason.
 START = "starting odds"
-RIVALS = "rivals"
+RIVALS, ANSWERS = "rivals", "what your answers taught"
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,10 @@ class Weighed(NamedTuple):
     same_words: Array  # Whether each holds all that matters of the other.
     equal: Array
 
+    def take(self, at: Array) -> "Weighed":
+        """Keep some of the pairs."""
+        return Weighed(*(values[at] for values in self))
+
     @property
     def plausibility(self) -> Array:
         """How far, from 0 to 1, a lead over other pairs counts. Siblings and namesakes lead just as partners do."""
@@ -79,6 +83,12 @@ class Prediction(NamedTuple):
     weighed: Weighed
     probability: Array
     leaders: Leaders
+    before_labels: Array | None = None  # The probability without any label, for fitted tables that have some.
+
+    @property
+    def label_free(self) -> Array:
+        """The probability of each pair before any label."""
+        return self.probability if self.before_labels is None else self.before_labels
 
 
 class Contributions(NamedTuple):
@@ -107,6 +117,14 @@ class Model(Protocol):
     def doubt(self) -> str | None:
         """A warning, if the tables cannot settle the links."""
 
+    @property
+    def gain(self) -> float | None:
+        """The F1 that twenty more answers are expected to add, if labels have taught the model."""
+
+    @property
+    def neighbours(self) -> int:
+        """How many candidates labels have shown each record to need, or 0."""
+
     def adapted(self, evidence: Evidence, labels: Labels, stated: Exclusive | None) -> "Model":
         """Return the model for a lookup or for new tables, given the relationship that the user asked for."""
 
@@ -115,6 +133,9 @@ class Model(Protocol):
 
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
         """Judge each pair."""
+
+    def correctable(self, evidence: Evidence, prediction: Prediction, at: Array) -> dict[str, Array]:
+        """Return the terms on which labels can put a price, for the pairs at some sorted places."""
 
     def extended(
         self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array

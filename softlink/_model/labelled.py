@@ -1,9 +1,6 @@
-"""Learn from known pairs: a correction to the label-free log odds.
+"""What labels change: the rivalries of their own pairs, and a correction to the log odds of all."""
 
-It starts from no change and moves only as far as the labels push it, so a handful of them is safe.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -11,15 +8,12 @@ from itertools import chain
 import numpy as np
 
 from .._compare import Evidence
-from .._compare.rivals import sigmoid
 from .._core.arrays import Array
 from . import constants as const
-from .credit import credit_of
 from .interface import Labels, Weighed
-from .log_odds import LogOdds
 from .match_weight import Seen, read
 from .parameters import MatchParameters
-from .terms import CONSTANT, PAIR_TERMS, TERMS, Terms, weighted_sum
+from .terms import CONSTANT, PAIR_TERMS, Terms, damped, weighted_sum
 
 
 def with_labels(evidence: Evidence, weighed: Weighed, labels: Labels) -> Weighed:
@@ -33,94 +27,93 @@ def with_labels(evidence: Evidence, weighed: Weighed, labels: Labels) -> Weighed
     return weighed._replace(weight=weight)
 
 
-def field_terms(at: int) -> tuple[str, str]:
-    """Name the two terms of a field that only labels can put a price on."""
+@dataclass(frozen=True)
+class Correction:
+    """What labels have taught: above all, the coefficients of what is added to a pair's log odds."""
+
+    coefficients: dict[str, float] = field(default_factory=dict)
+    limits: Sequence[float] = (0.0, 0.0)  # On what is added. Labels say little of pairs that are far from them all.
+    gain: float | None = None  # The F1 that twenty more answers are expected to add.
+    neighbours: int = 0  # The search must find at least so many for each record.
+
+    def added(self, evidence: Evidence, parameters: MatchParameters, weighed: Weighed, log_odds: Array) -> Array:
+        """Return what to add to the `log odds` of each pair."""
+        if not self.coefficients:
+            return np.zeros((), np.float32)
+        overall = _overall_terms(weighed, log_odds)
+        own = {name: price for name, price in self.coefficients.items() if name not in overall}
+        [total] = read(evidence, parameters, partial(_summed, own))
+        total = total + sum(self.coefficients[name] * values for name, values in overall.items())
+        return np.asarray(total.clip(*self.limits))
+
+
+@dataclass(frozen=True)
+class Features:
+    """The terms of a correction as a regression takes them: centred, and scaled by how far each may move."""
+
+    names: list[str]
+    centres: Array
+    leeways: Array
+
+    @classmethod
+    def of(cls, terms: Terms, weights: Array, one_table: bool) -> "Features":
+        """Centre on some pairs, so that only the constant moves their mean log odds."""
+        fields = (len(terms) - len(PAIR_TERMS) - len(const.OVERALL_LEEWAYS)) / 2
+        of_field = const.FIELD_LEEWAY / np.sqrt(max(fields / const.FEW_FIELDS, 1))
+        known = dict.fromkeys(PAIR_TERMS, const.TERM_LEEWAY) | const.OVERALL_LEEWAYS
+        leeways = [const.CONSTANT_LEEWAYS[one_table], *(known.get(name, of_field) for name in terms)]
+        centres = [0, *(weights @ values / (weights.sum() or 1) for values in terms.values())]
+        return cls([CONSTANT, *terms], np.array(centres, float), np.array(leeways))
+
+    def matrix(self, terms: Terms) -> Array:
+        """Return a row for each pair."""
+        first, *rest = terms.values()
+        return np.asarray((np.column_stack([np.ones(len(first)), first, *rest]) - self.centres) * self.leeways)
+
+    def coefficients(self, scaled: Array) -> dict[str, float]:
+        """Turn the coefficients of the features into those of the terms."""
+        prices = scaled * self.leeways
+        prices[0] -= prices @ self.centres
+        return dict(zip(self.names, prices.round(4).tolist(), strict=True))
+
+
+def correctable_terms(evidence: Evidence, parameters: MatchParameters, weighed: Weighed, log_odds: Array) -> Terms:
+    """Return all the terms of a few pairs on which labels can put a price."""
+    return own_terms(evidence, parameters) | _overall_terms(weighed, log_odds)
+
+
+def own_terms(evidence: Evidence, parameters: MatchParameters) -> Terms:
+    """Return the terms of a few pairs by themselves."""
+    names = [*PAIR_TERMS, *chain.from_iterable(map(_field_terms, range(len(parameters.in_text))))]
+    return dict(zip(names, read(evidence, parameters, partial(_values, names)), strict=True))
+
+
+def _overall_terms(weighed: Weighed, log_odds: Array) -> Terms:
+    return {
+        "log odds": np.clip(log_odds, -const.SURE_LOG_ODDS, const.SURE_LOG_ODDS),
+        "weight": damped(weighed.weight),
+        "shared rarity": np.minimum(weighed.rarity, const.MOST_RARITY),
+        "siblings": weighed.siblings,
+        "namesakes": weighed.namesakes,
+    }
+
+
+def _field_terms(at: int) -> tuple[str, str]:
     return f"field {at} similarity", f"field {at} missing"
 
 
-def pair_terms(seen: Seen) -> Terms:
-    """Return the terms of a pair by itself that labels can correct."""
+def _pair_terms(seen: Seen) -> Terms:
     terms = {name: seen.facts[name] for name in PAIR_TERMS}
     for at, similarities in enumerate(seen.chunk.similarities):
-        similarity, missing = field_terms(at)
+        similarity, missing = _field_terms(at)
         terms[similarity] = 2 * np.clip(np.nan_to_num(similarities - 0.5), -0.5, 0.5).astype(np.float32)
         terms[missing] = np.isnan(similarities).astype(np.float32)
     return terms
 
 
-@dataclass(frozen=True)
-class Correction:
-    """What to add to the coefficients of a pair's own terms, and of those among its rivals."""
-
-    own: dict[str, float] = field(default_factory=dict)
-    among_rivals: dict[str, float] = field(default_factory=dict)
-
-    @classmethod
-    def learn(
-        cls,
-        evidence: Evidence,
-        parameters: MatchParameters,
-        log_odds: LogOdds,
-        coefficients: Mapping[str, float],
-        labels: Labels,
-    ) -> "Correction":
-        """Fit a ridge logistic regression on top of the log odds; scikit-learn takes no such offset."""
-        from scipy.optimize import minimize
-
-        order = np.argsort(labels.at)
-        at, match = labels.at[order], labels.match[order]
-        own = terms_of(evidence.take(at), parameters)
-        among_rivals = {name: values[at] for name, values in log_odds.terms.items() if np.ndim(values)}
-        logits, features = log_odds.summed(coefficients)[at], np.column_stack([*own.values(), *among_rivals.values()])
-        logits = logits.astype(float)
-        credit, contested = credit_of(logits, match)
-        answers = credit * match + (1 - credit) * sigmoid(logits)
-        # Centred on the contested pairs that the model has right, so that only the constant moves the like of those.
-        is_right = sigmoid(np.where(match, logits, -logits).clip(-const.SURE_LOG_ODDS))
-        means = np.average(features, axis=0, weights=credit * contested * is_right)
-        features = np.column_stack([np.ones(len(match)), features - means])
-        by_field = [name not in TERMS for name in [*own, *among_rivals]]
-        leeways = np.append(const.CONSTANT_LEEWAY, _leeway(credit, match) * np.where(by_field, const.FIELD_LEEWAY, 1))
-        features = features * leeways
-
-        def loss(steps: Array) -> tuple[float, Array]:
-            odds = logits + features @ steps
-            cost = (np.logaddexp(0, odds) - answers * odds).sum() + steps @ steps / 2
-            return float(cost), features.T @ (sigmoid(odds) - answers) + steps
-
-        steps = minimize(loss, np.zeros(len(leeways)), jac=True, method="L-BFGS-B").x
-        constant, *slopes = (steps * leeways).round(4).tolist()
-        return cls(
-            dict(zip(own, slopes[: len(own)], strict=True)) | {CONSTANT: round(float(constant - means @ slopes), 4)},
-            dict(zip(among_rivals, slopes[len(own) :], strict=True)),
-        )
-
-    def logits(self, evidence: Evidence, parameters: MatchParameters, log_odds: LogOdds) -> Array | np.float32:
-        """Return what to add to the log odds of each pair."""
-        if not self.own:
-            return np.float32(0)
-        [total] = read(evidence, parameters, partial(_corrected, self.own))
-        for name in self.among_rivals:
-            total = total + self.among_rivals[name] * log_odds.terms[name].astype(float)
-        return np.asarray(total)
-
-
-def _leeway(credit: Array, match: Array) -> float:
-    """Return how far a coefficient may move. It takes both answers to show what tells them apart."""
-    rarer = min(credit[match].sum(), credit[~match].sum())
-    count = min(credit.sum(), const.LABELS_PER_RARER * rarer + 1)
-    return float(const.LEEWAY * (count / (count + const.MANY_LABELS)) ** 2)
-
-
-def _corrected(coefficients: dict[str, float], seen: Seen) -> list[Array]:
-    return [weighted_sum(pair_terms(seen), coefficients)]
-
-
-def terms_of(evidence: Evidence, parameters: MatchParameters) -> Terms:
-    """Return the terms of a few pairs by themselves."""
-    names = [*PAIR_TERMS, *chain.from_iterable(map(field_terms, range(len(parameters.in_text))))]
-    return dict(zip(names, read(evidence, parameters, partial(_values, names)), strict=True))
+def _summed(coefficients: dict[str, float], seen: Seen) -> list[Array]:
+    return [weighted_sum(_pair_terms(seen), coefficients)]
 
 
 def _values(names: list[str], seen: Seen) -> list[Array]:
-    return list(map(pair_terms(seen).__getitem__, names))
+    return list(map(_pair_terms(seen).__getitem__, names))

@@ -1,4 +1,7 @@
-"""Learn how partners differ in the tables at hand: likely links teach it, which makes the next round's likelier."""
+"""Learn how partners differ in the tables at hand: likely links teach it, which makes the next round's likelier.
+
+Labels play no part. Their pairs would then look likelier than their like, and so hide what they have to teach.
+"""
 
 from dataclasses import replace
 
@@ -6,10 +9,10 @@ import numpy as np
 
 from .._compare import Evidence
 from .._compare.rivals import Graph, leads, sigmoid
-from .._core.arrays import Array, locate
+from .._core.arrays import Array
 from . import constants as const
 from .contest import first_guess
-from .interface import Labels, Weighed
+from .interface import Weighed
 from .match_weight import weigh_fields
 from .name_field import moves, with_moves
 from .parameters import MatchParameters
@@ -18,12 +21,11 @@ from .terms import FIRST_GUESS, WEIGHT, Coefficients
 _STEP = 2.0**-14  # Sums of such steps are exact, and so the same in any order of the rows.
 
 
-def learn_parameters(evidence: Evidence, labels: Labels, coefficients: Coefficients) -> tuple[MatchParameters, Weighed]:
+def learn_parameters(evidence: Evidence, coefficients: Coefficients) -> tuple[MatchParameters, Weighed]:
     """Return what the sample's likely links teach, and the sample as it is then weighed."""
     sample = evidence.sample
     assert sample is not None
-    graph, known = Graph.of(evidence, only_sample=True), locate(sample.at, labels.at)
-    teaching = Labels(known[known >= 0], labels.match[known >= 0]) if labels.can_teach else Labels.none()
+    graph = Graph.of(evidence, only_sample=True)
     parameters, taught = MatchParameters.usual(evidence, sample.chance), np.zeros(len(sample.at))
     by_all = weigh_fields(sample.compared, parameters, coefficients[WEIGHT])
     # Siblings must not vouch for themselves, by teaching that partners differ in their markers.
@@ -32,14 +34,13 @@ def learn_parameters(evidence: Evidence, labels: Labels, coefficients: Coefficie
         weighed, links = by_all, trust * _likely_links(graph, by_all.weight, coefficients)
         if parameters.movable:
             by_name = weigh_fields(sample.compared, parameters.of_name(), coefficients[WEIGHT])
-            moved = moves(evidence, graph, parameters, (by_all, by_name), links.sum(), teaching)
+            moved = moves(evidence, graph, parameters, (by_all, by_name), links.sum())
             parameters = replace(parameters, moved=moved.share)
             if moved.share:
                 weighed = with_moves(by_all, by_name, parameters)
                 links = trust * _likely_links(graph, weighed.weight, coefficients)
             links = np.maximum(links, moved.responsibilities)
         links = np.rint(links / _STEP) * _STEP
-        links[teaching.at] = teaching.match
         if not rounds_left or np.abs(links - taught).sum() <= const.SETTLED * links.sum():
             break
         parameters, taught = parameters.learned(sample.compared, links, evidence.one_table), links

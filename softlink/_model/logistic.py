@@ -10,16 +10,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._compare import Evidence
-from .._compare.rivals import sigmoid
+from .._compare.rivals import logit, sigmoid
 from .._core.arrays import Array
 from .._core.pairs import Exclusive, LabelledPairs
+from .._preprocess import Mode
 from . import constants as const
 from .aliases import find_leaders, with_ties
-from .between_clusters import joined, probability_between
+from .between_clusters import joined, log_odds_between
 from .contest import Contest
 from .doubt import doubt_of
 from .interface import Contributions, Json, Labels, Leaders, Prediction, Weighed
-from .labelled import Correction, with_labels
+from .labelled import Correction, correctable_terms, with_labels
 from .learning import learn_parameters
 from .log_odds import LogOdds
 from .match_weight import weigh
@@ -28,7 +29,7 @@ from .profile import Profile, SideProfile
 from .reasons import log_odds_parts
 from .relationship import overruled, relationship_of, settled
 from .saving import from_saved, to_saved
-from .terms import FIRST_GUESS, LOG_ODDS, WEIGHT, Coefficients
+from .terms import FIRST_GUESS, LOG_ODDS, WEIGHT, Coefficients, Terms
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,14 @@ class LogisticModel:
     @property
     def field_weights(self) -> Array:
         return self.parameters.fields.weights
+
+    @property
+    def gain(self) -> float | None:
+        return self.correction.gain
+
+    @property
+    def neighbours(self) -> int:
+        return self.correction.neighbours
 
     def adapted(self, evidence: Evidence, labels: Labels, stated: Exclusive | None) -> "LogisticModel":
         if not self.one_table:
@@ -71,15 +80,31 @@ class LogisticModel:
 
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
         weighed = weigh(evidence, self.parameters, self.coefficients[WEIGHT])
-        return settled(evidence, self._unshared(evidence, labels, weighed), labels, self.relationship)
+        prediction = settled(evidence, self._unshared(evidence, labels, weighed), labels, self.relationship)
+        if evidence.tables.mode is Mode.FITTED and len(labels.at):
+            prediction = self._remembering(evidence, prediction, self._unshared(evidence, Labels.none(), weighed))
+        return self._corrected(evidence, labels, prediction)
+
+    def taught(
+        self, correction: Correction, evidence: Evidence, labels: Labels, fitted: Prediction, stated: Exclusive | None
+    ) -> tuple["LogisticModel", Prediction]:
+        """Return the model with a correction, and what then becomes of the prediction that fitting gave."""
+        model = replace(self, correction=correction)
+        prediction = model._corrected(evidence, labels, fitted)
+        return _concluded(model, evidence, prediction, stated), prediction
+
+    def correctable(self, evidence: Evidence, prediction: Prediction, at: Array) -> Terms:
+        log_odds = logit(prediction.label_free[at])
+        return correctable_terms(evidence.take(at), self.parameters, prediction.weighed.take(at), log_odds)
 
     def extended(
         self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array
     ) -> tuple[Evidence, Prediction]:
         weighed = weigh(found, self.parameters, self.coefficients[WEIGHT])
-        probability = probability_between(found, weighed, clusters, self.coefficients[FIRST_GUESS])
+        log_odds = log_odds_between(found, weighed, clusters, self.coefficients[FIRST_GUESS])
+        correction = self.correction.added(found, self.parameters, weighed, log_odds)
         evidence, at = evidence.joined(found)
-        return evidence, joined(prediction, weighed, probability, at)
+        return evidence, joined(prediction, weighed, log_odds, correction, at)
 
     def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
         weighed = with_labels(evidence, prediction.weighed, labels)
@@ -102,8 +127,21 @@ class LogisticModel:
     def _predicted(
         self, evidence: Evidence, labels: Labels, weighed: Weighed, leaders: Leaders, odds: LogOdds
     ) -> Prediction:
-        logits = odds.summed(self.coefficients[LOG_ODDS]) + self.correction.logits(evidence, self.parameters, odds)
+        logits = odds.summed(self.coefficients[LOG_ODDS])
         return Prediction(weighed, overruled(sigmoid(logits.astype(np.float64)), weighed.score, labels), leaders)
+
+    def _corrected(self, evidence: Evidence, labels: Labels, prediction: Prediction) -> Prediction:
+        if not self.correction.coefficients:
+            return prediction
+        logits, weighed = logit(prediction.probability), prediction.weighed
+        logits = logits + self.correction.added(evidence, self.parameters, weighed, logits)
+        corrected = prediction._replace(probability=overruled(sigmoid(logits), weighed.score, labels))
+        return settled(evidence, corrected, labels, self.relationship)
+
+    def _remembering(self, evidence: Evidence, prediction: Prediction, label_free: Prediction) -> Prediction:
+        """Keep the probabilities without labels too. Labels teach from those, or each would predict itself."""
+        shared = settled(evidence, label_free, Labels.none(), self.relationship)
+        return prediction._replace(before_labels=shared.probability)
 
 
 def _contest(
@@ -121,7 +159,7 @@ def fit(
     evidence: Evidence, labels: Labels, stated: Exclusive | None, coefficients: Coefficients
 ) -> tuple[LogisticModel, Prediction]:
     """Fit the built-in model."""
-    parameters, weighed = learn_parameters(evidence, labels, coefficients)
+    parameters, weighed = learn_parameters(evidence, coefficients)
     if len(weighed.score) < len(evidence.i):
         weighed = weigh(evidence, parameters, coefficients[WEIGHT])
     return _fit_under(parameters, evidence, weighed, labels, stated, coefficients)
@@ -135,7 +173,7 @@ def _fit_under(
     stated: Exclusive | None,
     coefficients: Coefficients,
 ) -> tuple[LogisticModel, Prediction]:
-    # The tables are measured, and labels teach, before any label has changed a rivalry: each would predict itself.
+    # The tables are measured before any label has changed a rivalry.
     limit = (False, False) if stated is None or evidence.one_table else stated
     contest, leaders = _contest(
         evidence, with_labels(evidence, weighed, Labels.none()), parameters, coefficients, limit
@@ -144,19 +182,23 @@ def _fit_under(
     model = LogisticModel(coefficients, parameters, profile, Correction(), evidence.one_table, stated=limit)
     odds = model._log_odds(contest)
     del contest  # In large tables it holds much of the memory.
-    if labels.can_teach:
-        model = replace(model, correction=Correction.learn(evidence, parameters, odds, coefficients[LOG_ODDS], labels))
-    if len(labels.at):
-        prediction = model._unshared(evidence, labels, weighed)
-    else:
-        prediction = model._predicted(evidence, labels, weighed, leaders, odds)
+    label_free = model._predicted(evidence, Labels.none(), weighed, leaders, odds)
     del odds
+    prediction = model._unshared(evidence, labels, weighed) if len(labels.at) else label_free
+    model = replace(model, relationship=relationship_of(evidence, prediction, stated))
+    prediction = settled(evidence, prediction, labels, model.relationship)
+    if len(labels.at):
+        prediction = model._remembering(evidence, prediction, label_free)
+    return _concluded(model, evidence, prediction, stated), prediction
 
-    relationship = relationship_of(evidence, prediction, stated)
-    prediction = settled(evidence, prediction, labels, relationship)
+
+def _concluded(
+    model: LogisticModel, evidence: Evidence, prediction: Prediction, stated: Exclusive | None
+) -> LogisticModel:
+    """Read the cut-off and any doubt from the probabilities."""
     cutoff = cutoff_for(prediction.probability)
-    doubt = doubt_of(evidence, prediction, parameters.fields, cutoff, stated)
-    return replace(model, relationship=relationship, cutoff=cutoff, doubt=doubt), prediction
+    doubt = doubt_of(evidence, prediction, model.parameters.fields, cutoff, stated, model.gain)
+    return replace(model, cutoff=cutoff, doubt=doubt)
 
 
 def cutoff_for(probability: Array) -> float:

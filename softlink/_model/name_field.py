@@ -16,7 +16,7 @@ from .._compare.rivals import Graph, sigmoid
 from .._core.arrays import Array
 from .._preprocess import mixed_hashes
 from . import constants as const
-from .interface import Labels, Weighed
+from .interface import Weighed
 from .parameters import MatchParameters, first_levels
 
 
@@ -33,7 +33,6 @@ def moves(
     parameters: MatchParameters,
     weighed: tuple[Weighed, Weighed],
     links: float,
-    labels: Labels,
 ) -> Moves:
     """Estimate the moves in the sample, from its weights by all fields and by name, and the `links` seen so far."""
     assert evidence.sample is not None
@@ -53,7 +52,6 @@ def moves(
 
     differs = is_same * sigmoid(const.SLOPE * (by_name.weight - by_all.weight - const.MOVED_LOSS)).astype(float)
     moved = differs.sum() - namesakes - const.NAMESAKE_PSEUDOCOUNT
-    moved *= (differs[labels.at] @ labels.match + 1) / (differs[labels.at].sum() + 1)
     # Where namesakes outnumber them, pardoning the moves would do more harm than good.
     share = (moved - namesakes * graph.is_bipartite) / (max(float(is_same.sum()), links) + 1)
     if share < const.LEAST_MOVED:

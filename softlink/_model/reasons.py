@@ -12,8 +12,8 @@ from .._compare.rivals import sigmoid
 from .._core.arrays import Array
 from ..measures._coefficients import ratio
 from . import constants as const
-from .interface import RIVALS, START, Contributions, Prediction, Weighed
-from .labelled import Correction, field_terms, terms_of
+from .interface import ANSWERS, RIVALS, START, Contributions, Prediction, Weighed
+from .labelled import Correction, own_terms
 from .log_odds import LogOdds, side_terms
 from .match_weight import Seen, read
 from .parameters import MatchParameters
@@ -47,8 +47,7 @@ def log_odds_parts(
     at: int,
 ) -> Contributions:
     """Group what each term adds to the log odds of the `pair`, which is at `at` in the prediction."""
-    weighed = Weighed(*(values[[at]] for values in prediction.weighed))
-    prices = {name: price + correction.among_rivals.get(name, 0) for name, price in coefficients[LOG_ODDS].items()}
+    weighed, prices = prediction.weighed.take(np.array([at])), coefficients[LOG_ODDS]
     added = {name: prices[name] * float(values[at] if values.ndim else values) for name, values in odds.terms.items()}
 
     def total(group: str) -> float:
@@ -56,8 +55,8 @@ def log_odds_parts(
 
     # The weight counts through several curved terms. Each of its own terms gets their mean slope.
     of_rival, slope = _among_usual_rivals(weighed, profile, prices)
-    own = terms_of(pair, parameters)
-    own_prices = {name: slope * coefficients[WEIGHT].get(name, 0) + correction.own.get(name, 0) for name in own}
+    own = own_terms(pair, parameters)
+    own_prices = {name: slope * coefficients[WEIGHT][name] for name in PAIR_TERMS}
     pardon = float(weighed.weight[0] - weighted_sum({name: own[name] for name in PAIR_TERMS}, coefficients[WEIGHT])[0])
 
     view = _FieldView(pair, parameters)
@@ -70,14 +69,16 @@ def log_odds_parts(
     lift = float(odds.summed(coefficients[LOG_ODDS])[at] - unlifted)  # What lifts an equal pair is its fields.
     fields += lift * view.shares
 
-    start = prices[CONSTANT] + correction.own.get(CONSTANT, 0) + total(TABLES) + of_rival
+    start = prices[CONSTANT] + total(TABLES) + of_rival
     start += slope * (coefficients[WEIGHT][CONSTANT] - const.USUAL_RIVAL)
-    taught = float(weighted_sum(own, correction.own)[0]) if correction.own else 0.0
-    whole = prices[CONSTANT] + sum(added.values()) + float(odds.contradiction[at]) + lift + taught
+    whole = prices[CONSTANT] + sum(added.values()) + float(odds.contradiction[at]) + lift
+    taught = float(correction.added(pair, parameters, weighed, np.array([whole])).sum())
+    whole += taught
     probability = prediction.probability[at]
     if 0 < probability < 1 and abs(probability - sigmoid(np.array(whole))) > _ROUNDING:
         whole = np.log(probability / (1 - probability))  # Rivals have taken their share.
-    return Contributions(fields.tolist(), {RIVALS: float(whole - start - fields.sum()), START: float(start)})
+    groups = {RIVALS: float(whole - taught - start - fields.sum()), START: float(start)}
+    return Contributions(fields.tolist(), groups | ({ANSWERS: taught} if taught else {}))
 
 
 def _among_usual_rivals(weighed: Weighed, profile: Profile, prices: Mapping[str, float]) -> tuple[float, float]:
@@ -118,7 +119,7 @@ class _FieldView:
         def added(*names: str) -> float:
             return sum(prices[name] * values[name] for name in names)
 
-        parts = np.array([added(*field_terms(at)) for at in range(len(self.weights))])
+        parts = np.zeros(len(self.weights))
         for group, shares in ((ALIKE, self.worded), (SIMILARITY, self.shares)):
             # A field that is less alike than the others gets less, and may speak against the pair.
             beyond_mean = self.similarities - shares @ self.similarities

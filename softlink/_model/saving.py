@@ -14,7 +14,7 @@ from .token_errors import TokenErrorRates
 
 # Raise this whenever a term changes its meaning. A saved model of another edition is retired,
 # and the current one is fitted in its place.
-_EDITION = 3
+_EDITION = 4
 
 
 def to_saved(model: dict[str, Any]) -> Json:

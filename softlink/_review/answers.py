@@ -6,25 +6,24 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array
-from .._core.pairs import NO_PAIRS, Pairs, pair_keys
+from .._core.pairs import NO_LABELS, LabelledPairs, Pairs, pair_keys
 from .._core.warn import warn
-from .label_keys import Key
+from .label_keys import TEACH, Key
 from .positions import positions
 from .sheets import ANSWER, KEY, Sides, column_called, read_answers, read_keys, rows_of_keys
 
 
 class Answers(NamedTuple):
-    """Sorted, distinct pairs of rows, whether each is a match, and the origins of their keys."""
+    """Sorted, distinct pairs of rows with their answers, and the origins of their keys."""
 
-    rows: Pairs
-    match: Array
+    labelled: LabelledPairs
     origins: frozenset[str | None] = frozenset()  # None stands for answers that have no key.
 
 
 def known_pairs(argument: str, given: object, sides: Sides) -> Answers:
     """Read a Series or a table of answers. A blank is no answer, and one whose row is gone is skipped."""
     if given is None:
-        return Answers(NO_PAIRS, np.empty(0, bool))
+        return Answers(NO_LABELS)
     sheet = _as_sheet(argument, given)
     answers = read_answers(argument, column_called(ANSWER, sheet))
     sheet, match = sheet[answers.notna().to_numpy()], answers.dropna().to_numpy(bool)
@@ -37,8 +36,11 @@ def known_pairs(argument: str, given: object, sides: Sides) -> Answers:
             f"{(~found).sum():,} of the {len(found):,} answers in {argument} are skipped, because a row has been "
             f"deleted or changed since it was asked about. The first is at {sheet.index[~found].tolist()[0]!r}."
         )
-    rows, match = _distinct(argument, (i[found], j[found]), match[found], sides)
-    return Answers(rows, match, frozenset(None if key is None else key.origin for key in keys))
+    origins = [None if key is None else key.origin for key in keys]
+    asked = np.array([origin == TEACH for origin in origins], bool)
+    return Answers(
+        distinct_labels(argument, LabelledPairs((i, j), match, asked).take(found), sides), frozenset(origins)
+    )
 
 
 def _as_sheet(argument: str, given: object) -> pd.DataFrame:
@@ -82,17 +84,17 @@ def _rows_of_labels(argument: str, pairs: pd.Index, sides: Sides) -> Array:
     return rows
 
 
-def _distinct(argument: str, rows: Pairs, match: Array, sides: Sides) -> tuple[Pairs, Array]:
+def distinct_labels(argument: str, labelled: LabelledPairs, sides: Sides) -> LabelledPairs:
     """Keep each pair once, and refuse answers that contradict each other."""
-    i, j = rows
+    (i, j), match, asked = labelled
     if sides.one_table:
         if ((i == j) & ~match).any():
             raise ValueError(f"{argument} says that a row is not a match for itself. Remove that pair.")
-        i, j, match = np.maximum(i, j)[i != j], np.minimum(i, j)[i != j], match[i != j]
+        (i, j), match, asked = LabelledPairs((np.maximum(i, j), np.minimum(i, j)), match, asked).take(i != j)
     keys = pair_keys(i, j)
     both = np.isin(keys, keys[~match]) & match
     if both.any():
         pair = sides.left.table.index[i[both]].tolist()[0], sides.right.table.index[j[both]].tolist()[0]
         raise ValueError(f"{argument} has the pair {pair} as both True and False. Keep one.")
     _, first = np.unique(keys, return_index=True)
-    return (i[first], j[first]), match[first]
+    return LabelledPairs((i, j), match, asked).take(first)

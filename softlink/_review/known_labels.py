@@ -1,7 +1,7 @@
 """Labels bound to their rows, so that they hold wherever those rows turn up again, and nowhere else."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, product
 from typing import NamedTuple
@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array
-from .._core.cells import read_cells
+from .._core.cells import Column, read_cells
 from .._core.pairs import LabelledPairs
 from .._core.spelling import possible_readings
 from .._core.tokenizer import Tokenizer
 from .._core.warn import warn
 from .._preprocess import ColumnSpec
+from .label_keys import REVIEW, TEACH, Key, contents, row_tags
 
 _WORDS = Tokenizer()
 
@@ -26,6 +27,13 @@ class Row(NamedTuple):
     label: Hashable
     cells: tuple[str, ...]
 
+    @property
+    def tag(self) -> int:
+        """The row's part of a key."""
+        first = np.zeros(1, np.int32)
+        *_, content = contents(Column(first, [cell]) for cell in self.cells)
+        return int(row_tags(content, pd.Index([self.label], tupleize_cols=False), first)[0])
+
 
 class Label(NamedTuple):
     """Whether two rows match."""
@@ -33,6 +41,12 @@ class Label(NamedTuple):
     left: Row
     right: Row
     match: bool
+    asked: bool  # Whether `teach` chose them.
+
+    @property
+    def key(self) -> Key:
+        """What a sheet knows the pair by."""
+        return Key(TEACH if self.asked else REVIEW, self.left.tag, self.right.tag)
 
 
 @dataclass(frozen=True)
@@ -49,7 +63,7 @@ class KnownLabels:
         """Bind labels to the rows at some positions."""
         tables = left, left if right is None else right
         rows = (_rows(tables[side], labelled.rows[side], side, spec) for side in (0, 1))
-        return cls(list(map(Label, *rows, labelled.match.tolist())), right is None)
+        return cls(list(map(Label, *rows, labelled.match.tolist(), labelled.asked.tolist())), right is None)
 
     def find(
         self, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None, expected: bool = False
@@ -58,18 +72,13 @@ class KnownLabels:
 
         Warn of those that they lack, if all are `expected`.
         """
-        wanted = {row for label in self.labels for row in label[:2]}
-        in_left = _places(wanted, left, 0, spec)
-        in_right = in_left if right is None or not in_left else _places(wanted, right, 1, spec)
-        as_given: dict[tuple[int, int], bool] = {}
-        turned: dict[tuple[int, int], bool] = {}
+        as_given: dict[tuple[int, int], Label] = {}
+        turned: dict[tuple[int, int], Label] = {}
         absent = []
-        for label in self.labels:
-            forth = list(product(in_left.get(label.left, ()), in_right.get(label.right, ())))
-            back = list(product(in_left.get(label.right, ()), in_right.get(label.left, ())))
-            as_given |= dict.fromkeys(forth, label.match)
+        for label, forth, back in self._placed(spec, left, right):
+            as_given |= dict.fromkeys(forth, label)
             if self.one_table or not forth:  # Two tables may have changed sides.
-                turned |= dict.fromkeys(back, label.match)
+                turned |= dict.fromkeys(back, label)
             if not forth and not back:
                 absent.append((label.left.label, label.right.label))
         if absent and expected:
@@ -80,9 +89,25 @@ class KnownLabels:
             )
         answers = turned | as_given
         if right is None:
-            answers = {(max(pair), min(pair)): match for pair, match in answers.items() if pair[0] != pair[1]}
-        found = np.array([(*pair, answers[pair]) for pair in sorted(answers)], np.int32).reshape(-1, 3)
-        return LabelledPairs((found[:, 0], found[:, 1]), found[:, 2].astype(bool))
+            answers = {(max(pair), min(pair)): label for pair, label in answers.items() if pair[0] != pair[1]}
+        found = [(*pair, answers[pair].match, answers[pair].asked) for pair in sorted(answers)]
+        i, j, match, asked = np.array(found, np.int32).reshape(-1, 4).T
+        return LabelledPairs((i, j), match.astype(bool), asked.astype(bool))
+
+    def absent(self, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None) -> list[Label]:
+        """Return the labels whose rows these tables lack."""
+        return [label for label, forth, back in self._placed(spec, left, right) if not forth and not back]
+
+    def _placed(
+        self, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None
+    ) -> Iterator[tuple[Label, list[tuple[int, int]], list[tuple[int, int]]]]:
+        """Yield each label with the pairs of positions at which it is found: as it was given, and turned round."""
+        wanted = {row for label in self.labels for row in label[:2]}
+        in_left = _places(wanted, left, 0, spec)
+        in_right = in_left if right is None or not in_left else _places(wanted, right, 1, spec)
+        for label in self.labels:
+            forth = list(product(in_left.get(label.left, ()), in_right.get(label.right, ())))
+            yield label, forth, list(product(in_left.get(label.right, ()), in_right.get(label.left, ())))
 
 
 def _rows(table: pd.DataFrame, at: Array, side: int, spec: ColumnSpec) -> list[Row]:

@@ -1,9 +1,9 @@
 """Keys that know a pair of rows again after a spreadsheet, a shuffle or a change of dtypes.
 
 A pair's key is its origin and the tags of its two rows, such as `R-6MZ3QHFK2A7XE-TB4WJ5NDLC2YG`. The origin is `R`
-for a review, or `A` and a stamp of the result for an audit. A row's tag is 64 bits: a hash of its values, a bit that
-says whether it had copies, and a hash of its index label. Users keep their answers for years, so none of this may
-change.
+for a review, `T` for a question of `teach`, or `A` and a stamp of the result for an audit. A row's tag is 64 bits: a
+hash of its values, a bit that says whether it had copies, and a hash of its index label. Users keep their answers for
+years, so none of this may change.
 """
 
 import base64
@@ -19,13 +19,13 @@ from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.normalize import normalize
 
-REVIEW, AUDIT = "R", "A"
+REVIEW, TEACH, AUDIT = "R", "T", "A"
 
 _LABEL_BITS = 25
 _HAD_COPIES = np.uint64(1 << _LABEL_BITS)
 _CONTENT = ~np.uint64((2 << _LABEL_BITS) - 1)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number.
-_KEY = re.compile(r"(R|A[A-Z2-7]{4})-([A-Z2-7]{13})-([A-Z2-7]{13})")
+_KEY = re.compile(r"(R|T|A[A-Z2-7]{4})-([A-Z2-7]{13})-([A-Z2-7]{13})")
 
 
 class Key(NamedTuple):

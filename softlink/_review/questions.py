@@ -1,4 +1,4 @@
-"""Which pairs are most worth a label."""
+"""Which pairs are still open to a label, and what to show beside them."""
 
 import numpy as np
 import pandas as pd
@@ -6,19 +6,20 @@ import pandas as pd
 from .._cluster import ScoredPairs
 from .._core.arrays import Array
 from .._core.pairs import components, pair_keys
+from .._model import Labels
 
 
-def doubtful(scored: ScoredPairs, count: int) -> Array:
+def doubtful(scored: ScoredPairs, labels: Labels, count: int, without: Array) -> Array:
     """Return the open candidates nearest to the cut-off, with no record twice while others are left."""
     order = np.argsort(np.abs(_clearance(scored)), kind="stable")
-    order = order[~_settled(scored)[order]][: 3 * count]
-    again = pd.Index(_ends(scored)[order].ravel()).duplicated().reshape(-1, 2).any(axis=1)
+    order = order[~settled(scored, labels, order) & ~np.isin(order, without)][: 3 * count]
+    again = pd.Index(both_ends(scored, order).ravel()).duplicated().reshape(-1, 2).any(axis=1)
     return np.asarray(order[np.argsort(again, kind="stable")[:count]])
 
 
 def best_rivals(scored: ScoredPairs, at: Array) -> tuple[Array, Array]:
     """Return the likeliest other candidate of either record of some pairs, or -1, and which of its ends is new."""
-    pairs, ends = scored.pairs, _ends(scored)
+    pairs, ends = scored.pairs, both_ends(scored, slice(None))
     near = np.flatnonzero(np.isin(ends, ends[at]).any(axis=1) & (ends[:, 0] != ends[:, 1]))
     near = near[np.lexsort((-pairs.score[near], -pairs.probability[near]))]
     # A record's best two candidates are enough, as only one of them can be the pair itself.
@@ -29,29 +30,30 @@ def best_rivals(scored: ScoredPairs, at: Array) -> tuple[Array, Array]:
     return best["rival"].to_numpy(), best["new_end"].to_numpy()
 
 
-def _ends(scored: ScoredPairs) -> Array:
-    """Return the two records of each candidate, numbered through both tables."""
+def both_ends(scored: ScoredPairs, at: Array | slice) -> Array:
+    """Return the two records of some candidates, numbered through both tables."""
     pairs, tables = scored.pairs, scored.tables
-    return np.column_stack([pairs.i, pairs.j + (0 if tables.one_table else tables.left.size)])
+    return np.column_stack([pairs.i[at], pairs.j[at] + (0 if tables.one_table else tables.left.size)])
 
 
-def _settled(scored: ScoredPairs) -> Array:
-    """Mark the candidates that need no asking: copies, and those whose answer follows from the labels."""
-    tables, labelled, match = scored.tables, scored.labels.at, scored.labels.match
+def settled(scored: ScoredPairs, labels: Labels, at: Array) -> Array:
+    """Mark those of some candidates that need no asking: copies, one entity, and what follows from the labels."""
+    tables, matches = scored.tables, np.flatnonzero(labels.match)
+    records = scored.pairs.take(np.concatenate([labels.at, at]))[:2]  # The labelled ones come first.
+    is_settled = tables.are_same(*records)
+    for own, exclusive in zip(records, scored.limits.exclusive, strict=True):
+        if exclusive:  # A row that has its one partner can have no other.
+            is_settled |= np.isin(own, own[matches])
     # A labelled row is a record of its own, but to ask about its copy is to ask again.
-    i = pd.factorize(tables.left.fingerprints)[0][scored.pairs.i]
-    j = pd.factorize(tables.right.fingerprints)[0][scored.pairs.j]
-    settled = np.zeros(len(i), bool)
+    contents = np.concatenate([tables.left.fingerprints[records[0]], tables.right.fingerprints[records[1]]])
+    i, j = np.split(pd.factorize(contents)[0], 2)
     if tables.one_table:
         # Rows that answers join are one thing, and an answer about one of them is about all.
-        thing = components(tables.left.size, (i[labelled[match]], j[labelled[match]]))
+        thing = components(len(contents), (i[matches], j[matches]))
         i, j = np.maximum(thing[i], thing[j]), np.minimum(thing[i], thing[j])
-        settled = i == j
-    for records, exclusive in zip(scored.pairs[:2], scored.limits.exclusive, strict=True):
-        if exclusive:  # A row that has its one partner can have no other.
-            settled |= np.isin(records, records[labelled[match]])
+        is_settled |= i == j
     keys = pair_keys(i, j)
-    return settled | np.isin(keys, keys[labelled])
+    return np.asarray(is_settled | np.isin(keys, keys[: len(labels.at)]))[len(labels.at) :]
 
 
 def _clearance(scored: ScoredPairs) -> Array:

@@ -65,6 +65,13 @@ def are_answers(values: pd.Series) -> bool:
     return all(_spelled(value) in _ANSWERS for value in values.unique())
 
 
+def read_verdict(value: object) -> bool | None:
+    """Return what a judge has answered, which it may spell as in a sheet."""
+    if (text := _spelled(value)) not in _ANSWERS:
+        raise ValueError(f"judge returned {value!r}. It must return True, False, or None if it cannot tell.")
+    return _ANSWERS[text]
+
+
 def read_answers(argument: str, values: pd.Series) -> pd.Series:
     """Return True, False or NA for each way to write yes, no or nothing."""
     texts = [_spelled(value) for value in values.tolist()]
@@ -85,11 +92,11 @@ def column_called(name: str, table: pd.DataFrame) -> pd.Series | None:
     return None
 
 
-def write_keys(origin: str, rows: Pairs, sides: Sides) -> list[str]:
+def write_keys(origins: list[str], rows: Pairs, sides: Sides) -> list[str]:
     """Return the key of each pair of rows."""
     left = row_tags(sides.left.content(), sides.left.table.index, rows[0])
     right = row_tags(sides.right.content(), sides.right.table.index, rows[1])
-    return [str(Key(origin, *tags)) for tags in zip(left.tolist(), right.tolist(), strict=True)]
+    return list(map(str, map(Key, origins, left.tolist(), right.tolist())))
 
 
 def read_keys(argument: str, sheet: pd.DataFrame) -> list[Key | None]:

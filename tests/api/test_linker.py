@@ -102,7 +102,9 @@ def test_edits_to_an_attribute_or_a_result_change_nothing():
         return [*(getattr(linker, name) for name in attributes), *(getattr(linker, name)() for name in calls)]
 
     table = with_rule_columns().assign(entity=[100, 100, *[None] * 38])
-    linker = Linker(["name", "town"], must_agree="phone", previous="entity").fit(table)
+    linker = Linker(["name", "town"], must_agree="phone", previous="entity").fit(
+        table, labels=pd.Series({(5, 4): False})
+    )
     before = copy.deepcopy(everything())
     for result in everything():
         spoil(result)

@@ -1,0 +1,73 @@
+"""The yes-or-no decisions of which a result is made, as they stand before any label.
+
+Between two tables each candidate is one. In one table each is a merge of two clusters, in a tree that is grown far
+past the cut-off. It bears on all the pairs between the two, and one typical candidate stands for it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Array, best_in_groups, joined
+from .._core.pairs import NO_PAIRS
+from .._model import constants as const
+from .average_linkage import ClusterGraph, Round, rounds
+from .linkage import Linkage
+from .scored import row_counts
+
+NO_DECISION = -1
+
+
+class Decisions(NamedTuple):
+    """The first two have a value for each decision, and the last two for each candidate."""
+
+    typical: Array  # The candidate that stands for it.
+    pairs: Array  # How many pairs of rows it joins.
+    deciding: Array  # The decision that would join the candidate's records, or `NO_DECISION`.
+    probability: Array  # Of that decision; failing one, the candidate's own.
+
+
+def decisions(linkage: Linkage) -> Decisions:
+    """Return the decisions of a run."""
+    probability = linkage.prediction.label_free
+    if linkage.scored.gives_clusters:
+        return _merges(linkage)
+    each = np.arange(len(probability))
+    return Decisions(each, row_counts(linkage.scored)[each].astype(float), each, probability)
+
+
+def _merges(linkage: Linkage) -> Decisions:
+    (i, j), table = (linkage.evidence.i, linkage.evidence.j), linkage.evidence.tables.left
+    probability, fingerprints = linkage.prediction.label_free, pd.util.hash_array(table.fingerprints)
+    graph = ClusterGraph(fingerprints, (i, j), probability, table.rules, NO_PAIRS)
+    apart = np.arange(len(i))
+    deciding, sureness = np.full(len(i), NO_DECISION), probability.copy()
+    support = table.copies.astype(float)  # The rows of its cluster so far that a record is expected to match.
+    typical, pairs, count = [], [], 0
+    for merges in rounds(graph, const.LEAST_MERGE):
+        merge, is_direct = _joining(merges, i[apart], j[apart])
+        is_joined = merge != NO_DECISION
+        at, merge, is_direct, apart = apart[is_joined], merge[is_joined], is_direct[is_joined], apart[~is_joined]
+        centrality, contents = (support[i[at]] * support[j[at]]).round(6), fingerprints[i[at]] + fingerprints[j[at]]
+        best = best_in_groups(merge, is_direct, centrality, contents)
+        rows = np.bincount(merges.of_node, table.copies)
+        typical.append(at[best])
+        pairs.append((rows[merges.small] * rows[merges.large])[merge[best]])
+        deciding[at], sureness[at] = count + np.searchsorted(merge[best], merge), merges.sureness[merge]
+        count += len(best)
+        for own, other in ((i[at], j[at]), (j[at], i[at])):
+            np.add.at(support, own, probability[at] * table.copies[other])
+    return Decisions(joined(typical, np.int64), joined(pairs, np.float64), deciding, sureness.round(6))
+
+
+def _joining(merges: Round, i: Array, j: Array) -> tuple[Array, Array]:
+    """Return the merge that joins each pair of nodes, and whether the pair lies between its very two clusters.
+
+    Two small clusters may join one large one at once. Then the later merge counts, which is the less sure.
+    """
+    parent, merge = np.arange(len(merges.of_node)), np.full(len(merges.of_node), NO_DECISION)
+    parent[merges.small], merge[merges.small] = merges.large, np.arange(len(merges.small))
+    a, b = merges.of_node[i], merges.of_node[j]
+    joining = np.where(parent[a] == parent[b], np.maximum(merge[a], merge[b]), NO_DECISION)
+    return joining, np.minimum(merge[a], merge[b]) == NO_DECISION

@@ -1,0 +1,183 @@
+"""Learn from labels how to correct a result, and which question is expected to gain most.
+
+An answer is worth something in two ways. It settles its own decision. And it narrows the posterior of the correction,
+so that fewer of the other decisions fall on the wrong side of the cut-off. Both are counted in pairs of rows.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._cluster import Decisions, Linkage, decisions
+from .._core.arrays import Array
+from .._model import Correction, Examples, Features, Labels, Posterior, logit, predictive, sigmoid
+from .questions import both_ends, doubtful, settled
+
+_POOL = 5000  # Questions are chosen among so many decisions, which stand for the rest.
+_MOST_CHOSEN = 300  # In a larger batch, the rest are simply the candidates nearest to the cut-off.
+_BATCH = 20  # The gain from more answers is that from so many.
+# What an answer teaches adds up with later answers, and what it settles does not, so that counts for less.
+_OWN_SHARE = 0.15
+_WRONG_ANSWERS = 0.04  # A label is obeyed even if it is wrong, so a question on a sure and large merge is a risk.
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples spread evenly, however many are taken.
+
+
+class Pool(NamedTuple):
+    """A sample of the decisions, the weightiest first."""
+
+    at: Array  # The typical candidate of each.
+    pairs: Array  # Those of rows that it joins.
+    stands_for: Array  # How many decisions, itself included.
+    log_odds: Array
+    features: Array
+
+
+class Question(NamedTuple):
+    """A candidate to ask about, and how many pairs of rows its answer is expected to put right."""
+
+    at: int
+    gain: float
+
+
+@dataclass(frozen=True)
+class Learner:
+    """The decisions of a run, and the answers so far. It never changes, and never reads the tables again."""
+
+    linkage: Linkage
+    decisions: Decisions
+    features: Features
+    pool: Pool
+    labels: Labels
+    examples: Examples  # For the same labels.
+    skipped: tuple[int, ...] = ()  # Candidates on which the judge could not tell.
+
+    @classmethod
+    def of(cls, linkage: Linkage) -> "Learner":
+        """Start from a run and its labels."""
+        found, scored = decisions(linkage), linkage.scored
+        chosen, stands_for = _sample(linkage, found)
+        at = found.typical[chosen]
+        probability, terms = found.probability[at], _terms(linkage, at)
+        features = Features.of(terms, stands_for * probability * (1 - probability), scored.gives_clusters)
+        pool = Pool(at, found.pairs[chosen], stands_for, logit(probability), features.matrix(terms))
+        examples = _examples(linkage, found, features, scored.labels, scored.labelled.asked)
+        return cls(linkage, found, features, pool, scored.labels, examples)
+
+    def answered(self, at: int, match: bool | None) -> "Learner":
+        """Add the answer to a question."""
+        if match is None:
+            return replace(self, skipped=(*self.skipped, at))
+        label = Labels(np.array([at]), np.array([match]))
+        new = _examples(self.linkage, self.decisions, self.features, label, asked=np.ones(1, bool))
+        labels = Labels(np.append(self.labels.at, at), np.append(self.labels.match, match))
+        examples = Examples(*map(np.concatenate, zip(self.examples, new, strict=True)))
+        return replace(self, labels=labels, examples=examples)
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        """What the answers say of the correction."""
+        return Posterior.of(self.examples)
+
+    def correction(self) -> Correction:
+        """Return what the answers have taught. It is empty if they cannot be trusted to teach."""
+        if not self.posterior.mean.any():
+            return Correction()
+        pool = self.pool
+        true_pairs = (pool.pairs * pool.stands_for) @ sigmoid(pool.log_odds + pool.features @ self.posterior.mean)
+        gain = sum(question.gain for question in islice(self._questions(), _BATCH)) / max(true_pairs, 1)
+        return Correction(
+            self.features.coefficients(self.posterior.mean), self.examples.limits(), round(float(gain), 4)
+        )
+
+    def best(self, count: int) -> Array:
+        """Return the candidates to ask about. With `min_score`, answers teach nothing, so the closest calls."""
+        scored = self.linkage.scored
+        most = min(count, _MOST_CHOSEN) if scored.limits.min_score is None else 0
+        chosen = np.array([question.at for question in islice(self._questions(), most)], int)
+        if len(chosen) == count:
+            return chosen
+        without = np.array([*chosen, *self.skipped], int)
+        return np.concatenate([chosen, doubtful(scored, self.labels, count - len(chosen), without)])
+
+    def _questions(self) -> Iterator[Question]:
+        """Yield the open decisions, the best first. Each is chosen as if those before it had been answered."""
+        pool, posterior, cutoff = self.pool, self.posterior, float(np.clip(self.linkage.scored.cutoff, 0.01, 0.99))
+        expected = pool.log_odds + pool.features @ posterior.mean
+        spread = pool.features @ posterior.covariance[0] / np.sqrt(posterior.covariance[0, 0])
+        ends, is_open = both_ends(self.linkage.scored, pool.at), self._is_open()
+        is_live, is_fresh = is_open & ~self._is_outbid(ends), np.ones(len(ends), bool)
+        for turn in range(is_open.sum()):
+            # Those answers are unknown, so each question of a batch supposes another likely value of the constant.
+            log_odds = expected + spread * NormalDist().inv_cdf((0.5 + turn * _GOLDEN_RATIO) % 1)
+            mistakes, risk = (pool.pairs * costs for costs in _own_costs(sigmoid(log_odds), cutoff))
+            taught = _teaching(pool.features, posterior, log_odds, cutoff, is_live * pool.pairs * pool.stands_for)
+            among = next(mask for mask in (is_live & is_fresh, is_live, is_open) if mask.any())
+            value = np.where(among, _OWN_SHARE * mistakes + taught - risk, -np.inf)
+            best = int(np.argmax(value.astype(np.float32)))  # Rounding errors must not break ties.
+            yield Question(int(pool.at[best]), float(is_live[best] * (mistakes[best] + taught[best])))
+            is_open[best] = is_live[best] = False
+            is_fresh &= ~np.isin(ends, ends[best]).any(axis=1)
+            posterior = posterior.after_asking(pool.features[best], log_odds[best])
+
+    def _is_open(self) -> Array:
+        """Mark the decisions of the pool that have not been asked about, and do not follow from the answers."""
+        deciding, asked = self.decisions.deciding, np.array([*self.labels.at, *self.skipped], int)
+        is_asked = np.isin(deciding[self.pool.at], deciding[asked])
+        return np.asarray(~is_asked & ~settled(self.linkage.scored, self.labels, self.pool.at))
+
+    def _is_outbid(self, ends: Array) -> Array:
+        """Mark the pairs with a record whose partner is known, on a side that seems to have only one."""
+        exclusive = list(self.linkage.model.relationship)
+        taken = both_ends(self.linkage.scored, self.labels.at[self.labels.match])
+        return np.asarray(np.isin(ends[:, exclusive], taken[:, exclusive]).any(axis=1))
+
+
+def _own_costs(chance: Array, cutoff: float) -> tuple[Array, Array]:
+    """Return the expected cost of deciding a pair without an answer, and that of obeying one that may be wrong."""
+    if_apart, if_joined = chance * (1 - cutoff), (1 - chance) * cutoff
+    return np.minimum(if_apart, if_joined), _WRONG_ANSWERS * np.abs(if_apart - if_joined)
+
+
+def _teaching(features: Array, posterior: Posterior, log_odds: Array, cutoff: float, stakes: Array) -> Array:
+    """Return how many pairs the answer on each decision is expected to put right among all the others.
+
+    Doubt about the correction makes a decision's log odds normal. The expected cost of that grows with their
+    variance, at a rate that follows their density at the cut-off. An answer takes a known part of each variance away.
+    """
+    shifts = features @ posterior.covariance
+    variance = (shifts * features).sum(axis=1)
+    density = np.exp(-((log_odds - logit(np.array(cutoff))) ** 2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
+    cost_of_variance = features.T * (stakes * cutoff * (1 - cutoff) * density / 2) @ features
+    _, information = predictive(log_odds, variance)
+    return np.asarray((shifts @ cost_of_variance * shifts).sum(axis=1) * information)
+
+
+def _sample(linkage: Linkage, found: Decisions) -> tuple[Array, Array]:
+    """Draw the large and doubtful decisions first, and say how many each stands for: priority sampling, by content."""
+    evidence, at = linkage.evidence, found.typical
+    weight = found.pairs / np.cosh(logit(found.probability[at]) / 2)
+    mine, theirs = evidence.tables.left.fingerprints[evidence.i[at]], evidence.tables.right.fingerprints[evidence.j[at]]
+    contents = pd.util.hash_array(mine + theirs if evidence.one_table else mine + pd.util.hash_array(theirs))
+    priority = weight / ((contents + 1.0) / 2**64)
+    order = np.argsort(-priority, kind="stable")[: np.count_nonzero(priority)]
+    threshold = priority[order[_POOL]] if len(order) > _POOL else 0
+    return order[:_POOL], np.maximum(threshold / weight[order[:_POOL]], 1)
+
+
+def _terms(linkage: Linkage, at: Array) -> dict[str, Array]:
+    places, back = np.unique(at, return_inverse=True)
+    terms = linkage.model.correctable(linkage.evidence, linkage.prediction, places)
+    return {name: values[back] for name, values in terms.items()}
+
+
+def _examples(linkage: Linkage, found: Decisions, features: Features, labels: Labels, asked: Array) -> Examples:
+    matrix = features.matrix(_terms(linkage, labels.at))
+    chances = np.array([found.probability[labels.at], linkage.prediction.label_free[labels.at]])
+    was_right = ((chances >= linkage.model.cutoff) == labels.match).all(axis=0)
+    return Examples(matrix, logit(chances[0]), labels.match, was_right, asked)
