@@ -14,13 +14,12 @@ from .._review.answers import Answers, known_pairs
 from .._review.audit_intervals import Interval, Tally, precision_and_recall
 from .._review.audit_population import population
 from .._review.audit_strata import Strata
-from .._review.label_keys import AUDIT, REVIEW, audit_origin
+from .._review.label_keys import AUDIT, REVIEW, TEACH, audit_origin
 from .._review.sheets import KEY, Sides
 from .fit import Fit
 from .review import ExtraColumns, question_count, side_by_side, with_questions
 
-_HOPELESS = 0.01  # The mean probability of a stratum in which the model expects next to nothing.
-_WIDE = 0.2  # A lower limit this far below the estimate of recall deserves a word.
+_NOTABLE = 0.05  # An assumption that lifts the lower limit of recall by so much deserves a word.
 
 
 class Accuracy(pd.DataFrame):  # type: ignore[misc]
@@ -53,7 +52,7 @@ def accuracy(fit: Fit, given: pd.DataFrame) -> pd.DataFrame:
     strata = Strata(population(fit.linkage))
     if answers.origins != {_origin(fit, strata)}:
         _warn_of_another_result(fit, answers)
-    joined, apart = strata.tally(answers.rows, answers.match)
+    joined, apart = strata.tally(answers.labelled.rows, answers.labelled.match)
     precision, recall = precision_and_recall(joined, apart)
     table = Accuracy([precision, recall], ["precision", "recall"], Interval._fields)
     table.attrs["note"] = _note(fit, joined, apart, recall)
@@ -66,9 +65,9 @@ def _origin(fit: Fit, strata: Strata) -> str:
 
 
 def _check_random(answers: Answers) -> None:
-    if REVIEW in answers.origins:
+    if {REVIEW, TEACH} & answers.origins:
         raise ValueError(
-            "answers holds pairs from review, which picks the doubtful ones and is not random, so they cannot "
+            "answers holds pairs from review or teach, whose choice of doubtful ones is not random, so they cannot "
             "measure accuracy. Pass them as labels=, and answer a sample from audit instead."
         )
     if not all(origin and origin.startswith(AUDIT) for origin in answers.origins):
@@ -76,12 +75,12 @@ def _check_random(answers: Answers) -> None:
             f"answers holds pairs with no {KEY}, so they may not be a random sample. "
             f"Pass the table from audit, with its {KEY} column."
         )
-    if not len(answers.match):
+    if not len(answers.labelled.match):
         raise ValueError("answers has no answer about these tables. Fill its match column with yes and no.")
 
 
 def _warn_of_another_result(fit: Fit, answers: Answers) -> None:
-    labelled = np.isin(pair_keys(*answers.rows), pair_keys(*fit.linkage.scored.labelled.rows)).sum()
+    labelled = np.isin(pair_keys(*answers.labelled.rows), pair_keys(*fit.linkage.scored.labelled.rows)).sum()
     if labelled:
         cause = f"{labelled:,} of these answers were also used as labels, so the figures flatter the result."
     else:
@@ -90,17 +89,18 @@ def _warn_of_another_result(fit: Fit, answers: Answers) -> None:
 
 
 def _note(fit: Fit, joined: Tally, apart: Tally, recall: Interval) -> str:
-    kind = "pairs within clusters" if fit.linkage.scored.gives_clusters else "links"
+    of_clusters = fit.linkage.scored.gives_clusters
+    kind, rest = ("pairs within clusters", "pairs across them") if of_clusters else ("links", "other candidates")
     note = (
         f"95% intervals, from answers on {joined.answers.sum():,} of the {joined.pairs.sum():,} {kind} "
-        f"and {apart.answers.sum():,} of the {apart.pairs.sum():,} other candidates. "
-        "Pairs that the search never found lie outside this audit: recall is among the candidates."
+        f"and {apart.answers.sum():,} of the {apart.pairs.sum():,} {rest}. "
+        "Pairs that the search never found lie outside this audit"
+        f"{', unless their clusters nearly merged' if of_clusters else ''}: recall over all pairs may be lower."
     )
-    hopeless = (apart.matches == 0) & (apart.expected < _HOPELESS)
-    if recall.estimate - recall.low > _WIDE and hopeless.any():
-        _, hopeful = precision_and_recall(joined, Tally(*(counts[~hopeless] for counts in apart)))
+    _, wary = precision_and_recall(joined, apart, trusts_model=False)
+    if recall.low - wary.low > _NOTABLE:
         note += (
-            f" Its lower limit allows for matches among the {apart.pairs[hopeless].sum():,} least likely ones, where "
-            f"{apart.answers[hopeless].sum():,} answers found none. If there are none, it is {hopeful.low:.3f}."
+            " Its lower limit takes the unlikely pairs, among which the answers found no match, to be nearly as "
+            f"unlikely as the model says. Without that assumption it is {wary.low:.3f}."
         )
     return note

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -48,7 +49,11 @@ def test_clusters_count_all_their_pairs_even_where_they_part_copies(seed):
     assert listed(population.joined) == sorted(
         (b, a) for a, b in combinations(range(14), 2) if clusters[a] == clusters[b]
     )
-    assert listed(population.apart[0]) == [(a, b) for a, b in rows if clusters[a] != clusters[b]]
+    bordering = {frozenset(clusters[[a, b]]) for a, b in rows if clusters[a] != clusters[b]}
+    merged = sorted((b, a) for a, b in combinations(range(14), 2) if frozenset(clusters[[a, b]]) in bordering)
+    assert [listed(rest) for rest in population.apart] == [merged, []]
+    hopeless = cluster_population(replace(blocks, probability=blocks.probability / 1000), clusters)
+    assert [listed(rest) for rest in hopeless.apart] == [[], [(a, b) for a, b in rows if clusters[a] != clusters[b]]]
 
 
 def test_a_cluster_of_billions_of_pairs_is_sampled_evenly():
@@ -98,6 +103,15 @@ def test_intervals_hold_where_the_model_is_wrong(truth):
         figures = precision_and_recall(*strata.tally(sample, match[sample[0]]))
         held.append([figure.low <= value <= figure.high for figure, value in zip(figures, true, strict=True)])
     assert np.mean(held, axis=0).min() >= 0.9
+
+
+def test_a_multitude_of_hopeless_pairs_widens_recall_only_if_the_answers_find_a_match_there():
+    def lowest_recall(matches, **keywords):
+        apart = Tally(*np.array([[500, 100_000], [50, 50], [5, matches]]), np.array([0.1, 0.0001]))
+        return precision_and_recall(tally((1000, 100, 95)), apart, **keywords)[1].low
+
+    assert lowest_recall(0) > 0.75
+    assert max(lowest_recall(1), lowest_recall(0, trusts_model=False)) < 0.2
 
 
 @pytest.mark.parametrize("one_table", [True, False])
