@@ -17,6 +17,7 @@ from .fit import Fit
 from .merge import Suffixes
 from .options import Columns, Linking, parse, spelled_out
 from .review import ExtraColumns
+from .teach import Judge, Lesson, labels_frame
 
 NewRows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, object] | None
 
@@ -89,6 +90,8 @@ class Linker:
         self._options = parse(on, keywords)
         self._labels: object = keywords.get("labels")
         self._fit: Fit | None = None
+        self._lesson: Lesson | None = None  # Answers that the fit does not hold yet.
+        self._skipped: list[tuple[int, int]] = []
 
     def fit(
         self,
@@ -119,17 +122,27 @@ class Linker:
         1
         """
         # Parsed again, because a measure may have been fitted since. From here on, edits to it change nothing.
-        self._keep(Fit.of(parse(self._on, self._keywords), left, right, self._labels if labels is None else labels))
+        options = parse(self._on, self._keywords)
+        if labels is None:
+            self._catch_up()
+        self._keep(Fit.of(options, left, right, self._labels if labels is None else labels))
+        self._skipped = []
         return self
 
     def _keep(self, fit: Fit) -> None:
-        self._fit, self._options, self._labels = fit, fit.options, fit.labels
+        self._fit, self._options, self._labels, self._lesson = fit, fit.options, fit.labels, None
+
+    def _catch_up(self) -> Fit | None:
+        """Fit again if there are new answers. Until that is done they stay in the lesson, whatever interrupts it."""
+        if self._lesson is not None and self._lesson.answers and not self._lesson.is_asking:
+            self._keep(self._lesson.fit.with_answers(self._lesson.labelled()))
+        return self._fit
 
     @property
     def _fitted(self) -> Fit:
-        if self._fit is None:
+        if (fit := self._catch_up()) is None:
             raise AttributeError("This Linker is not fitted. Call .fit(left, right) or .fit(table) first.")
-        return self._fit
+        return fit
 
     def _result(self, left: NewRows, right: pd.DataFrame | None, **limits: object) -> Result:
         rows = pd.DataFrame([left]) if isinstance(left, Mapping | pd.Series) else left
@@ -320,8 +333,38 @@ class Linker:
         """
         return Explanation._of(self._result(left, right), pair, self._options.work())
 
+    def teach(self, judge: Judge, n: int = 20) -> Self:
+        """Ask a judge about the pairs that are expected to gain most, and learn from each answer.
+
+        The answers add to any earlier labels. If the judge raises an error, or on Ctrl-C, those so far are kept.
+
+        Parameters
+        ----------
+        judge : callable
+            Gets two whole rows, each a Series named by its index label. Returns True if they are the same
+            thing, False if not, and None if it cannot tell. In one table the two rows stand for their clusters.
+        n : int, default 20
+            How many questions; fewer, if the answers leave no pair open.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> cards = pd.DataFrame({"name": ["Flash Card 32 GB", "Flash Card 64 GB"]})
+        >>> Linker(on="name").fit(cards).teach(lambda a, b: True).dedupe().tolist()
+        [0, 0]
+        """
+        self._lesson = Lesson(self._fitted, self._skipped)
+        self._lesson.ask(judge, n)
+        self._catch_up()
+        return self
+
     def review(self, n: int = 20, *, columns: ExtraColumns = None) -> pd.DataFrame:
-        """Return the pairs most worth labelling, but none that earlier labels settle.
+        """Return the pairs whose answers are expected to gain most, but none that earlier labels settle.
+
+        In one table, a pair stands for a merge of two clusters.
 
         Parameters
         ----------
@@ -350,8 +393,8 @@ class Linker:
     def audit(self, n: int = 100, *, seed: int | None = None, columns: ExtraColumns = None) -> pd.DataFrame:
         """Draw a random sample of pairs whose answers measure the result; see `accuracy`.
 
-        About two thirds are links, or in one table pairs within a cluster, and the rest are other
-        candidates. Neither the columns nor the order show which is which.
+        About half are links, or in one table pairs within a cluster, and the rest are pairs that were
+        kept apart. Neither the columns nor the order show which is which.
 
         Parameters
         ----------
@@ -378,8 +421,9 @@ class Linker:
     def accuracy(self, answers: pd.DataFrame) -> pd.DataFrame:
         """Measure precision and recall from the answers to an `audit`.
 
-        The intervals rest on the random draw alone, so they hold even where the model is wrong. Pairs that
-        the search never found lie outside the audit: recall is among the candidates.
+        The intervals rest on the random draw. Only the lower limit of recall also assumes that matches are
+        rare where neither the model nor the answers found any. Most pairs that the search never found lie
+        outside the audit, so recall over all pairs may be lower.
 
         Parameters
         ----------
@@ -405,6 +449,11 @@ class Linker:
     def candidates_(self) -> pd.DataFrame:
         """Every compared pair of the fitted tables, linked or not, in the form of `match`."""
         return frames.candidates_frame(self._fitted.on())
+
+    @property
+    def labels_(self) -> pd.DataFrame:
+        """Every answer so far, as a table that `labels` takes: the compared values, a `pair_key` and `match`."""
+        return labels_frame(self._fitted)
 
     @property
     def changes_(self) -> pd.DataFrame:
@@ -449,7 +498,8 @@ class Linker:
         Series
             Counts of rows, candidates, links, entities, unmatched rows and labels; the fields and their weights; the
             relationship, the cut-off, and the model's own estimates of precision and recall. Where there are
-            any, also the placeholders found, the fields that gave no evidence, and the model's doubt.
+            any, also the placeholders found, the fields that gave no evidence, the model's doubt, and whether
+            more answers would help.
 
         Examples
         --------
@@ -460,10 +510,10 @@ class Linker:
         return summary.summary(self._fitted)
 
     def __repr__(self) -> str:
-        return summary.as_text(self._options, self._fit)
+        return summary.as_text(self._options, self._catch_up())
 
     def _repr_html_(self) -> str:
-        return summary.as_html(self._options, self._fit)
+        return summary.as_html(self._options, self._catch_up())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the options, the model, the labels and the columns that the options name to a file.

@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._cluster import observed_relationship, row_counts
 from .._core.arrays import distinct
+from .._model import constants as const
 from .fit import Fit
 from .markup import block, table
 from .options import DEFAULTS, Options
@@ -33,6 +34,7 @@ def summary(fit: Fit) -> pd.Series:
         **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in scored.tables.plan.fields},
         "no evidence from": ", ".join(map(str, _idle_fields(fit))),
         "doubt": fit.linkage.model.doubt,
+        "more answers": _prospect(fit.linkage.model.gain),
     }
     facts = {
         **rows,
@@ -49,6 +51,12 @@ def summary(fit: Fit) -> pd.Series:
         **{name: remark for name, remark in remarks.items() if remark},
     }
     return pd.Series(facts, dtype=object, name="Linker")
+
+
+def _prospect(gain: float | None) -> str | None:
+    if gain is None:
+        return None
+    return "unlikely to help" if gain < const.LITTLE_GAIN else "may still help"
 
 
 def _placeholders(found: tuple[tuple[str, int], ...]) -> str:
