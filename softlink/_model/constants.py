@@ -87,6 +87,7 @@ NEARLY_BEST = 1.0  # A candidate at most this far behind the best is as good.
 LINK_PSEUDOCOUNT, SECOND_PSEUDOCOUNT = 2, 0.05  # Links, and second partners among them.
 FEW_LINKS = 10  # With fewer links, the tables cannot gainsay a user who allows several partners.
 DECOY_SHARE = 0.15  # Decoys come from this share of the records: those whose best candidate is strongest.
+DECOY_PSEUDOCOUNT = 20  # Decoys as strong as a usual runner-up.
 SECOND_PARTNER = 4.0  # Where second partners are rare, only a runner-up of this weight is one, and so no decoy.
 LOW_DECOYS = 0.7, 0.35  # The share of decoys that counts as low, in tables with few partners and with many.
 GAP_SHARE, DECOY_SLOPE = 0.35, 5  # How far decoys are judged by their plain lead, and how sharply.

@@ -18,6 +18,7 @@ from .terms import damped
 
 # The weights at which a curve is kept, and the shifts and log odds among which the partner rate is sought.
 WEIGHT_GRID = np.arange(-8.0, 12)
+USUAL_EXCESS = np.maximum(damped(WEIGHT_GRID - const.USUAL_RIVAL), 0).astype(float)  # Where there are no decoys.
 _SHIFT_GRID, _LOGIT_GRID = np.linspace(-6, 6, 121), np.linspace(-12, 12, 193)
 
 
@@ -64,6 +65,8 @@ class Decoys:
         reached, by_decoys = (sigmoid(const.STEEP * (w - WEIGHT_GRID[:, None])) for w in (self.best, self.wrong[:, 0]))
         by_chance = by_decoys @ self.sure / (self.sure.sum() + 1) * len(self.best) * (1 - partner_rate)
         excess = damped(np.log((reached.sum(axis=1, dtype=float) + 1) / (by_chance + 1))).astype(float)
+        # A few decoys cannot show that wrong candidates are weaker than usual.
+        excess -= np.maximum(excess - USUAL_EXCESS, 0) / (1 + self._count / const.DECOY_PSEUDOCOUNT)
         return np.asarray(np.maximum.accumulate(excess))  # Heavier is never worse, though few reach it.
 
     def _share(self, logits: Array, decoy_logits: Array) -> float:

@@ -12,8 +12,8 @@ from .._core.arrays import Array
 from .._core.pairs import Exclusive
 from . import constants as const
 from .contest import Contest
-from .decoys import WEIGHT_GRID, Decoys
-from .terms import FIRST_GUESS, MULTI_MATCH, Coefficients, Terms, damped, weighted_sum
+from .decoys import USUAL_EXCESS, Decoys
+from .terms import FIRST_GUESS, MULTI_MATCH, Coefficients, Terms, weighted_sum
 
 _DECIMALS = 4
 
@@ -32,8 +32,7 @@ class SideProfile:
     @classmethod
     def unseen(cls, multi_match_rate: float) -> "SideProfile":
         """Return what is assumed of rows that no fit has seen."""
-        beyond_decoys = np.maximum(damped(WEIGHT_GRID - const.USUAL_RIVAL), 0).astype(float)
-        return cls(const.LOOKUP_PARTNER_RATE, multi_match_rate, beyond_decoys.round(_DECIMALS).tolist())
+        return cls(const.LOOKUP_PARTNER_RATE, multi_match_rate, USUAL_EXCESS.round(_DECIMALS).tolist())
 
     @classmethod
     def of(cls, contest: Contest, end: int, multi_match_rate: float, coefficients: Coefficients) -> "SideProfile":
