@@ -70,6 +70,7 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
     clues: Counter[str] = Counter()
     if reader != "auto":
         return clues
+    _, column = column.exploded()
     counts, shown = column.counts.tolist(), Counter[tuple[str, ...]]()
     for at in _possible_forms(column.values):
         shown[_clues_of(column.values[at])] += counts[at]
@@ -172,8 +173,9 @@ class Spelling:
 
     def apply(self, column: Column) -> Column:
         """Standardise a column that is spelled this way."""
-        if not self.numeric:
-            return column
+        return column.each_value(self._apply) if self.numeric else column
+
+    def _apply(self, column: Column) -> Column:
         values = list(column.values)
         for at in _possible_forms(column.values):
             values[at] = self._rewrite(values[at])
