@@ -40,6 +40,17 @@ def ranges(firsts: Array, lengths: Array) -> Array:
     return flat
 
 
+def crossed(mine: Array, theirs: Array, i: Array, j: Array) -> tuple[Array, Array, Array]:
+    """Set each entry of row `i` against each of row `j`, given the starts of two ragged arrays.
+
+    Return the pair of rows that each pair of entries belongs to, and the two entries.
+    """
+    heights, widths = mine[i + 1] - mine[i], theirs[j + 1] - theirs[j]
+    pair = owners(heights * widths)
+    down, across = np.divmod(ranks_within(pair), widths[pair])
+    return pair, mine[i][pair] + down, theirs[j][pair] + across
+
+
 def total_length(starts: Array, rows: Array) -> int:
     """Return the number of entries in these rows of a ragged array."""
     return int(_add_lengths(starts, rows.astype(np.int32, copy=False)))

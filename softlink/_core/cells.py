@@ -2,18 +2,24 @@
 
 import datetime as dt
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
+from functools import cached_property
+from itertools import chain, pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from .arrays import Array, intern
+from .arrays import Array, intern, owners, ranges, starts_of
 
-MAX_CELL_CHARACTERS = 100_000
+MAX_CELL_CHARACTERS, MAX_CELL_VALUES = 100_000, 100
+# Stands between the values of a cell that holds several. Unicode keeps this code point for a program's own use.
+SEPARATOR = "\ufdd0"
+SEVERAL = (list, tuple, set, frozenset, np.ndarray)
 _SHORT_FLOAT = re.compile(r"-?\d+\.\d{1,12}")
 
 Reader: TypeAlias = Literal["auto"] | Callable[[pd.Series], Any] | None
@@ -57,6 +63,55 @@ class Column:
         """Return the value of each row."""
         return list(map(self.values.__getitem__, self.codes.tolist()))
 
+    @cached_property
+    def has_several(self) -> bool:
+        """Whether any cell holds several values."""
+        return SEPARATOR in "".join(self.values)
+
+    def exploded(self) -> tuple[Array, "Column"]:
+        """Return a column with a row for each value of each cell, and the row that each comes from."""
+        if not self.has_several:
+            return np.arange(len(self.codes)), self
+        parts = [value.split(SEPARATOR) for value in self.values]
+        numbers, values = intern(chain.from_iterable(parts))
+        starts = starts_of(list(map(len, parts)))
+        lengths = np.diff(starts)[self.codes]
+        rows = owners(lengths)
+        return rows, Column(numbers[ranges(starts[self.codes], lengths)], values, self._repeated(rows).source)
+
+    def _repeated(self, rows: Array) -> "Column":
+        source = self.source and Source(self.source.name, self.source.labels[rows])
+        return Column(self.codes[rows], self.values, source)
+
+    def gathered(self, rows: Array) -> "Column":
+        """Undo `exploded`."""
+        if not len(rows) or len(rows) == rows[-1] + 1:
+            return self
+        texts, starts = self.texts(), starts_of(np.bincount(rows)).tolist()
+        return Column(*intern(as_one(texts[start:end]) for start, end in pairwise(starts)))
+
+    def each_value(self, change: Callable[["Column"], "Column"]) -> "Column":
+        """Apply a change that knows nothing of cells with several values."""
+        if not self.has_several:
+            return change(self)
+        rows, values = self.exploded()
+        return change(values).gathered(rows)
+
+
+def as_one(values: Iterable[str]) -> str:
+    """Write several values as one cell. Their order, repeats and blanks mean nothing."""
+    return SEPARATOR.join(sorted(set(filter(None, values))))
+
+
+def combinations(columns: Sequence[Column]) -> tuple[Array, list[Column]]:
+    """Explode several columns together: each way to take one value from each cell of a row gets a row."""
+    rows, done = np.arange(len(columns[0].codes)), list(columns)
+    for at in [at for at, column in enumerate(columns) if column.has_several]:
+        taken, values = done[at].exploded()
+        rows, done = rows[taken], [column._repeated(taken) for column in done]
+        done[at] = values
+    return rows, done
+
 
 def combined(columns: list[Column], combine: Callable[..., str]) -> Column:
     """Make one column of several, calling `combine` once with each distinct row of values."""
@@ -81,12 +136,14 @@ def read_cells(series: pd.Series, reader: Reader = None) -> Column:
         codes, cells = _distinct_cells(_unpacked(series), as_text)
         column = Column(codes, cells)
         if set(map(type, cells)) != {str}:
-            column = column.with_values(cell if type(cell) is str else as_text(cell) for cell in cells)
+            column = column.with_values(cell if type(cell) is str else _cell_text(cell, as_text) for cell in cells)
     except (TypeError, NotImplementedError):
         _refuse_non_text(series)
         raise
     if max(map(len, column.values), default=0) > MAX_CELL_CHARACTERS:
         _refuse_long(series, column)
+    if column.has_several:
+        _refuse_many(series, column)
     return Column(column.codes, column.values, Source(series.name, series.index))
 
 
@@ -106,19 +163,25 @@ def _unpacked(series: pd.Series) -> pd.Series:
         return series.astype(dtype.categories.dtype)
     if isinstance(dtype, pd.ArrowDtype) and hasattr(dtype.pyarrow_dtype, "index_type"):
         return series.astype(pd.ArrowDtype(dtype.pyarrow_dtype.value_type))
-    return series
+    return series.astype(object) if isinstance(dtype, pd.ArrowDtype) and dtype.type is list else series
 
 
 def _distinct_cells(series: pd.Series, as_text: Callable[[Any], str]) -> tuple[Array, list[Any]]:
     if series.dtype == object or getattr(series.dtype, "storage", None) == "python":
-        codes, cells = intern(series.to_numpy(object))
-        # To a dict, True is 1, and a moment is the same in every zone.
-        mixed = not {bool, int, dt.datetime, pd.Timestamp}.isdisjoint(map(type, cells))
-        return intern(map(as_text, series.to_numpy(object))) if mixed else (codes, cells)
+        with suppress(TypeError):  # A list has no hash.
+            codes, cells = intern(series.to_numpy(object))
+            # To a dict, True is 1, and a moment is the same in every zone.
+            if {bool, int, dt.datetime, pd.Timestamp, tuple, frozenset}.isdisjoint(map(type, cells)):
+                return codes, cells
+        return intern(_cell_text(cell, as_text) for cell in series.to_numpy(object))
     codes, cells = pd.factorize(series, use_na_sentinel=False)
     # A float32 keeps its short spelling only as a NumPy scalar.
     narrow = cells.dtype.kind == "f" and cells.dtype.itemsize < 8
     return codes.astype(np.int32), list(cells.to_numpy(np.float32, na_value=np.nan)) if narrow else cells.tolist()
+
+
+def _cell_text(cell: Any, as_text: Callable[[Any], str]) -> str:
+    return as_one(map(as_text, cell)) if isinstance(cell, SEVERAL) else as_text(cell)
 
 
 def _as_zoned_text(cell: Any) -> str:
@@ -156,12 +219,23 @@ def _is_single(cell: Any) -> bool:
 
 def _refuse_non_text(series: pd.Series) -> None:
     for label, cell in series.items():
-        if not _is_single(cell):
-            cure = "Decode it with .str.decode()" if isinstance(cell, bytes) else "Join or explode it"
-            raise TypeError(
-                f"Column {series.name!r} holds a {type(cell).__name__} in row {label!r}; "
-                f"only text, numbers and dates can be compared. {cure} first."
-            ) from None
+        for value in cell if isinstance(cell, SEVERAL) and getattr(cell, "shape", None) != () else [cell]:
+            if not _is_single(value):
+                cure = "Decode it with .str.decode()" if isinstance(value, bytes) else "Flatten it"
+                held = type(cell).__name__ + ("" if value is cell else f" with a {type(value).__name__} in it")
+                raise TypeError(
+                    f"Column {series.name!r} holds a {held} in row {label!r}; "
+                    f"only text, numbers, dates and lists of those can be compared. {cure} first."
+                ) from None
+
+
+def _refuse_many(series: pd.Series, column: Column) -> None:
+    counts = np.array([value.count(SEPARATOR) + 1 for value in column.values])[column.codes]
+    if counts[row := int(counts.argmax())] > MAX_CELL_VALUES:
+        raise ValueError(
+            f"Column {series.name!r} holds {counts[row]:,} values in row {series.index.tolist()[row]!r}; "
+            f"the limit is {MAX_CELL_VALUES}. Keep fewer, or make one text of them with .str.join(' ')."
+        )
 
 
 def _refuse_long(series: pd.Series, column: Column) -> None:

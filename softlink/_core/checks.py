@@ -30,6 +30,7 @@ def check_choice(argument: str, value: object, choices: Collection[str]) -> str:
 def check_number(argument: str, value: Any, low: float = 0, high: float = math.inf) -> float:
     """Return `value` as a float if it is finite and from `low` to `high`."""
     wanted = f"a number of at least {low}" if high == math.inf else f"a number from {low} to {high}"
+    wanted = "a finite number" if low == -math.inf else wanted
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{argument}={value!r} must be {wanted}, not {type(value).__name__}.")
     if not (low <= float(value) <= high and math.isfinite(value)):

@@ -27,6 +27,7 @@ _TAGGED: dict[str, tuple[Any, Callable[[str], Any]]] = {
     "timedelta": (pd.Timedelta, pd.Timedelta),
     "uuid": (UUID, UUID),
 }
+_COLLECTIONS: dict[str, Any] = {"tuple": tuple, "list": list, "set": set, "frozenset": frozenset}
 
 
 def write_cell(cell: Any) -> Json:
@@ -42,8 +43,11 @@ def write_cell(cell: Any) -> Json:
         raise _refusal(cell)
     if cell is None or isinstance(cell, str | int) or (isinstance(cell, float) and math.isfinite(cell)):
         return cell
-    if isinstance(cell, tuple):
-        return ["tuple", list(map(write_cell, cell))]
+    if isinstance(cell, np.ndarray):
+        return ["array", [list(map(write_cell, cell)), str(cell.dtype)]]
+    for tag, collection in _COLLECTIONS.items():
+        if isinstance(cell, collection):
+            return [tag, list(map(write_cell, sorted(cell, key=repr) if isinstance(cell, set | frozenset) else cell))]
     if isinstance(cell, pd.Period):
         return ["period", [str(cell), cell.freqstr]]
     if isinstance(cell, pd.Interval):
@@ -63,8 +67,10 @@ def read_cell(data: Json) -> Any:
     if not isinstance(data, list):
         return data
     tag, content = data
-    if tag == "tuple":
-        return tuple(map(read_cell, content))
+    if tag in _COLLECTIONS:
+        return _COLLECTIONS[tag](map(read_cell, content))
+    if tag == "array":
+        return np.array(list(map(read_cell, content[0])), content[1])
     if tag in ("datetime64", "timedelta64"):
         return np.int64(content[0]).astype(content[1])
     if tag == "duration":
