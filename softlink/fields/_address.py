@@ -1,7 +1,10 @@
 """Postal addresses."""
 
 import re
+from collections.abc import Iterable
+from itertools import chain
 
+from .._core.bags import Bags
 from ..measures import Measure
 from ._field import Canonical
 from ._measures import CanonicalWords, SharedMarkers
@@ -36,6 +39,10 @@ _HOUSE_LETTERS, _FLAT_LETTERS = frozenset("abcd"), frozenset("abcdfg")  # The ot
 _COMPOUND_DIRECTION = re.compile(r"\b([ns]) ([ew])\b")
 _FLAT_BEFORE_SLASH = re.compile(r" *(\d+[a-z]?) ?/ ?(?=\d\d|[13-9])")
 _HYPHEN_IN_NUMBER = re.compile(r"-(?:(?<=\d-)(?=[a-z]\b)|(?<=\b[a-z]-)(?=\d))")
+_HOUSES = re.compile(r"(?=[1-9])(?<![-\w#/])([1-9]\d{0,3}) ?(?:-|to) ?(\d{1,4})(?![-\w])")
+_LONGEST_RANGE = 30
+_THROUGH = "0through0"  # It keeps a range one word while the address is tokenised.
+_FULL_ZIP = re.compile(r"-(?<=\b\d{5}-)\d{4}\b")
 _POST_BOX = re.compile(r"\b(?:p ?o|post office) ?box\b")
 _JOINED_STREET = re.compile(r"(?<=\w{3})str(?:asse)?\b")
 _is_flat = re.compile(r"\d+[a-z]?|[a-z]\d*").fullmatch
@@ -47,6 +54,7 @@ class Address(Canonical):
     """A postal address, or a part of one, in one column or several.
 
     The usual short forms equal the long ones. House, flat, direction and postcode tell neighbours apart.
+    A range of houses, such as 12-16, is like each of them.
 
     Parameters
     ----------
@@ -59,12 +67,15 @@ class Address(Canonical):
     '#2 9 n 5th ave'
     """
 
+    _holds_names = True
+
     def read(self, *cells: str) -> str:
         words = tokenize(_without_signs(", ".join(filter(None, cells)).lower()))
         words = [_SHORT.get(word, word) for word in words if word != "and"]
         if not NUMERALS.isdisjoint(words) or not _FLAT_WORDS.isdisjoint(words) or any(map(has_digit, cells)):
             words = _with_numbers_marked(in_figures(_with_flats_joined(words), keep_ordinals=True))
         text = " ".join(words)
+        text = text.replace(_THROUGH, "-")
         text = _JOINED_STREET.sub(" str", text) if "str" in text else text
         text = _POST_BOX.sub("po box", text) if "box" in text else text
         return _COMPOUND_DIRECTION.sub(r"\1\2", text) if "e" in words or "w" in words else text
@@ -72,14 +83,38 @@ class Address(Canonical):
     def role(self, word: str) -> Role:
         return Role.MARKER if _is_marker(word) else Role.FILLER if word in SMALL_WORDS else Role.WORD
 
+    def aliases(self, word: str) -> Iterable[str]:
+        return _houses(word) if "-" in word else ()
+
     def measure(self) -> Measure:
         return CanonicalWords(self._roles)
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"numbers": SharedMarkers(self._roles)}
+        return super().measures() | {"numbers": _HouseNumbers(self._roles)}
 
     def fullness(self, value: str) -> float:
         return len(value.split())
+
+
+class _HouseNumbers(SharedMarkers):
+    """A range has the number of each of its houses."""
+
+    def _bags(self, texts: list[str]) -> Bags:
+        return super()._bags([" ".join(chain(*map(_houses, text.split()))) if "-" in text else text for text in texts])
+
+
+def _houses(word: str) -> list[str]:
+    """Return the houses of a range such as "12-16", on its side of the street; any other word stands for itself."""
+    found = _HOUSES.fullmatch(word)
+    if found is None:
+        return [word]
+    first, last = map(int, found.groups())
+    return list(map(str, range(first, last + 1, 1 if (last - first) % 2 else 2)))
+
+
+def _marked_if_range(found: re.Match[str]) -> str:
+    first, last = int(found[1]), int(found[1][: -len(found[2])] + found[2])  # "112-16" ends at 116.
+    return f"{first}{_THROUGH}{last}" if 0 < last - first <= _LONGEST_RANGE else found[0]
 
 
 def _is_marker(word: str) -> bool:
@@ -90,6 +125,8 @@ def _without_signs(text: str) -> str:
     """Write in words and joined-up numbers what punctuation says: "#4-B" is "flat 4b", and "2/9" is "flat 2 9"."""
     if found := _FLAT_BEFORE_SLASH.match(text):
         text = f"flat {found[1]} {text[found.end() :]}"
+    if "-" in text or " to " in text:
+        text = _HOUSES.sub(_marked_if_range, _FULL_ZIP.sub("", text))
     return APOSTROPHE.sub("", _HYPHEN_IN_NUMBER.sub("", text.lstrip(" #").replace("#", " flat ")))
 
 

@@ -69,6 +69,10 @@ class Field:
     _most_columns: ClassVar[int | None] = None
     # Whether `read` leaves nothing for a tokenizer to even out, so that only equal values are copies.
     _is_canonical: ClassVar[bool] = False
+    _holds_names: ClassVar[bool] = False  # Whether its words may be romanised.
+    _holds_codes: ClassVar[bool] = False  # Whether a number in it is worthless once it is rounded.
+    # Finds the cells that `_split` must look at. None if a text is always one value.
+    _may_be_several: ClassVar[re.Pattern[str] | None] = None
     _misfit: ClassVar[str] = ""  # What is wrong with a cell that the field does not admit, and the cure.
 
     def __init__(self, *columns: Hashable, name: Hashable = None, right_on: Any = None, **others: Never) -> None:
@@ -155,6 +159,11 @@ class Field:
         """Whether a cell could be of this kind. A column is refused if most of its cells could not."""
         return True
 
+    @staticmethod
+    def _split(cell: str) -> list[str]:
+        """Return the values that a text lists, or may stand for."""
+        return [cell]
+
     def _is_placeholder(self, value: str) -> bool:
         """Whether nothing real has this value."""
         return False
@@ -236,6 +245,7 @@ class Worded(Canonical):
 
     # Finds the punctuation that means something to `read`.
     _marks: ClassVar[re.Pattern[bytes]]
+    _holds_names = True
 
     def _is_ordinary(self, word: str) -> bool:
         """Whether `read` leaves a word as it is, and changes no other because of it."""

@@ -1,5 +1,7 @@
 """One spelling for a number, whether it is typed in digits, in words, as an ordinal or as a Roman numeral."""
 
+import re
+
 _CARDINALS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"
@@ -27,6 +29,21 @@ NUMERALS = frozenset(_SPELLED) | frozenset(ROMAN)
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 # Zeros before a longer figure, such as part of a phone number, are not padding.
 _LONGEST_PADDED = 3
+_GLUED_PADDING = re.compile(rf"(?<=[a-z])(?=[0-9]{{2,{_LONGEST_PADDED}}}(?![0-9]))0+(?=[0-9])")
+# What numbers a work's parts. Two in a row are often cut to their initials, as in "S2E1".
+PARTS = frozenset("season series saison staffel episode ep volume vol chapter ch disc disk track".split())
+_TWO_PARTS = re.compile(r"\b({0}) ?([0-9]+) ?({0}) ?([0-9]+)\b".format("|".join(sorted(PARTS))))
+
+
+def is_padded(word: str) -> bool:
+    """Whether a word has a number with zeros before it, glued to letters."""
+    return "0" in word and _GLUED_PADDING.search(word) is not None
+
+
+def with_parts_glued(text: str) -> str:
+    """Write "s02e01" and "season 2 episode 1" alike, so that it is plain which number is which."""
+    text = _GLUED_PADDING.sub("", text) if "0" in text else text
+    return _TWO_PARTS.sub(lambda found: f"{found[1][0]}{found[2]}{found[3][0]}{found[4]}", text)
 
 
 def ordinal(figure: str) -> str:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from itertools import compress, count
 
 from .._core.cells import Column
+from .._core.warn import warn
 
 _SURE = (
     r"n ?[/\\] ?a|n\.a|unknown|none|missing|empty|undefined|unspecified|unavailable|tb[acd]|no (?:data|value)|"
@@ -20,6 +21,8 @@ _is_sure = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}){_EDGE}", re.IGNOREC
 _is_possible = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}|{_DOUBTFUL}){_EDGE}", re.IGNORECASE).fullmatch
 _MOST = 0.7
 _is_filler = re.compile(r"(?:0[-./ ]?){4,}|(?:9[-./ ]?){4,}|(?:[xX][-./ ]?){3,}|-1").fullmatch
+# A spreadsheet keeps six digits of a long number. pandas then reads that as a float, whose other digits are zeros.
+_ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,6})?[eE]\+(?:0[89]|1[0-9]|2[0-2])|[1-9][0-9]{5}0{6,}")
 _LONG_ID = 4  # Characters. Beside shorter ids, 0 is just the first of the running numbers.
 
 
@@ -29,6 +32,29 @@ def possible_placeholders(column: Column) -> Counter[str]:
     for at, rows in zip(found, column.counts[found].tolist() if found else [], strict=True):
         tally[column.values[at].strip()] += rows
     return tally
+
+
+def rounded_numbers(column: Column) -> Counter[str]:
+    """Count the rows with each long number that a spreadsheet has rounded, such as 4.47912E+11."""
+    whole = "".join(column.values)
+    if not any(sign in whole for sign in ("E+", "e+", "000000")):
+        return Counter()
+    counted = zip(map(str.strip, column.values), column.counts.tolist(), strict=True)
+    return Counter({text: rows for text, rows in counted if _ROUNDED.fullmatch(text)})
+
+
+def unrounded(text: str) -> str:
+    """Write a number that a spreadsheet has rounded with as many digits as it had."""
+    return f"{float(text.replace(',', '.')):.0f}" if _ROUNDED.fullmatch(text.strip()) else text
+
+
+def warn_of_rounded(label: Hashable, rounded: Counter[str]) -> None:
+    """Say that some codes are lost, and how to get them back."""
+    if rounded:
+        warn(
+            f"Column {label!r} has {rounded.total():,} numbers such as {min(rounded)}, which a spreadsheet has "
+            "rounded. They count as missing. To keep their digits, export the column again as text."
+        )
 
 
 def blanked(column: Column, texts: Collection[str]) -> Column:

@@ -8,7 +8,7 @@ from ._alternatives import ALTERNATIVES, synonyms
 from ._field import Worded
 from ._keys import Keys, acronym_keys
 from ._measures import CanonicalWords
-from ._numerals import NUMERALS, in_figures, is_numeral, other_readings
+from ._numerals import NUMERALS, PARTS, in_figures, is_numeral, is_padded, other_readings, with_parts_glued
 from ._quantities import UNITS, bare_figures, has_unit, in_base_units
 from ._words import MARKS, Role, Words, has_digit, split_words
 
@@ -42,7 +42,7 @@ class Text(Worded):
             return text
         words = split_words(text)
         if has_digit(text) or not text.isascii() or not NUMERALS.isdisjoint(words):
-            words = in_base_units(in_figures(words))
+            return with_parts_glued(" ".join(in_base_units(in_figures(words))))
         return " ".join(words)
 
     def role(self, word: str) -> Role:
@@ -57,10 +57,10 @@ class Text(Worded):
         return CanonicalWords()
 
     def _is_ordinary(self, word: str) -> bool:
-        return not (word == "and" or is_numeral(word) or has_unit(word))
+        return not (word == "and" or is_numeral(word) or has_unit(word) or word in PARTS or is_padded(word))
 
     def _listed_words(self) -> frozenset[str]:
-        return SMALL_WORDS.union(ALTERNATIVES, NUMERALS, UNITS, ["and"])
+        return SMALL_WORDS.union(ALTERNATIVES, NUMERALS, PARTS, UNITS, ["and"])
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)
