@@ -21,12 +21,16 @@ _OFFICES = frozenset(
 )
 _NOBODY = frozenset("none noemail no.email no-email no_email nomail unknown n/a".split())
 _GMAIL = ("gmail.com", "googlemail.com")
+_DISPLAYED = re.compile(r'"[^"]*"|\([^()]*\)')
+_IN_BRACKETS = re.compile(r"<([^<>]*@[^<>]*)>")
+_BREAK = re.compile(r"[;,|\n]|(?<=\w)/(?=\w)")
 
 
 class Email(Canonical):
     """An email address. Case, a display name, a "+tag" and the dots of a Gmail address do not matter.
 
     The part before the "@" identifies the owner, but for mailboxes such as "info", where the domain does.
+    A cell may list several.
 
     Parameters
     ----------
@@ -40,11 +44,12 @@ class Email(Canonical):
     """
 
     _most_columns = 1
+    _may_be_several = re.compile("@[^\0]*@")
     _misfit = "is not an email address. Use Text for this column"
 
     def read(self, *cells: str) -> str:
         text = normalize(cells[0]).casefold()
-        found = ADDRESS.search(text)
+        found = ADDRESS.search(self._split(text)[0] if text.count("@") > 1 else text)
         if found is None:
             return "".join(text.split()) if tokenize(text) else ""
         mailbox, domain = found[1].lstrip("'").partition("+")[0] or found[1], found[2]
@@ -68,6 +73,14 @@ class Email(Canonical):
     @staticmethod
     def _admits(cell: str) -> bool:
         return "@" in normalize(cell)
+
+    @staticmethod
+    def _split(cell: str) -> list[str]:
+        # What stands in quotes, or before an address in angle brackets, is a display name, whatever it looks like.
+        bare = _DISPLAYED.sub(" ", cell)
+        pieces = _BREAK.split(bare if "@" in bare else cell)
+        listed = [" ".join(_IN_BRACKETS.findall(piece)) or piece for piece in pieces]
+        return [found[0] for found in ADDRESS.finditer(" ".join(listed))] or [cell]
 
     def _is_placeholder(self, value: str) -> bool:
         return value.partition("@")[0] in _NOBODY

@@ -33,8 +33,13 @@ _ANGLE = re.compile(
     rf"(?P<before>[-−+nsew])? ?(?P<degrees>{_FIGURE}) ?(?:[°ºo:d ] ?(?:(?P<minutes>{_FIGURE}) ?"
     rf"(?:['′’: ] ?(?:(?P<seconds>{_FIGURE}) ?(?:\"|''|′′|”)?)?)?)?)? ?(?P<after>[nsew])?"
 )
+_NORTHWARD, _EASTWARD = "north or south", "east or west"
+_AXES = {"n": _NORTHWARD, "s": _NORTHWARD, "e": _EASTWARD, "w": _EASTWARD}
 _WELL_KNOWN_TEXT = re.compile(r"point ?\( ?(\S+) (\S+) ?\)")
-_PAIR_BREAKS = [re.compile(pattern) for pattern in (r" ?; ?|, ", r"(?<=[ns]),? ?(?=[0-9])", ",", " ")]
+_PAIR_BREAKS = [
+    re.compile(pattern)
+    for pattern in (r" ?; ?|, ", r"(?<=.[nsew]),? ?(?=[0-9])", r"(?<=[^nsew, ]),? ?(?=[nsew] ?[0-9])", ",", " ")
+]
 
 
 class Geo(Canonical):
@@ -44,6 +49,7 @@ class Geo(Canonical):
     ----------
     *columns : label
         Latitude and then longitude, in degrees; or one column of both, such as "51.5, -0.12".
+        Letters N, S, E and W overrule that order.
     within_km : float, optional
         Rows that lie further apart than this never link. A missing place passes.
     errors : "raise" or "coerce", default "raise"
@@ -111,8 +117,12 @@ class Geo(Canonical):
 
 
 def _place(cells: tuple[str, ...]) -> str:
-    latitude, longitude = map(degrees, cells) if len(cells) == 2 else _pair(cells[0])
-    cure = "or pass errors='coerce' to count such rows as missing"
+    first, second = cells if len(cells) == 2 else _pair(cells[0])
+    cure, axes = "or pass errors='coerce' to count such rows as missing", (_axis(first), _axis(second))
+    if axes[0] and axes[0] == axes[1]:
+        raise ValueError(f"has two angles {axes[0]}. Give one of each, {cure}")
+    is_swapped = axes[0] == _EASTWARD or axes[1] == _NORTHWARD
+    latitude, longitude = map(degrees, (second, first) if is_swapped else (first, second))
     if not abs(latitude) <= MOST_LATITUDE:
         raise ValueError(f"has no latitude from -90 to 90. Name the latitude first and give it in degrees, {cure}")
     if not abs(longitude) <= MOST_LONGITUDE:
@@ -121,13 +131,19 @@ def _place(cells: tuple[str, ...]) -> str:
     return f"{round(latitude, _DECIMALS) + 0.0!r} {round(longitude, _DECIMALS) + 0.0!r}"
 
 
+def _axis(cell: str) -> str | None:
+    """Name the axis that an angle's letter shows, if it has one."""
+    text = cell.strip().lower()
+    return _AXES.get(text[-1:]) or _AXES.get(text[:1])
+
+
 def degrees(cell: str) -> float:
     """Read an angle in decimal degrees, or in degrees, minutes and seconds; NaN if it is neither."""
     try:
         return float(cell)
     except ValueError:
         found = _ANGLE.fullmatch(normalize(cell).strip().lower())
-    if found is None:
+    if found is None or (found["after"] and found["before"] in _AXES):
         return math.nan
     whole, minutes, seconds = (
         float((found[part] or "0").replace(",", ".")) for part in ("degrees", "minutes", "seconds")
@@ -136,13 +152,13 @@ def degrees(cell: str) -> float:
     return (whole + minutes / 60 + seconds / 3600) * (-1 if is_negative else 1)
 
 
-def _pair(cell: str) -> tuple[float, float]:
+def _pair(cell: str) -> tuple[str, str]:
     text = " ".join(cell.lower().split())
     if found := _WELL_KNOWN_TEXT.fullmatch(text):
-        return degrees(found[2]), degrees(found[1])
+        return found[2], found[1]
     for pattern in _PAIR_BREAKS:
-        angles = list(map(degrees, pattern.split(text.strip("()[] "))))
-        if len(angles) == 2 and not any(map(math.isnan, angles)):
+        angles = pattern.split(text.strip("()[] "))
+        if len(angles) == 2 and not any(math.isnan(degrees(angle)) for angle in angles):
             return angles[0], angles[1]
     raise ValueError("is no latitude and longitude such as '51.5, -0.12'. For two columns, write Geo('lat', 'lon')")
 

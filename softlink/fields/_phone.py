@@ -13,11 +13,13 @@ from ._field import Canonical, ValueTally
 from ._measures import PART_MISSING, TWO_SLIPS, WholeValue, slips, strings
 from ._words import Role
 
-_NUMBER = re.compile(r"(\+|\(\+)?[ (]{0,3}[0-9](?:(?! / [0-9(+][-0-9() ]{9})[-‐-―(). /]{0,4}[0-9])*")
+_NUMBER = re.compile(r"(\+|\(\+)?[ (]{0,3}[0-9](?:(?! / [0-9(+][-0-9() ]{9})[-‐-―−ー(). /]{0,4}[0-9])*")
 _NOT_DIGITS = re.compile(r"[^0-9]")
 _EXIT_CODE = re.compile(r"^(?:00|011)(?=[1-9][0-9]{9})")
 _FLOAT_ENDING = re.compile(r"(?<=^[0-9]{7})([0-9]*)\.0$")
-_LONGEST_NATIONAL = 10  # With more digits and no leading zero, a number has probably lost its "+".
+_BREAK = re.compile(r"[;,|\n]|/(?= ?[(+]*\d[-\d(). ]{9})|\b(?:or|and)\b|(?<=\d) (?=\+)")
+_USUAL_NATIONAL = 10  # With more digits and no leading zero, a number may have lost its "+", or have a trunk prefix.
+_LONG_TRUNK = "8"  # In Russia and its neighbours.
 _FEWEST_DIGITS, _SHORTEST_LOCAL = 5, 7
 
 
@@ -25,6 +27,8 @@ class Phone(Canonical):
     """A phone number, with or without its country code, trunk prefix and extension.
 
     The national number identifies the owner. Equal ones with two different country codes are two numbers.
+    A long number without "+" may or may not start with a country code, so it agrees with either reading.
+    A cell may list several.
 
     Parameters
     ----------
@@ -38,15 +42,13 @@ class Phone(Canonical):
     """
 
     _most_columns = 1
+    _holds_codes = True
+    _may_be_several = re.compile(r"[;,|\n/]|\bor\b|\band\b|\d \+|(?<![^\0\ufdd0])[^\d+\0]*[1-9](?:[^\d\0]*\d){10}")
     _misfit = "is not a phone number. Use Code for short numbers, and Text for words"
 
     def read(self, *cells: str) -> str:
-        found = max(_NUMBER.finditer(_FLOAT_ENDING.sub(r"\1", normalize(cells[0]))), key=_is_full, default=None)
-        if found is None:
-            return ""
-        digits, exits = _EXIT_CODE.subn("", _NOT_DIGITS.sub("", found[0]))
-        is_international = found[1] or exits or (len(digits) > _LONGEST_NATIONAL and digits[0] != "0")
-        return (_with_country(digits) if is_international else "") or digits.lstrip("0") or "0"
+        digits, is_international = _digits(cells[0])
+        return (_with_country(digits) if is_international else "") or digits.lstrip("0") or digits[:1]
 
     def words(self, value: str) -> list[str]:
         return value.split()[-1:]
@@ -64,6 +66,12 @@ class Phone(Canonical):
     def _admits(cell: str) -> bool:
         return _FEWEST_DIGITS <= sum(map(str.isdigit, cell)) >= len(cell) / 3
 
+    @staticmethod
+    def _split(cell: str) -> list[str]:
+        listed = [piece for piece in _BREAK.split(cell) if len(_digits(piece)[0]) >= _SHORTEST_LOCAL]
+        listed = listed if len(listed) > 1 else [cell]
+        return [*listed, *(reading for number in listed for reading in _other_readings(number))]
+
     def _is_placeholder(self, value: str) -> bool:
         return len(set(value.rpartition(" ")[2])) == 1
 
@@ -72,6 +80,24 @@ class Phone(Canonical):
 
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:
         return cells  # The "+" matters.
+
+
+def _digits(cell: str) -> tuple[str, bool]:
+    """Return the digits of the number in a cell, and whether it says that they start with a country code."""
+    found = max(_NUMBER.finditer(_FLOAT_ENDING.sub(r"\1", normalize(cell))), key=_is_full, default=None)
+    if found is None:
+        return "", False
+    digits, exits = _EXIT_CODE.subn("", _NOT_DIGITS.sub("", found[0]))
+    return digits, bool(found[1] or exits)
+
+
+def _other_readings(cell: str) -> list[str]:
+    """Return what else a long number may be, besides a national one."""
+    digits, is_international = _digits(cell)
+    if is_international or len(digits) <= _USUAL_NATIONAL or digits[0] == "0":
+        return []
+    has_trunk = digits[0] == _LONG_TRUNK and len(digits) == _USUAL_NATIONAL + 1
+    return list(filter(None, [_with_country(digits), digits[1:] * has_trunk]))
 
 
 def _is_full(found: re.Match[str]) -> bool:

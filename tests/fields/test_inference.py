@@ -144,5 +144,6 @@ def test_the_order_of_rows_does_not_matter():
 
 
 def test_libraries_are_imported_on_first_use():
-    code = "import softlink.fields, sys; print({'nicknames', 'phonenumbers'} & set(sys.modules))"
+    libraries = {"nicknames", "phonenumbers", "ftfy", "confusable_homoglyphs"}
+    code = f"import softlink.fields, sys; print({libraries} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
