@@ -15,11 +15,12 @@ from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.grams import text_hashes
 from .._core.normalize import normalize
+from .._core.repair import extended_moment, with_extended_moments
 from .._core.spelling import Spelling, is_date
 from ..measures import Measure
 from ._field import Canonical, ValueTally
 from ._keys import Keys, grid_keys, text_keys
-from ._limits import Boxes, Limit
+from ._limits import Boxes, Limit, checked_ends
 from ._measures import PART_MISSING, PARTS_SWAPPED, WholeValue, lengths, nearness, slips, strings
 from ._words import Words, tokenize
 
@@ -63,8 +64,9 @@ class Date(Canonical):
     ----------
     *columns, name, right_on
         As for `Field`. One column.
-    within : str or timedelta, optional
+    within : str, timedelta or (low, high), optional
         Rows whose dates lie further apart than this, such as "3D", never link. A missing date passes.
+        ("0D", "45D") limits right minus left, between two tables; None leaves an end open.
 
     Examples
     --------
@@ -80,9 +82,14 @@ class Date(Canonical):
 
     def __init__(self, *columns: Hashable, within: Any = None, name: Hashable = None, right_on: Any = None) -> None:
         super().__init__(*columns, name=name, right_on=right_on)
-        self.within = None if within is None else self._checked_span(within)
+        self.within: Any = None
+        if isinstance(within, tuple | list):
+            checked = functools.partial(self._checked_span, is_signed=True)
+            self.within = checked_ends(f"Date({self.name!r}): within", within, checked, pd.Timedelta)
+        elif within is not None:
+            self.within = self._checked_span(within)
 
-    def _checked_span(self, within: Any) -> str | pd.Timedelta:
+    def _checked_span(self, within: Any, is_signed: bool = False) -> str | pd.Timedelta:
         message = f"Date({self.name!r}): within={within!r} must be a span of time with its unit, such as '3D' or '12h'."
         if not isinstance(within, str | dt.timedelta | np.timedelta64 | pd.offsets.Tick | pd.offsets.Day):
             raise TypeError(message)
@@ -90,7 +97,8 @@ class Date(Canonical):
             span = pd.Timedelta(days=within.n) if isinstance(within, pd.offsets.Day) else pd.Timedelta(within)
         except ValueError:
             raise ValueError(message) from None
-        if not span >= pd.Timedelta(0) or (isinstance(within, str) and within.strip().isdigit()):
+        is_bare = isinstance(within, str) and within.strip(" +-").isdigit()
+        if not (abs(span) if is_signed else span) >= pd.Timedelta(0) or is_bare:
             raise ValueError(message)
         return within if isinstance(within, str) else span
 
@@ -107,7 +115,7 @@ class Date(Canonical):
         return {
             "nearness": WholeValue(_spans, _near),
             "slips": WholeValue(_Dates.of, _mistyped),
-            "time": WholeValue(_moments, _near_in_time),
+            "time": WholeValue(_times, _near_in_time),
         }
 
     def fullness(self, value: str) -> float:
@@ -117,15 +125,20 @@ class Date(Canonical):
     def _limit(self) -> Limit | None:
         if self.within is None:
             return None
-        rule = f"within={str(self.within)!r} on {self.name!r}"
-        return Limit(rule, pd.Timedelta(self.within) / pd.Timedelta(seconds=1), _boxes)
+        if not isinstance(self.within, tuple):
+            return Limit(f"within={str(self.within)!r} on {self.name!r}", _seconds(self.within), _boxes)
+        written = tuple(None if end is None else str(end) for end in self.within)
+        low, high = (None if end is None else _seconds(end) for end in self.within)
+        return Limit.between(f"within={written!r} on {self.name!r}", low, high, _boxes)
 
     @staticmethod
     def _admits(cell: str) -> bool:
-        return is_date(cell) or is_in_calendar(iso_date(normalize(cell).strip().casefold().removesuffix(".0")))
+        return is_date(extended_moment(cell)) or is_in_calendar(
+            iso_date(normalize(cell).strip().casefold().removesuffix(".0"))
+        )
 
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:
-        return replace(spelling, numeric=True).apply(cells)  # Whatever the reader.
+        return replace(spelling, numeric=True).apply(with_extended_moments(cells))  # Whatever the reader.
 
     def _is_placeholder(self, value: str) -> bool:
         return value.startswith(_NO_DATES)
@@ -139,8 +152,17 @@ class Date(Canonical):
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         days = grid_keys(_spans(values)[:, :1], _GRID_SIZES)
-        times = grid_keys(_moments(values)[:, None], _CLOCK_GRID_SIZES).salted(1)
+        times = grid_keys(_times(values)[:, None], _CLOCK_GRID_SIZES).salted(1)
         return Keys.total([text_keys(map(_parts_left_by_a_slip, values)), days, times])
+
+
+def _seconds(span: str | pd.Timedelta) -> float:
+    return float(pd.Timedelta(span) / pd.Timedelta(seconds=1))
+
+
+def moments(values: list[str]) -> Array:
+    """Return each canonical value in seconds; NaN if it is less than a full date."""
+    return np.array([_span(value)[0] if len(value) >= _DATE_LENGTH else math.nan for value in values])
 
 
 def iso_date(text: str) -> str:
@@ -185,7 +207,7 @@ def _boxes(values: list[str]) -> Boxes:
     return spans[:, :1], spans[:, 1:]
 
 
-def _moments(values: list[str]) -> Array:
+def _times(values: list[str]) -> Array:
     return np.array([_span(value)[0] if len(value) > _DATE_LENGTH else math.nan for value in values])
 
 

@@ -16,7 +16,7 @@ from .._core.spelling import Spelling
 from ..measures import Measure
 from ._field import Canonical
 from ._keys import Keys, grid_keys, text_keys
-from ._limits import Boxes, Limit
+from ._limits import Boxes, Limit, checked_ends
 from ._measures import WholeValue, nearness
 from ._words import Words
 
@@ -26,6 +26,8 @@ _GRID_SIZES = (0.002, 0.02, 0.2)
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _CANONICAL = re.compile(r"-?(?:[1-9][0-9]*|0(?=\.))(?:\.[0-9]*[1-9])?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
+_PERCENT = re.compile(r" *([0-9]{1,2}(?:\.[0-9]*)?|\.[0-9]+) *% *")
+_SIGN_GAP = 1000  # Beyond the logarithm of any float, so that amounts of two signs are never near.
 _CURRENCY_CODE = "usd|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|brl|mxn|zar"
 _CURRENCY = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪฿]|(?i:{_CURRENCY_CODE})|kr\.?|zl|Rs\.?|%)"
 _AMOUNT = re.compile(
@@ -41,8 +43,9 @@ class Number(Canonical):
     ----------
     *columns, name, right_on
         As for `Field`. One column.
-    within : float, optional
-        Rows whose amounts differ by more than this never link. A missing amount passes.
+    within : float, str or (low, high), optional
+        Rows whose amounts differ by more than this never link. A missing amount passes. "2%" is a share of the
+        larger amount. (low, high) limits right minus left, between two tables; None leaves an end open.
 
     Examples
     --------
@@ -56,24 +59,24 @@ class Number(Canonical):
     _most_columns = 1
     _misfit = "is not a number. Convert the column with pandas.to_numeric(..., errors='coerce'), or use Text"
 
-    def __init__(
-        self, *columns: Hashable, within: float | None = None, name: Hashable = None, right_on: Any = None
-    ) -> None:
+    def __init__(self, *columns: Hashable, within: Any = None, name: Hashable = None, right_on: Any = None) -> None:
         super().__init__(*columns, name=name, right_on=right_on)
-        if within is not None:
-            within = float(within) if isinstance(within, Decimal) else within
-            check_number(f"Number({self.name!r}): within", within)
-        self.within = within
+        self.within = None if within is None else _checked_limit(f"Number({self.name!r}): within", within)
 
     def read(self, *cells: str) -> str:
         return " ".join(cells[0].casefold().split())
 
     def measure(self) -> Measure:
-        return WholeValue(amounts, _compare)
+        return WholeValue(amounts, compare_amounts)
 
     @property
     def _limit(self) -> Limit | None:
-        return None if self.within is None else Limit(f"within={self.within!r} on {self.name!r}", self.within, _boxes)
+        rule = f"within={self.within!r} on {self.name!r}"
+        if isinstance(self.within, tuple):
+            return Limit.between(rule, self.within[0], self.within[1], _boxes)
+        if isinstance(self.within, str):
+            return Limit(rule, -math.log1p(-float(self.within.replace("%", "")) / 100), _logarithms)
+        return None if self.within is None else Limit(rule, self.within, _boxes)
 
     @staticmethod
     def _admits(cell: str) -> bool:
@@ -89,6 +92,21 @@ class Number(Canonical):
         # A step along this scale is the same share of any amount but the smallest.
         near = grid_keys(np.arcsinh(100 * numbers)[:, None], _GRID_SIZES)
         return Keys.total([text_keys([value] if value else [] for value in values), near])
+
+
+def _checked_limit(argument: str, within: Any) -> Any:
+    def checked(end: Any, low: float = -math.inf) -> Any:
+        end = float(end) if isinstance(end, Decimal) else end
+        check_number(argument, end, low)
+        return end
+
+    if isinstance(within, tuple | list):
+        return checked_ends(argument, within, checked, float)
+    if not isinstance(within, str) or "%" not in within:
+        return checked(within, low=0)
+    if not _PERCENT.fullmatch(within):
+        raise ValueError(f"{argument}={within!r} must be a share of at least 0% and under 100%, such as '2%'.")
+    return within
 
 
 def plain_amount(cell: str, spelling: Spelling) -> str:
@@ -116,6 +134,13 @@ def _boxes(values: list[str]) -> Boxes:
     return points, points
 
 
-def _compare(mine: Array, theirs: Array) -> Array:
+def _logarithms(values: list[str]) -> Boxes:
+    numbers = amounts(values)
+    points = (np.sign(numbers) * (_SIGN_GAP + np.log(np.abs(np.where(numbers == 0, 1, numbers)))))[:, None]
+    return points, points
+
+
+def compare_amounts(mine: Array, theirs: Array) -> Array:
+    """Return how near pairs of amounts are, as a share of the larger."""
     larger = np.maximum(np.abs(mine), np.abs(theirs))
     return nearness(np.abs(mine - theirs) / np.where(larger == 0, 1, larger), _STEPS)
