@@ -3,22 +3,23 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from .._core.cells import Column
+from .._core.cells import MAX_CELL_VALUES, SEPARATOR, Column, as_one, combinations
 from .._core.lines import joined_tokens
 from .._core.pairs import Pairs, distinct_pairs
 from .._core.spelling import Spelling
 from .._core.tokenizer import Tokenizer
 from ..measures import Measure
 from ._field import SCORE, Canonical, Field
-from ._keys import NO_KEYS, Keys
+from ._keys import NO_KEYS, Keys, word_keys
 from ._limits import Limit
-from ._placeholders import blanked, possible_placeholders
+from ._placeholders import blanked, possible_placeholders, rounded_numbers
 from ._profile import ColumnProfile
+from ._scripts import sound_keys
 from ._words import Words
 
 _LONGEST_QUOTED = 60
@@ -39,6 +40,13 @@ class FittedField:
     real: frozenset[str] = frozenset()  # Texts such as "NA" that are values here.
     sentinel_values: frozenset[str] = frozenset()  # Values that count as missing.
     placeholders: tuple[tuple[str, int], ...] = ()  # What counted as missing in the fitted tables, with its rows.
+    scripts: frozenset[str] = frozenset()  # In which its words are written.
+    by_sound: bool = False  # Whether its values are romanised, and are also searched by how they sound.
+
+    @property
+    def romanises(self) -> bool:
+        """Whether values may have to be compared across scripts."""
+        return len(self.scripts) > 1
 
     def columns(self, side: int) -> tuple[Hashable, ...]:
         """Return its columns in the left (0) or the right (1) table."""
@@ -66,6 +74,27 @@ class FittedField:
 
     def read(self, cells: Sequence[Column], spellings: Sequence[Spelling]) -> Column:
         """Return the value of each row, given the field's own columns. Sentinel values are still among the values."""
+        cells = list(map(self._listed, cells))
+        if not any(column.has_several for column in cells):
+            return self._read_single(cells, spellings)
+        rows, cells = combinations(cells)
+        return self._read_single(cells, spellings).gathered(rows)
+
+    def _listed(self, cells: Column) -> Column:
+        """Cut the texts that list several values. A subclass's own `read` must see each cell whole."""
+        sign, owner = self.kind._may_be_several, next(kind for kind in type(self.kind).__mro__ if "read" in vars(kind))
+        if sign is None or "_split" not in vars(owner) or not sign.search("\0".join(cells.values)):
+            return cells
+
+        def split(cell: str) -> str:
+            if not sign.search(cell):
+                return cell
+            values = [value for part in cell.split(SEPARATOR) for value in self.kind._split(part)]
+            return as_one(values) if len(values) <= MAX_CELL_VALUES else cell
+
+        return replace(self._without_placeholders(cells).rewritten(split), source=cells.source)
+
+    def _read_single(self, cells: Sequence[Column], spellings: Sequence[Spelling]) -> Column:
         spelled = [
             self.kind._spelled(self._without_placeholders(column), replace(spelling, in_utc=self.in_utc))
             for column, spelling in zip(cells, spellings, strict=True)
@@ -80,7 +109,10 @@ class FittedField:
         return values
 
     def _without_placeholders(self, cells: Column) -> Column:
-        return blanked(cells, possible_placeholders(cells).keys() - self.real) if self.finds_placeholders else cells
+        if not self.finds_placeholders:
+            return cells
+        rounded = rounded_numbers(cells) if self.kind._holds_codes else ()
+        return blanked(cells, (possible_placeholders(cells).keys() - self.real).union(rounded))
 
     def _refuse_unreadable(self, cells: Sequence[Column], spelled: list[Column]) -> None:
         for row, texts in enumerate(zip(*(column.texts() for column in spelled), strict=True)):
@@ -92,7 +124,7 @@ class FittedField:
     def _refuse_unplaced(self, cells: Sequence[Column], values: Column, limit: Limit) -> None:
         """Refuse a value that would pass a limit only because it cannot be read."""
         values = self.without_sentinel_values(values)
-        unplaced = np.isnan(limit.boxes(values.values)[0][:, 0]) & np.array(list(map(bool, values.values)), bool)
+        unplaced = np.isnan(limit.place(values.values)[0][:, 0]) & np.array(list(map(bool, values.values)), bool)
         if unplaced.any():
             raise _misfit(self.field, cells, int(unplaced[values.codes].argmax()), self.kind._misfit)
 
@@ -102,6 +134,7 @@ class FittedField:
 
     def refuse_strangers(self, cells: Column) -> None:
         """Raise an error for the first cell that is not of the field's kind."""
+        _, cells = cells.exploded()
         column = self._without_placeholders(cells)
         strange = [any(map(str.isalnum, cell)) and not self.kind._admits(cell.strip()) for cell in column.values]
         if any(strange):
@@ -121,6 +154,9 @@ class FittedField:
 
     def without_sentinel_values(self, values: Column) -> Column:
         """Make the sentinel values missing, and the values that nothing real has."""
+        return values.each_value(self._without_sentinel_values)
+
+    def _without_sentinel_values(self, values: Column) -> Column:
         impossible = filter(self.kind._is_placeholder, values.values) if self._defines("_is_placeholder") else ()
         return blanked(values, self.sentinel_values.union(impossible))
 
@@ -131,20 +167,23 @@ class FittedField:
 
     def identities(self, values: Column) -> Column:
         """Return what must be equal for two rows to be copies; "" where a value is missing."""
-        if self.kind._is_canonical:
-            return values
+        return values if self.kind._is_canonical else values.each_value(self._identities)
+
+    def _identities(self, values: Column) -> Column:
         if self._tokenizer is not None:
             return values.with_values(joined_tokens(values.values, self._tokenizer))
         return values.rewritten(lambda value: " ".join(self.kind.words(value)))
 
     def words(self, values: list[str]) -> Words:
-        """Split values into words, each with its role."""
-        is_spaced = type(self.kind).words is Canonical.words
-        return Words.of(values, str.split if is_spaced else self._tokenizer or self.kind.words, self.kind._roles)
+        """Split values into words, each with its role. A cell with several values has the words of all."""
+        split = str.split if type(self.kind).words is Canonical.words else self._tokenizer or self.kind.words
+        if SEPARATOR not in "".join(values):
+            return Words.of(values, split, self.kind._roles)
+        return Words.of(values, lambda cell: [*chain(*map(split, cell.split(SEPARATOR)))], self.kind._roles)
 
     def texts(self, values: list[str], words: Words) -> list[str]:
         """Return the words of each value, joined by spaces."""
-        if type(self.kind).words is Canonical.words:
+        if type(self.kind).words is Canonical.words and SEPARATOR not in "".join(values):
             return values
         flat = list(map(words.vocabulary.__getitem__, words.ids.tolist()))
         return [" ".join(flat[start:end]) for start, end in pairwise(words.starts.tolist())]
@@ -156,7 +195,16 @@ class FittedField:
 
     def keys(self, values: list[str], words: Words) -> Keys:
         """Return the keys by which the search finds each value, besides its spelling."""
-        return self.kind._keys(values, words) if self.weight != 0 else NO_KEYS
+        if self.weight == 0:
+            return NO_KEYS
+        if (cells := Column(np.arange(len(values)), values)).has_several:
+            owners, single = cells.exploded()
+            keys = self.keys(single.values, self.words(single.values)).spread(single.codes, len(single.values))
+            return Keys(owners[keys.owners], keys.hashes)
+        keys = self.kind._keys(values, words)
+        if not self.by_sound:
+            return keys
+        return Keys.total([keys, word_keys(words, (sound_keys(word, self.scripts) for word in words.vocabulary))])
 
     def aliased(self, vocabulary: list[str]) -> "Aliased":
         """Ask once for the aliases of each word."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from .._core.spelling import is_date
@@ -18,6 +19,7 @@ from ._nicknames import formal_names
 from ._number import Number
 from ._person import TITLES, Person, names_a_part
 from ._phone import Phone
+from ._placeholders import unrounded
 from ._profile import LATITUDE, LONGITUDE, ColumnProfile
 from ._quantities import UNITS
 from ._text import SMALL_WORDS, Text
@@ -52,6 +54,8 @@ _DEBIT = re.compile(r"\([^\w\s]?[\d., ]+\)|[\d., ]+-")  # As accountants write i
 _YEAR = re.compile(r"\d{4}(?:\.0)?")
 _DIGITS = re.compile(r"\d+(?:\.0)?")
 _POINT = re.compile(r"[(\[]?-?\d\d?\.\d+[,; ] ?-?\d{1,3}\.\d+[)\]]?|POINT ?\(.*\)")
+_FRACTIONAL_ANGLE = r"\d{1,3}[.°º][\d.°º'′\"″ ]*"
+_POINT_WITH_LETTERS = re.compile(rf"(?:(?:{_FRACTIONAL_ANGLE}[NSEW]|[NSEW] ?{_FRACTIONAL_ANGLE})[,; ]*){{2}}")
 _CODE_PIECE = re.compile(r"[\w./#:-]+")
 _QUANTITY_OR_ORDINAL = re.compile(rf"[\d.]+-?(?:st|nd|rd|th|{'|'.join(UNITS)})", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[^\W\d]{6}")
@@ -84,13 +88,16 @@ def _shows_url(column: ColumnProfile) -> bool:
 
 
 def _shows_point(column: ColumnProfile) -> bool:
-    return mentions(column.label, _PLACES) and _admits_point(column)
+    is_marked = mentions(column.label, _PLACES) or column.mostly(_POINT_WITH_LETTERS.fullmatch, 1)
+    return is_marked and _admits_point(column)
 
 
 def _admits_point(column: ColumnProfile) -> bool:
     def is_point(cell: str) -> bool:
         try:
-            return bool(_POINT.fullmatch(cell) and Geo(column.label).read(cell))
+            return bool(
+                (_POINT.fullmatch(cell) or _POINT_WITH_LETTERS.fullmatch(cell)) and Geo(column.label).read(cell)
+            )
         except ValueError:
             return False
 
@@ -240,9 +247,17 @@ def infer(columns: Sequence[ColumnProfile]) -> type[Field]:
     """Return the kind of field for a column, given its profile in each table."""
     filled = [column for column in columns if column.sample]
     for test in _TESTS:
-        if any(map(test.shows, filled)) and all(map(test.admits, filled)):
+        seen = [column.rewritten(partial(_one_value, test.field)) for column in filled]
+        if any(map(test.shows, seen)) and all(map(test.admits, seen)):
             return test.field
     return Text
+
+
+def _one_value(field: type[Field], cell: str) -> str:
+    """Return a value of a cell as it was before it was listed with others, or rounded."""
+    if field._may_be_several is not None and field._may_be_several.search(cell):
+        cell = field._split(cell)[0]
+    return unrounded(cell) if field._holds_codes else cell
 
 
 def are_coordinates(latitude: ColumnProfile, longitude: ColumnProfile) -> bool:

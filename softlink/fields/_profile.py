@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -11,7 +11,7 @@ from .._core.cells import Column, Reader
 from .._core.grams import text_hashes
 from ._geo import MOST_LATITUDE, MOST_LONGITUDE, degrees
 from ._labels import mentions
-from ._placeholders import blanked, possible_placeholders
+from ._placeholders import blanked, possible_placeholders, rounded_numbers
 
 LATITUDE = frozenset({"lat", "latitude"})
 LONGITUDE = frozenset({"lon", "lng", "long", "longitude"})
@@ -27,18 +27,25 @@ class ColumnProfile:
     clues: Counter[str]  # To its spelling, and to whether it holds angles.
     placeholders: Counter[str]  # Rows with each text that is, or may be, one.
     sample: dict[int, str]  # The distinct values with the lowest hashes.
+    rounded: Counter[str]  # Rows with each number that a spreadsheet has rounded.
 
     @classmethod
     def of(
         cls, label: Hashable, column: Column, reader: Reader, spelling_clues: Counter[str] | None = None
     ) -> "ColumnProfile":
         """Profile a column, given what `survey` found of its spelling."""
+        _, column = column.exploded()
         placeholders = possible_placeholders(column) if reader == "auto" else Counter[str]()
         column = blanked(column, placeholders)
         hashes = text_hashes(column.values)
         filled = (at for at in np.argsort(hashes) if any(map(str.isalnum, column.values[at])))
         sample = {int(hashes[at]): column.values[at][:_LONGEST_SAMPLED] for at in islice(filled, _SAMPLE_SIZE)}
-        return cls(label, (spelling_clues or Counter()) + _angle_clues(label, column), +placeholders, sample)
+        clues = (spelling_clues or Counter()) + _angle_clues(label, column)
+        return cls(label, clues, +placeholders, sample, rounded_numbers(column))
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> "ColumnProfile":
+        """Return the profile with other sampled values."""
+        return replace(self, sample={key: rewrite(value) for key, value in self.sample.items()})
 
     @property
     def values(self) -> list[str]:

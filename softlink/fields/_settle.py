@@ -16,7 +16,7 @@ from ._fitted import FittedField
 from ._geo import Geo
 from ._infer import Unspecified, are_coordinates, infer
 from ._person import Person
-from ._placeholders import real_spellings
+from ._placeholders import real_spellings, warn_of_rounded
 from ._profile import ColumnProfile
 from ._text import Text
 
@@ -117,6 +117,9 @@ def settle(request: Request, columns: list[ColumnProfile], spellings: list[Spell
     values = [value for column in columns for value in column.values]
     real = real_spellings(values, isinstance(field, Person)) if holds_words else frozenset()
     found = sum((column.placeholders for column in columns), Counter[str]())
+    for column in columns if kind._holds_codes and reader == "auto" else []:
+        warn_of_rounded(column.label, column.rounded)
+        found += column.rounded
     return FittedField(
         field=field,
         kind=kind,
