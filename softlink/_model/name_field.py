@@ -70,7 +70,7 @@ def _collisions(evidence: Evidence, fields: list[int]) -> float:
         (evidence.tables.left, evidence.tables.right), evidence.sides, evidence.sample.records, strict=True
     ):
         named = records & table.records.text.filled[:, fields].all(axis=1)
-        names = mixed_hashes([table.records.fields[at].codes[named].astype(np.uint64) for at in fields])
+        names = mixed_hashes([table.records.fields[at].column.codes[named].astype(np.uint64) for at in fields])
         codes = pd.factorize(names)[0]
         # Only the values that are held twice: a pair with a commoner one is not singled out by it.
         rates.append(2 * int(np.sum(np.bincount(codes) == 2)) / max(len(codes), 1) ** 2)

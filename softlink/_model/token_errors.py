@@ -28,7 +28,7 @@ class Outlook(NamedTuple):
 
     kinds: Array
     rates: Array
-    is_serial: Array  # Whether it is a marker as short as the number of a sequel.
+    is_serial: Array  # Whether it is a marker as short as the number of a sequel, or a qualifier.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class TokenErrorRates:
         at = np.flatnonzero(counts.any(axis=(1, 2)))
         counts, classes = counts[at, :, :_OUTCOMES], cls.none(text.filled.shape[1]).classes
         np.add.at(classes, (text.fields[at, None], _classes(text, rarity)[at]), counts)
-        return cls(classes, _keys(text)[at], counts.sum(axis=1))
+        return cls(classes, text.keys[at], counts.sum(axis=1))
 
     @classmethod
     def total(cls, parts: list["TokenErrorRates"]) -> "TokenErrorRates":
@@ -71,10 +71,11 @@ class TokenErrorRates:
         by_class = _shrunk(self.classes, const.USUAL_TOKEN_RATES.reshape(_CLASSES, _OUTCOMES), const.CLASS_PSEUDOCOUNT)
         rates = by_class[text.fields[:, None], _classes(text, rarity)]
         if len(self.keys):
-            at = locate(self.keys, _keys(text))
+            at = locate(self.keys, text.keys)
             rates[at >= 0] = _shrunk(self.words[at[at >= 0], None], rates[at >= 0], const.WORD_PSEUDOCOUNT)
         kinds = _kinds(text).astype(np.int8)
-        return Outlook(kinds, rates, (kinds == _MARKER) & (np.diff(text.letter_starts) <= const.LONGEST_SERIAL))
+        is_short = np.diff(text.letter_starts) <= const.LONGEST_SERIAL
+        return Outlook(kinds, rates, (kinds == _MARKER) & (is_short | text.qualifies))
 
 
 def _shrunk(counts: Array, usual: Array, pseudocount: float) -> Array:
@@ -85,10 +86,6 @@ def _shrunk(counts: Array, usual: Array, pseudocount: float) -> Array:
 def _kinds(text: RecordText) -> Array:
     is_letter = np.diff(text.letter_starts) == 1
     return np.select([text.roles == Role.MARKER, text.roles == Role.FILLER, is_letter], [_MARKER, _FILLER, _LETTER])
-
-
-def _keys(text: RecordText) -> Array:
-    return text.hashes + text.fields.astype(np.uint64)
 
 
 def _classes(text: RecordText, rarity: Rarity) -> Array:

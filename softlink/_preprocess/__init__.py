@@ -3,7 +3,8 @@
 from .plan import Plan, make_plan
 from .reading import NEW, Reading, distinct_rows, mixed_hashes, read_table, read_tables
 from .records import Records
-from .rules import Near, Rule, Unique, limit_rule, permitted
+from .romanising import romanised_tables
+from .rules import Near, Rule, Unique, block_rule, limit_rule, permitted
 from .searchable import Searchable
 from .spec import ColumnSpec
 from .tables import Mode, Table, Tables, preprocess, preprocess_lookup, read_values, without_spent_keys
@@ -26,6 +27,7 @@ __all__ = [
     "Tables",
     "Unique",
     "Values",
+    "block_rule",
     "distinct_rows",
     "limit_rule",
     "make_plan",
@@ -36,5 +38,6 @@ __all__ = [
     "read_table",
     "read_tables",
     "read_values",
+    "romanised_tables",
     "without_spent_keys",
 ]

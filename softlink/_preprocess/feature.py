@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from .._core.cells import Column, Reader, read_cells
+from .._core.repair import repaired
 from .._core.spelling import Spelling, survey
 from ..fields import Field
 from ..fields._fitted import FittedField
@@ -35,7 +36,9 @@ class FieldFeature:
 
     def values(self, columns: Sequence[pd.Series], side: int) -> Column:
         """Return the value of each row."""
+        is_plain = self.reader != "auto" or type(self.fitted.kind) is Field
         cells = [read_cells(series, self.reader) for series in columns]
+        cells = cells if is_plain else list(map(repaired, cells))
         if self.fitted.kind._misfit and not self.fitted.fits(ColumnProfile.of(None, cells[0], self.reader)):
             self.fitted.refuse_strangers(cells[0])
         return self.fitted.without_sentinel_values(self.fitted.read(cells, self.spellings[side]))
@@ -43,4 +46,5 @@ class FieldFeature:
 
 def _profile(series: pd.Series, reader: Reader) -> ColumnProfile:
     cells = read_cells(series, reader)
+    cells = repaired(cells) if reader == "auto" else cells
     return ColumnProfile.of(series.name, cells, reader, survey(cells, reader))

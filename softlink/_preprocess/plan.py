@@ -1,6 +1,6 @@
 """How both tables are to be prepared: which field each column gets, and what counts as missing in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -8,8 +8,10 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.cells import Column, Reader
+from ..fields import Field
 from ..fields._fitted import FittedField
 from ..fields._profile import ColumnProfile
+from ..fields._scripts import scripts_among
 from ..fields._settle import Request, as_spelled, requests, settle, with_places_joined
 from ..measures import Measure
 from .reading import Cells, Reading, value_hashes
@@ -26,6 +28,7 @@ class Plan:
     """The fields, now each of a known kind. The compared columns of a table follow their order."""
 
     fields: list[FittedField]
+    transaction_day: int | None = None  # The field that dates each row, if one table of transactions was fitted.
 
     @property
     def measures(self) -> list[Measure]:
@@ -43,7 +46,21 @@ class Plan:
         fields = list(self.fields)
         for at in idle:
             fields[at] = replace(fields[at], is_idle=True, in_text=False)
-        return Plan(fields)
+        return replace(self, fields=fields)
+
+    def with_kinds(self, kinds: Mapping[int, Field]) -> "Plan":
+        """Return the plan in which some fields are compared in another way."""
+        return Plan([replace(fitted, kind=kinds.get(at, fitted.kind)) for at, fitted in enumerate(self.fields)])
+
+    def with_scripts(self, tables: list[list[Column]]) -> "Plan":
+        """Add the scripts in which names are written, given each field's values in each table."""
+        fields = list(self.fields)
+        for at, fitted in enumerate(self.fields):
+            if fitted.kind._holds_names and fitted.in_text and fitted.chosen is None:
+                found = (scripts_among(values[at].exploded()[1].values) for values in tables)
+                if (scripts := fitted.scripts.union(*found)) != fitted.scripts:
+                    fields[at] = replace(fitted, scripts=scripts)
+        return replace(self, fields=fields)
 
     def settled(self, spec: ColumnSpec) -> ColumnSpec:
         """Return the spec with these fields in the place of those that the user named."""
@@ -52,18 +69,18 @@ class Plan:
         return replace(spec, fields=sides, measures=[fitted.chosen for fitted in self.fields])
 
 
-def make_plan(spec: ColumnSpec, readings: list[Reading], infers: bool = True) -> tuple[Plan, list[Reading]]:
+def make_plan(spec: ColumnSpec, readings: list[Reading]) -> tuple[Plan, list[Reading]]:
     """Fill in what the user left open. Also return the readings, with their columns in the order of the fields."""
     weights = None if spec.field_weights is None else spec.field_weights.tolist()
     asked = requests(*spec.fields, spec.measures, weights)
     spellings = [reading.compared.spellings for reading in readings]
-    is_profiled = infers or not all(request.is_bare for request in asked)
+    is_profiled = spec.infers or not all(request.is_bare for request in asked)
     profiles = [_profiles(reading.compared, spec.reader) for reading in readings] if is_profiled else []
-    if infers and spec.reader == "auto":
+    if spec.infers and spec.reader == "auto":
         asked = with_places_joined(asked, profiles)
     fields = []
     for request in asked:
-        if request.is_bare and not infers:
+        if request.is_bare and not spec.infers:
             fields.append(as_spelled(request, request.pick(spellings)))
         else:
             fields.append(settle(request, request.pick(profiles), request.pick(spellings), spec.reader))
@@ -106,7 +123,7 @@ def with_sentinel_values(plan: Plan, tables: list[list[Column]]) -> Plan:
     for at, fitted in enumerate(plan.fields):
         if not fitted.can_have_sentinel_values:
             continue
-        counts = [value_counts(values[at]) for values in tables]
+        counts = [value_counts(values[at].exploded()[1]) for values in tables]
         sure, suspected = suspect_values(fitted, counts)
         if suspected:
             contexts = [context_of(list(suspected), at, plan.fields, values) for values in tables]

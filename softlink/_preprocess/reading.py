@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
@@ -11,13 +11,20 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array
-from .._core.cells import Column, Reader, read_cells
+from .._core.cells import Column, Reader, combinations, combined, read_cells
 from .._core.grams import text_hashes
 from .._core.normalize import normalize
+from .._core.repair import repaired
 from .._core.select import pick
 from .._core.spelling import Spelling, survey
 from .._core.warn import warn
-from ..fields._placeholders import without_placeholder_ids, without_placeholders
+from ..fields._placeholders import (
+    blanked,
+    rounded_numbers,
+    warn_of_rounded,
+    without_placeholder_ids,
+    without_placeholders,
+)
 from .spec import ColumnSpec
 
 Clues: TypeAlias = list[Counter[str]]
@@ -50,13 +57,19 @@ class Reading:
     compared: Cells  # The columns of all fields, one after another.
     rule_clues: Clues
     row_blocks: Array  # A hash of each row's blocking values, or 0 if one is missing. Empty without blocks.
-    row_values: list[Array]  # The same for each column of `must_agree`, then for `one_per` and `same_if`.
+    ruled: list[Column]  # The values of each column of `must_agree`, then of `one_per` and `same_if`.
+    block_values: Column | None  # The blocks of each row, if there are any. A row may be in several.
     previous: Previous | None = None
 
     @property
     def rows(self) -> int:
         """The number of rows."""
         return len(self.compared.columns[0].codes)
+
+    @property
+    def row_values(self) -> list[Array]:
+        """A hash of each row's cell in each `ruled` column, or 0 if it is missing."""
+        return list(map(value_hashes, self.ruled))
 
     @property
     def clues(self) -> tuple[Clues, Clues]:
@@ -73,11 +86,13 @@ def read_tables(left: pd.DataFrame, right: pd.DataFrame | None, spec: ColumnSpec
 
 def read_table(table: pd.DataFrame, side: int, spec: ColumnSpec, like: tuple[Clues, Clues] = ([], [])) -> Reading:
     """Read a table. A few new rows may not show their date order or decimal mark; the table they are `like` does."""
-    ruled = _cells(spec.ruling(table, side), [name for _, name in spec.ruled], like[1], spec.reader)
-    hashes, blocks = _exact_hashes(ruled.columns, ruled.spellings, spec), len(spec.blocks)
+    names = [name for _, name in spec.ruled]
+    ruled = _cells(spec.ruling(table, side), names, like[1], spec.reader, [spec.reader == "auto"] * len(names))
+    exact, blocks = _exact_values(ruled, spec), len(spec.blocks)
     names = [name for field in spec.fields[side] for name in field.columns]
-    compared = _cells(chain(*spec.compared(table, side)), names, like[0], spec.reader)
-    return Reading(compared, ruled.clues, _blocks(hashes[:blocks]), hashes[blocks:])
+    compared = _cells(chain(*spec.compared(table, side)), names, like[0], spec.reader, spec.repaired(side))
+    row_blocks = _blocks(list(map(value_hashes, exact[:blocks])))
+    return Reading(compared, ruled.clues, row_blocks, exact[blocks:], _block_values(exact[:blocks]))
 
 
 def distinct_rows(reading: Reading) -> Array:
@@ -87,9 +102,12 @@ def distinct_rows(reading: Reading) -> Array:
     return np.flatnonzero(~pd.Index(mixed_hashes([written, *blocks, *reading.row_values])).duplicated())
 
 
-def _cells(columns: Iterable[pd.Series], names: list[Hashable], earlier: Clues, reader: Reader) -> Cells:
+def _cells(
+    columns: Iterable[pd.Series], names: list[Hashable], earlier: Clues, reader: Reader, repairs: list[bool]
+) -> Cells:
     """Read some columns, and infer their spellings from their own clues and any `earlier` ones."""
     texts = [read_cells(series, reader) for series in columns]
+    texts = [repaired(column) if repair else column for column, repair in zip(texts, repairs, strict=True)]
     before = earlier or [Counter[str]() for _ in texts]
     clues = [known + survey(column, reader) for known, column in zip(before, texts, strict=True)]
     return Cells(texts, clues, [Spelling.infer(*column) for column in zip(clues, names, strict=True)])
@@ -114,16 +132,30 @@ def value_hashes(column: Column) -> Array:
     return np.where(present, text_hashes(column.values), np.uint64(0))[column.codes]
 
 
-def _exact_hashes(columns: list[Column], spellings: list[Spelling], spec: ColumnSpec) -> list[Array]:
-    """Hash the values of the columns of the rules, in which rows are either equal or not."""
-    hashes = []
-    for (keyword, _), column, spelling in zip(spec.ruled, columns, spellings, strict=True):
-        if spec.reader == "auto":
-            column = without_placeholder_ids(column) if keyword == "same_if" else column
-            # To `block_on` a missing value means no links at all, which is too much to infer from "unknown".
-            column = spelling.apply(column if keyword == "block_on" else without_placeholders(column)).rewritten(plain)
-        hashes.append(value_hashes(column))
-    return hashes
+def _exact_values(ruled: Cells, spec: ColumnSpec) -> list[Column]:
+    """Return the values of the columns of the rules, in which rows are either equal or not."""
+    columns = []
+    for (keyword, name), column, spelling in zip(spec.ruled, ruled.columns, ruled.spellings, strict=True):
+        if keyword == "one_per" and column.has_several:
+            raise ValueError(f"one_per={name!r} holds several values in a cell, but a row has one source. Keep one.")
+        columns.append(column.each_value(partial(_evened, keyword, spelling)) if spec.reader == "auto" else column)
+    return columns
+
+
+def _evened(keyword: str, spelling: Spelling, column: Column) -> Column:
+    if keyword in ("same_if", "must_agree"):
+        warn_of_rounded(spelling.name, rounded := rounded_numbers(column))
+        column = blanked(column, rounded)
+    column = without_placeholder_ids(column) if keyword == "same_if" else column
+    # To `block_on` a missing value means no links at all, which is too much to infer from "unknown".
+    return spelling.apply(column if keyword == "block_on" else without_placeholders(column)).rewritten(plain)
+
+
+def _block_values(columns: list[Column]) -> Column | None:
+    if len(columns) < 2:
+        return columns[0] if columns else None
+    rows, single = combinations(columns)
+    return combined(single, lambda *values: "\n".join(values) * all(values)).gathered(rows)
 
 
 def plain(text: str) -> str:

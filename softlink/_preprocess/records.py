@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from .._core.arrays import Array
+from .._core.arrays import Array, joined
 from .._core.bags import Bags, Frequencies, Sets
 from .._core.cells import Column
 from .._core.grams import Letters
@@ -17,11 +17,14 @@ from ..measures._measure import Encoded
 from .blocking_keys import blocking_key_sets, trigram_sets
 from .frequencies import DocumentFrequencies
 from .plan import Plan
+from .qualifiers import qualifiers
 from .reading import blank, row_hashes, value_hashes
 from .rules import Rule
 from .searchable import Searchable
 from .text import Rarity, RecordText, rarity_of, value_frequencies
 from .values import Tokenized, Values
+
+_NO_KEYS = Sets(np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.uint64))
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Counts:
     words: list[DocumentFrequencies]  # This and the rest are of each table by itself.
     trigrams: list[DocumentFrequencies]
     blocking_keys: list[DocumentFrequencies]
+    qualifiers: Array  # The keys of those that any of the tables shows.
 
     @classmethod
     def total(cls, tables: list["Counts"]) -> "Counts":
@@ -69,6 +73,7 @@ class Counts:
             [table.words[0] for table in tables],
             [table.trigrams[0] for table in tables],
             [table.blocking_keys[0] for table in tables],
+            joined((table.qualifiers for table in tables), np.uint64),
         )
 
 
@@ -85,19 +90,23 @@ class Tokens:
 
     @classmethod
     def of(
-        cls, rows: Rows, first_rows: Array, copies: Array, rules: list[Rule], plan: Plan, q: int, work: Work
+        cls, rows: Rows, first_rows: Array, copies: Array, rules: list[Rule], plan: Plan, q: int | None, work: Work
     ) -> "Tokens":
-        """Tokenise the rows at `first_rows`, each of which stands for so many `copies`."""
+        """Tokenise the rows at `first_rows`, each of which stands for so many `copies`.
+
+        `q` is the length of the grams by which they are searched, or None if they are only compared.
+        """
         columns = [column.take(first_rows) for column in rows.columns]
         fields = [Tokenized.of(*field) for field in zip(columns, plan.fields, strict=True)]
         texts, sought = _search_texts(fields, _words(fields, plan.in_text).bags(), plan)
         extra = _field_keys(fields, plan)
-        cells = np.column_stack([value_hashes(column)[first_rows] for column in rows.words])
-        letters = Letters.of(texts)
-        keys = trigram_sets(letters, work, extra), blocking_key_sets(letters, sought, cells, rules, q, work, extra)
-        return cls(fields, RecordText.of(fields, plan.fields), *keys, copies, rules)
+        letters, keys = Letters.of(texts), _NO_KEYS
+        if q is not None:
+            cells = np.column_stack([value_hashes(column)[first_rows] for column in rows.words])
+            keys = blocking_key_sets(letters, sought, cells, rules, q, work, extra)
+        return cls(fields, RecordText.of(fields, plan.fields), trigram_sets(letters, work, extra), keys, copies, rules)
 
-    def counts(self) -> Counts:
+    def counts(self, plan: Plan) -> Counts:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
         fields = [field.counts(self.copies) for field in self.fields]
         values = list(map(value_frequencies, self.fields))
@@ -105,7 +114,14 @@ class Tokens:
             DocumentFrequencies.of_sets(self.trigrams),
             DocumentFrequencies.of_sets(self.blocking_keys).without_singletons(),
         )
-        return Counts(fields, values, [self.text.frequencies()], [trigrams], [keys])
+        return Counts(
+            fields,
+            values,
+            [self.text.frequencies()],
+            [trigrams],
+            [keys],
+            qualifiers(self.text, plan.fields, self.copies),
+        )
 
 
 def _words(fields: list[Tokenized], wanted: list[bool]) -> Words:
@@ -146,18 +162,21 @@ class Records:
     text: RecordText
     rarity: Rarity
     search: Searchable
+    other: int | None  # Which of the counted tables it is compared with, if not its own.
 
     @classmethod
     def of(
         cls, tokens: Tokens, counts: Counts, fingerprints: Array, other: int | None, plan: Plan, work: Work
     ) -> "Records":
-        """Weigh the tokens of a table, given which of the counted tables it is compared with, if not its own."""
+        """Weigh the tokens of a table."""
         fields = [Values.of(*field, work) for field in zip(tokens.fields, counts.fields, plan.fields, strict=True)]
         others = None if other is None else counts.words[other]
         rarity = rarity_of(tokens.text, tokens.fields, counts.words, counts.values, others)
         totals = counts.trigrams, counts.blocking_keys[other or 0]
         search = Searchable.of(tokens.trigrams, tokens.blocking_keys, totals, fingerprints, tokens.rules)
-        return cls(fields, tokens.text, rarity, search)
+        # A table that is searched for duplicates may hold two forms of one name.
+        text = tokens.text if other is None else tokens.text.with_qualifiers(counts.qualifiers)
+        return cls(fields, text, rarity, search, other)
 
     def without_index(self) -> "Records":
         """Free the memory of the index, and of the counts by which these records searched."""
@@ -165,9 +184,8 @@ class Records:
 
     def without_keys(self) -> "Records":
         """Free the memory of the search keys and their index; only a reference table is searched again."""
-        nothing = Sets(*[np.empty(0)] * 3)
-        return replace(self, search=replace(self.search, blocking_keys=nothing, counts=nothing.ids))
+        return replace(self, search=replace(self.search, blocking_keys=_NO_KEYS, counts=_NO_KEYS.ids))
 
     def field(self, at: int, records: Array) -> tuple[Encoded, Array]:
         """Return one field, encoded for the measure that scores it, and where these records' values are in it."""
-        return self.fields[at].encoded[SCORE], self.fields[at].codes[records]
+        return self.fields[at].encoded[SCORE], self.fields[at].column.codes[records]

@@ -4,30 +4,43 @@ A rule holds a value for each record of one table. A missing value passes every 
 groups looks at all their members: a record with no value is no bridge between two that disagree.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array, group_by, owners, ranges
+from .._core.arrays import Array, crossed, distinct, group_by, owners, ranges, starts_of
 from .._core.cells import Column
 from .._core.kernel import kernel
-from .._core.pairs import pair_keys
-from ..fields._limits import Limit
+from .._core.pairs import from_keys, pair_keys
+from ..fields._limits import Boxes, Limit
+from .reading import Reading, value_hashes
+
+
+class Choices(NamedTuple):
+    """The boxes of cells with several values: record `r` has those from `starts[cells[r]]` to the next start."""
+
+    cells: Array
+    starts: Array
+    low: Array
+    high: Array
 
 
 @dataclass(frozen=True)
 class Near:
     """Records lie at most `limit` apart. Each is a box from `low` to `high`, with a column for each axis.
 
-    Most boxes are points, but a partial date spans its month or year. A missing value is NaN.
+    Most boxes are points, but a partial date spans its month or year. A missing value is NaN. Where a
+    cell has several values, any one will do. Its box then spans them all, which is all that the search looks at.
     """
 
     name: str  # As the user would write it.
     low: Array
     high: Array
     limit: float
+    choices: Choices | None = None
 
     @classmethod
     def equal(cls, name: str, codes: Array) -> Self:
@@ -35,13 +48,54 @@ class Near:
         points = np.where(codes == 0, np.nan, codes.astype(np.uint64) % 2**53)[:, None]  # A float holds 53 bits.
         return cls(name, points, points, 0.0)
 
+    @classmethod
+    def of_column(cls, name: str, column: Column, boxes: Callable[[Column], Boxes], limit: float) -> Self:
+        """Place each row of a column, given a function that places each row of single values."""
+        if not column.has_several:
+            return cls(name, *boxes(column), limit)
+        cells, single = Column(np.arange(len(column.values)), column.values).exploded()
+        choices = Choices(column.codes, starts_of(np.bincount(cells)), *boxes(single))
+        low, high = (
+            np.fmin.reduceat(choices.low, choices.starts[:-1]),
+            np.fmax.reduceat(choices.high, choices.starts[:-1]),
+        )
+        return cls(name, low[column.codes], high[column.codes], limit, choices)
+
+    @classmethod
+    def sharing(cls, name: str, column: Column) -> Self:
+        """Ask for a value in common."""
+
+        def points(single: Column) -> Boxes:
+            return (cls.equal(name, value_hashes(single)).low,) * 2
+
+        return cls.of_column(name, column, points, 0.0)
+
     def take(self, at: Array | slice) -> Self:
         """Keep some of the records."""
-        return replace(self, low=self.low[at], high=self.high[at])
+        choices = self.choices and self.choices._replace(cells=self.choices.cells[at])
+        return replace(self, low=self.low[at], high=self.high[at], choices=choices)
+
+    def codes(self) -> tuple[Array, Array]:
+        """For a rule that asks for equal values, return each record once for each value, and that value's code or 0."""
+        cells, starts, low, _ = self._choices()
+        lengths = np.diff(starts)[cells]
+        return owners(lengths), np.nan_to_num(low[ranges(starts[cells], lengths), 0]).astype(np.uint64)
+
+    def _choices(self) -> Choices:
+        return self.choices or Choices(np.arange(len(self.low)), np.arange(len(self.low) + 1), self.low, self.high)
 
     def forbids(self, i: Array, other: Self, j: Array) -> Array:
         """Mark the pairs of records, here and in the `other` table, that break the rule."""
-        return self._too_far(self.low[i], self.high[i], other.low[j], other.high[j])
+        broken = self._too_far(self.low[i], self.high[i], other.low[j], other.high[j])
+        if self.choices or other.choices:
+            mine, theirs = self._choices(), other._choices()
+            broken[~broken] = self._none_near(mine, mine.cells[i[~broken]], theirs, theirs.cells[j[~broken]])
+        return broken
+
+    def _none_near(self, mine: Choices, a: Array, theirs: Choices, b: Array) -> Array:
+        pair, x, y = crossed(mine.starts, theirs.starts, a, b)
+        is_near = ~self._too_far(mine.low[x], mine.high[x], theirs.low[y], theirs.high[y])
+        return np.asarray(np.bincount(pair[is_near], minlength=len(a)) == 0)
 
     def separates(self, groups: Array, a: Array, b: Array) -> Array:
         """Mark the pairs of groups in which some member of `a` and some member of `b` break the rule."""
@@ -57,6 +111,11 @@ class Near:
             members = group_by(groups, len(low))
             _find_far(a[doubtful], b[doubtful], *members, self.low, self.high, self.limit, found=found)
             broken[doubtful] = found
+        if self.choices:
+            holders, cells = from_keys(distinct(pair_keys(groups, self.choices.cells)))
+            starts, doubtful = starts_of(np.bincount(holders, minlength=len(low))), np.flatnonzero(~broken)
+            pair, x, y = crossed(starts, starts, a[doubtful], b[doubtful])
+            broken[doubtful[pair[self._none_near(self.choices, cells[x], self.choices, cells[y])]]] = True
         return broken
 
     def broken(self, groups: Array) -> Array:
@@ -135,6 +194,17 @@ def permitted(left: list[Rule], right: list[Rule], i: Array, j: Array) -> Array:
     return allowed
 
 
-def limit_rule(values: Column, limit: Limit) -> Near:
-    """Return the rule that a field's `within` sets, by row."""
-    return Near(limit.rule, *limit.boxes(values.values), limit.reach).take(values.codes)
+def limit_rule(values: Column, limit: Limit, side: int) -> Near:
+    """Return the rule that a field's `within` sets for the left or the right table, by row."""
+
+    def boxes(single: Column) -> Boxes:
+        low, high = limit.boxes(single.values, side)
+        return low[single.codes], high[single.codes]
+
+    return Near.of_column(limit.rule, values, boxes, limit.reach)
+
+
+def block_rule(reading: Reading, name: str = "block_on") -> Near:
+    """Return the rule of the blocks, by row. A missing value does not pass here, so those rows are a block too."""
+    assert reading.block_values is not None
+    return Near.sharing(name, reading.block_values.rewritten(lambda value: value or "\n"))

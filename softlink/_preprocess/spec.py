@@ -10,7 +10,8 @@ from .._core.arrays import Array
 from .._core.cells import Reader
 from .._core.pairs import SIDES
 from .._core.select import check_table, has_column, pick
-from ..fields import Field
+from ..fields import Field, Text
+from ..fields._infer import Unspecified
 from ..measures import Measure
 
 
@@ -28,6 +29,7 @@ class ColumnSpec:
     same_if: Sequence[Hashable] = ()  # Either table may lack any of these.
     previous: Hashable | pd.Series = None
     reader: Reader = "auto"
+    infers: bool = True  # Whether a bare name gets a field. Scores that decide nothing need none.
     # How messages name the fields of each side, and the rule of the blocks.
     arguments: tuple[str, str] = ("on", "on")
     block_rule: str = "block_on"
@@ -64,6 +66,17 @@ class ColumnSpec:
         twins |= {column: column for field in self.named[side] for column in field.columns}
         return [(keyword, twins.get(name, name) if keyword == "must_agree" else name) for keyword, name in self.ruled]
 
+    def repaired(self, side: int) -> list[bool]:
+        """Mark the compared columns whose damaged text is mended: all but those that a measure gets as they are."""
+
+        def has_field(field: Field, measure: Measure | None) -> bool:
+            if type(field) is Unspecified and not self.infers:
+                return False
+            return measure is None or type(field) not in (Unspecified, Text)
+
+        fields = zip(self.fields[side], self.measures, strict=True)
+        return [self.reader == "auto" and has_field(field, measure) for field, measure in fields for _ in field.columns]
+
     def named_columns(self, side: int) -> list[Hashable]:
         """Return every column of a table that any keyword names."""
         compared = [column for field in self.fields[side] for column in field.columns]
@@ -99,5 +112,8 @@ class ColumnSpec:
         for name in self.same_if:
             if right is None or not has_column(right, name):
                 pick(left, name, "same_if", "left" if right is None else "left or the right")
+        for limit in (field._limit for field in chain(*self.fields) if right is None):
+            if limit is not None and limit.shift is not None:
+                raise ValueError(f"{limit.rule} limits right minus left, but there is one table. Give a single limit.")
         if right is None and any(mine.columns != theirs.columns for mine, theirs in zip(*self.fields, strict=True)):
             raise ValueError("left_on and right_on differ, but there is one table. Pass it again as right, or use on=.")

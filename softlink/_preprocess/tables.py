@@ -1,6 +1,6 @@
 """The whole stage: from the cells of one table or two to their distinct records, weighted alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -12,12 +12,13 @@ from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.pairs import NO_PAIRS, Pairs, components, pairs_with_first
 from .._core.work import Work
-from ..fields import Code, Date, Email, Number, Phone, Url
+from ..fields import Code, Date, Email, Field, Number, Phone, Url
+from ..fields._transactions import same_day, transaction_day
 from .blocking_keys import gram_length
 from .plan import Plan, idle_fields, make_plan, with_sentinel_values
-from .reading import Clues, Previous, Reading, mixed_hashes, value_hashes
+from .reading import Clues, Previous, Reading, blank, mixed_hashes, value_hashes
 from .records import Counts, Records, Rows, Tokens
-from .rules import Near, Rule, Unique, limit_rule
+from .rules import Near, Rule, Unique, block_rule, limit_rule, permitted
 from .spec import ColumnSpec
 from .values import by_field
 
@@ -44,7 +45,8 @@ class Grouping:
     blocks: Array  # Empty without blocks.
     rules: list[Rule]  # By record.
     row_blocks: Array
-    identifiers: Array  # A row for each column of `same_if`: a hash of each record's value, or 0 if it has none.
+    identifiers: list[Near]  # For each column of `same_if`, by record.
+    identity: Array  # A hash of each record's cells in those columns.
 
     @property
     def rows(self) -> int:
@@ -64,14 +66,16 @@ class Grouping:
     @cached_property
     def is_identified(self) -> Array:
         """Mark the records with a value of `same_if`."""
-        return np.asarray(self.identifiers.any(axis=0))
+        present = [~np.isnan(one.low[:, 0]) for one in self.identifiers]
+        return np.asarray(np.any([np.zeros(self.size, bool), *present], axis=0))
 
     @cached_property
     def entities(self) -> Array | None:
         """A number for each record, which those share that `same_if` joins. None if it says nothing."""
         if not self.is_identified.any():
             return None
-        i, j = np.hstack([pairs_with_first(values, values != 0) for values in self.identifiers])
+        listed = (column.codes() for column in self.identifiers)
+        i, j = np.hstack([records[np.array(pairs_with_first(codes, codes != 0))] for records, codes in listed])
         return components(self.size, (i, j))
 
     @property
@@ -121,8 +125,18 @@ class Tables:
             return np.zeros(len(i), bool)
         if self.one_table:
             return np.asarray((left.entities[i] == left.entities[j]) & left.is_identified[i])
-        mine = left.identifiers[:, i]
-        return np.asarray(((mine == right.identifiers[:, j]) & (mine != 0)).any(axis=0))
+        shared = [
+            ~np.isnan(mine.low[i, 0] + theirs.low[j, 0]) & ~mine.forbids(i, theirs, j)
+            for mine, theirs in zip(left.identifiers, right.identifiers, strict=True)
+        ]
+        return np.asarray(np.any(shared, axis=0))
+
+    def share_a_block(self, i: int, j: int) -> bool:
+        """Whether `block_on`, if there is any, lets two rows be compared."""
+        if not self.spec.blocks:
+            return True
+        a, b = self.left.record_of_row[[i]], self.right.record_of_row[[j]]
+        return bool(self.left.row_blocks[i] and permitted(self.left.rules[:1], self.right.rules[:1], a, b)[0])
 
     def record_pairs(self, rows: Pairs) -> Pairs:
         """Return the records of pairs of rows."""
@@ -137,28 +151,33 @@ def preprocess(
     labelled: Pairs = NO_PAIRS,
     plan: Plan | None = None,
     noisy: Sequence[int] = (),
+    steady: Mapping[int, Field] | None = None,
     mode: Mode = Mode.FITTED,
 ) -> Tables:
     """Turn the cells of one table or two into distinct records, with their tokens, blocking keys and frequencies.
 
-    Without a `plan` a new one is made, which leaves out the `noisy` fields. The rows of `labelled` pairs are not
-    merged with their copies.
+    Without a `plan` a new one is made, which leaves out the `noisy` fields, and allows for the `steady` differences
+    in others. The rows of `labelled` pairs are not merged with their copies.
     """
     is_new = plan is None
     if plan is None:
         plan, readings = make_plan(spec, readings)
-        plan = plan.with_idle([*idle_fields(plan.fields, readings), *noisy])
+        plan = plan.with_kinds(steady or {}).with_idle([*idle_fields(plan.fields, readings), *noisy])
     values = [read_values(reading, plan, side) for side, reading in enumerate(readings)]
     if is_new:
         plan = with_sentinel_values(plan, values)
+        if len(readings) == 1 and spec.one_per is None:
+            plan = replace(plan, transaction_day=transaction_day(plan.fields, values[0]))
+    plan = plan.with_scripts(values)
 
     # Each list is popped as it is used, which frees its memory.
     rows = [Rows.of(values.pop(0), plan) for _ in readings]
     apart = [np.concatenate(labelled)] if len(readings) == 1 else labelled
-    groupings = [_grouping(*table, plan, spec) for table in zip(readings, rows, apart, strict=True)]
+    sides = [None] if len(readings) == 1 else [0, 1]
+    groupings = [_grouping(*table, plan, spec) for table in zip(readings, rows, apart, sides, strict=True)]
     q = gram_length(sum(grouping.size for grouping in groupings))
     tokens = [_tokens(rows.pop(0), grouping, plan, q, work) for grouping in groupings]
-    counts = Counts.total([table.counts() for table in tokens])
+    counts = Counts.total([table.counts(plan) for table in tokens])
     others = [None] if len(readings) == 1 else [1, 0]
     tables = [
         _table(tokens.pop(0), grouping, reading, counts, other, plan, work)
@@ -169,11 +188,21 @@ def preprocess(
 
 def preprocess_lookup(reading: Reading, fitted: Tables, work: Work, labelled: Pairs = NO_PAIRS) -> Tables:
     """Return the fitted tables with new rows on the left, which are weighted by the fitted counts."""
-    rows = Rows.of(read_values(reading, fitted.plan, 0), fitted.plan)
-    grouping = _grouping(reading, rows, labelled[0], fitted.plan, fitted.spec)
-    tokens = _tokens(rows, grouping, fitted.plan, fitted.gram_length, work)
-    table = _table(tokens, grouping, reading, fitted.counts, -1, fitted.plan, work)
-    return replace(fitted, mode=Mode.LOOKUP, left=table)
+    values = read_values(reading, fitted.plan, 0)
+    plan = fitted.plan.with_scripts([values])
+    rows = Rows.of(values, plan)
+    grouping = _grouping(reading, rows, labelled[0], 0, plan, fitted.spec)
+    tokens = _tokens(rows, grouping, plan, fitted.gram_length, work)
+    table = _table(tokens, grouping, reading, fitted.counts, -1, plan, work)
+    return replace(fitted, mode=Mode.LOOKUP, left=table, right=_as_reference(fitted), plan=plan)
+
+
+def _as_reference(fitted: Tables) -> Table:
+    """Return the right table for new rows. Its qualifiers count now, even if it was fitted by itself."""
+    records = fitted.right.records
+    if not fitted.one_table or not len(fitted.counts.qualifiers):
+        return fitted.right
+    return replace(fitted.right, records=replace(records, text=records.text.with_qualifiers(fitted.counts.qualifiers)))
 
 
 def without_spent_keys(tables: Tables) -> Tables:
@@ -190,14 +219,15 @@ def read_values(reading: Reading, plan: Plan, side: int) -> list[Column]:
     return [fitted.read(own, spelled) for fitted, own, spelled in columns]
 
 
-def _grouping(reading: Reading, rows: Rows, apart: Array, plan: Plan, spec: ColumnSpec) -> Grouping:
+def _grouping(reading: Reading, rows: Rows, apart: Array, side: int | None, plan: Plan, spec: ColumnSpec) -> Grouping:
     fingerprints, row_blocks, parting = rows.fingerprints(), reading.row_blocks, _parting(spec)
     content = mixed_hashes([fingerprints, *([row_blocks] if spec.blocks else []), *reading.row_values[:parting]])
     is_in_block = row_blocks != 0 if spec.blocks else True
     fingerprints = np.where((fingerprints != 0) & is_in_block, content, np.uint64(0))
     ruled_values = _ruled_values(reading, rows, plan, spec)
-    identifiers = np.array(ruled_values[parting:], np.uint64).reshape(len(spec.same_if), len(content)) * is_in_block
-    keys = mixed_hashes([content, *identifiers]).copy()
+    identifiers = [_kept(column, is_in_block) for column in ruled_values[parting:]]
+    identity = mixed_hashes([np.zeros_like(content), *map(value_hashes, identifiers)])
+    keys = mixed_hashes([content, identity])
     keys[apart] = pd.util.hash_array(keys[apart]) ^ pd.util.hash_array(apart.astype(np.int64) + 1)
     record_of_row = pd.factorize(keys)[0].astype(np.int32)
     first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(record_of_row), prepend=-1))
@@ -207,14 +237,20 @@ def _grouping(reading: Reading, rows: Rows, apart: Array, plan: Plan, spec: Colu
         copies=np.bincount(record_of_row),
         fingerprints=fingerprints[first_rows],
         blocks=row_blocks[first_rows] if len(row_blocks) else row_blocks,
-        rules=_record_rules(row_blocks, ruled_values[:parting], rows, first_rows, plan, spec),
+        rules=[rule.take(first_rows) for rule in _rules(reading, ruled_values[:parting], rows, side, plan, spec)],
         row_blocks=row_blocks,
-        identifiers=identifiers[:, first_rows],
+        identifiers=[Near.sharing(spec.same_rule, column).take(first_rows) for column in identifiers],
+        identity=identity[first_rows],
     )
 
 
+def _kept(column: Column, is_kept: Array | bool) -> Column:
+    """Make the other rows of a column missing."""
+    return Column(np.where(is_kept, column.codes, len(column.values)), [*column.values, ""])
+
+
 def _parting(spec: ColumnSpec) -> int:
-    """Return how many of a reading's `row_values` belong to rules that part rows. Those of `same_if` follow."""
+    """Return how many of a reading's `ruled` columns belong to rules that part rows. Those of `same_if` follow."""
     return len(spec.ruled) - len(spec.blocks) - len(spec.same_if)
 
 
@@ -229,8 +265,8 @@ def _table(
     return Table(**vars(grouping), records=records, clues=reading.clues, previous=reading.previous)
 
 
-def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) -> list[Array]:
-    """Return a reading's `row_values`. A column that an exact field compares is read as that field reads it."""
+def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) -> list[Column]:
+    """Return a reading's `ruled` columns. One that an exact field compares is read as that field reads it."""
     exact = {
         fitted.columns(side): at
         for at, fitted in enumerate(plan.fields)
@@ -238,33 +274,35 @@ def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) ->
         if isinstance(fitted.kind, _EXACT_FIELDS)
     }
     values = []
-    for (keyword, column), codes in zip(spec.ruled[len(spec.blocks) :], reading.row_values, strict=True):
-        if keyword == "must_agree" and (column,) in exact:
-            codes = _exact_values(rows, exact[column,], plan)
-        elif keyword == "same_if" and (column,) in exact and not plan.fields[exact[column,]].is_idle:
-            codes = _exact_values(rows, exact[column,], plan) * (codes != 0)
-        values.append(codes)
+    for (keyword, name), column in zip(spec.ruled[len(spec.blocks) :], reading.ruled, strict=True):
+        if keyword == "must_agree" and (name,) in exact:
+            column = _exact_values(rows, exact[name,], plan)
+        elif keyword == "same_if" and (name,) in exact and not plan.fields[exact[name,]].is_idle:
+            column = _kept(_exact_values(rows, exact[name,], plan), ~blank(column))
+        values.append(column)
     return values
 
 
-def _record_rules(
-    row_blocks: Array, values: list[Array], rows: Rows, first_rows: Array, plan: Plan, spec: ColumnSpec
+def _rules(
+    reading: Reading, values: list[Column], rows: Rows, side: int | None, plan: Plan, spec: ColumnSpec
 ) -> list[Rule]:
-    """Return the rules for the records of one table, `block_on` first."""
-    rules: list[Rule] = []
-    if spec.blocks:  # A missing value does not pass here, so no code is 0.
-        rules.append(Near.equal(spec.block_rule, row_blocks[first_rows] | np.uint64(1)))
-    for (keyword, column), codes in zip(spec.ruled[len(spec.blocks) :], values, strict=False):
-        rules.append((Unique if keyword == "one_per" else Near.equal)(f"{keyword}={column!r}", codes[first_rows]))
+    """Return the rules for a table's rows, `block_on` first. Its `side` is None if it is compared with itself."""
+    rules: list[Rule] = [block_rule(reading, spec.block_rule)] if spec.blocks else []
+    for (keyword, name), column in zip(spec.ruled[len(spec.blocks) :], values, strict=False):
+        rule = f"{keyword}={name!r}"
+        rules.append(Unique(rule, value_hashes(column)) if keyword == "one_per" else Near.sharing(rule, column))
     for at, fitted in enumerate(plan.fields):
         if fitted.limit is not None:
-            rules.append(limit_rule(rows.columns[at], fitted.limit).take(first_rows))
+            rules.append(limit_rule(rows.columns[at], fitted.limit, side or 0))
+    if plan.transaction_day is not None:  # Only within one table. Another may book a transaction on another day.
+        limit = same_day(plan.fields[plan.transaction_day].field)
+        rules.append(limit_rule(_kept(rows.columns[plan.transaction_day], side is None), limit, 0))
     return rules
 
 
-def _exact_values(rows: Rows, at: int, plan: Plan) -> Array:
-    """Return a hash of each row's value as a field reads it, or 0 if it has none."""
+def _exact_values(rows: Rows, at: int, plan: Plan) -> Column:
+    """Return each row's value as a field reads it."""
     values, kind = rows.columns[at], plan.fields[at].kind
     if isinstance(kind, Phone):  # A number is the same with its country code and without.
-        values = values.rewritten(lambda value: " ".join(kind.words(value)))
-    return value_hashes(values)
+        return values.each_value(lambda single: single.rewritten(lambda value: " ".join(kind.words(value))))
+    return values

@@ -1,6 +1,6 @@
 """The words of each record, field after field, and how telling each of them is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.arrays import Array, group_by, joined, owners, ranges, run_heads, starts_of
+from .._core.cells import Column
 from .._core.grams import Letters, text_hashes
 from .._core.kernel import kernel
+from ..fields import Role
 from ..fields._fitted import FittedField
 from .frequencies import PSEUDO_RECORDS, DocumentFrequencies, holders
 from .values import Tokenized
@@ -49,6 +51,7 @@ class RecordText:
     hashes: Array
     letter_starts: Array
     letters: Array
+    qualifies: Array  # Whether the word makes another thing of a name that it is added to.
 
     @classmethod
     def of(cls, fields: list[Tokenized], plan: list[FittedField]) -> "RecordText":
@@ -74,7 +77,20 @@ class RecordText:
             joined((field.words.roles for _, field in used), np.int8),
             text_hashes(vocabulary),
             *_spelled(vocabulary),
+            np.zeros(len(vocabulary), bool),
         )
+
+    @property
+    def keys(self) -> Array:
+        """A hash of each word together with its field."""
+        return np.asarray(self.hashes + self.fields.astype(np.uint64))
+
+    def with_qualifiers(self, keys: Array) -> "RecordText":
+        """Return the text in which the words with these `keys` are markers."""
+        if not len(keys):
+            return self
+        qualifies = np.isin(self.keys, keys)
+        return replace(self, roles=np.where(qualifies, np.int8(Role.MARKER), self.roles), qualifies=qualifies)
 
     def frequencies(self) -> DocumentFrequencies:
         """Count the records that hold each word."""
@@ -159,6 +175,9 @@ class Rarity(NamedTuple):
 def value_frequencies(field: Tokenized) -> DocumentFrequencies:
     """Count the records that hold each value of a field."""
     counts = np.bincount(field.codes, minlength=len(field.values)) * (field.words.lengths > 0)
+    if (cells := Column(np.arange(len(counts)), field.values)).has_several:
+        holders, single = cells.exploded()
+        return DocumentFrequencies.of(int(counts.sum()), text_hashes(single.values)[single.codes], counts[holders])
     return DocumentFrequencies.of(int(counts.sum()), field.hashes, counts)
 
 

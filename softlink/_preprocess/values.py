@@ -9,7 +9,7 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.bags import Bags, Frequencies
-from .._core.cells import Column
+from .._core.cells import SEPARATOR, Column
 from .._core.grams import text_hashes
 from .._core.work import Work
 from ..fields._field import SCORE
@@ -43,8 +43,10 @@ class Tokenized:
         """Split each distinct value into words, once."""
         words = fitted.words(column.values)
         distinct = words.bags()
+        # Cells with several values are never scored whole: see `narrowing.py`.
+        single = [value.partition(SEPARATOR)[0] for value in column.values] if column.has_several else column.values
         bags = {
-            name: distinct if isinstance(measure, CanonicalWords) else measure._bags(column.values)
+            name: distinct if isinstance(measure, CanonicalWords) else measure._bags(single)
             for name, measure in fitted.all_measures.items()
         }
         return cls(column.codes, column.values, text_hashes(column.values), words, distinct, bags)
@@ -59,8 +61,7 @@ class Tokenized:
 class Values:
     """One field of a table's records, weighted by the counts of both tables."""
 
-    codes: Array
-    values: list[str]
+    column: Column
     words: Words
     aliased: Aliased
     encoded: dict[str, Encoded]  # For each of the field's measures.
@@ -70,13 +71,13 @@ class Values:
         """Encode the values for each measure."""
         measures = fitted.all_measures
         encoded = {name: measures[name]._encode(bags, counts[name], work) for name, bags in tokens.bags.items()}
-        return cls(tokens.codes, tokens.values, tokens.words, fitted.aliased(tokens.words.vocabulary), encoded)
+        return cls(Column(tokens.codes, tokens.values), tokens.words, fitted.aliased(tokens.words.vocabulary), encoded)
 
     def similarities(
         self, other: "Values", fitted: FittedField, i: Array, j: Array, work: Work
     ) -> tuple[Array, list[Array]]:
         """Compare records `i` with the other's `j`: by the field's score, and by each of `fitted.measures`."""
-        a, b = self.codes[i], other.codes[j]
+        a, b = self.column.codes[i], other.column.codes[j]
         measures = fitted.all_measures.items()
         found = {name: one._score(self.encoded[name], other.encoded[name], a, b, work) for name, one in measures}
         return found[SCORE], [found[name] for name in fitted.measures]
