@@ -1,6 +1,7 @@
 """Similarities with no decision: of two strings, of aligned rows, of a query, of candidate pairs."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -119,8 +120,8 @@ def _candidate_similarities(
     options: Options, left: pd.DataFrame, right: pd.DataFrame | None
 ) -> tuple[Pairs, list[Array]]:
     """Return the candidates as pairs of rows, and their similarity in each field. Nothing is inferred."""
-    work = options.work()
-    plan, readings = _preprocess.make_plan(options.spec, _read(options, left, right), infers=False)
+    work, options = options.work(), replace(options, spec=replace(options.spec, infers=False))
+    plan, readings = _preprocess.make_plan(options.spec, _read(options, left, right))
     if options.source == "search":
         pairs = _blocking.searched_rows(_preprocess.preprocess(readings, options.spec, work, plan=plan), None, work)
     else:
@@ -132,7 +133,7 @@ def _candidate_similarities(
     ]
     for fitted, columns in fields:
         if fitted.limit is not None:
-            mine, theirs = (_preprocess.limit_rule(column, fitted.limit) for column in columns)
+            mine, theirs = (_preprocess.limit_rule(columns[side], fitted.limit, side) for side in (0, 1))
             kept = ~mine.forbids(pairs[0], theirs, pairs[1])
             pairs = pairs[0][kept], pairs[1][kept]
     corpus = tuple(range(len(readings)))

@@ -1,6 +1,6 @@
 """The pandas driver: it calls the stages in order, and hands each its own part of the options."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from .._model import Coefficients, Labels, LogisticModel, Model, Prediction
 from .._model import constants as const
 from .._preprocess import Mode, Reading, Tables
 from .._review.learner import Learner
+from ..fields import Field
 from .options import Options
 
 
@@ -100,23 +101,28 @@ def _searches_wider(options: Options, fitted: Linkage) -> bool:
 
 
 def evidence_for_fitting(options: Options, inputs: Inputs) -> Evidence:
-    """Run the first three stages. If they show that some fields are noise, run them again without those."""
+    """Run the first three stages. Run them again if they show steady differences, or that some fields are noise."""
     if inputs.right is not None:
         options.check_two_tables()
     work = options.work()
 
-    def without(noisy: Sequence[int]) -> Evidence:
-        tables = _preprocess.preprocess(read(options, inputs), options.spec, work, inputs.labelled.rows, noisy=noisy)
+    def run(steady: Mapping[int, Field], noisy: Sequence[int]) -> Evidence:
+        readings, labelled = read(options, inputs), inputs.labelled.rows
+        tables = _preprocess.preprocess(readings, options.spec, work, labelled, noisy=noisy, steady=steady)
+        del readings
         pairs = _candidates(options, inputs, tables, work)
         tables = _preprocess.without_spent_keys(tables)
         return _compare.compare_pairs(tables, pairs, work)
 
-    evidence = without([])
+    evidence = run({}, [])
+    if steady := _compare.steady_differences(evidence):
+        del evidence  # Memory need not hold two runs.
+        evidence = run(steady, [])
     if not (noisy := _compare.noisy_fields(evidence)):
         return evidence
     _compare.warn_of_noise([evidence.tables.spec.names[at] for at in sorted(noisy)])
-    del evidence  # Memory need not hold both runs.
-    return without(noisy)
+    del evidence
+    return run(steady, noisy)
 
 
 def evidence_for_lookup(options: Options, inputs: Inputs, fitted: Tables) -> Evidence:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._cluster import Linkage, Voters, centrality, field_votes, tidiness_of, winners
 from .._core.arrays import Array, intern
-from .._core.cells import read_cells
+from .._core.cells import SEVERAL, read_cells
 from .._core.checks import check_type
 from ..fields import Field
 from .fit import Fit
@@ -30,8 +30,12 @@ class _Distinct(NamedTuple):
         try:
             codes, values = pd.factorize(series.to_numpy()) if series.dtype == object else series.array.factorize()
         except (TypeError, NotImplementedError):
-            read_cells(series)  # It names the row that holds a list or the like.
-            raise
+            read_cells(series)  # It names the row that holds a dict or the like.
+            label, cell = next(item for item in series.items() if isinstance(item[1], SEVERAL))
+            raise TypeError(
+                f"Column {series.name!r} holds a {type(cell).__name__} in row {label!r}, but standardize gives each "
+                "row one spelling. Explode it first."
+            ) from None
         firsts = np.full(len(values) + 1, len(codes))
         np.minimum.at(firsts, codes + 1, np.arange(len(codes)))
         # Without a name, the index cannot be mistaken for the column.

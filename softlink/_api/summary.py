@@ -11,11 +11,13 @@ import pandas as pd
 from .._cluster import observed_relationship, row_counts
 from .._core.arrays import distinct
 from .._model import constants as const
+from ..fields._steady import LaggedDate, ScaledNumber
 from .fit import Fit
 from .markup import block, table
 from .options import DEFAULTS, Options
 
 _NO_WEIGHT = 0.0005  # Less is shown as 0.000.
+_STEADY = LaggedDate, ScaledNumber
 _LINE = 110
 _MOST_PLACEHOLDERS = 8
 
@@ -30,8 +32,11 @@ def summary(fit: Fit) -> pd.Series:
     """Return the main facts of a fit."""
     scored, estimates, weights = fit.linkage.scored, fit.linkage.estimates, field_weights(fit)
     rows = {"rows": len(fit.left)} if fit.right is None else {"left rows": len(fit.left), "right rows": len(fit.right)}
+    fields, day = scored.tables.plan.fields, scored.tables.plan.transaction_day
     remarks = {
-        **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in scored.tables.plan.fields},
+        **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in fields},
+        **{f"steady difference in {one.field.name}": str(one.kind) for one in fields if isinstance(one.kind, _STEADY)},
+        "transactions": None if day is None else f"rows of two days in {fields[day].field.name} are never linked",
         "no evidence from": ", ".join(map(str, _idle_fields(fit))),
         "doubt": fit.linkage.model.doubt,
         "more answers": _prospect(fit.linkage.model.gain),

@@ -9,9 +9,10 @@ from .._core.arrays import Array, locate, ranks_within
 from .._core.pairs import NO_LABELS, LabelledPairs, Pairs, concatenated, distinct_pairs, pair_keys
 from .._core.warn import warn
 from .._core.work import Work
-from .._preprocess import Mode, Reading, Table, Tables, distinct_rows, permitted
+from .._preprocess import Mode, Near, Reading, Rule, Table, Tables, block_rule, distinct_rows, permitted
 from .pairs import all_pairs, block_pairs, check_all, check_blocks, expand
 from .same import same_pairs
+from .scripts import pairs_across_scripts
 from .search import budget_for, nearest
 
 # The search warns if it was blind for more than this share of the records.
@@ -76,7 +77,8 @@ def candidate_pairs(tables: Tables, blocking: Blocking, work: Work, labelled: La
     elif blocking.source == "all":
         i, j = all_pairs(tables.left.size, None if one_table else tables.right.size)
     elif blocking.source == "blocks":
-        i, j = block_pairs(tables.left.blocks, None if one_table else tables.right.blocks)
+        mine, theirs = ((table.rules[0], table.blocks) for table in (tables.left, tables.right))
+        i, j = _within_blocks(mine, None if one_table else theirs)
     else:
         _check_width("top_k", blocking.top_k or 0, tables)
         matches = tables.record_pairs(labelled.take(labelled.match).rows)
@@ -88,6 +90,21 @@ def candidate_pairs(tables: Tables, blocking: Blocking, work: Work, labelled: La
     if len(labelled.match):
         return distinct_pairs(*concatenated((i, j), tables.record_pairs(labelled.rows)), one_table)
     return i, j
+
+
+def _within_blocks(left: tuple[Rule, Array], right: tuple[Rule, Array] | None) -> Pairs:
+    """Pair all that share a block, given each table's rule and its hashes of the blocks, which are 0 where missing."""
+
+    def listed(rule: Rule, hashes: Array) -> tuple[Array, Array]:
+        assert isinstance(rule, Near)
+        owners, codes = rule.codes()
+        return owners, codes * (hashes[owners] != 0)
+
+    (a, mine), (b, theirs) = listed(*left), listed(*(right or left))
+    check_blocks(mine, None if right is None else theirs)
+    i, j = block_pairs(mine, None if right is None else theirs)
+    is_single = len(a) == len(left[1]) and len(b) == len((right or left)[1])
+    return (i, j) if is_single else distinct_pairs(a[i], b[j], one_table=right is None)
 
 
 def allowed(tables: Tables, i: Array, j: Array) -> Array:
@@ -128,15 +145,14 @@ def listed_rows(blocking: Blocking, left: Reading, right: Reading | None = None)
     """Return the pairs of rows from a source that needs no search. Given ones keep their order."""
     given = blocking.given
     if blocking.source == "blocks":
-        check_blocks(left.row_blocks, None if right is None else right.row_blocks)
-        return block_pairs(left.row_blocks, None if right is None else right.row_blocks)
+        theirs = None if right is None else (block_rule(right), right.row_blocks)
+        return _within_blocks((block_rule(left), left.row_blocks), theirs)
     if given is None:
         check_all(left.rows, None if right is None else right.rows)
         return all_pairs(left.rows, None if right is None else right.rows)
     if not len(left.row_blocks):
         return given
-    mine, theirs = left.row_blocks[given[0]], (right or left).row_blocks[given[1]]
-    kept = (mine == theirs) & (mine != 0)
+    kept = ~block_rule(left).forbids(given[0], block_rule(right or left), given[1]) & (left.row_blocks[given[0]] != 0)
     return given[0][kept], given[1][kept]
 
 
@@ -176,6 +192,8 @@ def _searched(tables: Tables, k: int, work: Work) -> Pairs:
     if not tables.one_table and not is_lookup:
         (j, i), _ = _search(tables.right, tables.left, k, work, keeps_index=False)
         pairs = concatenated(pairs, (i, j))
+    if any(fitted.romanises for fitted in tables.plan.fields):
+        pairs = concatenated(pairs, pairs_across_scripts(tables, k, work))
     _warn_if_blind(tables.left, blind)
     return distinct_pairs(*pairs, tables.one_table)
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from .._core.arrays import Array, ranks_within
 from .._core.pairs import NO_PAIRS, Pairs
-from .._preprocess import Table, Tables
+from .._preprocess import Tables
 from .pairs import block_pairs
 
 # A record is paired with so many of its entity's records, besides those that the search finds. More would be quadratic.
@@ -18,23 +18,27 @@ def same_pairs(tables: Tables) -> Pairs:
     if left.entities is None or right.entities is None:
         return NO_PAIRS
     found = []
-    columns = list(zip(left.identifiers, right.identifiers, strict=True))
+    columns = [(mine.codes(), theirs.codes()) for mine, theirs in zip(left.identifiers, right.identifiers, strict=True)]
     if tables.one_table:
-        columns = [(values := ((left.entities + 1) * left.is_identified).astype(np.uint64), values)]
-    for mine, theirs in columns:
-        found.append(np.array(block_pairs(mine, _sampled(theirs, right)), np.int32))
+        entities = np.arange(left.size), ((left.entities + 1) * left.is_identified).astype(np.uint64)
+        columns = [(entities, entities)]
+    for (a, mine), (b, theirs) in columns:
+        ways = [(mine, theirs)]
         if tables.spec.blocks:  # The sample may all lie in other blocks.
-            found.append(np.array(block_pairs(_in_block(mine, left), _sampled(_in_block(theirs, right), right))))
+            ways.append((_in_block(mine, left.blocks[a]), _in_block(theirs, right.blocks[b])))
+        for own, other in ways:
+            i, j = block_pairs(own, _sampled(other, right.fingerprints[b]))
+            found.append(np.array([a[i], b[j]], np.int32))
     i, j = np.hstack(found)
     return i, j
 
 
-def _in_block(values: Array, table: Table) -> Array:
-    return np.asarray((pd.util.hash_array(values) ^ table.blocks) * (values != 0))
+def _in_block(values: Array, blocks: Array) -> Array:
+    return np.asarray((pd.util.hash_array(values) ^ blocks) * (values != 0))
 
 
-def _sampled(values: Array, table: Table) -> Array:
+def _sampled(values: Array, fingerprints: Array) -> Array:
     """Make all but a few holders of each value missing. They are chosen by content, and blank records come last."""
-    order, kept = np.lexsort((~table.fingerprints, values)), values.copy()
+    order, kept = np.lexsort((~fingerprints, values)), values.copy()
     kept[order[ranks_within(values[order]) >= _MOST_PAIRED]] = 0
     return kept

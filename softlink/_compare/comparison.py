@@ -10,6 +10,7 @@ import numpy as np
 from .._core.arrays import Array, joined, starts_of
 from .._core.work import Work, spans
 from .._preprocess import Plan, Rarity, Records, Tables
+from .narrowing import Narrowed, narrowed
 from .token_alignment import AliasIndex, AlignmentSide, align_tokens
 
 # Similarities fall into seven levels, the last of which is equality. A missing value has a level of its own.
@@ -82,8 +83,8 @@ class Chunks:
 
 def compare(tables: Tables, i: Array, j: Array, work: Work) -> Chunks:
     """Compare the left records `i`, which are sorted, with the right records `j`: by field, trigram and word."""
-    left, right = tables.left.records, tables.right.records
-    similarities, levels = compare_fields(tables, i, j, work)
+    left, right, i, j = pairs = narrowed(tables, i, j, work)
+    similarities, levels = compare_fields(pairs, tables.plan, work)
     trigrams, aliases = left.search.overlap(right.search), _aliases(left, right, tables.plan)
     runs = spans(left.text.lengths[i] * right.text.lengths[j] // 4 + _PAIR_COST) or [slice(0, 0)]
 
@@ -101,9 +102,9 @@ def compare(tables: Tables, i: Array, j: Array, work: Work) -> Chunks:
     return Chunks(similarities, runs, compare_run)
 
 
-def compare_fields(tables: Tables, i: Array, j: Array, work: Work) -> tuple[Array, list[Array]]:
+def compare_fields(pairs: Narrowed, plan: Plan, work: Work) -> tuple[Array, list[Array]]:
     """Return each field's similarity, and its level by each measure that the model weighs."""
-    left, right, plan = tables.left.records, tables.right.records, tables.plan
+    left, right, i, j = pairs
     similarities, levels = np.empty((len(plan.fields), len(i))), []
     for at, (fitted, mine, theirs) in enumerate(zip(plan.fields, left.fields, right.fields, strict=True)):
         similarities[at], weighed = mine.similarities(theirs, fitted, i, j, work)

@@ -12,6 +12,7 @@ from .._core.pairs import Pairs, concatenated, distinct_pairs, from_keys, pair_k
 from .._core.work import Work
 from .._preprocess import Mode, Table, Tables, permitted
 from .comparison import MISSING, Chunks, compare, compare_fields
+from .narrowing import narrowed
 
 # The model is fitted on the candidates of at most this many records of each table, chosen by their content.
 SAMPLED_RECORDS = 4000
@@ -169,5 +170,5 @@ def _chance_levels(tables: Tables, work: Work) -> list[Array]:
     left, right = (at[np.argsort(table.fingerprints[at])] for at, table in zip((left, right), sides, strict=True))
     draws = np.random.default_rng(0).random((2, min(_CHANCE_PAIRS, len(left) * len(right))))
     i, j = left[(draws[0] * len(left)).astype(int)], right[(draws[1] * len(right)).astype(int)]
-    _, levels = compare_fields(tables, *distinct_pairs(i, j, tables.one_table), work)
+    _, levels = compare_fields(narrowed(tables, *distinct_pairs(i, j, tables.one_table), work), tables.plan, work)
     return [np.array([np.bincount(row, minlength=MISSING + 1) for row in measures]) for measures in levels]
