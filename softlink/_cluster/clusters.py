@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, locate, owners, ranges, starts_of
-from .._core.pairs import Pairs, components, pair_keys, pairs_with_first
+from .._core.pairs import Pairs, components, concatenated, pair_keys, pairs_with_first
 from .._preprocess import Near, Rule
 from .average_linkage import ClusterGraph, agglomerate, lookalikes
 from .lasting import Change, grow, lasting_ids, moves
@@ -34,7 +34,7 @@ def entities(scored: ScoredPairs) -> Entities:
     if (known[graph.apart[0]] == known[graph.apart[1]]).any():
         raise ValueError("labels contradict each other: known matches join two rows that are a known non-match.")
     if scored.tables.spec.blocks and (table.previous is not None or table.entities is not None):
-        graph = replace(graph, rules=[*graph.rules, _same_block(table.blocks[nodes.record], matches)])
+        graph = replace(graph, rules=[*graph.rules, _same_block(table.rules[0].take(nodes.record), matches)])
 
     start = np.arange(len(known))
     if table.entities is not None:
@@ -76,10 +76,12 @@ def _united(groups: Array, others: Array) -> Array:
     return np.asarray(components(len(groups), (groups[old], groups[first]))[groups])
 
 
-def _same_block(blocks: Array, matches: Pairs) -> Rule:
-    """Return the rule that splits a known entity between blocks, unless known matches join those."""
-    codes = pd.factorize(blocks)[0]
-    return Near.equal("block_on", components(len(codes), (codes[matches[0]], codes[matches[1]]))[codes] + 1)
+def _same_block(blocks: Rule, matches: Pairs) -> Rule:
+    """Return the rule that splits a known entity between blocks, unless known matches or a row in both join those."""
+    assert isinstance(blocks, Near)
+    nodes, codes = blocks.codes()
+    same = nodes[np.array(pairs_with_first(codes, codes != 0))]
+    return Near.equal("block_on", components(len(blocks.low), concatenated((same[0], same[1]), matches)) + 1)
 
 
 def _alike(pairs: Pairs, group_of_row: Array, ids: Array) -> list[Change]:

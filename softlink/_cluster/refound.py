@@ -21,7 +21,7 @@ def fitted_records(tables: Tables, labelled: LabelledPairs, fitted: Linkage) -> 
 
 def _identities(tables: Tables, labelled: LabelledPairs) -> Array:
     """Hash all that a left record's links depend on: its content, its values of `same_if` and its labels."""
-    keys = mixed_hashes([tables.left.fingerprints, *tables.left.identifiers]).copy()
+    keys = mixed_hashes([tables.left.fingerprints, tables.left.identity]).copy()
     answers = pd.util.hash_array(pair_keys(labelled.rows[1] + 1, labelled.match))
     np.add.at(keys, tables.left.record_of_row[labelled.rows[0]], answers)
     return keys

@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, group_by, run_heads
-from .._core.cells import Column, Reader, read_cells
+from .._core.cells import SEPARATOR, Column, Reader, read_cells
 from .._core.pairs import pair_keys
 from .._core.select import pick
 from .._core.spelling import Spelling, survey
 from .._preprocess import Tables
 from .._preprocess.reading import mixed_hashes, plain, value_hashes
+from ..fields import Field
 from ..fields._placeholders import without_placeholders
 
 _NOT_TEXT = "biufcmM"  # Kinds of dtype.
@@ -112,18 +113,23 @@ def tidiness_of(text: str) -> int:
 def _cells(series: pd.Series) -> Column:
     try:
         return read_cells(series)
-    except (TypeError, ValueError):  # Lists, bytes and very long texts cannot be compared, but they can be counted.
+    except (TypeError, ValueError):  # Dicts, bytes and very long texts cannot be compared, but they can be counted.
         codes, texts = pd.factorize(series.astype(object).map(repr).where(series.notna(), ""))
         return Column(codes, texts.tolist())
+
+
+def _fullness(kind: Field, cell: str) -> float:
+    """Several values are fuller than one."""
+    return sum(1 + kind.fullness(value) for value in cell.split(SEPARATOR))
 
 
 def field_votes(tables: Tables, table: pd.DataFrame) -> FieldVotes:
     """Return the columns and the votes of each field, given the one table and its records."""
     votes_by_field = []
     for fitted, read in zip(tables.plan.fields, tables.left.records.fields, strict=True):
-        names, codes = fitted.columns(0), read.codes[tables.left.record_of_row]
-        value = value_hashes(fitted.identities(Column(read.codes, read.values)))[tables.left.record_of_row]
-        fullness = np.array(list(map(fitted.kind.fullness, read.values)), float)[codes]
+        names, codes = fitted.columns(0), read.column.codes[tables.left.record_of_row]
+        value = value_hashes(fitted.identities(read.column))[tables.left.record_of_row]
+        fullness = np.array([_fullness(fitted.kind, cell) for cell in read.column.values], float)[codes]
         reader = tables.spec.reader if len(names) > 1 else None
         parts = [column_votes(pick(table, name, "on", "left"), reader) for name in names]
         spelling, filled = mixed_hashes([part.spelling for part in parts]), np.sum([part.filled for part in parts], 0)

@@ -9,8 +9,10 @@ import pandas as pd
 
 from .._cluster import Linkage, Links, ScoredPairs, example_rows, row_probability
 from .._compare import Evidence
+from .._core.pairs import Pairs
 from .._core.work import Work
 from .._model import Contributions
+from .._preprocess import Tables
 from .explain_highlight import Piece
 from .explain_lost import find, judged_among, lost_at, rivals_of, shared_end
 from .explain_tokens import token_tables
@@ -92,11 +94,17 @@ def account(result: Result, pair: tuple[Hashable, Hashable], work: Work) -> Acco
         same_cluster=same_cluster,
         row_names=(row_name(result, 0, i), row_name(result, 1, j)),
         values=[
-            (fitted.field.name, *marked(fitted.kind, *row))
-            for fitted, row in zip(tables.plan.fields, fields.iloc[:, :3].itertuples(index=False), strict=True)
+            (fitted.field.name, *marked(fitted.kind, mine, theirs, similarity, _are_several(tables, at, records)))
+            for fitted, (at, mine, theirs, similarity, _) in zip(tables.plan.fields, fields.itertuples(), strict=True)
         ],
         rival_texts=_rival_texts(result, ends, rivals),
     )
+
+
+def _are_several(tables: Tables, at: int, records: Pairs) -> bool:
+    """Whether either of two records has several values in a field."""
+    sides = zip((tables.left, tables.right), records, strict=True)
+    return any(table.records.fields[at].column.take(record).has_several for table, record in sides)
 
 
 def _rows(pair: object, left: pd.Index, right: pd.Index, one_table: bool) -> tuple[int, int]:

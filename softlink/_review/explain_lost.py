@@ -54,7 +54,7 @@ def lost_at(linkage: Linkage, i: int, j: int, comparable: bool, work: Work) -> s
         return "label"
     if not comparable:
         return "missing"
-    if scored.tables.spec.blocks and not 0 != tables.left.row_blocks[i] == tables.right.row_blocks[j]:
+    if not tables.share_a_block(i, j):
         return "blocking"
     if broken_rule(tables, a, b):
         return "rule"

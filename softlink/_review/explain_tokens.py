@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from .._compare import narrowed
 from .._core.arrays import Array, joined
 from .._core.pairs import Pairs
 from .._core.work import Work
@@ -24,13 +25,13 @@ def token_tables(
     tables: Tables, records: Pairs, fields: pd.DataFrame
 ) -> tuple[pd.DataFrame, dict[Hashable, pd.DataFrame]]:
     """Return a row for each token, and each field's affinities, given the `parts` of an account for its fields."""
-    left, right = tables.left.records, tables.right.records
+    left, right, first, second = narrowed(tables, *records, Work())
     tokens, affinities = [], {}
     for at, (name, mine, theirs, similarity, weight, _) in enumerate(fields.itertuples()):
         measure, share = tables.plan.measures[at], weight * similarity
         if np.isnan(similarity):
             continue
-        (a, i), (b, j) = left.field(at, records[0]), right.field(at, records[1])
+        (a, i), (b, j) = left.field(at, first), right.field(at, second)
         if isinstance(measure, SoftCardinality) and isinstance(a, SoftSets) and isinstance(b, SoftSets):
             rows, affinities[name] = _meetings(measure, a, i, b, j, share)
             tokens += [(name, *row) for row in rows]

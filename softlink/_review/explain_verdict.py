@@ -104,7 +104,7 @@ def _limit(case: Case) -> str:
 def _blocked(case: Case) -> str:
     scored = case.result.linkage.scored
     tables = scored.tables
-    if scored.tables.spec.blocks and not 0 != tables.left.row_blocks[case.i] == tables.right.row_blocks[case.j]:
+    if not tables.share_a_block(case.i, case.j):
         return f"{tables.spec.block_rule} asks for equal values, and the rows do not have them"
     return "the pair is not among the candidates that you gave"
 

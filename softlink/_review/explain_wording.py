@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from .._core.cells import SEVERAL
 from .._core.pairs import SIDES
 from ..fields import Address, Code, Company, Date, Field, Geo, Number, Person, Phone, Text
 from .explain_highlight import Mark, Piece, highlight, highlight_code
@@ -21,6 +22,9 @@ def plain(value: object, longest: int = _LONGEST) -> str:
     """Write a cell, or the cells of a field, on one line. A missing one is empty."""
     if isinstance(value, tuple):
         text = ", ".join(filter(None, (plain(cell, longest) for cell in value)))
+    elif isinstance(value, SEVERAL):
+        values = [plain(one, longest) for one in value]
+        text = "; ".join(filter(None, sorted(values) if isinstance(value, set | frozenset) else values))
     elif pd.isna(value) is True:
         text = ""
     elif isinstance(value, float | np.floating):
@@ -66,7 +70,9 @@ def row_described(result: Result, side: int, row: int) -> str:
     return f"{row_name(result, side, row)} ({plain(tuple(row_cells(result, side, row)))})"
 
 
-def marked(kind: Field, left: object, right: object, similarity: float) -> tuple[list[Piece], list[Piece]]:
+def marked(
+    kind: Field, left: object, right: object, similarity: float, are_several: bool = False
+) -> tuple[list[Piece], list[Piece]]:
     """Cut two values into marked pieces. Those that read the same share everything, however they are spelled."""
     mine, theirs = plain(left, _LONGEST_MARKED), plain(right, _LONGEST_MARKED)
 
@@ -75,6 +81,8 @@ def marked(kind: Field, left: object, right: object, similarity: float) -> tuple
 
     if np.isnan(similarity):
         return wholly(None)
+    if are_several:
+        return highlight(mine, theirs)
     if similarity == 1:
         return wholly("shared")
     if isinstance(kind, Number | Geo):  # Digits that happen to agree say nothing of how near two amounts are.
