@@ -58,7 +58,9 @@ def _merges(linkage: Linkage) -> Decisions:
         count += len(best)
         for own, other in ((i[at], j[at]), (j[at], i[at])):
             np.add.at(support, own, probability[at] * table.copies[other])
-    return Decisions(joined(typical, np.int64), joined(pairs, np.float64), deciding, sureness.round(6))
+    # The order of a sum must not show. Decimals would let it: a mean of rounded values often lies halfway between two.
+    sureness = sureness.astype(np.float32).astype(float)
+    return Decisions(joined(typical, np.int64), joined(pairs, np.float64), deciding, sureness)
 
 
 def _joining(merges: Round, i: Array, j: Array) -> tuple[Array, Array]:
