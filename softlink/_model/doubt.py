@@ -79,7 +79,7 @@ class _Signs:
             return None
         return (
             "softlink is unsure of this result: it found no links. Perhaps the two sides share nothing. Otherwise "
-            "check that the compared columns hold the same kind of value on both, in the same language and script. "
+            "check that the compared columns hold the same kind of value on both, in the same language. "
             f"It may help to compare another column{self._or_teach}"
         )
 

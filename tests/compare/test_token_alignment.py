@@ -142,6 +142,7 @@ def text_of(records):
         hashes=text_hashes(words),
         letter_starts=starts_of(list(map(len, words))),
         letters=np.array(list(map(ord, "".join(words))), np.uint16),
+        qualifies=np.zeros(len(words), bool),
     )
 
 

@@ -109,10 +109,10 @@ def test_the_estimates_are_near_the_truth(one_table, seed):
 
 
 def test_no_links_at_all_are_doubted():
-    cyrillic = str.maketrans("abdefghiklmnoprstuvwz", "абдефгхиклмнопрстувшз")
+    other_language = str.maketrans("abdefghiklmnoprstuvwz", "юцчыщжфэхяшйбдгьёпзлм")  # No romanisation gives it back.
     names = firms(30)["name"].str.lower().str.rsplit(n=1).str[0]
-    with pytest.warns(UserWarning, match="found no links.*same language and script"):
-        linker = Linker("name").fit(frame(*names), frame(*names.str.translate(cyrillic)))
+    with pytest.warns(UserWarning, match="found no links.*same language"):
+        linker = Linker("name").fit(frame(*names), frame(*names.str.translate(other_language)))
     assert "no links" in linker.summary()["doubt"]
 
 
