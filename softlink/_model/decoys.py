@@ -66,7 +66,7 @@ class Decoys:
         by_chance = by_decoys @ self.sure / (self.sure.sum() + 1) * len(self.best) * (1 - partner_rate)
         excess = damped(np.log((reached.sum(axis=1, dtype=float) + 1) / (by_chance + 1))).astype(float)
         # A few decoys cannot show that wrong candidates are weaker than usual.
-        excess -= np.maximum(excess - USUAL_EXCESS, 0) / (1 + self._count / const.DECOY_PSEUDOCOUNT)
+        excess -= np.maximum(excess - USUAL_EXCESS, 0) / (1 + (self._count / const.FEW_DECOYS) ** 2)
         return np.asarray(np.maximum.accumulate(excess))  # Heavier is never worse, though few reach it.
 
     def _share(self, logits: Array, decoy_logits: Array) -> float:
