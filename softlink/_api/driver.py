@@ -30,6 +30,7 @@ class Inputs(NamedTuple):
     labelled: LabelledPairs = NO_LABELS
     given: Pairs | None = None  # The user's own candidates.
     neighbours: int = 0  # The search finds at least so many for each record.
+    tables: Tables | None = None  # The first stage's result, if these rows are a part of larger tables.
 
 
 def fit(options: Options, inputs: Inputs, coefficients: Coefficients | None = None) -> Linkage:
@@ -40,11 +41,16 @@ def fit(options: Options, inputs: Inputs, coefficients: Coefficients | None = No
 
     if linkage.model.doubt:
         warn(linkage.model.doubt)
+    warn_of_conflicts(linkage, inputs)
+    return linkage
+
+
+def warn_of_conflicts(linkage: Linkage, inputs: Inputs) -> None:
+    """Say where the rules are at odds with the labels, with `same_if` or with the table."""
     _cluster.warn_of_own_duplicates(linkage)
     right = inputs.left if inputs.right is None else inputs.right
     _cluster.warn_of_overruled(linkage.scored, inputs.left.index, right.index)
     _cluster.warn_of_parted(linkage, inputs.left.index, right.index)
-    return linkage
 
 
 def _fit_once(options: Options, inputs: Inputs, coefficients: Coefficients | None) -> Linkage:
@@ -107,14 +113,16 @@ def evidence_for_fitting(options: Options, inputs: Inputs) -> Evidence:
     work = options.work()
 
     def run(steady: Mapping[int, Field], noisy: Sequence[int]) -> Evidence:
-        readings, labelled = read(options, inputs), inputs.labelled.rows
-        tables = _preprocess.preprocess(readings, options.spec, work, labelled, noisy=noisy, steady=steady)
-        del readings
+        tables = inputs.tables or _preprocess.preprocess(
+            read(options, inputs), options.spec, work, inputs.labelled.rows, noisy=noisy, steady=steady
+        )
         pairs = _candidates(options, inputs, tables, work)
         tables = _preprocess.without_spent_keys(tables)
         return _compare.compare_pairs(tables, pairs, work)
 
     evidence = run({}, [])
+    if inputs.tables is not None:
+        return evidence
     if steady := _compare.steady_differences(evidence):
         del evidence  # Memory need not hold two runs.
         evidence = run(steady, [])

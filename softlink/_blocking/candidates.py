@@ -192,7 +192,7 @@ def _searched(tables: Tables, k: int, work: Work) -> Pairs:
     if not tables.one_table and not is_lookup:
         (j, i), _ = _search(tables.right, tables.left, k, work, keeps_index=False)
         pairs = concatenated(pairs, (i, j))
-    if any(fitted.romanises for fitted in tables.plan.fields):
+    if tables.plan.romanises:
         pairs = concatenated(pairs, pairs_across_scripts(tables, k, work))
     _warn_if_blind(tables.left, blind)
     return distinct_pairs(*pairs, tables.one_table)

@@ -37,8 +37,7 @@ class MatchParameters:
         links = [np.zeros(field.shape) for field in chance]
         fields = FieldParameters(links, chance, tables.spec.field_weights, idle, np.ones(len(idle)))
         words = TokenErrorRates.none(len(idle))
-        searched = [tables.right] if evidence.is_lookup else [tables.left, tables.right]
-        records = max(int(np.count_nonzero(table.fingerprints)) for table in searched)
+        records = tables.counts.records[-1] if evidence.is_lookup else max(tables.counts.records)
         codes = [isinstance(fitted.kind, Address | Code | Phone) for fitted in plan.fields]
         people = [isinstance(fitted.kind, Person) for fitted in plan.fields]
         given = [isinstance(fitted.kind, Person) and fitted.kind._has_given_name for fitted in plan.fields]

@@ -1,21 +1,39 @@
 """Stage 1: read cells, collapse copies, tokenise and count. DataFrames come in, and `Tables` of records go out."""
 
+from .blocking_keys import gram_length
+from .frequencies import DocumentFrequencies
 from .plan import Plan, make_plan
-from .reading import NEW, Reading, distinct_rows, mixed_hashes, read_table, read_tables
-from .records import Records
-from .romanising import romanised_tables
+from .reading import NEW, Clues, Reading, distinct_rows, mixed_hashes, read_table, read_tables
+from .records import Counts, Records, Tokens
+from .romanising import romanised_tables, romanised_tokens
 from .rules import Near, Rule, Unique, block_rule, limit_rule, permitted
 from .searchable import Searchable
 from .spec import ColumnSpec
-from .tables import Mode, Table, Tables, preprocess, preprocess_lookup, read_values, without_spent_keys
+from .tables import (
+    Mode,
+    Part,
+    Table,
+    Tables,
+    Unweighted,
+    preprocess,
+    preprocess_lookup,
+    read_values,
+    tokenise,
+    tokenise_rows,
+    without_spent_keys,
+)
 from .text import Rarity, RecordText
 from .values import Values
 
 __all__ = [
     "NEW",
+    "Clues",
     "ColumnSpec",
+    "Counts",
+    "DocumentFrequencies",
     "Mode",
     "Near",
+    "Part",
     "Plan",
     "Rarity",
     "Reading",
@@ -25,10 +43,13 @@ __all__ = [
     "Searchable",
     "Table",
     "Tables",
+    "Tokens",
     "Unique",
+    "Unweighted",
     "Values",
     "block_rule",
     "distinct_rows",
+    "gram_length",
     "limit_rule",
     "make_plan",
     "mixed_hashes",
@@ -39,5 +60,8 @@ __all__ = [
     "read_tables",
     "read_values",
     "romanised_tables",
+    "romanised_tokens",
+    "tokenise",
+    "tokenise_rows",
     "without_spent_keys",
 ]

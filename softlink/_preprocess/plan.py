@@ -41,6 +41,11 @@ class Plan:
         worded = [fitted.in_text for fitted in self.fields]
         return worded if any(worded) else [fitted.weight != 0 for fitted in self.fields]
 
+    @property
+    def romanises(self) -> bool:
+        """Whether any field may have to be compared across scripts."""
+        return any(fitted.romanises for fitted in self.fields)
+
     def with_idle(self, idle: Iterable[int]) -> "Plan":
         """Return the plan in which these fields are left out of the comparison."""
         fields = list(self.fields)

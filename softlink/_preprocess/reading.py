@@ -1,7 +1,7 @@
 """Read the cells of a table, settle how each column is spelled, and read the ids of an earlier run."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import chain
@@ -29,6 +29,7 @@ from .spec import ColumnSpec
 
 Clues: TypeAlias = list[Counter[str]]
 
+_NO_CLUES: tuple[Clues, Clues] = [], []
 NEW = -1  # In place of the id of a row that had none.
 _HIGHEST_ID = 2**62
 _HIGHEST_EXACT_FLOAT = 2**53
@@ -77,14 +78,19 @@ class Reading:
         return self.compared.clues, self.rule_clues
 
 
-def read_tables(left: pd.DataFrame, right: pd.DataFrame | None, spec: ColumnSpec) -> list[Reading]:
+def read_tables(
+    left: pd.DataFrame,
+    right: pd.DataFrame | None,
+    spec: ColumnSpec,
+    like: Sequence[tuple[Clues, Clues]] = (_NO_CLUES, _NO_CLUES),
+) -> list[Reading]:
     """Read the columns that the `spec` names, of two tables or of one. Only one table has earlier ids."""
     if right is None:
-        return [replace(read_table(left, 0, spec), previous=read_previous(left, spec.previous))]
-    return [read_table(left, 0, spec), read_table(right, 1, spec)]
+        return [replace(read_table(left, 0, spec, like[0]), previous=read_previous(left, spec.previous))]
+    return [read_table(left, 0, spec, like[0]), read_table(right, 1, spec, like[1])]
 
 
-def read_table(table: pd.DataFrame, side: int, spec: ColumnSpec, like: tuple[Clues, Clues] = ([], [])) -> Reading:
+def read_table(table: pd.DataFrame, side: int, spec: ColumnSpec, like: tuple[Clues, Clues] = _NO_CLUES) -> Reading:
     """Read a table. A few new rows may not show their date order or decimal mark; the table they are `like` does."""
     names = [name for _, name in spec.ruled]
     ruled = _cells(spec.ruling(table, side), names, like[1], spec.reader, [spec.reader == "auto"] * len(names))

@@ -61,6 +61,7 @@ class Counts:
     words: list[DocumentFrequencies]  # This and the rest are of each table by itself.
     trigrams: list[DocumentFrequencies]
     blocking_keys: list[DocumentFrequencies]
+    records: list[int]  # That are not empty.
     qualifiers: Array  # The keys of those that any of the tables shows.
 
     @classmethod
@@ -73,8 +74,22 @@ class Counts:
             [table.words[0] for table in tables],
             [table.trigrams[0] for table in tables],
             [table.blocking_keys[0] for table in tables],
+            [table.records[0] for table in tables],
             joined((table.qualifiers for table in tables), np.uint64),
         )
+
+    def with_forms(self, forms: "Counts") -> "Counts":
+        """Add to one table's counts those of other forms of the same records."""
+        both = Counts.total([self, forms])
+        fields = [
+            {name: replace(field[name], rows=own[name].rows) for name in own}
+            for field, own in zip(both.fields, self.fields, strict=True)
+        ]
+        words, trigrams = (
+            [replace(DocumentFrequencies.total(tables), records=tables[0].records)]
+            for tables in (both.words, both.trigrams)
+        )
+        return replace(self, fields=fields, words=words, trigrams=trigrams)
 
 
 @dataclass(frozen=True)
@@ -106,7 +121,7 @@ class Tokens:
             keys = blocking_key_sets(letters, sought, cells, rules, q, work, extra)
         return cls(fields, RecordText.of(fields, plan.fields), trigram_sets(letters, work, extra), keys, copies, rules)
 
-    def counts(self, plan: Plan) -> Counts:
+    def counts(self, plan: Plan, fingerprints: Array) -> Counts:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
         fields = [field.counts(self.copies) for field in self.fields]
         values = list(map(value_frequencies, self.fields))
@@ -120,6 +135,7 @@ class Tokens:
             [self.text.frequencies()],
             [trigrams],
             [keys],
+            [int(np.count_nonzero(fingerprints))],
             qualifiers(self.text, plan.fields, self.copies),
         )
 

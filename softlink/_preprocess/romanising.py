@@ -12,7 +12,7 @@ from ..fields._scripts import LATIN, romanised, script_of
 from .plan import Plan
 from .records import Rows, Tokens
 from .searchable import Searchable
-from .tables import Mode, Table, Tables
+from .tables import Grouping, Mode, Table, Tables
 
 
 class Romanised(NamedTuple):
@@ -24,10 +24,12 @@ class Romanised(NamedTuple):
 
 def romanised_tables(tables: Tables, work: Work) -> tuple[Romanised, Romanised]:
     """Return the left and the right table, ready to search each other."""
-    plan = Plan([replace(fitted, by_sound=fitted.romanises) for fitted in tables.plan.fields])
-    sides = [tables.left] if tables.one_table else [tables.left, tables.right]
-    tokens = [_tokens(table, plan, tables.gram_length, work) for table in sides]
-    counts = [table.counts(plan) for table in tokens]
+    plan, sides = tables.plan, [tables.left] if tables.one_table else [tables.left, tables.right]
+    tokens = [
+        romanised_tokens([field.column for field in table.records.fields], table, plan, tables.gram_length, work)
+        for table in sides
+    ]
+    counts = [own.counts(plan, table.fingerprints) for own, table in zip(tokens, sides, strict=True)]
     # New rows must not sway each other's results.
     trigrams = [table.trigrams[0] for table in (counts[1:] if tables.mode is Mode.LOOKUP else counts)]
     found = [
@@ -42,12 +44,14 @@ def romanised_tables(tables: Tables, work: Work) -> tuple[Romanised, Romanised]:
     return found[0], found[-1]
 
 
-def _tokens(table: Table, plan: Plan, q: int, work: Work) -> Tokens:
+def romanised_tokens(columns: list[Column], table: Grouping, plan: Plan, q: int, work: Work) -> Tokens:
+    """Tokenise a table's records in Latin letters, given their values in each field."""
+
     def in_latin(column: Column) -> Column:
         return column.each_value(lambda single: single.rewritten(romanised))
 
-    fields = zip(table.records.fields, plan.fields, strict=True)
-    columns = [in_latin(field.column) if fitted.romanises else field.column for field, fitted in fields]
+    plan = Plan([replace(fitted, by_sound=fitted.romanises) for fitted in plan.fields])
+    columns = [in_latin(one) if fitted.romanises else one for one, fitted in zip(columns, plan.fields, strict=True)]
     return Tokens.of(Rows(columns, columns), np.arange(table.size), table.copies, table.rules, plan, q, work)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from .._core.cells import Column
 from .._core.pairs import NO_PAIRS, Pairs, components, pairs_with_first
 from .._core.work import Work
 from ..fields import Code, Date, Email, Field, Number, Phone, Url
+from ..fields._scripts import LATIN, romanised, script_of
 from ..fields._transactions import same_day, transaction_day
 from .blocking_keys import gram_length
 from .plan import Plan, idle_fields, make_plan, with_sentinel_values
@@ -144,6 +146,54 @@ class Tables:
         return (np.maximum(i, j), np.minimum(i, j)) if self.one_table else (i, j)
 
 
+class Part(NamedTuple):
+    """A table's records, or those of some of its rows, before they are weighted."""
+
+    grouping: Grouping
+    tokens: Tokens
+    clues: tuple[Clues, Clues]
+    previous: Previous | None
+
+    @classmethod
+    def of(cls, reading: Reading, rows: Rows, grouping: Grouping, plan: Plan, q: int, work: Work) -> "Part":
+        """Tokenise the first row of each record."""
+        tokens = Tokens.of(rows, grouping.first_rows, grouping.copies, grouping.rules, plan, q, work)
+        return cls(grouping, tokens, reading.clues, reading.previous)
+
+    def counts(self, plan: Plan, work: Work) -> Counts:
+        """Count the tokens. A word in another script also makes its romanised form commoner."""
+        grouping, counts = self.grouping, self.tokens.counts(plan, self.grouping.fingerprints)
+        if not plan.romanises:
+            return counts
+        fields = zip(self.tokens.fields, plan.fields, strict=True)
+        forms = [_romanised_only(Column(field.codes, field.values), fitted.romanises) for field, fitted in fields]
+        tokens = Tokens.of(Rows(forms, forms), np.arange(grouping.size), grouping.copies, [], plan, None, work)
+        return counts.with_forms(tokens.counts(plan, grouping.fingerprints))
+
+    def weighted(self, counts: Counts, other: int | None, plan: Plan, work: Work) -> Table:
+        """Weigh the tokens. `other` is the counted table with which they will be compared, if not their own."""
+        records = Records.of(self.tokens, counts, self.grouping.fingerprints, other, plan, work)
+        return Table(**vars(self.grouping), records=records, clues=self.clues, previous=self.previous)
+
+
+@dataclass(frozen=True)
+class Unweighted:
+    """One table or two, tokenised and counted. If they are parts of larger ones, those have the counts that matter."""
+
+    spec: ColumnSpec  # With the fields that the plan has settled.
+    plan: Plan
+    parts: list[Part]
+    counts: Counts
+    gram_length: int
+
+    def weighted(self, work: Work, mode: Mode = Mode.FITTED) -> Tables:
+        """Weigh the tokens by the counts."""
+        others = [None] if len(self.parts) == 1 else [1, 0]
+        sides = zip(self.parts, others, strict=True)
+        tables = [part.weighted(self.counts, other, self.plan, work) for part, other in sides]
+        return Tables(self.spec, mode, tables[0], tables[-1], self.plan, self.counts, self.gram_length)
+
+
 def preprocess(
     readings: list[Reading],
     spec: ColumnSpec,
@@ -154,7 +204,20 @@ def preprocess(
     steady: Mapping[int, Field] | None = None,
     mode: Mode = Mode.FITTED,
 ) -> Tables:
-    """Turn the cells of one table or two into distinct records, with their tokens, blocking keys and frequencies.
+    """Turn the cells of one table or two into distinct records, with their tokens, blocking keys and frequencies."""
+    return tokenise(readings, spec, work, labelled, plan, noisy, steady).weighted(work, mode)
+
+
+def tokenise(
+    readings: list[Reading],
+    spec: ColumnSpec,
+    work: Work,
+    labelled: Pairs = NO_PAIRS,
+    plan: Plan | None = None,
+    noisy: Sequence[int] = (),
+    steady: Mapping[int, Field] | None = None,
+) -> Unweighted:
+    """Do all of `preprocess` but the weighting.
 
     Without a `plan` a new one is made, which leaves out the `noisy` fields, and allows for the `steady` differences
     in others. The rows of `labelled` pairs are not merged with their copies.
@@ -176,25 +239,38 @@ def preprocess(
     sides = [None] if len(readings) == 1 else [0, 1]
     groupings = [_grouping(*table, plan, spec) for table in zip(readings, rows, apart, sides, strict=True)]
     q = gram_length(sum(grouping.size for grouping in groupings))
-    tokens = [_tokens(rows.pop(0), grouping, plan, q, work) for grouping in groupings]
-    counts = Counts.total([table.counts(plan) for table in tokens])
-    others = [None] if len(readings) == 1 else [1, 0]
-    tables = [
-        _table(tokens.pop(0), grouping, reading, counts, other, plan, work)
-        for grouping, reading, other in zip(groupings, readings, others, strict=True)
+    parts = [
+        Part.of(reading, rows.pop(0), grouping, plan, q, work)
+        for reading, grouping in zip(readings, groupings, strict=True)
     ]
-    return Tables(plan.settled(spec), mode, tables[0], tables[-1], plan, counts, q)
+    counts = Counts.total([part.counts(plan, work) for part in parts])
+    return Unweighted(plan.settled(spec), plan, parts, counts, q)
+
+
+def tokenise_rows(
+    reading: Reading, side: int, plan: Plan, spec: ColumnSpec, q: int, work: Work, apart: Array = NO_PAIRS[0]
+) -> tuple[Plan, Part]:
+    """Tokenise some rows by themselves, as a plan for others says. Also return that, with any new scripts."""
+    values = read_values(reading, plan, side)
+    plan = plan.with_scripts([values])
+    rows = Rows.of(values, plan)
+    return plan, Part.of(reading, rows, _grouping(reading, rows, apart, side, plan, spec), plan, q, work)
 
 
 def preprocess_lookup(reading: Reading, fitted: Tables, work: Work, labelled: Pairs = NO_PAIRS) -> Tables:
     """Return the fitted tables with new rows on the left, which are weighted by the fitted counts."""
-    values = read_values(reading, fitted.plan, 0)
-    plan = fitted.plan.with_scripts([values])
-    rows = Rows.of(values, plan)
-    grouping = _grouping(reading, rows, labelled[0], 0, plan, fitted.spec)
-    tokens = _tokens(rows, grouping, plan, fitted.gram_length, work)
-    table = _table(tokens, grouping, reading, fitted.counts, -1, plan, work)
+    plan, part = tokenise_rows(reading, 0, fitted.plan, fitted.spec, fitted.gram_length, work, labelled[0])
+    table = part.weighted(fitted.counts, -1, plan, work)
     return replace(fitted, mode=Mode.LOOKUP, left=table, right=_as_reference(fitted), plan=plan)
+
+
+def _romanised_only(column: Column, is_wanted: bool) -> Column:
+    """Romanise the values in other scripts, and make the rest missing."""
+
+    def rewrite(value: str) -> str:
+        return romanised(value) if is_wanted and script_of(value) != LATIN else ""
+
+    return column.each_value(lambda single: single.rewritten(rewrite))
 
 
 def _as_reference(fitted: Tables) -> Table:
@@ -252,17 +328,6 @@ def _kept(column: Column, is_kept: Array | bool) -> Column:
 def _parting(spec: ColumnSpec) -> int:
     """Return how many of a reading's `ruled` columns belong to rules that part rows. Those of `same_if` follow."""
     return len(spec.ruled) - len(spec.blocks) - len(spec.same_if)
-
-
-def _tokens(rows: Rows, grouping: Grouping, plan: Plan, q: int, work: Work) -> Tokens:
-    return Tokens.of(rows, grouping.first_rows, grouping.copies, grouping.rules, plan, q, work)
-
-
-def _table(
-    tokens: Tokens, grouping: Grouping, reading: Reading, counts: Counts, other: int | None, plan: Plan, work: Work
-) -> Table:
-    records = Records.of(tokens, counts, grouping.fingerprints, other, plan, work)
-    return Table(**vars(grouping), records=records, clues=reading.clues, previous=reading.previous)
 
 
 def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) -> list[Column]:
