@@ -1,6 +1,6 @@
 """Stage 1: read cells, collapse copies, tokenise and count. DataFrames come in, and `Tables` of records go out."""
 
-from .blocking_keys import gram_length
+from .blocking_keys import LONGEST_GRAM
 from .frequencies import DocumentFrequencies
 from .plan import Plan, make_plan
 from .reading import NEW, Clues, Reading, distinct_rows, mixed_hashes, read_table, read_tables
@@ -26,6 +26,7 @@ from .text import Rarity, RecordText
 from .values import Values
 
 __all__ = [
+    "LONGEST_GRAM",
     "NEW",
     "Clues",
     "ColumnSpec",
@@ -49,7 +50,6 @@ __all__ = [
     "Values",
     "block_rule",
     "distinct_rows",
-    "gram_length",
     "limit_rule",
     "make_plan",
     "mixed_hashes",

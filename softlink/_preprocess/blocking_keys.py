@@ -14,7 +14,7 @@ from .._core.work import Work, spans
 from ..fields._keys import NO_KEYS, Keys
 from .rules import Near, Rule
 
-_LONGEST_GRAM = 5
+LONGEST_GRAM = 5
 _FEW_GRAMS = 12
 _KEY_COST = 16
 
@@ -42,7 +42,7 @@ def _grams(texts: Letters, q: int) -> Keys:
 
 def gram_length(records: int) -> int:
     """Return the length of the grams to look up: the more records, the longer a gram must be to be rare."""
-    return 3 if records < 30_000 else 4 if records < 500_000 else _LONGEST_GRAM
+    return 3 if records < 30_000 else 4 if records < 500_000 else LONGEST_GRAM
 
 
 def blocking_key_sets(
@@ -59,7 +59,7 @@ def blocking_key_sets(
     whole, spelled = text_hashes(words.tokens), Letters.of(words.tokens)
     heads, tails = _end_hashes(spelled, 3, 0), _end_hashes(spelled, 0, 3)
     of_neighbours, of_all = [(heads, heads), (tails, tails)], [whole * np.uint64(7)]
-    if is_huge := q == _LONGEST_GRAM:
+    if is_huge := q == LONGEST_GRAM:
         of_neighbours += [(heads, tails), (tails, heads)]
         of_all += [_anagram_hashes(spelled), *(_end_hashes(spelled, *ends) for ends in ((2, 0), (1, 1), (0, 2)))]
 
