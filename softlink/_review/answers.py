@@ -10,7 +10,7 @@ from .._core.pairs import NO_LABELS, LabelledPairs, Pairs, pair_keys
 from .._core.warn import warn
 from .label_keys import TEACH, Key
 from .positions import positions
-from .sheets import ANSWER, KEY, Sides, column_called, read_answers, read_keys, rows_of_keys
+from .sheets import ANSWER, KEY, Side, Sides, column_called, read_answers, read_keys, rows_like, rows_of_keys
 
 
 class Answers(NamedTuple):
@@ -41,6 +41,17 @@ def known_pairs(argument: str, given: object, sides: Sides) -> Answers:
     return Answers(
         distinct_labels(argument, LabelledPairs((i, j), match, asked).take(found), sides), frozenset(origins)
     )
+
+
+def may_be_answered(argument: str, given: object, side: Side) -> Array:
+    """Mark the rows that some answer may be about. `known_pairs` finds among these what it finds in the whole table."""
+    sheet = _as_sheet(argument, given)
+    keys = read_keys(argument, sheet[read_answers(argument, column_called(ANSWER, sheet)).notna().to_numpy()])
+    tags = np.array([key[1 + side.number] for key in keys if key is not None], np.uint64)
+    is_meant = rows_like(tags, sheet, side) if len(tags) else np.zeros(len(side.table), bool)
+    if sheet.index.nlevels == 2 and None in keys:
+        is_meant |= side.table.index.to_flat_index().isin(sheet.index.get_level_values(side.number))
+    return is_meant
 
 
 def _as_sheet(argument: str, given: object) -> pd.DataFrame:

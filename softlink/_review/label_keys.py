@@ -78,6 +78,11 @@ def find_rows(content: Array, index: pd.Index, tags: Array) -> Array:
     return np.where(same_label >= 0, same_label, moved).astype(np.int32)
 
 
+def has_content(content: Array, tags: Array) -> Array:
+    """Mark the rows whose values are those of some tag."""
+    return np.isin(content, tags & _CONTENT)
+
+
 def _tags_of_alike(content: Array, index: pd.Index, wanted: Array) -> pd.DataFrame:
     """Return the `content` and `tag`, by position, of every row whose content is wanted."""
     rows = np.flatnonzero(np.isin(content, wanted))

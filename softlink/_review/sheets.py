@@ -13,7 +13,7 @@ from .._core.arrays import Array
 from .._core.cells import Column, read_cells
 from .._core.pairs import SIDES, Pairs
 from .._preprocess import ColumnSpec
-from .label_keys import Key, contents, find_rows, row_tags
+from .label_keys import Key, contents, find_rows, has_content, row_tags
 
 ANSWER, KEY = "match", "pair_key"
 
@@ -117,6 +117,12 @@ def rows_of_keys(keys: list[Key], sheet: pd.DataFrame, sides: Sides) -> Pairs:
     left = _rows_of_tags(np.array([key.left for key in keys], np.uint64), sheet, sides.left)
     right = _rows_of_tags(np.array([key.right for key in keys], np.uint64), sheet, sides.right)
     return left, right
+
+
+def rows_like(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
+    """Mark the rows that have the values of one that some tag stands for."""
+    ways = [side.content(), *contents(_shown_columns(sheet, side))]
+    return np.asarray(np.any([has_content(content, tags) for content in ways], axis=0))
 
 
 def _rows_of_tags(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
