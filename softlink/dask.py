@@ -1,6 +1,6 @@
 """The `.softcard` accessor of Dask DataFrames. Import this module to register it.
 
-Each call gathers its tables on one worker and runs the pandas driver there, so they must fit in its memory.
+Each call deals the rows into groups that the workers link one by one, under one model.
 """
 
 from functools import partial
@@ -15,7 +15,6 @@ from ._core.select import check_table
 
 try:
     import dask.dataframe as dd
-    import distributed  # noqa: F401  (Its settings must exist before one of them is changed.)
     from dask.dataframe.extensions import register_dataframe_accessor
 except ModuleNotFoundError as error:
     if (error.name or "").partition(".")[0] not in ("dask", "distributed"):
@@ -26,8 +25,8 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from ._dask import frames, ids
-from ._dask.gather import run_on_one_worker
+from ._dask import entities, frames, ids
+from ._dask.driver import link
 
 __all__: list[str] = []
 
@@ -61,8 +60,10 @@ class DaskAccessor:
         >>> table.softcard.match(pd.DataFrame({"name": ["Quay, Zinc"]}), on="name").compute().index.tolist()
         [(1, 0)]
         """
-        parsed, labels = parse(on, options), options.get("labels")
-        return frames.as_collection(run_on_one_worker(frames.link_partitions, self._table, right, parsed, labels))
+        parsed = parse(on, options)
+        return frames.match_frame(
+            link(frames.links_of_group, self._table, right, parsed, options.get("labels")), parsed
+        )
 
     def merge(
         self,
@@ -95,8 +96,9 @@ class DaskAccessor:
         join = Join(how, suffixes, indicator=indicator, validate=validate)
         if right is None:
             check_table("right", right)
-        parsed, finish = parse(on, options), partial(frames.merged_partitions, join)
-        return frames.as_collection(run_on_one_worker(finish, self._table, right, parsed, options.get("labels")))
+        parsed = parse(on, options)
+        linked = link(frames.links_of_group, self._table, right, parsed, options.get("labels"))
+        return frames.merged_frame(linked, parsed, join)
 
     def dedupe(self, on: Columns = None, **options: Unpack[Linking]) -> dd.Series:
         """Give the rows that are the same thing the same cluster id.
@@ -119,8 +121,12 @@ class DaskAccessor:
         """
         parsed = parse(on, options)
         parsed.check_clustering()
-        [found] = run_on_one_worker(ids.ids_by_content, self._table, None, parsed, options.get("labels"))
-        return ids.as_series(self._table, found)
+        table = self._table.optimize()  # Or Dask might read other partitions than its divisions speak of.
+        linked = link(entities.clusters_of_group, table, None, parsed, options.get("labels"))
+        found = entities.ids_by_chunk(linked)
+        if table.known_divisions:
+            return ids.by_divisions(table, linked.tables[0], found)
+        return ids.by_content(self._table, linked.tables[0], found, linked.spec.named_columns(0))
 
     def consolidate(
         self,
@@ -152,8 +158,8 @@ class DaskAccessor:
         check_consolidating(self._table._meta, agg, prefer, indicator)
         parsed = parse(on, options)
         parsed.check_clustering()
-        finish = partial(frames.golden_partitions, agg, prefer, indicator)
-        return frames.as_collection(run_on_one_worker(finish, self._table, None, parsed, options.get("labels")))
+        finish = partial(entities.golden_of_group, agg, prefer, indicator)
+        return entities.golden_frame(link(finish, self._table, None, parsed, options.get("labels"), whole_rows=True))
 
 
 register_dataframe_accessor("softcard")(DaskAccessor)

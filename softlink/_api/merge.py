@@ -10,7 +10,7 @@ from .._cluster import Links
 from .._core.arrays import Array
 from .._core.cells import combined, read_cells
 from .._core.checks import check_choice, check_flag, check_type
-from .._core.pairs import EXCLUSIVE, SIDES
+from .._core.pairs import EXCLUSIVE, SIDES, Exclusive
 from .._preprocess import ColumnSpec
 from .._review.result import Result
 from .frames import unused
@@ -45,11 +45,16 @@ class Join:
         if self.validate is not None:
             check_choice("validate", self.validate, _VALIDATE)
 
+    @property
+    def exclusive(self) -> Exclusive:
+        """Whether a left row, and whether a right row, with several partners is an error."""
+        return _VALIDATE[self.validate or "m:m"]
+
 
 def merge(result: Result, join: Join) -> pd.DataFrame:
     """Return the joined table."""
     linkage, left, right = result
-    validate(linkage.links, join)
+    _validate(linkage.links, join)
     rows = merge_rows(linkage.links, len(left), len(right), join.how)
     if join.sort or join.how == "outer":
         from_right = (rows.i < 0) | (join.how == "right")
@@ -59,14 +64,19 @@ def merge(result: Result, join: Join) -> pd.DataFrame:
     return merged_frame(rows, left, right, join)
 
 
-def validate(links: Links, join: Join) -> None:
-    """Refuse to give a row more partners than `validate` allows."""
-    for side, exclusive, rows in zip(SIDES, _VALIDATE[join.validate or "m:m"], links[:2], strict=True):
-        if exclusive and len(crowded := np.flatnonzero(np.bincount(rows) > 1)):
-            raise pd.errors.MergeError(
-                f"validate={join.validate!r} fails: {len(crowded):,} of the {side} rows have several partners, first "
-                f"the one at position {crowded[0]}. To keep only the best partner, pass relationship= instead."
-            )
+def _validate(links: Links, join: Join) -> None:
+    for side in np.flatnonzero(join.exclusive):
+        if len(crowded := np.flatnonzero(np.bincount(links[side]) > 1)):
+            raise too_many_partners(join, int(side), len(crowded), crowded[0])
+
+
+def too_many_partners(join: Join, side: int, count: int, first: int) -> Exception:
+    """Return the error for so many rows that have more partners than `validate` allows."""
+    error: Exception = pd.errors.MergeError(
+        f"validate={join.validate!r} fails: {count:,} of the {SIDES[side]} rows have several partners, first "
+        f"the one at position {first}. To keep only the best partner, pass relationship= instead."
+    )
+    return error
 
 
 def merge_rows(links: Links, left_rows: int, right_rows: int, how: str) -> Links:

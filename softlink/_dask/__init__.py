@@ -1,1 +1,1 @@
-"""The Dask calls, which run the pandas driver on one worker. Only `softlink.dask` imports this."""
+"""The Dask driver, and the results that it builds. Only `softlink.dask` imports this."""

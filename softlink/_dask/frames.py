@@ -1,47 +1,161 @@
-"""Links, joins and golden rows as Dask DataFrames. Each is built whole, as for pandas, and then cut into partitions."""
+"""Links and joins as Dask DataFrames. Each link fetches the row that follows, and goes to the row that leads."""
 
-from itertools import pairwise
+from collections.abc import Callable
+from typing import TypeAlias
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 from dask.delayed import Delayed
 
-from .._api import frames, merge
-from .._api.consolidate import Agg, Prefer, consolidate
+from .._api import merge
 from .._api.fit import Fit
-from .._core.arrays import Array
-from .gather import dask_settings
+from .._api.frames import links_frame
+from .._api.options import Options
+from .._cluster import Links
+from .._core.arrays import Array, ranks_within
+from .driver import Linked
+from .dtypes import as_dtypes_of
+from .groups import Group
+from .partitions import (
+    TO,
+    Chunked,
+    Piece,
+    any_frame,
+    by_key,
+    later,
+    measured,
+    numbers_frame,
+    part_of,
+    persisted,
+    recut,
+    sent,
+)
+
+_ENDS = "i", "j"
+_LINKS = {"i": np.int64, "j": np.int64, "score": float, "probability": float, "merit": float, "group": np.int64}
+
+# Makes a piece of the result from a chunk of the leading table, the rows that follow, and their links.
+Build: TypeAlias = Callable[[Piece, Piece, pd.DataFrame], Piece]
 
 
-def link_partitions(fit: Fit, starts: list[Array]) -> list[pd.DataFrame]:
+def links_of_group(fit: Fit, group: Group) -> pd.DataFrame:
+    """Return the links of a group's own rows, by their positions in the whole tables. A label has infinite merit."""
+    links, scored = fit.linkage.links, fit.linkage.scored
+    links = links.take(group.own[0][links.i] & group.own[-1][links.j])
+    known = pd.MultiIndex.from_arrays(scored.labelled.take(scored.labelled.match).rows)
+    merit = links.probability if scored.limits.min_score is None else links.score
+    merit = np.where(pd.MultiIndex.from_arrays(links[:2]).isin(known), np.inf, merit)
+    rows = links._replace(i=group.pieces[0].rows[links.i], j=group.pieces[-1].rows[links.j])
+    return pd.DataFrame({**rows._asdict(), "merit": merit, "group": 0}).astype(_LINKS)
+
+
+def _all_links(linked: Linked, options: Options) -> dd.DataFrame:
+    """Put the groups' links together. Rows that were in every group may have found too many partners."""
+    parts = [links.assign(group=group) for group, links in enumerate(linked.results)]
+    links, side, limits = numbers_frame(parts, **_LINKS), linked.small_side, options.limits
+    if side is None or not (limits.exclusive[side] or (side == 0 and limits.top_k)):
+        return links
+
+    def within_limits(some: pd.DataFrame) -> pd.DataFrame:
+        some = some.sort_values([_ENDS[side], "merit", "score", _ENDS[1 - side]], ascending=[True, False, False, True])
+        if limits.exclusive[side]:  # The rows of an entity are one partner, and are in one group.
+            kept = some["group"] == some.groupby(_ENDS[side])["group"].transform("first")
+        else:
+            kept = ranks_within(some["i"].to_numpy()) < limits.top_k
+        return some[kept | np.isinf(some["merit"])]
+
+    return by_key(links, _ENDS[side]).map_partitions(within_limits, meta=links._meta).persist()
+
+
+def match_frame(linked: Linked, options: Options) -> dd.DataFrame:
     """Return the links, partitioned as the left table is."""
-    parts = _cut(frames.match_frame(fit.on()), np.searchsorted(fit.linkage.links.i, starts[0]))
-    # Or each would carry the labels of both whole tables.
-    return [part.set_axis(part.index.remove_unused_levels()) for part in parts]
+    spec, left = linked.spec, linked.tables[0]
+
+    def build(chunk: Piece, partners: Piece, links: pd.DataFrame) -> Piece:
+        at = np.lexsort((partners.rows, -links["score"], -links["merit"], links["lead"]))
+        rows = _within(chunk, links).take(at)
+        return Piece(links_frame(rows, chunk.table, partners.table, spec), chunk.rows[rows.i])
+
+    pieces = _built(build, _all_links(linked, options), left, linked.tables[-1].only(spec.named_columns(1)), 0, False)
+    return _as_result(pieces, left.starts, left.partition_starts, renumbers=False)
 
 
-def merged_partitions(join: merge.Join, fit: Fit, starts: list[Array]) -> list[pd.DataFrame]:
+def merged_frame(linked: Linked, options: Options, join: merge.Join) -> dd.DataFrame:
     """Return the joined table, partitioned as its leading table is. In an outer join, unlinked right rows come last."""
-    links, left, right = fit.linkage.links, fit.left, fit.reference
-    merge.validate(links, join)
-    rows = merge.merge_rows(links, len(left), len(right), join.how)
-    leading, firsts = (rows.j, starts[1][:-1]) if join.how == "right" else (rows.i[rows.i >= 0], starts[0][:-1])
-    return _cut(merge.merged_frame(rows, left, right, join), [*np.searchsorted(leading, firsts), len(rows.i)])
+    links, side = _all_links(linked, options), int(join.how == "right")
+    leading, following = linked.tables[side], linked.tables[1 - side]
+    _validate(links, join)
+
+    def build(chunk: Piece, partners: Piece, found: pd.DataFrame) -> Piece:
+        own = _within(chunk, found)
+        rows = merge.merge_rows(own.take(own.i >= 0), len(chunk.rows), 0, "inner" if join.how == "inner" else "left")
+        rows = Links(*map(np.concatenate, zip(rows, own.take(own.i < 0), strict=True)))
+        places = np.concatenate([chunk.rows[rows.i[rows.i >= 0]], found["lead"][own.i < 0]])
+        tables = [chunk.table, partners.table]
+        if side:
+            rows, tables = rows._replace(i=rows.j, j=rows.i), tables[::-1]
+        return Piece(merge.merged_frame(rows, tables[0], tables[1], join), places)
+
+    pieces = _built(build, links, leading, following, side, keeps_unlinked=join.how == "outer")
+    if join.how != "outer":
+        return _as_result(pieces, leading.starts, leading.partition_starts, renumbers=True)
+    unlinked = leading.rows + following.starts[1:]
+    partition_starts = np.append(leading.partition_starts[:-1], unlinked)
+    return _as_result(pieces, np.append(leading.starts, unlinked), partition_starts, renumbers=True)
 
 
-def golden_partitions(agg: Agg, prefer: Prefer, indicator: bool, fit: Fit, starts: list[Array]) -> list[pd.DataFrame]:
-    """Return the golden rows in the order of their ids, in as many partitions as the table has."""
-    golden = consolidate(fit, agg, prefer, indicator)
-    return _cut(golden, np.linspace(0, len(golden), len(starts[0])).astype(int))
+def _validate(links: dd.DataFrame, join: merge.Join) -> None:
+    for side in np.flatnonzero(join.exclusive):
+        rows = by_key(links, _ENDS[side])[_ENDS[side]]
+        crowded = rows.map_partitions(lambda some: some[some.duplicated()].drop_duplicates(), meta=rows._meta)
+        count, first = dask.compute(crowded.count(), crowded.min())
+        if count:
+            raise merge.too_many_partners(join, int(side), count, int(first))
 
 
-def _cut(frame: pd.DataFrame, starts: Array | list[int]) -> list[pd.DataFrame]:
-    frame.attrs = {}  # Dask would not keep them.
-    return [frame.iloc[start:stop].copy() for start, stop in pairwise(starts)]
+def _built(
+    build: Build, links: dd.DataFrame, leading: Chunked, following: Chunked, side: int, keeps_unlinked: bool
+) -> list[Delayed]:
+    """Return a piece for each chunk of the leading table, which is on some `side` of the links.
+
+    Unlinked rows of the other table are placed as if they were further rows of the leading one, in further pieces.
+    """
+    starts = np.append(leading.starts, leading.rows + following.starts[1:]) if keeps_unlinked else leading.starts
+    lead, follow, meta, first_free = _ENDS[side], _ENDS[1 - side], following.meta, leading.rows
+
+    def fetched(chunk: Piece, some: pd.DataFrame) -> pd.DataFrame:
+        some = some.reset_index(drop=True)
+        if keeps_unlinked and len(lonely := np.setdiff1d(chunk.rows, some[follow])):
+            some = pd.concat([some, pd.DataFrame({lead: first_free + lonely, follow: lonely})])
+        columns = {name: some[name].to_numpy() for name in ("score", "probability", "merit")}
+        partners, rows = chunk.take(np.searchsorted(chunk.rows, some[follow])), some[lead].to_numpy()
+        return partners.packed(**columns, lead=rows, **{TO: part_of(starts, rows)})
+
+    def received(chunk: Piece, frame: pd.DataFrame) -> Piece:
+        frame = frame.sort_values("row", kind="stable")
+        return build(chunk, Piece.unpacked(frame, meta), frame)
+
+    parts = [later(fetched)(*own) for own in zip(following.chunks, following.sent_home(links, follow), strict=True)]
+    arrived = sent(any_frame(parts, fetched(following.empty, links._meta)), len(starts) - 1)
+    chunks = [*leading.chunks, *[later(lambda empty=leading.empty: empty)()] * (len(arrived) - len(leading.chunks))]
+    return persisted([later(received)(*own) for own in zip(chunks, arrived, strict=True)])
 
 
-def as_collection(partitions: list[Delayed]) -> dd.DataFrame:
-    """Return partitions that the workers hold as a Dask DataFrame."""
-    with dask_settings():
-        return dd.from_delayed(partitions, partitions[0].take([]).compute(), verify_meta=False)
+def _within(chunk: Piece, links: pd.DataFrame) -> Links:
+    """Return links by the places of their rows: in a chunk of the leading table, and among the rows they brought."""
+    i = pd.Index(chunk.rows).get_indexer(links["lead"])
+    return Links(i, np.arange(len(i)), links["score"].to_numpy(), links["probability"].to_numpy())
+
+
+def _as_result(pieces: list[Delayed], starts: Array, partition_starts: Array, renumbers: bool) -> dd.DataFrame:
+    """Return pieces as one frame with the dtypes that pandas would give it, cut at other starts."""
+
+    def evened(first: int, piece: Piece) -> Piece:
+        table = as_dtypes_of(piece.table, meta)
+        return Piece(table.set_axis(pd.RangeIndex(first, first + len(table))) if renumbers else table, piece.rows)
+
+    firsts, meta = measured([piece.table for piece in pieces])
+    pieces = [later(evened, int(first))(piece) for first, piece in zip(firsts, pieces, strict=False)]
+    return any_frame([piece.table for piece in recut(pieces, starts, partition_starts)], meta)

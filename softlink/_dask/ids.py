@@ -1,24 +1,24 @@
 """Cluster ids as a Dask Series that lines up with its table.
 
-Dask lines two collections up row by row only if one is derived from the other; otherwise it joins
-them on their index, whose labels repeat from file to file. So the ids are a function of the table's
-own partitions. Dask may reorder, regroup or renumber those, so each row finds its id by its content.
+Dask lines two collections up row by row only if their divisions are known, or one is derived from the other.
+Otherwise it joins them on their index, whose labels repeat from file to file. So without divisions the ids are a
+function of the table's own partitions. Dask may regroup or renumber those, so each row finds its id by its content.
 """
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 from dask.delayed import Delayed
+from dask.sizeof import sizeof
 
-from .._api.fit import Fit
 from .._core.arrays import Array, joined, locate, run_heads
 from .._core.cells import read_cells
 from .._core.select import pick
 from .._preprocess.reading import row_hashes
+from .partitions import Chunked, Piece, later, persisted, recut
 
 
 @dataclass(frozen=True)
@@ -78,17 +78,34 @@ def _labels(index: pd.Index) -> pd.Series:
     return labels.map(str) if labels.dtype == object else labels
 
 
-def ids_by_content(fit: Fit, starts: list[Array]) -> list[IdsByContent]:
-    """Return the ids of all rows of the one fitted table, as a single piece."""
-    columns = fit.spec.named_columns(0)
-    keys = [row_keys(fit.left.iloc[start:stop], columns) for start, stop in pairwise(starts[0])]
-    return [IdsByContent.of(columns, keys, fit.linkage.entities.ids)]
+def _meta(table: dd.DataFrame) -> pd.Series:
+    return pd.Series([], table._meta.index, np.int64, name="cluster")
 
 
-def as_series(table: dd.DataFrame, ids: Delayed) -> dd.Series:
-    """Return the id of each row of a table, given its `IdsByContent`."""
-    meta = pd.Series([], table._meta.index, np.int64, name="cluster")
-    return table.map_partitions(_ids_of, ids, meta=meta, enforce_metadata=False)
+def by_divisions(table: dd.DataFrame, chunked: Chunked, ids: list[Delayed]) -> dd.Series:
+    """Return the id of each row of a table with known divisions, given a piece with those of each chunk."""
+    parts = persisted([piece.table["cluster"] for piece in recut(ids, chunked.starts, chunked.partition_starts)])
+    return dd.from_delayed(parts, _meta(table), table.divisions, verify_meta=False)
+
+
+def by_content(table: dd.DataFrame, chunked: Chunked, ids: list[Delayed], columns: list[Hashable]) -> dd.Series:
+    """Return the same for any table, given the columns that were read. Each worker then holds a hash for each row."""
+
+    def keyed(chunk: Piece, own: Piece) -> Array:
+        return np.array([row_keys(chunk.table, columns), own.table["cluster"]], np.uint64)
+
+    def indexed(by_chunk: list[Array]) -> IdsByContent:
+        keys, clusters = np.hstack(by_chunk)
+        return IdsByContent.of(columns, np.split(keys, cuts), clusters.astype(np.int64))
+
+    cuts = chunked.partition_starts[1:-1]
+    [found] = persisted([later(indexed)([later(keyed)(*own) for own in zip(chunked.chunks, ids, strict=True)])])
+    return table.map_partitions(_ids_of, found, meta=_meta(table), enforce_metadata=False)
+
+
+@sizeof.register(IdsByContent)  # type: ignore[untyped-decorator]
+def _size_of(ids: IdsByContent) -> int:
+    return int(sizeof(list(vars(ids).values())))
 
 
 def _ids_of(part: pd.DataFrame, ids: IdsByContent, partition_info: dict[str, int]) -> pd.Series:
