@@ -94,7 +94,11 @@ def test_a_partition_need_not_show_the_date_order(client):
     assert left.softcard.match(frame("1971-06-24", "2003-02-01"), on="name").compute()["score"].tolist() == [1, 1]
 
 
-def test_killing_a_worker_loses_nothing(client, tmp_path):
+@pytest.mark.parametrize("group_rows", [60, 1000])
+def test_killing_a_worker_loses_nothing(client, tmp_path, monkeypatch, group_rows):
+    monkeypatch.setattr("softlink._dask.groups.FEWEST_GROUP_ROWS", group_rows)
+    monkeypatch.setattr("softlink._dask.driver.CHUNK_ROWS", group_rows)
+    client.wait_for_workers(2, timeout=120)
     test_process, token = os.getpid(), tmp_path / "token"
 
     def same_or_die(a, b):
@@ -107,7 +111,10 @@ def test_killing_a_worker_loses_nothing(client, tmp_path):
 
     token.touch()
     options, before = {"on": ALL, "measure": {"town": WholeString(same_or_die)}}, client.run(os.getpid)
-    assert_same(dd.from_pandas(LEFT, 4).softcard.match(RIGHT, **options), LEFT.softcard.match(RIGHT, **options))
+    found = dd.from_pandas(LEFT, 4).softcard.match(RIGHT, **options)
+    with dask.config.set({"scheduler": "sync", "dataframe.shuffle.method": "tasks"}):
+        undisturbed = dd.from_pandas(LEFT, 4).softcard.match(RIGHT, **options).compute()
+    assert_same(found, undisturbed if group_rows < len(LEFT) else LEFT.softcard.match(RIGHT, **options))
     assert len(set(before.values()) - set(client.run(os.getpid).values())) == 1
 
 
