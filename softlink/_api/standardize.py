@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._cluster import Linkage, Voters, centrality, field_votes, tidiness_of, winners
+from .._cluster import Linkage, Voters, centrality, field_votes, quality_of, winners
 from .._core.arrays import Array, intern
 from .._core.cells import SEVERAL, read_cells
 from .._core.checks import check_type
@@ -97,7 +97,7 @@ def _representatives(entries: list[str]) -> Array:
     """Return for each entry the one that stands for all that differ from it only in case and spaces; then -1."""
     folded, _ = intern(" ".join(entry.casefold().split()) for entry in entries)
     tidiest = {
-        folded[at]: at for at in sorted(range(len(entries)), key=lambda at: (tidiness_of(entries[at]), entries[at]))
+        folded[at]: at for at in sorted(range(len(entries)), key=lambda at: (quality_of(entries[at]), entries[at]))
     }
     return np.array([*map(tidiest.__getitem__, folded), -1])
 

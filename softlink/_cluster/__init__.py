@@ -11,7 +11,7 @@ from .membership import NO_RIVAL, membership
 from .refound import fitted_records, with_fitted_pairs, with_fitted_probability
 from .saturation import crowding, large_clusters
 from .scored import Links, ScoredPairs, candidate_rows, example_rows, row_counts, row_probability
-from .survivorship import FieldVotes, Voters, column_votes, disputed, field_votes, tidiness_of, winners
+from .survivorship import FieldVotes, Voters, column_votes, disputed, field_votes, quality_of, winners
 
 __all__ = [
     "NO_RIVAL",
@@ -35,11 +35,11 @@ __all__ = [
     "large_clusters",
     "membership",
     "observed_relationship",
+    "quality_of",
     "rejudge",
     "resolve",
     "row_counts",
     "row_probability",
-    "tidiness_of",
     "warn_of_overruled",
     "warn_of_own_duplicates",
     "warn_of_parted",

@@ -24,13 +24,17 @@ from ..fields._placeholders import without_placeholders
 _NOT_TEXT = "biufcmM"  # Kinds of dtype.
 # Marks that people add or drop at will. Those within numbers stay, and so do the likes of "A+" and "A-".
 _loosened = partial(re.compile(r"[\s'\"()!?;]|(?<!\d)[.,:]|[.,:](?!\d)|(?<=[^\W\d])-(?=[^\W\d])").sub, "")
+_STRAY = re.compile(r"^[\s.,;:*#?!_\"'~-]|[\s.,;:*#?!_\"~-]$|\s\s|\s[,.;]|[.,;]{2}")
+_DAMAGE = re.compile(r"&#?\w+;|[ÃÂ][\x80-\xbf]|â€.|\ufffd")
+_MIXED_CASE, _STRAY_MARKS, _ACCENTS = 1.5, 3.25, 0.125  # In letters.
 
 
 class Votes(NamedTuple):
     """What each row holds in one column, or in the columns of one field."""
 
     value: Array  # A hash of the value as read; 0 if it is missing.
-    spelling: Array  # A hash of the cells as written, higher for a tidier spelling.
+    spelling: Array  # A hash of the cells as written.
+    quality: Array  # Higher for a spelling that is complete and tidy.
     filled: Array  # How many of the cells hold something.
     fullness: Array  # A full name is fuller than initials, and a full date than a year.
 
@@ -56,10 +60,12 @@ def winners(votes: Votes, voters: Voters) -> Array:
 
     # First the value, by the votes of the rows that are left, and then its spelling.
     rows = _best(rows, _support(rows, votes.value, voters), voters)
-    leaders = _settled(rows, [voters.centrality, votes.fullness, voters.fingerprints, votes.value], voters)
+    leaders = _settled(
+        rows, [voters.centrality, votes.fullness, votes.quality, voters.fingerprints, votes.value], voters
+    )
     rows = rows[votes.value[rows] == votes.value[leaders][voters.entity[rows]]]
     rows = _best(rows, _support(rows, votes.spelling, voters), voters)
-    return _settled(rows, [voters.centrality, voters.fingerprints, votes.spelling], voters)
+    return _settled(rows, [votes.quality, voters.centrality, voters.fingerprints, votes.spelling], voters)
 
 
 def _best(rows: Array, merit: Array, voters: Voters) -> Array:
@@ -90,24 +96,26 @@ def disputed(value: Array, entity: Array, leaders: Array) -> Array:
 
 def column_votes(series: pd.Series, reader: Reader) -> Votes:
     """Return the votes of a column that may hold anything."""
-    present = series.notna().to_numpy()
+    present, quality = series.notna().to_numpy(), np.zeros(len(series))
     if series.dtype.kind in _NOT_TEXT:
         value = spelling = np.where(present, pd.util.hash_pandas_object(series, index=False) | 1, np.uint64(0))
     else:
         cells = _cells(series)
-        value = value_hashes(cells)
-        tidiness = np.array(list(map(tidiness_of, cells.values)), np.uint64)[cells.codes]
-        spelling = tidiness << np.uint64(62) | value >> np.uint64(2)
+        value = spelling = value_hashes(cells)
+        quality = np.array(list(map(quality_of, cells.values)), float)[cells.codes]
         if reader is not None:
             read = Spelling.of(survey(cells, "auto"), series.name).apply(without_placeholders(cells))
             value = value_hashes(read.rewritten(lambda text: _loosened(plain(text))))
     # Where nothing reads as a value, a mark such as "--" is still more than no cell at all.
-    return Votes(value, spelling, (value != 0) + present / 2**10, np.zeros(len(series)))
+    return Votes(value, spelling, quality, (value != 0) + present / 2**10, np.zeros(len(series)))
 
 
-def tidiness_of(text: str) -> int:
-    """Rate a spelling from 0 to 3, to break ties: mixed case is best, and stray marks at the ends are worst."""
-    return 2 * (text == text.strip(" \t\r\n.,;")) + (not (text.isupper() or text.islower()))
+def quality_of(text: str) -> float:
+    """Rate a spelling by its letters, so that a complete one wins. Tidiness outweighs the letter that a typo adds."""
+    letters = "".join(filter(str.isalnum, _DAMAGE.sub("", text)))
+    is_mixed = not (text.isupper() or text.islower())
+    has_marks = bool(_STRAY.search(text) or _DAMAGE.search(text))
+    return len(letters) + _MIXED_CASE * is_mixed + _ACCENTS * (not letters.isascii()) - _STRAY_MARKS * has_marks
 
 
 def _cells(series: pd.Series) -> Column:
@@ -133,5 +141,6 @@ def field_votes(tables: Tables, table: pd.DataFrame) -> FieldVotes:
         reader = tables.spec.reader if len(names) > 1 else None
         parts = [column_votes(pick(table, name, "on", "left"), reader) for name in names]
         spelling, filled = mixed_hashes([part.spelling for part in parts]), np.sum([part.filled for part in parts], 0)
-        votes_by_field.append((names, Votes(value, spelling, filled, fullness)))
+        quality = np.sum([part.quality for part in parts], 0)
+        votes_by_field.append((names, Votes(value, spelling, quality, filled, fullness)))
     return votes_by_field
