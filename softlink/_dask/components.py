@@ -17,7 +17,7 @@ from .partitions import by_key, later, numbers_frame, shuffle_method
 Frame = TypeVar("Frame", pd.DataFrame, dd.DataFrame)
 
 EDGES = {"node": np.int64, "other": np.int64, "strength": np.float32, "size": np.int32}
-TIE = 4.0  # The strength of an edge that is followed at any size. Others have a cosine.
+TIE = 4.0  # The strength of an edge that is followed at any size. Others have one from 0 to 1.
 NODE_BITS = 53  # A float holds so many, as it must after a left merge.
 # A component stops at this size times the growth to the power of the strength: 100 records at 0.3, and 2,500 at 1.
 _STOPPING_SIZE, _GROWTH = 25, 100

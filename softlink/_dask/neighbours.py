@@ -27,6 +27,7 @@ from .stated import Stated
 
 _SAMPLED_ROWS = 10_000  # Of each table.
 _MERGED_AT_ONCE = 8
+_TINY = 1e-6
 _ROWS = {"side": np.int8, "row": np.int64, "node": np.int64}
 
 
@@ -84,7 +85,10 @@ class RecordGraph:
 
 
 def _first_pruned(edges: pd.DataFrame) -> pd.DataFrame:
-    nodes = edges["node"].unique()
+    """Count each record once. An edge is weakened as far as it falls short of its record's best."""
+    cosine, nodes = edges["strength"].where(edges["strength"] != TIE), edges["node"].unique()
+    weakened = cosine**2 / cosine.groupby(edges["node"].to_numpy(), sort=False).transform("max").clip(lower=_TINY)
+    edges = edges.assign(strength=weakened.fillna(TIE).astype(np.float32))
     return pruned(pd.concat([edges, edges_of(nodes, nodes, 0, size=1)], ignore_index=True))
 
 
