@@ -15,7 +15,7 @@ from .._review.audit_intervals import Interval, Tally, precision_and_recall
 from .._review.audit_population import population
 from .._review.audit_strata import Strata
 from .._review.label_keys import AUDIT, REVIEW, TEACH, audit_origin
-from .._review.sheets import KEY, Sides
+from .._review.sheets import KEY
 from .fit import Fit
 from .review import ExtraColumns, question_count, side_by_side, with_questions
 
@@ -47,7 +47,7 @@ def audit(fit: Fit, n: int, seed: int | None, columns: ExtraColumns) -> pd.DataF
 def accuracy(fit: Fit, given: pd.DataFrame) -> pd.DataFrame:
     """Return precision and recall, with their intervals."""
     check_type("answers", given, pd.DataFrame, "the whole table from Linker.audit, with its answers")
-    answers = known_pairs("answers", given, Sides.of(fit.spec, fit.left, fit.right))
+    answers = known_pairs("answers", given, fit.sides)
     _check_random(answers)
     strata = Strata(population(fit.linkage))
     if answers.origins != {_origin(fit, strata)}:

@@ -11,7 +11,7 @@ from .._core.arrays import Array
 from .._core.pairs import LabelledPairs
 from .._preprocess import ColumnSpec, Mode
 from .._review.answers import distinct_labels, known_pairs
-from .._review.known_labels import KnownLabels
+from .._review.known_labels import KnownLabels, Label
 from .._review.learner import Learner
 from .._review.result import Result
 from .._review.sheets import Sides
@@ -46,13 +46,22 @@ class Fit:
         left, right = left.copy(), None if right is None else right.copy()
         return cls(options, left, right, labels, driver.fit(options, Inputs(left, right, labelled, given)))
 
-    def with_answers(self, answers: LabelledPairs) -> "Fit":
-        """Fit to the same tables again, with more labels."""
-        scored, sides = self.linkage.scored, Sides.of(self.spec, self.left, self.right)
-        labelled = distinct_labels("labels", scored.labelled.followed_by(answers), sides)
-        linkage = driver.fit(self.asked, Inputs(self.left, self.right, labelled, scored.given))
-        new = KnownLabels.bind(answers, self.spec, self.left, self.right)
-        return replace(self, labels=replace(new, labels=[*self.labels.labels, *new.labels]), linkage=linkage)
+    def with_labels(self, labelled: LabelledPairs) -> "Fit":
+        """Fit to the same tables again, with other labels on their rows."""
+        labelled = distinct_labels("labels", labelled, self.sides)
+        linkage = driver.fit(self.asked, Inputs(self.left, self.right, labelled, self.linkage.scored.given))
+        new = KnownLabels.bind(labelled, self.spec, self.left, self.right)
+        return replace(self, labels=replace(new, labels=[*self.absent_labels, *new.labels]), linkage=linkage)
+
+    @cached_property
+    def absent_labels(self) -> list[Label]:
+        """The labels whose rows are not in these tables."""
+        return self.labels.absent(self.spec, self.left, self.right)
+
+    @cached_property
+    def sides(self) -> Sides:
+        """The tables, as answers know their rows."""
+        return Sides.of(self.spec, self.left, self.right)
 
     @cached_property
     def learner(self) -> Learner:

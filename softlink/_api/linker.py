@@ -3,11 +3,12 @@
 import copy
 import os
 from collections.abc import Hashable, Mapping
-from typing import Literal, Self, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, Unpack
 
 import pandas as pd
 
 from .._cluster import observed_relationship
+from .._core.files import FilePath
 from .._review.result import Result
 from ..fields import Field
 from . import audit, entities, frames, merge, review, schema, summary
@@ -18,6 +19,9 @@ from .merge import Suffixes
 from .options import Columns, Linking, parse, spelled_out
 from .review import ExtraColumns
 from .teach import Judge, Lesson, labels_frame
+
+if TYPE_CHECKING:
+    from .widget import LabelWidget
 
 NewRows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, object] | None
 
@@ -66,8 +70,9 @@ class Linker:
         At most this many links for each left row.
     classifier : recordlinkage or scikit-learn classifier, optional
         Decides in place of the built-in model. An unfitted copy is trained.
-    labels : Series of bool on a MultiIndex, or a filled-in table from `review` or `audit`, optional
-        Known pairs. They are final, and the model learns from them.
+    labels : Series of bool on a MultiIndex, a filled-in table from `review` or `audit`, or a path, optional
+        Known pairs; a path is that of a CSV file of such a table, as `label` writes it.
+        They are final, and the model learns from them.
     reader : "auto", None or callable, default "auto"
         "auto" gives numbers, dates and phone numbers one spelling; None takes cells as they are
         written; a function takes a Series and returns its rows as strings.
@@ -98,7 +103,7 @@ class Linker:
         left: pd.DataFrame,
         right: pd.DataFrame | None = None,
         *,
-        labels: pd.Series | pd.DataFrame | None = None,
+        labels: pd.Series | pd.DataFrame | FilePath | None = None,
     ) -> Self:
         """Learn from two tables, or from one.
 
@@ -108,7 +113,7 @@ class Linker:
             A table.
         right : DataFrame, optional
             The reference table. Without it, `left` is compared with itself and is the reference.
-        labels : Series or DataFrame, optional
+        labels : Series, DataFrame or path, optional
             Known pairs, in place of any given before. Without them the earlier ones hold, wherever
             their two rows turn up with the same index labels and compared values.
 
@@ -134,9 +139,16 @@ class Linker:
 
     def _catch_up(self) -> Fit | None:
         """Fit again if there are new answers. Until that is done they stay in the lesson, whatever interrupts it."""
-        if self._lesson is not None and self._lesson.answers and not self._lesson.is_asking:
-            self._keep(self._lesson.fit.with_answers(self._lesson.labelled()))
+        if self._lesson is not None and self._lesson.has_news and not self._lesson.is_asking:
+            self._keep(self._lesson.fit.with_labels(self._lesson.labelled))
         return self._fit
+
+    def _open_lesson(self, fits: bool) -> Lesson:
+        """Return the labels as they stand. If it `fits`, the lesson's fit holds them all."""
+        if fits or self._lesson is None:
+            fit = self._fitted
+            self._lesson = self._lesson or Lesson(fit, self._skipped)
+        return self._lesson
 
     @property
     def _fitted(self) -> Fit:
@@ -356,10 +368,33 @@ class Linker:
         >>> Linker(on="name").fit(cards).teach(lambda a, b: True).dedupe().tolist()
         [0, 0]
         """
-        self._lesson = Lesson(self._fitted, self._skipped)
-        self._lesson.ask(judge, n)
+        self._open_lesson(fits=True).ask(judge, n)
         self._catch_up()
         return self
+
+    def label(self, path: FilePath | None = None) -> "LabelWidget":
+        """Return a notebook widget in which to answer questions, and to inspect and correct the result.
+
+        It needs the `widget` extra. Every action is in `labels_` at once.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A CSV file to which every action is also written at once. Any answers in it are taken in first, so the
+            same call resumes the work after a restart. `labels` takes the file too.
+
+        Returns
+        -------
+        anywidget.AnyWidget
+
+        Examples
+        --------
+        >>> Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill", "Oak Hill"]})).label()
+        <softlink's widget needs a notebook. Elsewhere, answer with linker.teach(judge).>
+        """
+        from .widget import LabelWidget
+
+        return LabelWidget(self._open_lesson, path)
 
     def review(self, n: int = 20, *, columns: ExtraColumns = None) -> pd.DataFrame:
         """Return the pairs whose answers are expected to gain most, but none that earlier labels settle.
@@ -453,7 +488,8 @@ class Linker:
     @property
     def labels_(self) -> pd.DataFrame:
         """Every answer so far, as a table that `labels` takes: the compared values, a `pair_key` and `match`."""
-        return labels_frame(self._fitted)
+        lesson = self._open_lesson(fits=False)
+        return labels_frame(lesson.fit, lesson.labelled)
 
     @property
     def changes_(self) -> pd.DataFrame:

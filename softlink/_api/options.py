@@ -14,6 +14,7 @@ from .._cluster import LinkLimits
 from .._core.arrays import Array
 from .._core.cells import Reader, check_reader
 from .._core.checks import check_choice, check_flag, check_integer, check_number, check_type, suggestion
+from .._core.files import FilePath
 from .._core.pairs import EXCLUSIVE, Pairs
 from .._core.select import column_names
 from .._core.work import Work
@@ -75,7 +76,7 @@ class Linking(Comparing, total=False):
     relationship: str
     top_k: int | None
     classifier: object
-    labels: pd.Series | pd.DataFrame | None
+    labels: pd.Series | pd.DataFrame | FilePath | None
 
 
 DEFAULTS: dict[str, object] = {

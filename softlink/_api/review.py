@@ -13,7 +13,7 @@ from .._core.select import column_names, pick
 from .._review.explain_wording import row_described
 from .._review.label_keys import REVIEW
 from .._review.questions import best_rivals
-from .._review.sheets import ANSWER, KEY, Sides, write_keys
+from .._review.sheets import ANSWER, KEY, write_keys
 from .fit import Fit
 from .frames import pairs_frame, unused
 
@@ -54,7 +54,7 @@ def side_by_side(fit: Fit, pairs: Links, columns: ExtraColumns) -> pd.DataFrame:
 
 def with_questions(fit: Fit, table: pd.DataFrame, rows: Pairs, origin: str) -> pd.DataFrame:
     """Add each pair's key, and an empty column for the answers."""
-    keys = write_keys([origin] * len(table), rows, Sides.of(fit.spec, fit.left, fit.right))
+    keys = write_keys([origin] * len(table), rows, fit.sides)
     return table.assign(**{KEY: keys, ANSWER: pd.array([None] * len(table), "boolean")})
 
 

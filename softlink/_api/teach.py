@@ -1,6 +1,7 @@
 """Put questions to a judge, one after the other, and list all the answers so far."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -9,22 +10,73 @@ import pandas as pd
 from .._cluster import Links, example_rows
 from .._core.checks import check_integer, check_type
 from .._core.pairs import LabelledPairs, pair_keys
+from .._review.answers import distinct_labels
 from .._review.label_keys import REVIEW, TEACH
-from .._review.sheets import ANSWER, KEY, Sides, read_verdict, write_keys
+from .._review.learner import Learner
+from .._review.sheets import ANSWER, KEY, read_verdict, write_keys
 from .fit import Fit
 from .review import side_by_side
 
 Judge: TypeAlias = Callable[[pd.Series, pd.Series], bool | None]
+Pair: TypeAlias = tuple[int, int]
 
 
 class Lesson:
-    """The answers that have been given since a fit. Each one is learned from at once, without a new fit."""
+    """The labels as they stand since a fit. An answer to a question is learned from at once, without a new fit."""
 
-    def __init__(self, fit: Fit, skipped: list[tuple[int, int]]) -> None:
+    def __init__(self, fit: Fit, skipped: list[Pair]) -> None:
         """Start from a fit. `skipped` holds the pairs of rows that a judge could not tell, and is added to."""
         self.fit, self.skipped = fit, skipped
-        self.answers: list[tuple[int, int, bool]] = []
+        self.labelled = fit.linkage.scored.labelled
         self.is_asking = False  # A judge may itself consult the Linker, which must not end the lesson.
+        self.needs_fit = False  # Whether the labels have changed in a way that the learner has not followed.
+        self._answers: list[tuple[Pair, Learner]] = []  # Each with the learner before it.
+
+    @property
+    def has_news(self) -> bool:
+        """Whether the labels differ from those of the fit."""
+        return self.needs_fit or len(self.labelled.match) > len(self.fit.linkage.scored.labelled.match)
+
+    @cached_property
+    def learner(self) -> Learner:
+        """What chooses the questions."""
+        learner = self.fit.learner
+        for at in self._candidates(self.skipped):
+            learner = learner.answered(at, None)
+        return learner
+
+    def _candidates(self, pairs: list[Pair]) -> list[int]:
+        scored, (left, right) = self.fit.linkage.scored, np.array(pairs, np.int32).reshape(-1, 2).T
+        wanted = pair_keys(*scored.tables.record_pairs((left, right)))
+        return list(np.flatnonzero(np.isin(pair_keys(*scored.pairs[:2]), wanted)).tolist())
+
+    def question(self) -> Pair | None:
+        """Return the two rows to ask about next, if any pair is open."""
+        i, j, *_ = example_rows(self.fit.linkage.scored, self.learner.best(1))
+        return (int(i[0]), int(j[0])) if len(i) else None
+
+    def answer(self, pair: Pair, match: bool | None) -> None:
+        """Take the answer to a question."""
+        self._answers.append((pair, self.learner))
+        if match is None:
+            self.skipped.append(pair)
+        else:
+            self.labelled = self.labelled.followed_by(labels_of([pair], match, asked=True))
+        for at in self._candidates([pair]):
+            self.learner = self.learner.answered(at, match)
+
+    def take_back(self, pair: Pair) -> None:
+        """Forget the answer to a question."""
+        self.labelled = self.labelled.take(pair_keys(*self.labelled.rows) != pair_keys(*labels_of([pair], True).rows))
+        self.skipped[:] = [one for one in self.skipped if one != pair]
+        if self._answers and self._answers[-1][0] == pair:
+            self.learner = self._answers.pop()[1]
+        else:
+            self.needs_fit = True
+
+    def relabel(self, labelled: LabelledPairs) -> None:
+        """Replace the labels."""
+        self.labelled, self.needs_fit = labelled, True
 
     def ask(self, judge: Judge, n: int) -> None:
         """Ask up to `n` questions."""
@@ -32,31 +84,19 @@ class Lesson:
         count = min(check_integer("n", n), len(self.fit.linkage.scored.pairs.i))
         self.is_asking = True
         try:
-            self._ask(judge, count)
+            for _ in self.fit.options.work().watched(iter(range(count)), count, "teaching", "answer"):
+                if (pair := self.question()) is None:
+                    break
+                rows = _whole_row(self.fit.left, pair[0]), _whole_row(self.fit.reference, pair[1])
+                self.answer(pair, read_verdict(judge(*rows)))
         finally:
             self.is_asking = False
 
-    def labelled(self) -> LabelledPairs:
-        """Return the answers as labels."""
-        i, j, match = np.array(self.answers, np.int32).reshape(-1, 3).T
-        return LabelledPairs((i, j), match.astype(bool), np.ones(len(match), bool))
 
-    def _ask(self, judge: Judge, count: int) -> None:
-        learner, scored = self.fit.learner, self.fit.linkage.scored
-        left, right = np.array(self.skipped, np.int32).reshape(-1, 2).T
-        skipped = scored.tables.record_pairs((left, right))
-        for at in np.flatnonzero(np.isin(pair_keys(*scored.pairs[:2]), pair_keys(*skipped))).tolist():
-            learner = learner.answered(at, None)
-        for _ in self.fit.options.work().watched(iter(range(count)), count, "teaching", "answer"):
-            if not len(question := learner.best(1)):
-                return
-            [i], [j], *_ = example_rows(scored, question)
-            match = read_verdict(judge(_whole_row(self.fit.left, i), _whole_row(self.fit.reference, j)))
-            if match is None:
-                self.skipped.append((i, j))
-            else:
-                self.answers.append((i, j, match))
-            learner = learner.answered(int(question[0]), match)
+def labels_of(pairs: list[Pair], match: bool, asked: bool = False) -> LabelledPairs:
+    """Give some pairs of rows one answer."""
+    i, j = np.array(pairs, np.int32).reshape(-1, 2).T
+    return LabelledPairs((i, j), np.full(len(i), match), np.full(len(i), asked))
 
 
 def _whole_row(table: pd.DataFrame, at: int) -> pd.Series:
@@ -64,14 +104,14 @@ def _whole_row(table: pd.DataFrame, at: int) -> pd.Series:
     return table.take([at]).astype(object).iloc[0]
 
 
-def labels_frame(fit: Fit) -> pd.DataFrame:
+def labels_frame(fit: Fit, labelled: LabelledPairs) -> pd.DataFrame:
     """Return the labels as an answered sheet. Those whose rows are not in the tables come last, with no values."""
-    labelled, sides = fit.linkage.scored.labelled, Sides.of(fit.spec, fit.left, fit.right)
+    labelled = distinct_labels("labels", labelled, fit.sides)
     unscored = np.zeros(len(labelled.match))
     table = side_by_side(fit, Links(*labelled.rows, unscored, unscored), None).drop(columns=["score", "probability"])
-    keys = write_keys([TEACH if asked else REVIEW for asked in labelled.asked], labelled.rows, sides)
+    keys = write_keys([TEACH if asked else REVIEW for asked in labelled.asked], labelled.rows, fit.sides)
     table = table.assign(**{KEY: keys, ANSWER: labelled.match})
-    if not (absent := fit.labels.absent(fit.spec, fit.left, fit.right)):
+    if not (absent := fit.absent_labels):
         return table
     pairs = ([row.label for row in rows] for rows in zip(*(label[:2] for label in absent), strict=True))
     index = pd.MultiIndex.from_arrays(list(pairs), names=table.index.names)

@@ -9,7 +9,7 @@ from .._api.driver import Inputs
 from .._api.options import Options
 from .._core.arrays import Array, locate
 from .._core.pairs import NO_LABELS, LabelledPairs, Pairs
-from .._review.answers import known_pairs, may_be_answered
+from .._review.answers import as_sheet, known_pairs, may_be_answered
 from .._review.sheets import Side, Sides
 from .partitions import Chunked, Piece, joined_pieces, later
 
@@ -25,7 +25,7 @@ class Stated(NamedTuple):
         """Gather just the rows that may be meant, and read the pairs as on pandas."""
         if labels is None and options.given is None:
             return cls()
-        pieces = []
+        pieces, labels = [], None if labels is None else as_sheet("labels", labels)
         for side, table in enumerate(tables):
             sides = [0, 1] if len(tables) == 1 else [side]
             mentioned = [later(_mentioned, options, labels, sides)(chunk) for chunk in table.chunks]

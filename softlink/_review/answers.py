@@ -1,11 +1,13 @@
 """Find the rows that answers are about: by their keys if they have any, or else by their index labels."""
 
+import os
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array
+from .._core.files import resolved
 from .._core.pairs import NO_LABELS, LabelledPairs, Pairs, pair_keys
 from .._core.warn import warn
 from .label_keys import TEACH, Key
@@ -14,19 +16,25 @@ from .sheets import ANSWER, KEY, Side, Sides, column_called, read_answers, read_
 
 
 class Answers(NamedTuple):
-    """Sorted, distinct pairs of rows with their answers, and the origins of their keys."""
+    """Pairs of rows with their answers, and the origins of their keys."""
 
     labelled: LabelledPairs
     origins: frozenset[str | None] = frozenset()  # None stands for answers that have no key.
 
 
 def known_pairs(argument: str, given: object, sides: Sides) -> Answers:
-    """Read a Series or a table of answers. A blank is no answer, and one whose row is gone is skipped."""
+    """Read answers as sorted, distinct pairs. A blank is no answer, and one whose row is gone is skipped."""
     if given is None:
         return Answers(NO_LABELS)
-    sheet = _as_sheet(argument, given)
+    (labelled, origins), _ = listed_answers(argument, as_sheet(argument, given), sides)
+    return Answers(distinct_labels(argument, labelled, sides), origins)
+
+
+def listed_answers(argument: str, sheet: pd.DataFrame, sides: Sides) -> tuple[Answers, Array]:
+    """Return the answers as a sheet has them, repeats and all, and their places in it."""
     answers = read_answers(argument, column_called(ANSWER, sheet))
-    sheet, match = sheet[answers.notna().to_numpy()], answers.dropna().to_numpy(bool)
+    places = np.flatnonzero(answers.notna())
+    sheet, match = sheet.take(places), answers.dropna().to_numpy(bool)
 
     keys = read_keys(argument, sheet)
     i, j = _rows(argument, sheet, keys, sides)
@@ -38,14 +46,12 @@ def known_pairs(argument: str, given: object, sides: Sides) -> Answers:
         )
     origins = [None if key is None else key.origin for key in keys]
     asked = np.array([origin == TEACH for origin in origins], bool)
-    return Answers(
-        distinct_labels(argument, LabelledPairs((i, j), match, asked).take(found), sides), frozenset(origins)
-    )
+    return Answers(LabelledPairs((i, j), match, asked).take(found), frozenset(origins)), places[found]
 
 
 def may_be_answered(argument: str, given: object, side: Side) -> Array:
     """Mark the rows that some answer may be about. `known_pairs` finds among these what it finds in the whole table."""
-    sheet = _as_sheet(argument, given)
+    sheet = as_sheet(argument, given)
     keys = read_keys(argument, sheet[read_answers(argument, column_called(ANSWER, sheet)).notna().to_numpy()])
     tags = np.array([key[1 + side.number] for key in keys if key is not None], np.uint64)
     is_meant = rows_like(tags, sheet, side) if len(tags) else np.zeros(len(side.table), bool)
@@ -54,7 +60,12 @@ def may_be_answered(argument: str, given: object, side: Side) -> Array:
     return is_meant
 
 
-def _as_sheet(argument: str, given: object) -> pd.DataFrame:
+def as_sheet(argument: str, given: object) -> pd.DataFrame:
+    """Return answers as a table, given that, a Series or the path of a CSV file."""
+    if isinstance(given, str | os.PathLike):
+        if not (path := resolved(given)).is_file():
+            raise FileNotFoundError(f"{argument}={str(given)!r} is no file. Pass a CSV file of answers, or a table.")
+        given = pd.read_csv(path, dtype=str, keep_default_na=False)
     if isinstance(given, pd.Series):
         return given.to_frame(ANSWER)
     if isinstance(given, pd.DataFrame) and column_called(ANSWER, given) is not None:

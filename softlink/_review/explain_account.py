@@ -47,10 +47,15 @@ class Account:
 
 def account(result: Result, pair: tuple[Hashable, Hashable], work: Work) -> Account:
     """Gather the facts about a pair of row labels."""
+    rows = _rows(pair, result.left.index, result.right.index, result.linkage.scored.tables.one_table)
+    return account_of_rows(result, *rows, work)
+
+
+def account_of_rows(result: Result, i: int, j: int, work: Work) -> Account:
+    """Gather the facts about the rows at two positions."""
     linkage, left, right = result
     scored, model = linkage.scored, linkage.model
     tables = scored.tables
-    i, j = _rows(pair, left.index, right.index, tables.one_table)
     records = tables.left.record_of_row[[i]], tables.right.record_of_row[[j]]
     evidence = Evidence(*records, tables, work)
     present = ~np.isnan(evidence.similarities[:, 0])

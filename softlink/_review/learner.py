@@ -88,12 +88,26 @@ class Learner:
         """Return what the answers have taught. It is empty if they cannot be trusted to teach."""
         if not self.posterior.mean.any():
             return Correction()
-        pool = self.pool
-        true_pairs = (pool.pairs * pool.stands_for) @ sigmoid(pool.log_odds + pool.features @ self.posterior.mean)
-        gain = sum(question.gain for question in islice(self._questions(), _BATCH)) / max(true_pairs, 1)
+        gain = sum(question.gain for question in islice(self._questions(), _BATCH)) / self._true_pairs()
         return Correction(
             self.features.coefficients(self.posterior.mean), self.examples.limits(), round(float(gain), 4)
         )
+
+    def accepted(self) -> float:
+        """Estimate how many of the decisions are a yes, given the answers so far."""
+        pool, deciding = self.pool, self.decisions.deciding
+        is_yes = sigmoid(pool.log_odds + pool.features @ self.posterior.mean) >= self.linkage.scored.cutoff
+        is_asked = np.isin(deciding[pool.at], deciding[self.labels.at])
+        return float(pool.stands_for @ (is_yes & ~is_asked) + self.labels.match.sum())
+
+    def most_gain(self) -> float:
+        """Estimate at once the most F1 that twenty more answers add: as if each gained as much as the next."""
+        return _BATCH * sum(question.gain for question in islice(self._questions(), 1)) / self._true_pairs()
+
+    def _true_pairs(self) -> float:
+        pool = self.pool
+        chances = sigmoid(pool.log_odds + pool.features @ self.posterior.mean)
+        return max(float((pool.pairs * pool.stands_for) @ chances), 1)
 
     def best(self, count: int) -> Array:
         """Return the candidates to ask about. With `min_score`, answers teach nothing, so the closest calls."""

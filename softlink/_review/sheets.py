@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,15 +26,17 @@ _ANSWERS = {
 }
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class Side:
     """One of the two tables of a pair, and how its rows are known."""
 
     number: int  # 0 for the left one, 1 for the right.
     table: pd.DataFrame
     spec: ColumnSpec
 
+    @cached_property
     def content(self) -> Array:
-        """Return a hash of each row's compared values."""
+        """A hash of each row's compared values."""
         compared = chain(*self.spec.compared(self.table, self.number, as_named=True))
         *_, content = contents(read_cells(series, self.spec.reader) for series in compared)
         return content
@@ -94,8 +98,8 @@ def column_called(name: str, table: pd.DataFrame) -> pd.Series | None:
 
 def write_keys(origins: list[str], rows: Pairs, sides: Sides) -> list[str]:
     """Return the key of each pair of rows."""
-    left = row_tags(sides.left.content(), sides.left.table.index, rows[0])
-    right = row_tags(sides.right.content(), sides.right.table.index, rows[1])
+    left = row_tags(sides.left.content, sides.left.table.index, rows[0])
+    right = row_tags(sides.right.content, sides.right.table.index, rows[1])
     return list(map(str, map(Key, origins, left.tolist(), right.tolist())))
 
 
@@ -121,12 +125,12 @@ def rows_of_keys(keys: list[Key], sheet: pd.DataFrame, sides: Sides) -> Pairs:
 
 def rows_like(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
     """Mark the rows that have the values of one that some tag stands for."""
-    ways = [side.content(), *contents(_shown_columns(sheet, side))]
+    ways = [side.content, *contents(_shown_columns(sheet, side))]
     return np.asarray(np.any([has_content(content, tags) for content in ways], axis=0))
 
 
 def _rows_of_tags(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
-    rows = find_rows(side.content(), side.table.index, tags)
+    rows = find_rows(side.content, side.table.index, tags)
     if (rows < 0).any():
         # The questions may date from a fit on other columns. Those are the first that the sheet shows.
         for content in contents(_shown_columns(sheet, side)):
