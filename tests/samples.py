@@ -71,3 +71,9 @@ def with_rule_columns():
         lat=50.25 + firm / 7,
         lon=-3.5 + firm / 9,
     )
+
+
+def spellings(count):
+    """Return so many firms, each in three spellings."""
+    rng = np.random.default_rng(0)
+    return frame(*(text for name in firms(count)["name"] for text in (name, typo(name, rng), typo(name, rng))))
