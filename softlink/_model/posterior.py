@@ -23,6 +23,7 @@ class Examples(NamedTuple):
     match: Array
     was_right: Array  # Whether the model had both the decision and the pair itself right.
     asked: Array  # Whether `teach` chose the pair, which it did without knowing the answer.
+    weight: Array  # The share of a whole example for which it counts.
 
     def take(self, at: Array) -> "Examples":
         """Keep some of the examples."""
@@ -70,9 +71,10 @@ def _fit(examples: Examples) -> Posterior:
     for _ in range(_MOST_STEPS):
         variance = (features @ covariance * features).sum(axis=1)
         chance, information = predictive(examples.log_odds + features @ mean, variance)
-        curvature = (curvature + np.sqrt(information * chance * (1 - chance))) / 2  # Halfway, or it may swing.
+        aim = examples.weight * np.sqrt(information * chance * (1 - chance))
+        curvature = (curvature + aim) / 2  # Halfway, or it may swing.
         covariance = np.linalg.inv(features.T * curvature @ features + identity)
-        step = covariance @ (features.T @ (examples.match - chance) - mean)
+        step = covariance @ (features.T * examples.weight @ (examples.match - chance) - mean)
         length = np.abs(step).max()
         mean += step / max(length / _LONGEST_STEP, 1)
         if length < _TOLERANCE:
@@ -88,10 +90,10 @@ def _trust(examples: Examples) -> float:
     have the other answer, and were judged right.
     """
     log_odds, match = examples.log_odds, examples.match
-    surprise, trust = np.abs(match - sigmoid(log_odds)), 1.0
+    surprise, trust = examples.weight * np.abs(match - sigmoid(log_odds)), 1.0
     for has_answer, sign in ((match, 1), (~match, -1)):
         if (push := surprise[has_answer].sum()) > const.MINOR_PUSH * surprise.sum():
             centre = surprise[has_answer] @ log_odds[has_answer] / push
             is_control = ~has_answer & examples.was_right & (sign * (centre - log_odds) < const.CONTROL_REACH)
-            trust = min(trust, const.SURPRISE_PER_CONTROL * max(is_control.sum() - 1, 0) / push)
+            trust = min(trust, const.SURPRISE_PER_CONTROL * max(examples.weight[is_control].sum() - 1, 0) / push)
     return float(trust)

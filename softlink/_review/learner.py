@@ -194,4 +194,13 @@ def _examples(linkage: Linkage, found: Decisions, features: Features, labels: La
     matrix = features.matrix(_terms(linkage, labels.at))
     chances = np.array([found.probability[labels.at], linkage.prediction.label_free[labels.at]])
     was_right = ((chances >= linkage.model.cutoff) == labels.match).all(axis=0)
-    return Examples(matrix, logit(chances[0]), labels.match, was_right, asked)
+    return Examples(matrix, logit(chances[0]), labels.match, was_right, asked, _weights(linkage, labels, asked))
+
+
+def _weights(linkage: Linkage, labels: Labels, asked: Array) -> Array:
+    """Let like labels that the user gave one record count as one. "This row is none of those six" is one judgement."""
+    kinds = 2 * both_ends(linkage.scored, labels.at[~asked]).astype(np.int64) + labels.match[~asked, None]
+    _, kind, counts = np.unique(kinds.ravel(), return_inverse=True, return_counts=True)
+    weights = np.ones(len(asked))
+    weights[~asked] = 1 / counts[kind].reshape(-1, 2).max(axis=1)
+    return weights

@@ -178,3 +178,16 @@ def test_without_the_extra_the_error_says_what_to_install():
     assert (
         "pip install anywidget" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     )
+
+
+def test_taking_one_row_out_of_a_large_cluster_sways_no_other():
+    endings = ["", " Ltd", " Inc", " Co", " LLC", " Limited", " Corp", " Company"]
+    table = pd.concat([frame(*("Oak Mill Bakery" + ending for ending in endings)), spellings(30)], ignore_index=True)
+    linker = Linker("name").fit(table)
+    before, widget = linker.dedupe(), linker.label()
+    do(widget, "confirm", 0)
+    do(widget, "take out", [1])
+    do(widget, "settle", "new")
+    assert len(linker.labels_) > 10
+    assert linker.dedupe().nunique() == before.nunique() + 1
+    assert not linker._fitted.linkage.model.gain
