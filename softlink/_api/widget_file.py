@@ -4,12 +4,12 @@ import io
 
 import pandas as pd
 
-from ..._core.files import FilePath, replacing, resolved
-from ..._core.pairs import NO_LABELS, LabelledPairs
-from ..._review.answers import as_sheet, listed_answers
-from ..._review.sheets import ANSWER, KEY, column_called
-from ..fit import Fit
-from ..teach import labels_frame
+from .._core.files import FilePath, replacing, resolved
+from .._core.pairs import NO_LABELS, LabelledPairs
+from .._review.answers import as_sheet, listed_answers
+from .._review.sheets import ANSWER, KEY, column_called
+from .fit import Fit
+from .teach import labels_frame
 
 
 class AnswerFile:

@@ -12,9 +12,9 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from ..._core.files import FilePath
-from ..._model import Json
-from .labeller import Labeller, OpenLesson
+from .._core.files import FilePath
+from .._model import Json
+from .widget_labeller import Labeller, OpenLesson
 
 
 class LabelWidget(anywidget.AnyWidget):  # type: ignore[misc]

@@ -5,18 +5,18 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import Array
-from ..._core.files import FilePath
-from ..._core.pairs import LabelledPairs, pair_keys
-from ..._core.warn import collected_warnings
-from ..._model import Json
-from ..._model import constants as const
-from ..._review.answers import distinct_labels
-from ..._review.contradictions import contradiction
-from ..teach import Lesson, Pair, labels_of
-from . import corrections
-from .answer_file import AnswerFile
-from .pages import Pages, Query
+from .._core.arrays import Array
+from .._core.files import FilePath
+from .._core.pairs import LabelledPairs, pair_keys
+from .._core.warn import collected_warnings
+from .._model import Json
+from .._model import constants as const
+from .._review.answers import distinct_labels
+from .._review.contradictions import contradiction
+from . import widget_corrections as corrections
+from .teach import Lesson, Pair, labels_of
+from .widget_file import AnswerFile
+from .widget_pages import Pages, Query
 
 # Returns the Linker's labels as they stand. Given True, it first fits again if they have changed.
 OpenLesson: TypeAlias = Callable[[bool], Lesson]

@@ -7,18 +7,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..._cluster import NO_RIVAL, example_rows, membership
-from ..._cluster.membership import Membership
-from ..._core.arrays import Array
-from ..._core.pairs import pair_keys
-from ..._model import Json
-from ..._review.explain_account import account_of_rows
-from ..._review.explain_highlight import highlight
-from ..._review.explain_wording import percent, plain, row_described, row_name
-from ..consolidate import consolidate
-from ..fit import Fit
-from ..teach import Pair
-from ..views import as_html
+from .._cluster import NO_RIVAL, example_rows, membership
+from .._cluster.membership import Membership
+from .._core.arrays import Array
+from .._core.pairs import pair_keys
+from .._model import Json
+from .._review.explain_account import account_of_rows
+from .._review.explain_highlight import highlight
+from .._review.explain_wording import percent, plain, row_described, row_name
+from .consolidate import consolidate
+from .fit import Fit
+from .teach import Pair
+from .views import as_html
 
 PAGE, _ROWS_SHOWN, _CANDIDATES_SHOWN = 8, 8, 3
 _LONGEST_CELL, _LONGEST_MARKED = 2000, 300

@@ -4,11 +4,11 @@ from itertools import product
 
 import numpy as np
 
-from ..._cluster import centrality
-from ..._core.arrays import Array
-from ..._core.pairs import LabelledPairs
-from ..fit import Fit
-from ..teach import Pair, labels_of
+from .._cluster import centrality
+from .._core.arrays import Array
+from .._core.pairs import LabelledPairs
+from .fit import Fit
+from .teach import Pair, labels_of
 
 _MOST_LABELS = 5000  # For one action.
 
