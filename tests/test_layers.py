@@ -8,7 +8,9 @@ import pytest
 import softlink
 
 ROOT = Path(softlink.__file__).parent
-STAGES = "_core measures fields _preprocess _blocking _compare _model _cluster _review _store _api _dask".split()
+STAGES = (
+    "_core measures fields _choose _preprocess _blocking _compare _model _cluster _review _store _api _dask".split()
+)
 # Folders that others enter only through what their __init__ offers, and who else may look inside.
 SEALED = {"_compare": ["_model"], "_model": []}
 

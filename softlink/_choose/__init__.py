@@ -1,0 +1,10 @@
+"""Choose the columns to compare, and pair those of two tables, where the user has not.
+
+The column that best names a thing finds likely partners among a sample of rows. Other columns are kept, and paired, if
+those partners agree on them (Bilke and Naumann, 2005). Where there are too few to tell, names and kinds decide.
+"""
+
+from .choice import Choice, Source, choose
+from .sample import sample_rows
+
+__all__ = ["Choice", "Source", "choose", "sample_rows"]

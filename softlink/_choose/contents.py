@@ -1,0 +1,156 @@
+"""What a sampled column holds, in the forms in which columns are compared with each other."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.arrays import Array, intern, starts_of
+from .._core.cells import SEPARATOR, Column, Reader, read_cells
+from .._core.grams import Letters, text_hashes
+from .._core.lines import interned_words, joined_tokens
+from .._core.repair import repaired
+from .._core.select import pick
+from .._core.spelling import Spelling, survey
+from ..fields import Field, Geo, Text
+from ..fields._infer import infer
+from ..fields._placeholders import without_placeholders
+from ..fields._profile import ColumnProfile
+from ..fields._scripts import romanised
+from ..fields._words import tokenize
+
+_SLOTS = 2**18  # Tokens are hashed, so that any two columns share their numbering.
+_LONGEST = 150  # Only so many characters of a cell are looked at.
+_MOSTLY_NUMBERS = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """One column of a sample, or several side by side, or one axis of a column of places."""
+
+    labels: tuple[Hashable, ...]
+    cells: Column  # As spelled in a standard way.
+    profile: ColumnProfile
+    kind: type[Field]
+    axis: int | None = None  # 0 for a latitude, and 1 for a longitude.
+
+    @classmethod
+    def of(cls, series: pd.Series, reader: Reader) -> "Content":
+        """Read a column. Raises TypeError or ValueError if it cannot be compared."""
+        cells = without_placeholders(repaired(read_cells(series, reader)))
+        clues = survey(cells, "auto")
+        profile = ColumnProfile.of(series.name, cells, "auto", clues)
+        kind = infer([profile])
+        is_standard = kind is Geo or series.dtype.kind in "iuf"
+        return cls((series.name,), cells if is_standard else Spelling.of(clues, None).apply(cells), profile, kind)
+
+    def among(self, sample: pd.DataFrame, reader: Reader) -> "Content":
+        """Return the same column in another sample, or an empty one if it cannot be read there."""
+        try:
+            parts = [Content.of(pick(sample, label, "on", "left"), reader) for label in self.labels]
+        except (TypeError, ValueError):
+            return replace(self, cells=Column(np.zeros(len(sample), np.int32), [""]))
+        whole = replace(reduce(Content.beside, parts), kind=self.kind)
+        return whole.axes()[self.axis or 0]
+
+    def beside(self, other: "Content") -> "Content":
+        """Return the two as one text."""
+        cells = Column(*intern(map(" ".join, zip(self.cells.texts(), other.cells.texts(), strict=True))))
+        return replace(self, labels=self.labels + other.labels, cells=cells, kind=Text)
+
+    def axes(self) -> list["Content"]:
+        """Split a column of places into its latitudes and longitudes. Leave any other whole."""
+        if self.kind is not Geo:
+            return [self]
+        places = self.cells.rewritten(Geo(None, errors="coerce").read)
+        return [
+            replace(
+                self, cells=places.with_values(place.partition(" ")[2 * axis] for place in places.values), axis=axis
+            )
+            for axis in (0, 1)
+        ]
+
+    @cached_property
+    def text(self) -> Column:
+        """Each row's words, in lower case and in Latin letters."""
+        values = [value[:_LONGEST].replace(SEPARATOR, " ") for value in self.cells.values]
+        return self.cells.with_values(map(romanised, joined_tokens(values, tokenize)))
+
+    @cached_property
+    def filled(self) -> Array:
+        """Mark the rows with a value."""
+        return np.asarray(np.array(list(map(bool, self.text.values)), bool)[self.text.codes])
+
+    @cached_property
+    def distinct(self) -> int:
+        """The number of distinct values."""
+        return len(np.unique(self.text.codes[self.filled]))
+
+    @cached_property
+    def numbers(self) -> Array | None:
+        """Each row's number, if the column is one of numbers."""
+        if not self.profile.clues["numeric"] and self.axis is None:
+            return None
+        values = pd.to_numeric(pd.Series(self.cells.values, dtype=object), errors="coerce").to_numpy(float)
+        numbers = np.where(np.isfinite(values), values, np.nan)[self.cells.codes]
+        return numbers if np.isfinite(numbers).sum() >= _MOSTLY_NUMBERS * max(self.filled.sum(), 1) else None
+
+    @cached_property
+    def vocabulary(self) -> tuple[Array, Array, list[str]]:
+        """Where each value's words start, their ids, and the distinct words."""
+        return interned_words(self.text.values)
+
+    @cached_property
+    def words(self) -> sparse.csr_array:
+        """A row for each row, which marks its words."""
+        starts, ids, words = self.vocabulary
+        return _marked(starts, text_hashes(words)[ids])[self.text.codes]
+
+    @cached_property
+    def trigrams(self) -> sparse.csr_array:
+        """The same for its trigrams."""
+        lengths, hashes = Letters.of([f" {value} " if value else "" for value in self.text.values]).grams(3)
+        # The first and the last trigram of a text are only padding and one letter.
+        ends = starts_of(lengths)
+        inner = np.ones(len(hashes), bool)
+        inner[ends[:-1][lengths > 0]] = inner[ends[1:][lengths > 0] - 1] = False
+        return _marked(starts_of(inner)[ends], pd.util.hash_array(hashes[inner]))[self.text.codes]
+
+    @cached_property
+    def surprisal(self) -> Array:
+        """How unlikely it is, in nats, that another row has each row's value by chance.
+
+        The words of a value are not independent, so they count for at most twice the value's own rarity.
+        """
+        rows = max(len(self.filled), 1)
+        holders = np.bincount(self.words.indices, minlength=_SLOTS)
+        by_words = self.words @ np.log(rows / np.maximum(holders, 1))
+        return np.asarray(np.minimum(by_words, 2 * np.log(rows / self.text.counts[self.text.codes])))
+
+
+def _marked(starts: Array, hashes: Array) -> sparse.csr_array:
+    slots = (hashes % np.uint64(_SLOTS)).astype(np.int32)
+    matrix = sparse.csr_array((np.ones(len(slots), np.float32), slots, starts), (len(starts) - 1, _SLOTS))
+    matrix.sum_duplicates()
+    return matrix.sign()
+
+
+def cosines(mine: Content, theirs: Content, i: Array, j: Array) -> Array:
+    """Return how alike the texts of some pairs of rows are, by their trigrams."""
+    a, b = mine.trigrams[i], theirs.trigrams[j]
+    sizes = np.diff(a.indptr) * np.diff(b.indptr)
+    return np.asarray(a.multiply(b).sum(axis=1) / np.sqrt(np.maximum(sizes, 1))).ravel()
+
+
+def content_similarities(left: list[Content], right: list[Content]) -> Array:
+    """Return how alike each two whole columns are, from 0 to 1: the Bhattacharyya coefficient of their trigrams."""
+
+    def shares(content: Content) -> sparse.csr_array:
+        slots, counts = np.unique(content.trigrams.indices, return_counts=True)
+        return sparse.csr_array((np.sqrt(counts / max(counts.sum(), 1)), slots, [0, len(slots)]), (1, _SLOTS))
+
+    a, b = (sparse.vstack(list(map(shares, side))) for side in (left, right))
+    return np.asarray((a @ b.T).toarray())

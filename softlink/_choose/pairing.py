@@ -1,0 +1,105 @@
+"""Which columns of two tables stand against each other."""
+
+from itertools import permutations
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from .._core.arrays import Array
+from .._core.pairs import Pairs
+from ..fields import Address, Company, Field, Person, Text
+from ..fields._infer import are_coordinates
+from .contents import Content, content_similarities, cosines
+from .hints import name_similarity
+from .partners import FEWEST, ColumnPair, Partners
+
+LEAST_RESEMBLANCE = 0.2
+DIVISIBLE: tuple[type[Field], ...] = Person, Address, Company, Text
+_BY_NAME, _BY_KIND = 0.25, 0.1  # What an equal name, and an equal kind, add to the similarity of two contents.
+_SHORTLIST = 4  # Each column is tried against so many.
+_LEAST_JOINING_GAIN, _LEAST_JOINED_SIMILARITY = 0.04, 0.6
+_MOST_PARTS = 6
+
+
+def resemblances(left: list[Content], right: list[Content]) -> Array:
+    """Rate each two columns by their contents, with their names and kinds as hints."""
+    hints = [[_BY_NAME * name_similarity(a, b) + _BY_KIND * (a.kind is b.kind) for b in right] for a in left]
+    return np.asarray(content_similarities(left, right) + hints).round(6)
+
+
+def assigned(left: list[Content], right: list[Content], merits: Array, least: float) -> dict[ColumnPair, float]:
+    """Give each column at most one partner, for the highest sum of merits. Squares favour one good pair over two."""
+    merits = np.where(merits >= least, merits, 0)
+    best = zip(*linear_sum_assignment(merits**2, maximize=True), strict=True)
+    return {ColumnPair(left[a], right[b]): float(merits[a, b]) for a, b in best if merits[a, b] > 0}
+
+
+def paired_by_partners(left: list[Content], right: list[Content], partners: Partners) -> list[ColumnPair]:
+    """Pair the columns on which partners agree. Those on which they show nothing are paired by their resemblance."""
+    if not left or not right:
+        return []
+    alike = resemblances(left, right)
+    ranks = [np.argsort(np.argsort(-alike, axis, kind="stable"), axis, kind="stable") for axis in (0, 1)]
+    merits = alike * (alike >= LEAST_RESEMBLANCE) / 100
+    for a, b in np.argwhere(np.minimum(*ranks) < _SHORTLIST):
+        agreement = partners.agreement(ColumnPair(left[a], right[b]))
+        if agreement.pairs >= FEWEST:
+            merits[a, b] += max(agreement.gain, 0) * (agreement.errors > 2)
+    return list(assigned(left, right, merits, 0))
+
+
+def with_parts(pair: ColumnPair, side: int, spare: list[Content], rows: Pairs) -> ColumnPair:
+    """Add spare columns to one side of a pair, for as long as that makes partners more alike in it."""
+    whole, parts = pair[1 - side], [pair[side]]
+    if whole.kind not in DIVISIBLE or len(whole.labels) > 1 or len(pair[side].labels) > 1:
+        return pair
+    own, other = (rows[at][pair.mine.filled[rows[0]] & pair.theirs.filled[rows[1]]] for at in (side, 1 - side))
+    if not len(own):
+        return pair
+    wanted = whole.trigrams[other]
+
+    def similarity(columns: list[Content]) -> float:
+        held = sum(column.trigrams[own] for column in columns).sign()
+        sizes = np.diff(held.indptr) * np.diff(wanted.indptr)
+        return float(np.mean(held.multiply(wanted).sum(axis=1).ravel() / np.sqrt(np.maximum(sizes, 1))))
+
+    spare = [column for column in spare if column.axis is None and cosines(column, whole, own, other).mean() > 0]
+    while spare and len(parts) < _MOST_PARTS:
+        best = max(spare, key=lambda column: similarity([*parts, column]))
+        if similarity([*parts, best]) < similarity(parts) + _LEAST_JOINING_GAIN:
+            break
+        parts.append(spare.pop(spare.index(best)))
+    if similarity(parts) < _LEAST_JOINED_SIMILARITY:
+        return pair
+    joined, *rest = _in_reading_order(parts, whole, own, other)
+    for part in rest:
+        joined = joined.beside(part)
+    return ColumnPair(whole, joined) if side else ColumnPair(joined, whole)
+
+
+def _in_reading_order(parts: list[Content], whole: Content, own: Array, other: Array) -> list[Content]:
+    """Order the parts as the whole has them. A name is read with its given name first."""
+    read = Person(None).read if whole.kind is Person else str.lower
+    texts = list(map(read, whole.cells.take(other).texts()))
+
+    def place(part: Content) -> float:
+        found = [text.find(value) for text, value in zip(texts, part.text.take(own).texts(), strict=True) if value]
+        return float(np.mean([at for at in found if at >= 0] or [np.inf]))
+
+    return sorted(parts, key=place)
+
+
+def places_among(pairs: list[ColumnPair]) -> list[tuple[ColumnPair, ColumnPair]]:
+    """Return each two pairs of columns that are a latitude and a longitude in either table."""
+    found: list[tuple[ColumnPair, ColumnPair]] = []
+    for first, second in permutations(pairs, 2):
+        is_free = not any(first in place or second in place for place in found)
+        if is_free and any(map(_are_axes, first, second)) and all(one.numbers is not None for one in first + second):
+            found.append((first, second))
+    return found
+
+
+def _are_axes(first: Content, second: Content) -> bool:
+    if first.labels == second.labels:
+        return (first.axis, second.axis) == (0, 1)
+    return are_coordinates(first.profile, second.profile)
