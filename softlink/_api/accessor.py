@@ -34,8 +34,8 @@ class TableAccessor:
         ----------
         right : DataFrame, optional
             The other table. Without it, each link is (later row, earlier row) of this one.
-        on : label, field or list of them
-            The columns to compare.
+        on : label, field or list of them, optional
+            The columns to compare. Default: softlink chooses them, and says which in the result's `attrs`.
         **options
             `left_on`, `right_on`, `block_on`, `candidates`, `measure`, `weights`, `min_probability`,
             `min_score`, `relationship`, `top_k`, `classifier`, `labels`, `reader`, `n_jobs` and
@@ -76,8 +76,8 @@ class TableAccessor:
             The other table.
         how : {"inner", "left", "right", "outer"}, default "inner"
             Which unlinked rows to keep.
-        on : label, field or list of them
-            The columns to compare.
+        on : label, field or list of them, optional
+            The columns to compare. Default: softlink chooses them, and says which in the result's `attrs`.
         suffixes : pair of str, default ("_x", "_y")
             For columns that both tables have, the compared ones included.
         sort : bool, default False
@@ -110,8 +110,8 @@ class TableAccessor:
 
         Parameters
         ----------
-        on : label, field or list of them
-            The columns to compare.
+        on : label, field or list of them, optional
+            The columns to compare. Default: softlink chooses them, and says which in the result's `attrs`.
         **options
             As for `match`, but for `relationship` and `top_k`.
 
@@ -141,8 +141,8 @@ class TableAccessor:
 
         Parameters
         ----------
-        on : label, field or list of them
-            The columns to compare.
+        on : label, field or list of them, optional
+            The columns to compare. Default: softlink chooses them, and says which in the result's `attrs`.
         subset : label, field or list of them
             Another name for `on`, as in pandas.
         keep : {"central", "first", "last", "complete", False}, default "central"
@@ -187,8 +187,8 @@ class TableAccessor:
 
         Parameters
         ----------
-        on : label, field or list of them
-            The columns to compare.
+        on : label, field or list of them, optional
+            The columns to compare. Default: softlink chooses them, and says which in the result's `attrs`.
         agg : dict, optional
             From a column to what `groupby.agg` takes for it, such as "sum", in place of the vote.
         prefer : label, list of labels or dict, optional
@@ -270,8 +270,8 @@ class TableAccessor:
         ----------
         right : DataFrame, optional
             The other table.
-        on : label, field or list of them
-            The columns to compare.
+        on : label, field or list of them, optional
+            The columns to compare. Default: softlink chooses them.
         pair : tuple
             (left label, right label).
         **options

@@ -12,6 +12,7 @@ from .._core.files import FilePath
 from .._review.result import Result
 from ..fields import Field
 from . import audit, entities, frames, merge, review, schema, summary
+from .choosing import sources_of, with_choice, with_columns
 from .consolidate import Agg, Prefer, consolidate
 from .explanation import Explanation
 from .fit import Fit
@@ -33,8 +34,9 @@ class Linker:
     ----------
     on : label, field or list of them, optional
         The columns to compare, named alike in both tables. See `softlink.fields`.
+        Default: softlink chooses and pairs them; `fields_` and the summary say how.
     left_on, right_on : label, field or list of them, optional
-        The same, where their names differ.
+        The same, where their names differ. Given only one, softlink finds the other.
     block_on : label or list of labels, optional
         Columns that must be equal. All pairs within a block are compared, unless `candidates` says otherwise.
     must_agree : label or list of labels, optional
@@ -92,7 +94,7 @@ class Linker:
     @spelled_out
     def __init__(self, on: Columns = None, **keywords: Unpack[Linking]) -> None:
         self._on, self._keywords = on, keywords
-        self._options = parse(on, keywords)
+        self._options = parse(on, keywords, may_lack=True)
         self._labels: object = keywords.get("labels")
         self._fit: Fit | None = None
         self._lesson: Lesson | None = None  # Answers that the fit does not hold yet.
@@ -127,9 +129,13 @@ class Linker:
         1
         """
         # Parsed again, because a measure may have been fitted since. From here on, edits to it change nothing.
-        options = parse(self._on, self._keywords)
+        options = parse(self._on, self._keywords, may_lack=True)
         if labels is None:
             self._catch_up()
+        if options.lacks_columns:
+            # Labels know their rows by the compared values, so those must stay.
+            is_bound = labels is None and self._fit is not None and self._fit.labels.labels
+            options = self._fitted.asked if is_bound else with_columns(options, sources_of(left, right))
         self._keep(Fit.of(options, left, right, self._labels if labels is None else labels))
         self._skipped = []
         return self
@@ -193,7 +199,9 @@ class Linker:
         >>> linker.match({"name": "Quay, Zinc"})["name_right"].tolist()
         ['Zinc Quay']
         """
-        return frames.match_frame(self._result(left, right, top_k=top_k, min_probability=min_probability))
+        return with_choice(
+            frames.match_frame(self._result(left, right, top_k=top_k, min_probability=min_probability)), self._options
+        )
 
     def merge(
         self,
@@ -235,7 +243,7 @@ class Linker:
         ['name_x', 'name_y', 'id', 'score', 'probability']
         """
         join = merge.Join(how, suffixes, sort, indicator, validate)
-        return merge.merge(self._result(left, right), join)
+        return with_choice(merge.merge(self._result(left, right), join), self._options)
 
     def dedupe(self) -> pd.Series:
         """Return the cluster of each row of the one fitted table.
@@ -250,7 +258,7 @@ class Linker:
         >>> Linker(on="code").fit(pd.DataFrame({"code": ["Q7", "K2", "q7"]})).dedupe().tolist()
         [0, 1, 0]
         """
-        return entities.dedupe(self._fitted)
+        return with_choice(entities.dedupe(self._fitted), self._options)
 
     def clusters(self) -> pd.DataFrame:
         """Return the cluster of each row of the one fitted table, and how sure that is.
@@ -269,7 +277,7 @@ class Linker:
         0        0          1.0   <NA>                NaN
         1        0          1.0   <NA>                NaN
         """
-        return entities.clusters(self._fitted)
+        return with_choice(entities.clusters(self._fitted), self._options)
 
     def drop_duplicates(self, *, keep: str | Literal[False] = "central", ignore_index: bool = False) -> pd.DataFrame:
         """Return one row for each cluster of the one fitted table.
@@ -292,7 +300,7 @@ class Linker:
         >>> Linker(on="code").fit(table).drop_duplicates(keep="complete").index.tolist()
         [1]
         """
-        return entities.drop_duplicates(self._fitted, keep, ignore_index)
+        return with_choice(entities.drop_duplicates(self._fitted, keep, ignore_index), self._options)
 
     def consolidate(self, *, agg: Agg = None, prefer: Prefer = None, indicator: bool = False) -> pd.DataFrame:
         """Return one row for each cluster of the one fitted table, made of its commonest values.
@@ -320,7 +328,7 @@ class Linker:
         >>> Linker(on="code").fit(table).consolidate().to_dict("records")
         [{'code': 'Q7', 'size': 3.0}]
         """
-        return consolidate(self._fitted, agg, prefer, indicator)
+        return with_choice(consolidate(self._fitted, agg, prefer, indicator), self._options)
 
     def explain(
         self, pair: tuple[Hashable, Hashable], left: NewRows = None, right: pd.DataFrame | None = None
@@ -503,7 +511,7 @@ class Linker:
 
     @property
     def fields_(self) -> list[Field]:
-        """The fields of the left table, inferred ones included."""
+        """The fields, chosen and inferred ones included, as `on` takes them."""
         return [copy.copy(field) for field in self._fitted.spec.fields[0]]
 
     @property

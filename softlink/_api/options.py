@@ -111,6 +111,12 @@ class Options:
     limits: LinkLimits
     n_jobs: int | None
     progress: bool | None
+    left_out: Mapping[str, str] | None = None  # If softlink chose the columns, its reason for each of the others.
+
+    @property
+    def lacks_columns(self) -> bool:
+        """Whether the columns of either table are still to be chosen."""
+        return "on" not in self.keywords and not {"left_on", "right_on"} <= self.keywords.keys()
 
     def work(self) -> Work:
         """Return the threads and progress bar for one call."""
@@ -145,12 +151,16 @@ class Options:
             raise ValueError("top_k and relationship limit links, not clusters. Leave them out, or use match.")
 
 
-def parse(on: Columns, keywords: Mapping[str, object], allowed: type[Comparing] = Linking) -> Options:
-    """Check the keywords of a call. The result shares nothing that the user might change later."""
+def parse(
+    on: Columns, keywords: Mapping[str, object], allowed: type[Comparing] = Linking, may_lack: bool = False
+) -> Options:
+    """Check the keywords of a call, which `may_lack` columns. The result shares nothing that the user might change."""
     _check_names(keywords, list(allowed.__annotations__))
     stated = {name: _snapshot(value) for name, value in {"on": on, **keywords}.items() if _is_stated(name, value)}
     value: dict[str, Any] = DEFAULTS | stated
 
+    if not may_lack and on is None and (value["left_on"] is None or value["right_on"] is None):
+        raise ValueError("Name the columns to compare: pass on=, or both left_on= and right_on=.")
     spec = _column_spec(value)
     source = _source(value["candidates"], blocked=bool(spec.blocks))
     _check_classifier(value["classifier"])
@@ -224,13 +234,15 @@ def _snapshot(value: object) -> object:
 
 
 def _paired_fields(on: Columns, left_on: Columns, right_on: Columns) -> Fields:
-    """Resolve `on`, `left_on` and `right_on` as `pandas.merge` does."""
+    """Resolve `on`, `left_on` and `right_on` as `pandas.merge` does. If one side is open, the other stands in."""
     if on is not None:
         if left_on is not None or right_on is not None:
             raise ValueError("Pass on=, or left_on= with right_on=, but not both.")
         return _fields("on", on), [field._on_the_right() for field in _fields("on", on)]
     if left_on is None or right_on is None:
-        raise ValueError("Name the columns to compare: pass on=, or both left_on= and right_on=.")
+        argument, named = ("right_on", right_on) if left_on is None else ("left_on", left_on)
+        fields = [] if named is None else _fields(argument, named)
+        return fields, fields
     left, right = _fields("left_on", left_on), _fields("right_on", right_on)
     if len(left) != len(right):
         raise ValueError(f"left_on has {len(left)} columns and right_on has {len(right)}; they must pair up.")
@@ -255,7 +267,7 @@ def _by_field(argument: str, mapping: Mapping[Any, Any], fields: Fields) -> list
 
 def _measures(measure: Any, fields: Fields) -> list[Measure | None]:
     if isinstance(measure, Mapping):
-        chosen = _by_field("measure", measure, fields)
+        chosen = _by_field("measure", measure, fields) if fields[0] else []
     else:  # One measure for all is a measure of text, and leaves a field such as Geo its own.
         checked = None if measure is None else as_measure(measure)
         chosen = [checked if mine.in_text and theirs.in_text else None for mine, theirs in zip(*fields, strict=True)]
@@ -265,6 +277,8 @@ def _measures(measure: Any, fields: Fields) -> list[Measure | None]:
 def _field_weights(weights: Any, fields: Fields) -> Array | None:
     if weights is None:
         return None
+    if not fields[0]:
+        raise ValueError("weights needs to know the columns. Name them in on=, or leave weights out.")
     kinds = Mapping | pd.Series | list | tuple | np.ndarray
     check_type("weights", weights, kinds, "a list or a dict with a number for each column")
     listed = _by_field("weights", weights, fields) if isinstance(weights, Mapping | pd.Series) else list(weights)

@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ from .options import Options, parse
 
 _FORMAT, VERSION = "softlink.Linker", 2
 _KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled", "labels", "model", "totals")
+_LATER_KEYS = ("checksum", "left out")  # Older files of this version lack them.
 
 
 def save(fit: Fit, path: FilePath) -> None:
@@ -41,6 +43,7 @@ def save(fit: Fit, path: FilePath) -> None:
         "version": VERSION,
         "options": written,
         "code": code,
+        "left out": options.left_out,
         "left": write_table(_named(fit.left, options, 0)),
         "right": None if fit.right is None else write_table(_named(fit.right, options, 1)),
         "filled": fit.filled_cells().tolist() if fit.right is None else None,
@@ -59,13 +62,14 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
     with reporting_damage(path):
         keywords = {name: settings.read(value) for name, value in document["options"].items()}
         code = dict(document["code"])
+        left_out = document["left out"] and {str(name): str(reason) for name, reason in document["left out"].items()}
         left, right = read_table(document["left"]), document["right"] and read_table(document["right"])
         reference = left if right is None else right
         labelled, given = _read_pairs(document, len(left), len(reference))
         if given is not None:
             keywords["candidates"] = pair_index(left.index, reference.index, *given)
     keywords |= _checked_code(supplied, code, keywords, path)
-    options = parse(keywords.pop("on", None), keywords)
+    options = replace(parse(keywords.pop("on", None), keywords), left_out=left_out)
     options.spec.check_tables(left, right)
     with reporting_damage(path):
         labels = _read_labels(document["labels"]) or KnownLabels.bind(labelled, options.spec, left, right)
@@ -130,7 +134,7 @@ def _current(document: Json, path: FilePath) -> Json:
             raise KeyError("format")
         if (version := document["version"]) <= VERSION:
             document = from_version_1(document) if version == 1 else document
-            return {key: document[key] for key in _KEYS} | {"checksum": document.get("checksum")}
+            return {key: document[key] for key in _KEYS} | {key: document.get(key) for key in _LATER_KEYS}
     raise ValueError(
         f"path={str(path)!r} has format version {version}, newer than the version {VERSION} "
         "that this softlink reads. Upgrade softlink."

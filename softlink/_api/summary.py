@@ -12,6 +12,7 @@ from .._cluster import observed_relationship, row_counts
 from .._core.arrays import distinct
 from .._model import constants as const
 from ..fields._steady import LaggedDate, ScaledNumber
+from .choosing import by_reason
 from .fit import Fit
 from .markup import block, table
 from .options import DEFAULTS, Options
@@ -37,6 +38,7 @@ def summary(fit: Fit) -> pd.Series:
         **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in fields},
         **{f"steady difference in {one.field.name}": str(one.kind) for one in fields if isinstance(one.kind, _STEADY)},
         "transactions": None if day is None else f"rows of two days in {fields[day].field.name} are never linked",
+        "left out": by_reason(fit.asked.left_out or {}),
         "no evidence from": ", ".join(map(str, _idle_fields(fit))),
         "doubt": fit.linkage.model.doubt,
         "more answers": _prospect(fit.linkage.model.gain),

@@ -14,7 +14,14 @@ pytest.importorskip("anywidget", reason="needs the widget extra")
 pytestmark = pytest.mark.filterwarnings("ignore:softlink is unsure")
 
 LEFT, RIGHT, TRUTH = messy(60)
-NAMES = ["Oak Mill Bakery", "Oak Mill Bakery Ltd", "Oak Mill Bakerry", "OAK MILL BAKERY", "Zinc Quay Marine", "ZQM Boats"]
+NAMES = [
+    "Oak Mill Bakery",
+    "Oak Mill Bakery Ltd",
+    "Oak Mill Bakerry",
+    "OAK MILL BAKERY",
+    "Zinc Quay Marine",
+    "ZQM Boats",
+]
 TABLE = pd.concat([frame(*NAMES), spellings(30)], ignore_index=True)
 
 
