@@ -8,9 +8,10 @@ from typing import Unpack
 
 import pandas as pd
 
+from ._api.choosing import with_columns
 from ._api.consolidate import Agg, Prefer, check_consolidating
 from ._api.merge import Join, Suffixes
-from ._api.options import Columns, Linking, parse
+from ._api.options import Columns, Linking, Options, parse
 from ._core.select import check_table
 
 try:
@@ -27,6 +28,7 @@ except ModuleNotFoundError as error:
 
 from ._dask import entities, frames, ids
 from ._dask.driver import link
+from ._dask.samples import source_of
 
 __all__: list[str] = []
 
@@ -39,6 +41,12 @@ class DaskAccessor:
 
     def __init__(self, table: dd.DataFrame) -> None:
         self._table = table
+
+    def _options(self, right: dd.DataFrame | pd.DataFrame | None, on: Columns, keywords: Linking) -> Options:
+        options = parse(on, keywords, may_lack=True)
+        if not options.lacks_columns:
+            return options
+        return with_columns(options, [source_of(table) for table in (self._table, right) if table is not None])
 
     def match(
         self, right: dd.DataFrame | pd.DataFrame | None = None, on: Columns = None, **options: Unpack[Linking]
@@ -60,7 +68,7 @@ class DaskAccessor:
         >>> table.softcard.match(pd.DataFrame({"name": ["Quay, Zinc"]}), on="name").compute().index.tolist()
         [(1, 0)]
         """
-        parsed = parse(on, options)
+        parsed = self._options(right, on, options)
         return frames.match_frame(
             link(frames.links_of_group, self._table, right, parsed, options.get("labels")), parsed
         )
@@ -96,7 +104,7 @@ class DaskAccessor:
         join = Join(how, suffixes, indicator=indicator, validate=validate)
         if right is None:
             check_table("right", right)
-        parsed = parse(on, options)
+        parsed = self._options(right, on, options)
         linked = link(frames.links_of_group, self._table, right, parsed, options.get("labels"))
         return frames.merged_frame(linked, parsed, join)
 
@@ -119,7 +127,7 @@ class DaskAccessor:
         >>> table.softcard.dedupe(on="code").compute().tolist()
         [0, 1, 0]
         """
-        parsed = parse(on, options)
+        parsed = self._options(None, on, options)
         parsed.check_clustering()
         table = self._table.optimize()  # Or Dask might read other partitions than its divisions speak of.
         linked = link(entities.clusters_of_group, table, None, parsed, options.get("labels"))
@@ -156,7 +164,7 @@ class DaskAccessor:
         [4, 2]
         """
         check_consolidating(self._table._meta, agg, prefer, indicator)
-        parsed = parse(on, options)
+        parsed = self._options(None, on, options)
         parsed.check_clustering()
         finish = partial(entities.golden_of_group, agg, prefer, indicator)
         return entities.golden_frame(link(finish, self._table, None, parsed, options.get("labels"), whole_rows=True))
