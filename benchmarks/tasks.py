@@ -90,8 +90,8 @@ def shuffled(path, seed):
     return pd.Index(table.pop("id")), table
 
 
-def load(data, *wanted):
-    """Yield the named tasks or groups, or all of them."""
+def load(data, *wanted, whole=False):
+    """Yield the named tasks or groups, or all of them. With `whole`, the tables keep all their columns."""
     for name, spec in json.loads((data / "tasks.json").read_text()).items():
         if wanted and not {name, name.split("/")[0]} & set(wanted):
             continue
@@ -99,7 +99,8 @@ def load(data, *wanted):
         if spec["kind"] == "dedupe":
             ids, table = shuffled(folder / "records.csv", 0)
             clusters = pd.read_csv(folder / "clusters.csv", dtype=str).set_index("id")["cluster"]
-            yield Task(name, table[on], None, pd.factorize(clusters[ids])[0], spec["family"], spec["baseline"])
+            table = table if whole else table[on]
+            yield Task(name, table, None, pd.factorize(clusters[ids])[0], spec["family"], spec["baseline"])
         else:
             (left_ids, left), (right_ids, right) = (
                 shuffled(folder / "left.csv", 0),
@@ -107,8 +108,9 @@ def load(data, *wanted):
             )
             pairs = pd.read_csv(folder / "matches.csv", dtype=str).drop_duplicates()
             truth = np.array([left_ids.get_indexer(pairs["left_id"]), right_ids.get_indexer(pairs["right_id"])])
-            right = right[spec.get("right_on", on)].set_axis(on, axis=1)
-            yield Task(name, left[on], right, truth, spec["family"], spec["baseline"], spec.get("right_on"))
+            if not whole:
+                left, right = left[on], right[spec.get("right_on", on)].set_axis(on, axis=1)
+            yield Task(name, left, right, truth, spec["family"], spec["baseline"], spec.get("right_on"))
 
 
 def print_table(table):
