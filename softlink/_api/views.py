@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._model import START
 from .._review.explain_account import Account
-from .._review.explain_highlight import Piece
+from .._review.explain_highlight import Passage
 from .._review.explain_wording import label_text, percent, plain
 from .markup import block, table
 
@@ -72,7 +72,7 @@ def _similarities(account: Account) -> list[str]:
 def as_text(account: Account) -> str:
     """Return the account for a terminal, with what differs in brackets."""
 
-    def bracketed(pieces: list[Piece]) -> str:
+    def bracketed(pieces: list[Passage]) -> str:
         return "".join(f"[{text}]" if mark == "differs" else text for text, mark in pieces) or "(missing)"
 
     values = []
@@ -110,7 +110,7 @@ def as_html(account: Account) -> str:
         [escape(plain(name)), _marked(left), _marked(right), similarity]
         for (name, left, right), similarity in zip(account.values, _similarities(account), strict=True)
     ]
-    key = _marked([Piece("shared", "shared"), Piece(" ", None), Piece("differs", "differs")])
+    key = _marked([Passage("shared", "shared"), Passage(" ", None), Passage("differs", "differs")])
     html += table(["", *account.row_names, "similarity"], values, [3], f"<small>{key}</small>")
     steps, cutoff = _waterfall(account)
     if steps:
@@ -124,7 +124,7 @@ def as_html(account: Account) -> str:
     return block(html)
 
 
-def _marked(pieces: list[Piece]) -> str:
+def _marked(pieces: list[Passage]) -> str:
     spans = (f'<span style="{_MARKS[mark]}">{escape(text)}</span>' if mark else escape(text) for text, mark in pieces)
     return "".join(spans) or f'<i style="{_FAINT}">missing</i>'
 

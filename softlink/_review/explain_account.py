@@ -13,7 +13,7 @@ from .._core.pairs import Pairs
 from .._core.work import Work
 from .._model import Contributions
 from .._preprocess import Tables
-from .explain_highlight import Piece
+from .explain_highlight import Passage
 from .explain_lost import find, judged_among, lost_at, rivals_of, shared_end
 from .explain_tokens import token_tables
 from .explain_verdict import Case, verdict
@@ -41,7 +41,7 @@ class Account:
     same_cluster: bool | None
     # For display only.
     row_names: tuple[str, str]
-    values: list[tuple[Hashable, list[Piece], list[Piece]]]  # Each field's name and two marked values.
+    values: list[tuple[Hashable, list[Passage], list[Passage]]]  # Each field's name and two marked values.
     rival_texts: list[tuple[str, str, str]]  # Whose rival it is, who, and how likely.
 
 

@@ -14,7 +14,7 @@ _MOST_JOINED = 4  # So many neighbouring words may be written as one on the othe
 _SHORT_NUMBER = 4  # "12" and "16" are other numbers, not one number with a slip.
 
 
-class Piece(NamedTuple):
+class Passage(NamedTuple):
     """A stretch of a value. Spaces and punctuation have no mark."""
 
     text: str
@@ -58,12 +58,12 @@ class _Value:
         for at in chain(*words):
             self.marks[at] = None
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[Passage]:
         stretches = groupby(zip(self.letters, self.marks, strict=True), lambda letter: letter[1])
-        return [Piece("".join(letter for letter, _ in letters), mark) for mark, letters in stretches]
+        return [Passage("".join(letter for letter, _ in letters), mark) for mark, letters in stretches]
 
 
-def highlight(left: str, right: str, read: Callable[[str], str] = str) -> tuple[list[Piece], list[Piece]]:
+def highlight(left: str, right: str, read: Callable[[str], str] = str) -> tuple[list[Passage], list[Passage]]:
     """Cut two short texts into marked pieces. Words and phrases are also shared if `read` gives them one spelling."""
     a, b = _Value(left), _Value(right)
     _meet_equal(a, b, "".join)
@@ -74,7 +74,7 @@ def highlight(left: str, right: str, read: Callable[[str], str] = str) -> tuple[
     return a.pieces(), b.pieces()
 
 
-def highlight_code(left: str, right: str) -> tuple[list[Piece], list[Piece]]:
+def highlight_code(left: str, right: str) -> tuple[list[Passage], list[Passage]]:
     """Mark two codes letter by letter, wherever they have spaces and punctuation."""
     a, b = _Value(left), _Value(right)
     a.unmet, b.unmet = [list(chain(*a.unmet))], [list(chain(*b.unmet))]

@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.cells import SEVERAL
 from .._core.pairs import SIDES
 from ..fields import Address, Code, Company, Date, Field, Geo, Number, Person, Phone, Text
-from .explain_highlight import Mark, Piece, highlight, highlight_code
+from .explain_highlight import Mark, Passage, highlight, highlight_code
 from .result import Result
 
 _LONGEST = 80
@@ -72,12 +72,12 @@ def row_described(result: Result, side: int, row: int) -> str:
 
 def marked(
     kind: Field, left: object, right: object, similarity: float, are_several: bool = False
-) -> tuple[list[Piece], list[Piece]]:
+) -> tuple[list[Passage], list[Passage]]:
     """Cut two values into marked pieces. Those that read the same share everything, however they are spelled."""
     mine, theirs = plain(left, _LONGEST_MARKED), plain(right, _LONGEST_MARKED)
 
-    def wholly(mark: Mark) -> tuple[list[Piece], list[Piece]]:
-        return [Piece(mine, mark)], [Piece(theirs, mark)]
+    def wholly(mark: Mark) -> tuple[list[Passage], list[Passage]]:
+        return [Passage(mine, mark)], [Passage(theirs, mark)]
 
     if np.isnan(similarity):
         return wholly(None)
