@@ -3,28 +3,34 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
-from .._choose import Source, choose, sample_rows
 from .._core.pairs import SIDES
 from .._core.select import check_table
 from .options import Options, parse
 
+if TYPE_CHECKING:
+    from .._choose import Sampler
+
 Table = TypeVar("Table", pd.DataFrame, pd.Series)
 
 
-def sources_of(left: pd.DataFrame, right: pd.DataFrame | None) -> list[Source]:
+def sources_of(left: pd.DataFrame, right: pd.DataFrame | None) -> "list[Sampler]":
     """Offer samples of one pandas table or two."""
+    from .._choose import Sampler, sample_rows  # It loads SciPy, which calls that name their columns may not need.
+
     tables = [left] if right is None else [left, right]
     for side, table in zip(SIDES, tables, strict=False):
         check_table(side, table)
-    return [Source(len(table), partial(sample_rows, table)) for table in tables]
+    return [Sampler(len(table), partial(sample_rows, table)) for table in tables]
 
 
-def with_columns(options: Options, sources: list[Source]) -> Options:
+def with_columns(options: Options, sources: "list[Sampler]") -> Options:
     """Return the options as if the user had named the columns that softlink chooses."""
+    from .._choose import choose
+
     spec, keywords = options.spec, dict(options.keywords)
     named = [keywords.pop(f"{side}_on", None) for side in SIDES]
     if len(sources) == 1 and spec.names:

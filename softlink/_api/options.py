@@ -15,9 +15,10 @@ from .._core.arrays import Array
 from .._core.cells import Reader, check_reader
 from .._core.checks import check_choice, check_flag, check_integer, check_number, check_type, suggestion
 from .._core.files import FilePath
+from .._core.kernel import Policy
 from .._core.pairs import EXCLUSIVE, Pairs
 from .._core.select import column_names
-from .._core.work import Work
+from .._core.work import Work, is_watched
 from .._preprocess import ColumnSpec
 from .._review.positions import positions
 from ..fields import Field
@@ -120,6 +121,7 @@ class Options:
 
     def work(self) -> Work:
         """Return the threads and progress bar for one call."""
+        Policy.announces = is_watched() if self.progress is None else self.progress
         return Work(self.n_jobs, self.progress)
 
     def given_pairs(self, left: pd.DataFrame, right: pd.DataFrame | None) -> Pairs | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._core.arrays import Array, joined
 from .._core.hashes import locate_sorted
-from .._core.kernel import kernel, prefetch, step
+from .._core.kernel import kernel, prefetch, step, u
 from .._core.work import Work, even_spans
 from .._preprocess import Near, Searchable, Unique
 from .._preprocess.blocking_keys import is_half
@@ -181,7 +181,8 @@ def _rarest(
     own_keys: Array, keys: Array, records: Array, budget: int, spent: Array, chosen: Array
 ) -> tuple[int, int, int]:
     """Choose the keys that the budget allows. Return their number, what is left of it, and the next rarest or -1."""
-    spent[:] = 0
+    for level in range(_LEVELS):
+        spent[level] = 0
     for at in own_keys:
         spent[keys[at].level] += keys[at].holders
         prefetch(records, keys[at].start)
@@ -216,7 +217,7 @@ def _add_gains(
         gain, told = gains[key.level], told | key.is_telling
         for entry in range(key.start, key.stop):
             other = records[entry]
-            touched[np.uint64(count)] = other  # It stays only if it is new, which needs no branch.
+            touched[u(count)] = other  # It stays only if it is new, which needs no branch.
             count += sums[other] == 0
             sums[other] += gain
     return count, told
@@ -230,12 +231,12 @@ def _select(
 
     It takes whole bands of value from the top, so that only the records of the last band have to be sorted.
     """
-    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
     top = 0
     for at in range(count):
-        bands[at] = np.float32(values[at]).view(np.int32) >> _BAND_BIT
+        bands[at] = int(np.float32(values[at]).view(np.int32)) >> _BAND_BIT
         top = max(top, bands[at])
-    tally[:] = 0
+    for band in range(_BANDS):
+        tally[band] = 0
     for at in range(count):
         tally[u(min(top - bands[at], _BANDS - 1))] += 1
     whole, sure = 0, 0
@@ -269,7 +270,7 @@ def _rank(
     dense: Array, values: Array, found: Array, closeness: Array,
 ) -> None:  # fmt: skip
     """Keep the records of each shortlist that share the most trigram weight, the closest first."""
-    u, length = np.uint64, shortlists.shape[1]
+    length = shortlists.shape[1]
     for out in range(len(found)):
         first, end = a_starts[offset + out], a_starts[offset + out + 1]
         for at in range(first, end):
@@ -286,13 +287,13 @@ def _rank(
             if other >= 0:
                 shared = 0
                 for entry in range(b_starts[u(other)], b_starts[u(other + 1)]):
-                    shared += dense[np.uint32(b_grams[u(entry)])]
+                    shared += dense[u(b_grams[u(entry)])]
                 values[at], listed = (shared + 1e-6) * scales[u(other)], listed + 1
         # Counting the closer ones takes more steps than sorting, but no branch.
         for at in range(listed):
             place, value = 0, values[at]
             for rival in range(listed):
-                place += (values[u(rival)] > value) | ((values[u(rival)] == value) & (rival < at))
+                place += int(values[u(rival)] >= value if rival < at else values[u(rival)] > value)
             if place < found.shape[1]:
                 found[out, place], closeness[out, place] = shortlists[out, at], value
         for at in range(first, end):

@@ -4,7 +4,7 @@ The column that best names a thing finds likely partners among a sample of rows.
 those partners agree on them (Bilke and Naumann, 2005). Where there are too few to tell, names and kinds decide.
 """
 
-from .choice import Choice, Source, choose
+from .choice import Choice, Sampler, choose
 from .sample import sample_rows
 
-__all__ = ["Choice", "Source", "choose", "sample_rows"]
+__all__ = ["Choice", "Sampler", "choose", "sample_rows"]

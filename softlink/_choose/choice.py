@@ -34,7 +34,7 @@ _OF_THE_ROW = "it seems to be about the row, and not the thing"
 Item: TypeAlias = Hashable | Field
 
 
-class Source(NamedTuple):
+class Sampler(NamedTuple):
     """A table, of which only samples are seen."""
 
     rows: int
@@ -57,7 +57,7 @@ class _Columns(NamedTuple):
     reasons: dict[Hashable, str]
 
 
-def choose(sources: list[Source], ruled: Collection[Hashable], reader: Reader) -> Choice:
+def choose(sources: list[Sampler], ruled: Collection[Hashable], reader: Reader) -> Choice:
     """Choose the columns of one table or two. Those that are `ruled` serve another keyword."""
     samples = [source.sample(_FIRST_ROWS, ()) for source in sources]
     tables = [
@@ -78,7 +78,7 @@ def choose(sources: list[Source], ruled: Collection[Hashable], reader: Reader) -
     return _judged(sources, tables, *partners)
 
 
-def _read(source: Source, sample: pd.DataFrame, side: str, ruled: Collection[Hashable], reader: Reader) -> _Columns:
+def _read(source: Sampler, sample: pd.DataFrame, side: str, ruled: Collection[Hashable], reader: Reader) -> _Columns:
     if source.named is not None:
         named = [content for field in source.named for content in _named(field, sample, side, reader)]
         return _Columns(named, {})
@@ -137,7 +137,7 @@ def _nothing_fits(left: list[Content], right: list[Content]) -> ValueError:
     )
 
 
-def _resampled(source: Source, table: _Columns, name: Content, reader: Reader) -> dict[Content, Content]:
+def _resampled(source: Sampler, table: _Columns, name: Content, reader: Reader) -> dict[Content, Content]:
     """Return each column in a larger sample, in which rows with the same name are drawn together, in both tables."""
     if source.rows <= _FIRST_ROWS:
         return {column: column for column in table.usable}
@@ -145,7 +145,7 @@ def _resampled(source: Source, table: _Columns, name: Content, reader: Reader) -
     return {column: column.among(sample, reader) for column in table.usable}
 
 
-def _judged(sources: list[Source], tables: list[_Columns], partners: Partners, usable: list[list[Content]]) -> Choice:
+def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, usable: list[list[Content]]) -> Choice:
     """Keep the columns on which the partners agree."""
     name, *others = partners.evidence
     if len(sources) == 2:
@@ -204,7 +204,7 @@ def _agrees(agreement: Agreement, one_table: bool) -> bool:
 
 
 def _with_parts(
-    kept: list[ColumnPair], sources: list[Source], usable: list[list[Content]], partners: Partners
+    kept: list[ColumnPair], sources: list[Sampler], usable: list[list[Content]], partners: Partners
 ) -> list[ColumnPair]:
     """Let one column stand against several."""
     rows, _ = partners.likeliest()
@@ -216,7 +216,7 @@ def _with_parts(
     return kept
 
 
-def _as_arguments(pairs: list[ColumnPair], sources: list[Source]) -> tuple[list[Item], list[Item]]:
+def _as_arguments(pairs: list[ColumnPair], sources: list[Sampler]) -> tuple[list[Item], list[Item]]:
     """Write pairs of columns as a user would. A bare name leaves its field to be inferred from the whole table."""
     places = dict(pairing.places_among(pairs))
     items: list[tuple[Item, Item]] = []

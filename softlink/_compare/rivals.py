@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._core.arrays import Array, blockwise, group_by
-from .._core.kernel import kernel, prefetch
+from .._core.kernel import kernel, prefetch, u
 from ..measures._kernels import dot_products
 from .evidence import Evidence
 
@@ -112,7 +112,7 @@ def _keep_highest(nodes: Array, values: Array, highest: Array) -> None:
     last = highest.shape[1] - 1
     for pair in range(len(nodes)):
         prefetch(highest, nodes[min(pair + _AHEAD, len(nodes) - 1)])
-        node, value = np.uint32(nodes[pair]), values[pair]
+        node, value = u(nodes[pair]), values[pair]
         if value > highest[node, last]:
             # Each place takes the middle one of itself, the place before it and the value. That needs no branch.
             before = np.float32(np.inf)
@@ -124,7 +124,7 @@ def _keep_highest(nodes: Array, values: Array, highest: Array) -> None:
 def _steepest_drops(highest: Array, nodes: Array, values: Array, drops: Array) -> None:
     for pair in range(len(nodes)):
         prefetch(highest, nodes[min(pair + _AHEAD, len(nodes) - 1)])
-        node, steepest = np.uint32(nodes[pair]), np.float32(0)
+        node, steepest = u(nodes[pair]), np.float32(0)
         for at in range(highest.shape[1] - 1):
             steepest = max(steepest, (highest[node, at] - highest[node, at + 1]) * (highest[node, at] <= values[pair]))
         drops[pair] = steepest

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.arrays import Array, starts_of
-from .._core.kernel import count_bits, kernel, prefetch
+from .._core.kernel import count_bits, kernel, prefetch, u
 from .._preprocess import RecordText
 from ..fields import Role
 
@@ -137,7 +137,6 @@ def _screen(
     The lists of `parts` hold a word that may lie within the other record, and that record's first word. The
     others hold a left and a right word. Each is written first and counted only if it passes, which needs no branch.
     """
-    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
     a_count = b_count = alike_count = initial_count = 0
     for pair in range(len(i)):
         if pair + 3 * _AHEAD < len(i):
@@ -210,7 +209,7 @@ def _within(
             start, length = b_words[b_ids[y]].start, int(b_words[b_ids[y]].length)
             # A word too short to count as a part can only start where another does.
             for origin in range(min(length, 1) if word.length < _SHORTEST_PART else length):
-                if b_letters[np.uint64(start + origin)] != a_letters[word.start]:
+                if b_letters[u(start + origin)] != a_letters[word.start]:
                     continue
                 last, host, at, matched = y, b_words[b_ids[y]], origin, 0
                 while matched < word.length:
@@ -222,7 +221,7 @@ def _within(
                         break
                 if matched < word.length:
                     continue
-                edges = (origin == 0) + (at == host.length)
+                edges = np.int64(origin == 0) + np.int64(at == host.length)
                 if edges == 2 and not (is_number and word.length < _SHORTEST_PART):
                     found = _KEPT
                 elif is_spelled_marker and b_roles[b_ids[last]] == _MARKER and not host.alphabet & _DIGITS:
@@ -276,7 +275,7 @@ def _typos(
 
     Edits are counted by Hyyrö's bit-parallel method (2003), in which a swap of two letters is one.
     """
-    u, one = np.uint64, np.uint64(1)
+    zero, one = np.uint64(0), np.uint64(1)
     for suspect in range(len(suspects)):
         if suspect + 2 * _AHEAD < len(suspects):
             prefetch(b_words, b_ids[suspects[suspect + 2 * _AHEAD, 1]])
@@ -287,10 +286,10 @@ def _typos(
         word, other = a_words[a_ids[x]], b_words[b_ids[y]]
         length, other_length = np.int64(word.length), np.int64(other.length)
         for at in range(length):
-            places[a_letters[u(word.start + at)]] |= one << u(at)
+            places[a_letters[u(word.start + at)]] |= one << np.uint64(at)
 
-        edits, last = length, one << u(length - 1)
-        up, down, same, earlier = ~u(0), u(0), u(0), u(0)
+        edits, last = length, one << np.uint64(length - 1)
+        up, down, same, earlier = ~zero, zero, zero, zero
         for at in range(other_length):
             here = places[b_letters[u(other.start + at)]]
             swapped = ((~same & here) << one) & earlier

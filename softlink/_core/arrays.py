@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .kernel import kernel
+from .kernel import kernel, u
 
 Array: TypeAlias = NDArray[Any]
 
@@ -60,7 +60,7 @@ def total_length(starts: Array, rows: Array) -> int:
 def _add_lengths(starts: Array, rows: Array) -> int:
     total = 0
     for row in rows:
-        total += starts[np.uint64(row + 1)] - starts[np.uint64(row)]
+        total += starts[u(row + 1)] - starts[u(row)]
     return total
 
 
@@ -121,7 +121,7 @@ def _sort_by_digit(source: Array, shift: np.uint64, cursor: Array, target: Array
     for digit in range(1, len(cursor)):
         cursor[digit] += cursor[digit - 1]
     for value in source:
-        target[np.uint64(cursor[value >> shift & mask])] = value
+        target[u(cursor[value >> shift & mask])] = value
         cursor[value >> shift & mask] += 1
 
 

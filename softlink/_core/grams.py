@@ -7,7 +7,7 @@ import pandas as pd
 
 from .arrays import Array, starts_of
 from .bags import Sets, count_repeats
-from .kernel import kernel
+from .kernel import kernel, u
 
 # Above every code point, so grams of up to three characters cannot collide.
 _BASE = np.uint64(0x1FFFFB)
@@ -45,7 +45,6 @@ class Letters(NamedTuple):
 def _hash_grams(
     starts: Array, points: Array, q: int, skips_spaces: bool, padded: Array, lengths: Array, hashes: Array
 ) -> int:
-    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
     count, pad = 0, int(q > 1)
     for text in range(len(lengths)):
         padded[0], end = _PAD, pad
@@ -58,7 +57,7 @@ def _hash_grams(
             padded[end + at] = _PAD
         lengths[text] = max(end + pad - q, 0) + 1  # A text shorter than a gram still gets one.
         for first in range(lengths[text]):
-            gram = u(0)
+            gram = np.uint64(0)
             for at in range(first, first + q):
                 gram = gram * _BASE + padded[u(at)]
             hashes[u(count + first)] = gram

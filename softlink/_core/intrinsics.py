@@ -1,4 +1,4 @@
-"""What kernels may call besides numba's own functions: steps, and two instructions of the processor."""
+"""What kernels may call besides numba's own functions: steps, a cast, and two instructions of the processor."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, register_jitable, type_callable
 
-from .kernel import count_bits, prefetch
+from .kernel import count_bits, prefetch, u
 
 _INT = ir.IntType(32)
 _FOR_READING, _INTO_EVERY_CACHE, _AS_DATA = _INT(0), _INT(3), _INT(1)
@@ -35,6 +35,12 @@ def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -
     return context.get_dummy_value()
 
 
+def _emit_unsigned(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.cast(builder, arguments[0], signature.args[0], types.uint64)
+
+
+type_callable(u)(lambda _: lambda at: types.uint64)
+lower_builtin(u, types.Integer)(_emit_unsigned)
 type_callable(count_bits)(lambda _: lambda bits: types.int64)
 lower_builtin(count_bits, types.uint64)(_emit_count_bits)
 type_callable(prefetch)(lambda _: lambda array, at: types.none)

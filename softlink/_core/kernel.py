@@ -1,47 +1,73 @@
-"""Compile plain loops with numba, on first use."""
+"""Plain loops that numba compiles, once there is enough work for that to pay."""
 
 import functools
+import os
+import time
 from collections.abc import Callable
-from contextlib import suppress
-from traceback import walk_tb
 from typing import Any, TypeVar
 
 import numpy as np
 
+from .uncompiled import run_uncompiled
+
 Step = TypeVar("Step", bound=Callable[..., Any])
-_steps: list[Callable[..., Any]] = []
+LOOPS: list[Callable[..., Any]] = []
+STEPS: list[Callable[..., Any]] = []
+
+
+class Policy:
+    """When this process compiles a kernel. It changes how long a call takes, and never its result."""
+
+    most_elements = 50_000  # In the inputs of an uncompiled call.
+    most_seconds = 0.7  # For all uncompiled calls of one kernel: about what it costs to compile.
+    has_cache = False  # Once one kernel has come from the cache, the others are likely to, which costs little.
+    announces = False
+    is_disabled = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 
 def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap a loop that reads its positional arguments and writes to its keyword arguments.
 
-    It may call only the `step`s of its own file, because numba's cache misses edits to other files.
+    It may call only the `step`s of its own file, because numba's cache misses edits to other files. It must give the
+    same results uncompiled, so it adds no two booleans, and does not round to 32 bits between two operations.
     """
+    LOOPS.append(loop)
     compiled: dict[str, Any] = {}
+    seconds = 0.0
+
+    def is_worth_compiling(inputs: tuple[Any, ...]) -> bool:
+        elements = sum(value.size for value in inputs if isinstance(value, np.ndarray))
+        return Policy.has_cache or seconds >= Policy.most_seconds or elements > Policy.most_elements
 
     @functools.wraps(loop)
     def call(*inputs: Any, **outputs: Any) -> Any:
-        if not compiled:
-            # If threads race here they all end up with the first dispatcher, which compiles once.
-            compiled.setdefault("loop", _dispatcher(loop))
-        arguments = list(map(_frozen, inputs))
-        try:
-            return compiled["loop"](*arguments, **outputs)
-        except Exception as error:
-            if not _is_cache_fault(error):
-                raise
-        with suppress(OSError, RuntimeError):
-            _compile(loop, cache=True).recompile()  # Empties a corrupt cache, so that the next process refills it.
-        compiled["loop"] = _compile(loop, cache=False)
-        return compiled["loop"](*arguments, **outputs)
+        nonlocal seconds
+        if compiled:
+            return compiled["loop"](inputs, outputs)
+        if Policy.is_disabled or not is_worth_compiling(inputs):
+            started = time.thread_time()
+            result = run_uncompiled(loop, inputs, outputs)
+            seconds += time.thread_time() - started
+            return result
+        from .compiling import Compiled
+
+        # If threads race here they all end up with the first, which compiles once.
+        result = compiled.setdefault("loop", Compiled(loop))(inputs, outputs)
+        Policy.has_cache |= compiled["loop"].was_cached
+        return result
 
     return call
 
 
 def step(function: Step) -> Step:
     """Let kernels call a plain function."""
-    _steps.append(function)
+    STEPS.append(function)
     return function
+
+
+def u(at: Any) -> Any:
+    """In a kernel, make an index unsigned, which spares numba's check for negative ones."""
+    return at
 
 
 def count_bits(bits: np.uint64) -> int:
@@ -51,33 +77,3 @@ def count_bits(bits: np.uint64) -> int:
 
 def prefetch(array: np.ndarray[Any, Any], at: int) -> None:
     """In a kernel, start to fetch `array[at]` from memory, so that it is at hand later. `at` may be out of range."""
-
-
-def _compile(loop: Callable[..., Any], cache: bool) -> Any:
-    import numba
-
-    from .intrinsics import register
-
-    for function in _steps:
-        register(function)
-    return numba.njit(loop, nogil=True, error_model="numpy", cache=cache, no_cfunc_wrapper=True)
-
-
-def _dispatcher(loop: Callable[..., Any]) -> Any:
-    try:
-        return _compile(loop, cache=True)
-    except RuntimeError:  # Nowhere to write a cache.
-        return _compile(loop, cache=False)
-
-
-def _is_cache_fault(error: Exception) -> bool:
-    """Whether a full disk or a corrupt file stopped numba, which happens before the loop has written anything."""
-    return any(frame.f_globals.get("__name__") == "numba.core.caching" for frame, _ in walk_tb(error.__traceback__))
-
-
-def _frozen(value: Any) -> Any:
-    """Give every input array one numba type; a writable and a read-only one would each compile."""
-    if isinstance(value, np.ndarray):
-        value = np.ascontiguousarray(value).view()
-        value.flags.writeable = False
-    return value

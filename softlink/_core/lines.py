@@ -7,7 +7,7 @@ from operator import not_
 import numpy as np
 
 from .arrays import Array
-from .kernel import kernel
+from .kernel import kernel, u
 from .tokenizer import Tokenizer
 
 _SPACE, _BREAK = ord(" "), ord("\n")
@@ -74,16 +74,15 @@ def interned_words(texts: list[str]) -> tuple[Array, Array, list[str]]:
 @kernel
 def _intern_words(lines: Array, slots: Array, offsets: Array, spelled: Array, starts: Array, ids: Array) -> int:
     """Number words through a hash table of `slots`, which hold ids from 1. Word `n` is spelled from `offsets[n]` on."""
-    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
     line = entries = known = 0
-    first, code = 1, u(0)
+    first, code = 1, np.uint64(0)
     for at in range(1, len(lines)):
         byte = lines[u(at)]
         if byte != _SPACE and byte != _BREAK:
-            code = (code ^ u(byte)) * _FNV_PRIME
+            code = (code ^ np.uint64(byte)) * _FNV_PRIME
             continue
         if at > first:
-            slot = (code ^ code >> u(29)) & u(len(slots) - 1)
+            slot = u(int((code ^ code >> np.uint64(29)) & np.uint64(len(slots) - 1)))
             while slots[slot]:
                 begin = offsets[slots[slot] - 1]
                 same = 0
@@ -105,5 +104,5 @@ def _intern_words(lines: Array, slots: Array, offsets: Array, spelled: Array, st
         if byte == _BREAK:
             line += 1
             starts[line] = entries
-        first, code = at + 1, u(0)
+        first, code = at + 1, np.uint64(0)
     return offsets[known]  # type: ignore[no-any-return]

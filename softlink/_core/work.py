@@ -36,7 +36,7 @@ def even_spans(count: int, cost: int) -> list[slice]:
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
-def _is_watched() -> bool:
+def is_watched() -> bool:
     """Whether a bar would be drawn in a terminal or a notebook, and not into a log."""
     in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     return in_notebook or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
@@ -51,7 +51,7 @@ class Work:
         self.threads = check_integer("n_jobs", n_jobs or 0, "None or -1 uses every core")
         if progress is not None:
             check_flag("progress", progress)
-        delay = {True: 0.0, False: np.inf, None: _QUIET_SECONDS if _is_watched() else np.inf}[progress]
+        delay = {True: 0.0, False: np.inf, None: _QUIET_SECONDS if is_watched() else np.inf}[progress]
         self._show_from = time.monotonic() + delay
 
     def quiet(self) -> "Work":

@@ -6,19 +6,19 @@ from functools import partial
 import dask.dataframe as dd
 import pandas as pd
 
-from .._choose import Source, sample_rows
+from .._choose import Sampler, sample_rows
 from .._core.select import check_table
 from .partitions import later
 
 _JOINED_AT_ONCE = 8
 
 
-def source_of(table: dd.DataFrame | pd.DataFrame) -> Source:
+def source_of(table: dd.DataFrame | pd.DataFrame) -> Sampler:
     """Offer samples of a table."""
     if isinstance(table, dd.DataFrame):
-        return Source(len(table), partial(_sample, table))
+        return Sampler(len(table), partial(_sample, table))
     check_table("right", table)
-    return Source(len(table), partial(sample_rows, table))
+    return Sampler(len(table), partial(sample_rows, table))
 
 
 def _sample(table: dd.DataFrame, size: int, key: Sequence[Hashable]) -> pd.DataFrame:

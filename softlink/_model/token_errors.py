@@ -1,5 +1,6 @@
 """How often partners keep, shorten, mistype or lose a word, and what that makes of a pair's words."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import pandas as pd
 from .._compare.comparison import AlignedWords
 from .._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
 from .._core.arrays import Array, joined, locate
-from .._core.kernel import kernel, prefetch
+from .._core.kernel import kernel, prefetch, u
 from .._preprocess import Rarity, RecordText
 from ..fields import Role
 from . import constants as const
@@ -174,8 +175,8 @@ def _sum_words(
         worst_rate = lead_rate = 1.0
         shift = starts[records[pair]] - firsts[pair]
         for place in range(firsts[pair], firsts[pair + 1]):
-            x, entry = np.uint64(place), np.uint64(place + shift)  # Unsigned, they need no check for negatives.
-            word, lead, outcome = np.uint32(ids[entry]), np.uint8(leads[entry]), alignments[x] & _OUTCOME_MASK
+            x, entry = u(place), u(place + shift)
+            word, lead, outcome = u(ids[entry]), u(int(leads[entry])), alignments[x] & _OUTCOME_MASK
             if not is_read[fields[word]]:
                 continue
             stays = 1 - rates[word, lead, _LOST]
@@ -211,7 +212,7 @@ def _sum_words(
                 if outcome == _KEPT:
                     rarest_marker = max(rarest_marker, rarities[word])
                 elif outcome != _SHORTENED:
-                    cost = -np.log(rate) * stress[fields[word]]
+                    cost = -math.log(np.float64(rate)) * stress[fields[word]]
                     marker_cost += cost
                     if is_serial[word]:
                         serial_cost, lost_serial = serial_cost + cost, max(lost_serial, min(stress[fields[word]], 1.0))

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._core.arrays import Array, group_by, owners, total_length
 from .._core.bags import Bags, Sets
-from .._core.kernel import kernel, prefetch, step
+from .._core.kernel import kernel, prefetch, step, u
 
 # A 64-bit word counts shared grams for four left tokens at once, 16 bits each; four words make a block.
 MOST_GRAMS, _LANES, _BLOCK = 0xFFFF, 4, 16
@@ -12,6 +12,7 @@ MOST_GRAMS, _LANES, _BLOCK = 0xFFFF, 4, 16
 _MEMO, _BATCH = 4096, 64
 # Where more rows than this outgrow the cache, each step to a row's data is fetched some pairs before the next.
 _CACHED_ROWS, _AHEAD = 5000, 4
+_LANE, _SECOND, _THIRD, _FOURTH = map(np.uint64, (0xFFFF, 16, 32, 48))  # The mask of a lane, and where each starts.
 
 
 def dot_products(left: tuple[Array, ...], right: tuple[Array, ...], width: int, i: Array, j: Array) -> Array:
@@ -60,7 +61,6 @@ def _set_overlaps(
     a_starts: Array, a_ids: Array, translation: Array, weights: Array, b_starts: Array, b_ids: Array,
     i: Array, j: Array, dense: Array, out: Array,
 ) -> None:  # fmt: skip
-    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
     for pair in range(len(i)):
         if pair + 4 * _AHEAD < len(i):
             prefetch(b_starts, j[pair + 4 * _AHEAD])
@@ -121,7 +121,6 @@ def _gram_cross_sums(
     table: Array, unmet: Array, inverses: Array, tags: Array, places: Array, cells: Array, memo: Array,
     a_cross: Array, b_cross: Array,
 ) -> None:  # fmt: skip
-    u = np.uint64  # Unsigned indices spare numba's check for negative ones.
     a_run = b_run = b_out = era = stop = 0
     while stop < len(i):
         start, first, n = stop, a_starts[i[stop]], a_starts[i[stop] + 1] - a_starts[i[stop]]
@@ -144,9 +143,9 @@ def _gram_cross_sums(
                 )  # fmt: skip
             # For each gram, set the lanes of the left tokens that have it.
             for t, token in enumerate(tokens):
-                inverses[t] = 1 / (a_gram_starts[token + 1] - a_gram_starts[token])
+                inverses[t] = 1 / max(a_gram_starts[token + 1] - a_gram_starts[token], 1)
                 for at in range(a_gram_starts[token], a_gram_starts[token + 1]):
-                    table[4 * translation[a_grams[at]] + t // _LANES] |= u(1) << u(16 * (t % _LANES))
+                    table[4 * translation[a_grams[at]] + t // _LANES] |= np.uint64(1) << np.uint64(16 * (t % _LANES))
 
             for pair in range(start, stop):
                 if len(b_starts) > _CACHED_ROWS and pair + 4 * _AHEAD < len(i):
@@ -177,17 +176,17 @@ def _gram_cross_sums(
 
                     for k in range(listed):
                         begin, end = b_gram_starts[u(unmet[u(k)])], b_gram_starts[u(unmet[u(k)] + 1)]
-                        c0 = c1 = c2 = c3 = u(0)
+                        c0 = c1 = c2 = c3 = np.uint64(0)
                         for at in range(begin, end):
                             g = 4 * b_grams[u(at)]
                             c0, c1 = c0 + table[u(g)], c1 + table[u(g + 1)]
                             c2, c3 = c2 + table[u(g + 2)], c3 + table[u(g + 3)]
-                        total, inverse = 0.0, 1 / (end - begin)
+                        total, inverse = 0.0, 1 / max(end - begin, 1)
                         for t in range(0, width, _LANES):
-                            w = np.int64(c0 & u(0xFFFF)) * min(inverses[u(t)], inverse)
-                            x = np.int64(c0 >> u(16) & u(0xFFFF)) * min(inverses[u(t + 1)], inverse)
-                            y = np.int64(c0 >> u(32) & u(0xFFFF)) * min(inverses[u(t + 2)], inverse)
-                            z = np.int64(c0 >> u(48)) * min(inverses[u(t + 3)], inverse)
+                            w = np.int64(c0 & _LANE) * min(inverses[u(t)], inverse)
+                            x = np.int64(c0 >> _SECOND & _LANE) * min(inverses[u(t + 1)], inverse)
+                            y = np.int64(c0 >> _THIRD & _LANE) * min(inverses[u(t + 2)], inverse)
+                            z = np.int64(c0 >> _FOURTH) * min(inverses[u(t + 3)], inverse)
                             c0, c1, c2 = c1, c2, c3
                             if p == 2:
                                 w, x, y, z = w * w, x * x, y * y, z * z
@@ -228,10 +227,9 @@ def _meet_all(
     met: Array, memo: Array,
 ) -> None:  # fmt: skip
     """Give every right token its cell of `memo`. Few share a gram with a left token, and only those take work."""
-    u = np.uint64
     memo[: (len(b_gram_starts) - 1) * (width + 1)] = 0.0
     for t, token in enumerate(tokens):
-        listed, inverse = 0, 1 / (a_gram_starts[token + 1] - a_gram_starts[token])
+        listed, inverse = 0, 1 / max(a_gram_starts[token + 1] - a_gram_starts[token], 1)
         for at in range(a_gram_starts[token], a_gram_starts[token + 1]):
             gram = translation[a_grams[at]]
             for entry in range(holder_starts[gram], holder_starts[gram + 1]):  # None for a gram of -1.
@@ -259,7 +257,6 @@ def shared_mass(
 def _shared_mass(
     starts: Array, masses: Array, own: Array, sizes: Array, rows: Array, cross: Array, size: Array, shared: Array
 ) -> None:
-    u = np.uint64
     at = 0
     for pair in range(len(rows)):
         if len(starts) > _CACHED_ROWS and pair + 4 * _AHEAD < len(rows):

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"on": None}, ValueError, "pass on="),
+        ({"on": None, "weights": [1]}, ValueError, "weights needs to know the columns"),
         ({"on": []}, ValueError, "on is empty"),
         ({"on": {"name"}}, TypeError, "on takes"),
         ({"left_on": "name"}, ValueError, "not both"),

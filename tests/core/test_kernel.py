@@ -4,7 +4,10 @@ import numba
 import numpy as np
 import pytest
 
-from softlink._core.kernel import kernel
+from softlink._core import compiling
+from softlink._core.kernel import Policy, kernel
+
+pytestmark = pytest.mark.skipif(Policy.is_disabled, reason="nothing is compiled")
 
 
 def add_one(values, out):
@@ -41,6 +44,29 @@ def test_a_full_disk_does_not_fail_the_call(cache, monkeypatch):
     monkeypatch.setattr("os.replace", full_disk)
     assert run_as_a_new_process_would() == [2, 3]
     assert not list(cache.rglob("*.nbi"))
+
+
+def test_a_kernel_is_compiled_once_its_work_is_worth_it_and_that_is_said_once(cache, monkeypatch, capsys):
+    monkeypatch.setattr(Policy, "has_cache", False)
+    monkeypatch.setattr(Policy, "announces", True)
+    monkeypatch.setattr(compiling.PROGRESS, "_bar", None)
+    call, many = kernel(add_one), Policy.most_elements + 1
+    call(np.zeros(5), out=np.zeros(5))
+    assert not list(cache.rglob("*.nbi"))
+    assert not capsys.readouterr().err
+    call(np.zeros(many), out=np.zeros(many))
+    call(np.zeros(5, np.int32), out=np.zeros(5))
+    assert list(cache.rglob("*.nbi"))
+    assert capsys.readouterr().err.count("softlink is compiling") == 1
+
+
+def test_many_small_calls_are_compiled_too(cache, monkeypatch):
+    monkeypatch.setattr(Policy, "has_cache", False)
+    monkeypatch.setattr(Policy, "most_seconds", 1e-9)
+    call = kernel(add_one)
+    for _ in range(2):
+        call(np.zeros(20_000), out=np.zeros(20_000))
+    assert list(cache.rglob("*.nbi"))
 
 
 def test_other_errors_are_not_hidden():

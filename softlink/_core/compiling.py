@@ -1,0 +1,90 @@
+"""Compile kernels with numba, through its cache on disk, and tell the user why that takes time."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from traceback import walk_tb
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import event
+from tqdm import tqdm
+
+from . import kernel
+from .intrinsics import register
+
+_NOTICE = "softlink is compiling its inner loops. That takes up to half a minute, and only once after installing."
+
+
+class Compiled:
+    """A kernel that is compiled at its first call, unless the cache holds it."""
+
+    def __init__(self, loop: Callable[..., Any]) -> None:
+        self._loop = loop
+        try:
+            self._dispatcher = self._compile(cache=True)
+        except RuntimeError:  # Nowhere to write a cache.
+            self._dispatcher = self._compile(cache=False)
+
+    @property
+    def was_cached(self) -> bool:
+        """Whether it has come from the cache."""
+        return bool(self._dispatcher.stats.cache_hits)
+
+    def __call__(self, inputs: tuple[Any, ...], outputs: dict[str, Any]) -> Any:
+        arguments = list(map(_frozen, inputs))
+        try:
+            return self._dispatcher(*arguments, **outputs)
+        except Exception as error:
+            if not _is_cache_fault(error):
+                raise
+        with suppress(OSError, RuntimeError):
+            self._compile(cache=True).recompile()  # Empties a corrupt cache, so that the next process refills it.
+        self._dispatcher = self._compile(cache=False)
+        return self._dispatcher(*arguments, **outputs)
+
+    def _compile(self, cache: bool) -> Any:
+        for function in kernel.STEPS:
+            register(function)
+        return numba.njit(self._loop, nogil=True, error_model="numpy", cache=cache, no_cfunc_wrapper=True)
+
+
+def _is_cache_fault(error: Exception) -> bool:
+    """Whether a full disk or a corrupt file stopped numba, which happens before the loop has written anything."""
+    return any(frame.f_globals.get("__name__") == "numba.core.caching" for frame, _ in walk_tb(error.__traceback__))
+
+
+def _frozen(value: Any) -> Any:
+    """Give every input array one numba type; a writable and a read-only one would each compile."""
+    if isinstance(value, np.ndarray):
+        value = np.ascontiguousarray(value).view()
+        value.flags.writeable = False
+    return value
+
+
+class _Progress(event.Listener):  # type: ignore[misc]
+    """Shows how many kernels are compiled so far, while numba works on one. It compiles one at a time."""
+
+    def __init__(self) -> None:
+        self._done: set[Callable[..., Any]] = set()
+        self._bar: Any = None
+
+    def on_start(self, started: Any) -> None:
+        loop = started.data["dispatcher"].py_func
+        if loop in kernel.LOOPS and kernel.Policy.announces:
+            if self._bar is None:
+                print(_NOTICE, file=sys.stderr, flush=True)
+            self._bar = tqdm(
+                desc="compiling", initial=len(self._done), total=len(kernel.LOOPS), unit="loop", leave=False
+            )
+
+    def on_end(self, ended: Any) -> None:
+        if (loop := ended.data["dispatcher"].py_func) in kernel.LOOPS:
+            self._done.add(loop)
+            if self._bar is not None:
+                self._bar.close()
+
+
+PROGRESS = _Progress()
+event.register("numba:compile", PROGRESS)
