@@ -12,6 +12,7 @@ import numpy as np
 from .._core.arrays import Array, starts_of
 from .._core.kernel import count_bits, kernel, prefetch, u
 from .._preprocess import RecordText
+from .._preprocess.text import BIGRAM_STEP
 from ..fields import Role
 
 
@@ -205,10 +206,13 @@ def _within(
         is_number = not word.alphabet & ~_DIGITS
         # Nor is "male" a part of "female".
         is_spelled_marker = a_roles[a_ids[x]] == _MARKER and not word.alphabet & _DIGITS
+        opening = np.uint64(1) << np.uint64((BIGRAM_STEP * a_letters[word.start] + a_letters[word.start + 1]) % 64)
         for y in range(first, end):
             start, length = b_words[b_ids[y]].start, int(b_words[b_ids[y]].length)
+            # Unless its first two letters are there, it can only start at the last one.
+            earliest = 0 if b_words[b_ids[y]].bigrams & opening else max(length - 1, 0)
             # A word too short to count as a part can only start where another does.
-            for origin in range(min(length, 1) if word.length < _SHORTEST_PART else length):
+            for origin in range(earliest, min(length, 1) if word.length < _SHORTEST_PART else length):
                 if b_letters[u(start + origin)] != a_letters[word.start]:
                     continue
                 last, host, at, matched = y, b_words[b_ids[y]], origin, 0

@@ -33,7 +33,7 @@ OUTLINE = np.dtype(
     ],
     align=True,
 )
-_ZERO, _BIGRAM_STEP = ord("0"), 27
+_ZERO, BIGRAM_STEP = ord("0"), 27
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _outline(hashes: Array, fields: Array, starts: Array, letters: Array, outlin
             if place == starts[at]:
                 word.initial = letter
             else:
-                word.bigrams |= one << np.uint64((_BIGRAM_STEP * letters[place - 1] + letter) % 64)
+                word.bigrams |= one << np.uint64((BIGRAM_STEP * letters[place - 1] + letter) % 64)
 
 
 @kernel
@@ -147,7 +147,7 @@ def _join_bigrams(starts: Array, ids: Array, outlines: Array, letters: Array, bi
             word = outlines[ids[entry]]
             bigrams[record] |= word.bigrams
             if word.length and last >= 0:
-                bigrams[record] |= np.uint64(1) << np.uint64((_BIGRAM_STEP * last + letters[word.start]) % 64)
+                bigrams[record] |= np.uint64(1) << np.uint64((BIGRAM_STEP * last + letters[word.start]) % 64)
             if word.length:
                 last = letters[word.start + word.length - 1]
 
