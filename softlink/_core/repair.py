@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress, count
 from typing import Any
 
 from .cells import Column
@@ -41,7 +42,8 @@ def _repaired(column: Column) -> Column:
     if whole.isascii() and not has_entities:
         return column
     values = list(column.values)
-    for at in range(len(values)) if has_entities else not_ascii(values):
+    with_entities = compress(count(), map(_ENTITY.search, values)) if has_entities else ()
+    for at in {*with_entities, *not_ascii(values)}:
         values[at] = mended(values[at])
     return column.with_values(values)
 
