@@ -70,9 +70,11 @@ def expand(
     # Only links come with a `most`. Candidates are listed in full, whatever the relationship.
     cure = "" if most is None else ", or limit the links with top_k or relationship='m:1'"
     most = most or (None, None)
+    if not len(i):
+        return i, j, np.empty(0, np.int32)
     grouped = [group_by(groups, 0) for groups in (left, right) if groups is not None]
     (a_starts, a_rows), (b_starts, b_rows) = grouped[0], grouped[-1]
-    heights, widths = np.diff(a_starts)[i].clip(0, most[0]), np.diff(b_starts)[j].clip(0, most[1])
+    heights, widths = (a_starts[i + 1] - a_starts[i]).clip(0, most[0]), (b_starts[j + 1] - b_starts[j]).clip(0, most[1])
     own = (i == j) & (right is None)
     check_pair_count(
         int(np.where(own, widths * (2 * heights - widths - 1) // 2, heights * widths).sum()),

@@ -93,5 +93,7 @@ def _aliases_within(
     table = (evidence.tables.left, evidence.tables.right)[side]
     cosine, _ = table.records.search.overlap(table.records.search)(i, j)
     i, j = i[cosine > const.ALIAS_COSINE], j[cosine > const.ALIAS_COSINE]
+    if not len(i):
+        return np.zeros(len(pairs[0]), bool)
     within = Evidence(i, j, replace(evidence.tables, left=table, right=table), evidence.work.quiet())
     return _aliases_among_candidates(within, weigh_fields(within, parameters.within_table(), coefficients), pairs)

@@ -54,7 +54,7 @@ class TokenErrorRates:
             _count(side.records, side.firsts, text.starts, text.ids, text.leads, alignments, belief, counts=counts)
         at = np.flatnonzero(counts.any(axis=(1, 2)))
         counts, classes = counts[at, :, :_OUTCOMES], cls.none(text.filled.shape[1]).classes
-        np.add.at(classes, (text.fields[at, None], _classes(text, rarity)[at]), counts)
+        np.add.at(classes, (text.fields[at, None], _classes(_kinds(text), rarity)[at]), counts)
         return cls(classes, text.keys[at], counts.sum(axis=1))
 
     @classmethod
@@ -70,11 +70,11 @@ class TokenErrorRates:
     def outlook(self, text: RecordText, rarity: Rarity) -> Outlook:
         """Return what to expect of the words of a table."""
         by_class = _shrunk(self.classes, const.USUAL_TOKEN_RATES.reshape(_CLASSES, _OUTCOMES), const.CLASS_PSEUDOCOUNT)
-        rates = by_class[text.fields[:, None], _classes(text, rarity)]
+        kinds = _kinds(text)
+        rates = by_class.reshape(-1, _OUTCOMES).take(_CLASSES * text.fields[:, None] + _classes(kinds, rarity), axis=0)
         if len(self.keys):
             at = locate(self.keys, text.keys)
             rates[at >= 0] = _shrunk(self.words[at[at >= 0], None], rates[at >= 0], const.WORD_PSEUDOCOUNT)
-        kinds = _kinds(text).astype(np.int8)
         is_short = np.diff(text.letter_starts) <= const.LONGEST_SERIAL
         return Outlook(kinds, rates, (kinds == _MARKER) & (is_short | text.qualifies))
 
@@ -85,13 +85,13 @@ def _shrunk(counts: Array, usual: Array, pseudocount: float) -> Array:
 
 
 def _kinds(text: RecordText) -> Array:
-    is_letter = np.diff(text.letter_starts) == 1
-    return np.select([text.roles == Role.MARKER, text.roles == Role.FILLER, is_letter], [_MARKER, _FILLER, _LETTER])
+    kinds = (np.diff(text.letter_starts) == 1) * np.int8(_LETTER)
+    kinds[text.roles == int(Role.MARKER)], kinds[text.roles == int(Role.FILLER)] = _MARKER, _FILLER
+    return np.asarray(kinds)
 
 
-def _classes(text: RecordText, rarity: Rarity) -> Array:
+def _classes(kinds: Array, rarity: Rarity) -> Array:
     """Return each word's class within its field, and at its head."""
-    kinds = _kinds(text)
     # That the other table lacks a rare marker says nothing of its errors: it may just lack the thing.
     elsewhere = rarity.elsewhere | ((kinds == _MARKER) & (rarity.words > const.RARE_MARKER))
     return np.asarray(2 * np.column_stack([kinds, np.where(kinds == _PLAIN, _LEAD, kinds)]) + elsewhere[:, None])
