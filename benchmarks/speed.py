@@ -1,6 +1,6 @@
 """Every speed and memory figure, with its peer timed in the same run. Leave the machine alone meanwhile.
 
-python benchmarks/speed.py [scale] [compare] [match] [dedupe] [start] [reuse] [interrupt]
+python benchmarks/speed.py [scale] [compare] [match] [dedupe] [stages] [start] [reuse] [interrupt]
 """
 
 import logging
@@ -13,6 +13,8 @@ import sys
 import tempfile
 import threading
 import time
+import traceback
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -21,6 +23,7 @@ import generated
 import numpy as np
 import pandas as pd
 import tasks
+from rapidfuzz.process import extractOne
 
 import softlink
 from softlink._core.pairs import pair_keys
@@ -177,33 +180,78 @@ def scale(_):
 
 
 STARTING = """
-import time, pandas as pd
-started = time.perf_counter()
-import softlink
-imported = time.perf_counter()
-table = pd.DataFrame({"name": [f"Oak Mill {n}" for n in range(100)]})
+import pandas as pd, softlink
+table = pd.DataFrame(dict(name=["Oak Mill %d" % n for n in range({})]))
 table.softcard.match(table, on="name", progress=False)
-print(imported - started, time.perf_counter() - imported)
 """
 
 
+def run_python(code, cache=None):
+    """Run some code in a new process. Unless it is given a cache, no kernel has been compiled."""
+    with tempfile.TemporaryDirectory() as empty:
+        subprocess.run([sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": cache or empty}, check=True)
+
+
 def start(_):
+    importing = partial(run_python, "import pandas, sklearn.linear_model")
+    ours, theirs = seconds(partial(run_python, STARTING.format(100)), importing)
+    beside = f"importing pandas and scikit-learn: {theirs:.2f} s"
+    yield (
+        "a first match of 100 rows after installing",
+        f"{ours:.2f} s",
+        beside,
+        f"{ours / theirs:.2f}× the time",
+    )
     with tempfile.TemporaryDirectory() as cache:
-        run = partial(
-            subprocess.check_output, [sys.executable, "-c", STARTING], env=os.environ | {"NUMBA_CACHE_DIR": cache}
-        )
-        cold, *warm = (list(map(float, run().split())) for _ in range(6))
-    importing, matching = np.median(warm, axis=0)
-    yield "import softlink, on top of pandas", f"{importing:.3f} s", "", ""
-    yield "first match of 100 rows, kernels cached", f"{matching:.2f} s", "", ""
-    yield "the same, first run after installing", f"{cold[1]:.1f} s", "", ""
+        cold, warm = seconds(*[partial(run_python, STARTING.format(5000), cache)] * 2, repeat=1)
+    yield "the same with 5,000 rows", f"{cold:.1f} s", f"the next time: {warm:.1f} s", ""
+
+
+STAGES = {
+    "reading cells": "read_tables make_plan read_values",
+    "tokens and keys": "preprocess",
+    "search": "candidate_pairs pairs_beyond",
+    "features": "compare_pairs weigh weigh_fields",
+    "rivals and the model": "_fit_under learn_parameters extended",
+    "clusters": "agglomerate large_clusters",
+}
+
+
+def stage_shares(call):
+    """Look at the stack every few milliseconds. The time since goes to the innermost function that names a stage."""
+    stage_of = {name: stage for stage, names in STAGES.items() for name in names.split()}
+    spent, last = dict.fromkeys([*STAGES, "other"], 0.0), [time.perf_counter()]
+
+    def look(_, frame):
+        names = (outer.f_code.co_name for outer, _ in traceback.walk_stack(frame))
+        spent[next(filter(None, map(stage_of.get, names)), "other")] += time.perf_counter() - last[0]
+        last[0] = time.perf_counter()
+
+    signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+    call()
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    return ", ".join(f"{stage} {took / sum(spent.values()):.0%}" for stage, took in spent.items())
+
+
+def stages(data):
+    [task], names = tasks.load(data, "historical_50k"), pd.read_csv(data / "sec_company_names" / "records.csv").dropna()
+    for title, call in {
+        "100,000 company names": partial(names.softcard.match, on="name", progress=False),
+        "historical_50k": partial(task.left.softcard.dedupe, on=task.on, progress=False),
+    }.items():
+        call()
+        for threads in (1, 2):
+            yield f"{title}, n_jobs={threads}", stage_shares(partial(call, n_jobs=threads)), "", ""
 
 
 def reuse(data):
     table = pd.read_csv(data / "sec_company_names" / "records.csv")
     linker = softlink.Linker("name", progress=False).fit(table)
-    times = [seconds(partial(linker.match, {"name": name[1:]}), repeat=1)[0] for name in table["name"][::1000]]
-    yield "one new row against 100,000 fitted ones", f"{np.median(times) * 1000:.1f} ms", "median of 100", ""
+    names = table["name"].dropna().tolist()
+    calls = ((partial(linker.match, {"name": new[1:]}), partial(extractOne, new[1:], names)) for new in names[::1000])
+    ours, theirs = np.median([seconds(*both, repeat=1) for both in calls], axis=0)
+    yield versus("one new row against 100,000 fitted ones, the median of 100", ours, "extractOne", theirs)
 
 
 def interrupt(data):
@@ -221,7 +269,8 @@ def interrupt(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (scale, compare, match, dedupe, start, reuse, interrupt)}
+    warnings.simplefilter("ignore", UserWarning)
+    parts = {part.__name__: part for part in (scale, compare, match, dedupe, stages, start, reuse, interrupt)}
     parser = tasks.arguments(__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     arguments = parser.parse_args()
