@@ -120,7 +120,7 @@ class Case:
             profile = Profile.of_lookup(SideProfile.unseen(0.0))
         else:
             profile = Profile.of(self.contest, coefficients, (True, True) if evidence.has_two_sources else None)
-        odds = LogOdds.of(self.contest, profile, example.parameters.records)
+        odds = LogOdds.by_run(self.contest, profile, example.parameters.records)(slice(None))
         contradiction = odds.contradiction * (CONTRADICTION not in self.without)
         self.odds = LogOdds(odds.terms, contradiction, odds.equal & (EQUAL_FLOOR not in self.without))
 

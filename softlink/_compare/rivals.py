@@ -1,11 +1,12 @@
 """Candidates as a graph, in which the pairs of one record are each other's rivals."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from .._core.arrays import Array, blockwise, group_by
+from .._core.arrays import Array, group_by
 from .._core.kernel import kernel, prefetch, u
 from ..measures._kernels import dot_products
 from .evidence import Evidence
@@ -13,7 +14,6 @@ from .evidence import Evidence
 _AHEAD = 16  # The row of a node is fetched from memory this many pairs before its turn.
 
 
-@blockwise
 def sigmoid(logits: Array) -> Array:
     """Turn log odds into probabilities."""
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
@@ -85,14 +85,14 @@ class Graph:
             _keep_highest(nodes, own.astype(np.float32, copy=False), highest=highest)
         return highest
 
-    def common_neighbours(self, weights: Array) -> Array:
-        """Sum, for each pair, the products of the weights on the two-step paths between its ends."""
+    def common_neighbours(self, weights: Array) -> Callable[[slice], Array]:
+        """Return what sums, for a run of pairs, the products of the weights on two-step paths between their ends."""
         used = np.flatnonzero(weights)
         a, b = self.ends[0][used], self.ends[1][used]
         own, others, values = np.concatenate([a, b]), np.concatenate([b, a]), np.tile(weights[used], 2).astype(float)
         starts, order = group_by(own, self.nodes)
-        rows = starts, others[order], values[order]
-        return dot_products(rows, rows, int(others.max(initial=0)) + 1, *self.ends)
+        rows, width = (starts, others[order], values[order]), int(others.max(initial=0)) + 1
+        return lambda span: dot_products(rows, rows, width, self.ends[0][span], self.ends[1][span])
 
 
 def leads(highest: Array, nodes: Array, values: Array) -> Array:

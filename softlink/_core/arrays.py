@@ -4,9 +4,8 @@ A ragged array is a flat one with `starts`: row `r` is `flat[starts[r]:starts[r 
 Positions and ids are int32, `starts` are int64.
 """
 
-import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -18,7 +17,6 @@ from .kernel import kernel, u
 Array: TypeAlias = NDArray[Any]
 
 _FEW, _DIGIT_BITS = 20_000, 11
-_BLOCK = 2**15
 
 
 def starts_of(lengths: Array | Sequence[int]) -> Array:
@@ -67,27 +65,6 @@ def _add_lengths(starts: Array, rows: Array) -> int:
 def row_sums(values: Array, lengths: Array) -> Array:
     """Sum each row of a ragged array."""
     return np.bincount(owners(lengths), values, len(lengths)).astype(np.float64, copy=False)
-
-
-def blockwise(formula: Callable[..., Array]) -> Callable[..., Array]:
-    """Apply an elementwise formula block by block, so that its temporary arrays stay small.
-
-    The first argument sets the length. The others are as long, or are single numbers.
-    """
-
-    @functools.wraps(formula)
-    def apply(first: Array, *others: Any) -> Array:
-        if np.ndim(first) != 1 or len(first) <= _BLOCK:
-            return formula(first, *others)
-        for start in range(0, len(first), _BLOCK):
-            span = slice(start, start + _BLOCK)
-            block = formula(first[span], *(other[span] if np.ndim(other) else other for other in others))
-            if not start:
-                result = np.empty(len(first), block.dtype)
-            result[span] = block
-        return result
-
-    return apply
 
 
 def joined(parts: Iterable[ArrayLike], dtype: type) -> Array:

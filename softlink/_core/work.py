@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 # Elementary steps in one chunk: hundredths of a second, so that Ctrl-C never waits long.
 CHUNK_COST = 2_000_000
 _QUIET_SECONDS = 3.0
+_ELEMENT_COST = 40
 
 
 def spans(costs: Array) -> list[slice]:
@@ -68,6 +69,16 @@ class Work:
             return list(self.watched(pool.map(task, jobs), len(jobs), label))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+    def in_blocks(self, task: Callable[[slice], Array], count: int, dtype: type) -> Array:
+        """Fill an array block by block, so that a formula's temporary arrays stay small, and all threads share it."""
+        result = np.empty(count, dtype)
+
+        def fill(span: slice) -> None:
+            result[span] = task(span)
+
+        self.quiet().map(fill, even_spans(count, _ELEMENT_COST), "")
+        return result
 
     def watched(self, results: Iterator[Result], total: int, label: str, unit: str = "chunk") -> Iterator[Result]:
         """Pass on up to `total` results as they come, with a progress bar once it is due."""

@@ -1,17 +1,22 @@
 """How each pair stands among the other candidates of its two records."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeAlias
 
 import numpy as np
 
 from .._compare import Evidence
 from .._compare.rivals import Graph, steepest_drops
-from .._core.arrays import Array, blockwise
+from .._core.arrays import Array
+from .._core.work import Work
 from . import constants as const
 from .interface import Leaders, Weighed
 from .terms import Terms, damped, weighted_sum
+
+ByRun: TypeAlias = Callable[[slice], Array]  # Gives a value for each pair of a run.
+ALL = slice(None)
 
 
 def guess_terms(weight: Array, margin: Array) -> Terms:
@@ -31,11 +36,16 @@ class Contest:
     graph: Graph
     weighed: Weighed
     leaders: Leaders
+    work: Work
 
     @classmethod
     def of(cls, evidence: Evidence, weighed: Weighed, leaders: Leaders) -> "Contest":
         """Set the candidates against each other."""
-        return cls(Graph.of(evidence), weighed, evidence.by_side(leaders))
+        return cls(Graph.of(evidence), weighed, evidence.by_side(leaders), evidence.work)
+
+    def by_pair(self, values: ByRun, dtype: type = np.float32) -> Array:
+        """Work out a value for every pair."""
+        return self.work.in_blocks(values, self.graph.size, dtype)
 
     def of_leaders(self, end: int, values: Array, others: float) -> Array:
         """Keep the values of the pairs that lead at one end, and give the rest the value of the `others`."""
@@ -59,48 +69,57 @@ class Contest:
         top = np.where(self.highest[:, : const.RIVALS] == const.STRANGER, const.NOBODY, self.highest[:, : const.RIVALS])
         totals, weakest = np.exp(top, dtype=np.float64).sum(axis=1), top[:, -1].copy()
 
-        @blockwise
-        def less_own(nodes: Array, leaders: Array) -> Array:
+        def less_own(end: int, span: slice) -> Array:
+            nodes, leaders = self.graph.ends[end][span], self.leaders[end][span]
             own = np.exp(np.maximum(self.weighed.weight[leaders], weakest[nodes]), dtype=np.float64)
-            return np.asarray(np.maximum(totals[nodes] - own, np.exp(const.STRANGER)), np.float32)
+            return np.asarray(np.maximum(totals[nodes] - own, np.exp(const.STRANGER)))
 
-        left, right = map(less_own, self.graph.ends, self.leaders)
-        return left, right
+        return self.by_pair(partial(less_own, 0)), self.by_pair(partial(less_own, 1))
 
-    def margin(self, end: int) -> Array:
+    def margin(self, end: int, span: slice = ALL) -> Array:
         """Return how far each pair is ahead of all its rivals at one end."""
-        return np.asarray(self.weighed.weight - np.log(self.rival_odds[end]))
+        return np.asarray(self.weighed.weight[span] - np.log(self.rival_odds[end][span]))
 
-    def gap(self, end: int) -> Array:
+    def gap(self, end: int, span: slice) -> Array:
         """Return the steepest drop at or below each pair, among the candidates of one end."""
-        return steepest_drops(self.highest, self.graph.ends[end], self.weighed.weight[self.leaders[end]])
+        return steepest_drops(self.highest, self.graph.ends[end][span], self.weighed.weight[self.leaders[end][span]])
 
-    def free_rivals(self, multi_match: tuple[float, float]) -> Array:
-        """Return the log of 1 plus the odds of each pair's rivals. One that is wanted elsewhere hardly counts."""
+    def free_rivals(self, multi_match: tuple[float, float]) -> ByRun:
+        """Give the log of 1 plus the odds of each pair's rivals. One that is wanted elsewhere hardly counts."""
+        rival_odds = self.rival_odds
 
-        @blockwise
-        def free_odds(weight: Array, wanted_elsewhere: Array, rate: Array) -> Array:
-            wanted = wanted_elsewhere.astype(float)
-            return np.asarray(np.exp(weight, dtype=np.float64) * ((1 + rate**2 * wanted) / (1 + wanted)))
+        def free_odds(end: int, span: slice) -> Array:
+            wanted, rate = rival_odds[1 - end][span].astype(float), multi_match[1 - end]
+            odds = np.exp(self.weighed.weight[span], dtype=np.float64)
+            return np.asarray(odds * ((1 + rate**2 * wanted) / (1 + wanted)))
 
-        weight, total = self.weighed.weight, np.zeros(self.graph.size, np.float32)
-        free = [free_odds(weight, self.rival_odds[1 - end], np.array(multi_match[1 - end])) for end in (0, 1)]
+        free = [self.by_pair(partial(free_odds, end), np.float64) for end in (0, 1)]
         sums = self.graph.total(*(self.of_leaders(end, free[end], 0) for end in (0, 1)))
-        for end, (nodes, leaders, rate) in enumerate(zip(self.graph.ends, self.leaders, multi_match, strict=True)):
-            # In one table, a record may stand at the other end of the pair that leads.
-            own = np.where(nodes[leaders] == nodes, free[end][leaders], free[1 - end][leaders])
-            total += (1 - rate) * np.log1p(np.maximum(sums[nodes] - own, 0), dtype=np.float32)
-        return total
+
+        def in_run(span: slice) -> Array:
+            total = np.zeros(len(free[0][span]), np.float32)
+            for end, (nodes, rate) in enumerate(zip(self.graph.ends, multi_match, strict=True)):
+                leaders = self.leaders[end][span]
+                # In one table, a record may stand at the other end of the pair that leads.
+                own = np.where(nodes[leaders] == nodes[span], free[end][leaders], free[1 - end][leaders])
+                total += (1 - rate) * np.log1p(np.maximum(sums[nodes[span]] - own, 0), dtype=np.float32)
+            return total
+
+        return in_run
 
     @cached_property
     def nearness(self) -> Array:
         """That of the weighed pairs, kept because it is read several times."""
-        return self.weighed.nearness
+        return self.by_pair(lambda span: self.weighed.take(span).nearness)
 
-    def common_neighbours(self) -> Array:
-        """Return the share of its neighbours that the record with fewer has in common with the other."""
+    def common_neighbours(self) -> ByRun:
+        """Give the share of its neighbours that the record with fewer has in common with the other."""
         if self.graph.is_bipartite:
-            return np.zeros((), np.float32)
-        totals = self.graph.total(self.nearness).astype(np.float32)
-        fewer = np.minimum(*(totals[nodes] for nodes in self.graph.ends)) - self.nearness
-        return np.asarray(self.graph.common_neighbours(self.nearness).astype(np.float32) / (fewer + 1))
+            return lambda _: np.zeros((), np.float32)
+        totals, common = self.graph.total(self.nearness).astype(np.float32), self.graph.common_neighbours(self.nearness)
+
+        def in_run(span: slice) -> Array:
+            fewer = np.minimum(*(totals[nodes[span]] for nodes in self.graph.ends)) - self.nearness[span]
+            return np.asarray(common(span).astype(np.float32) / (fewer + 1))
+
+        return in_run

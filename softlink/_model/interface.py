@@ -59,7 +59,7 @@ class Weighed(NamedTuple):
     same_words: Array  # Whether each holds all that matters of the other.
     equal: Array
 
-    def take(self, at: Array) -> "Weighed":
+    def take(self, at: Array | slice) -> "Weighed":
         """Keep some of the pairs."""
         return Weighed(*(values[at] for values in self))
 

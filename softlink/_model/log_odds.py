@@ -4,12 +4,12 @@ A record with one partner needs it to lead all its rivals. A record with several
 rest. The multi-match rate of its table says how far each of the two applies.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from .._core.arrays import Array, blockwise
+from .._core.arrays import Array
 from . import constants as const
 from .contest import Contest
 from .decoys import WEIGHT_GRID
@@ -27,24 +27,29 @@ class LogOdds:
     equal: Array
 
     @classmethod
-    def of(cls, contest: Contest, profile: Profile, records: int) -> "LogOdds":
-        """Gather the terms, given the number of `records` among which a partner is sought."""
-        weighed, (left, right) = contest.weighed, profile.sides
-        terms = {
-            "rivals' odds": damped(contest.free_rivals((left.multi_match_rate, right.multi_match_rate))),
-            "common neighbours": contest.common_neighbours(),
-            "shared rarity": np.minimum(weighed.rarity, const.MOST_RARITY),
-            "table size": np.log(records + 1, dtype=np.float32),
-        }
-        for end, share in enumerate(profile.shares):
-            if share:
-                view = side_terms(profile.sides[end], weighed, contest.margin(end), contest.gap(end))
-                while view:
-                    name, values = view.popitem()
-                    terms[name] = terms.get(name, np.float32(0)) + np.float32(share) * values
+    def by_run(cls, contest: Contest, profile: Profile, records: int) -> Callable[[slice], "LogOdds"]:
+        """Return what gathers the terms of a run of pairs. A partner is sought among so many `records`."""
+        left, right = profile.sides
+        free_rivals = contest.free_rivals((left.multi_match_rate, right.multi_match_rate))
+        common_neighbours = contest.common_neighbours()
         smallness = max(1 - records / const.SMALL_TABLE, 0)
         price = np.float32(const.CONTRADICTION + const.CONTRADICTION_AMONG_FEW * smallness)
-        return cls(terms, price * np.maximum(weighed.siblings, weighed.namesakes), weighed.equal)
+
+        def in_run(span: slice) -> LogOdds:
+            weighed = contest.weighed.take(span)
+            terms = {
+                "rivals' odds": damped(free_rivals(span)),
+                "common neighbours": common_neighbours(span),
+                "shared rarity": np.minimum(weighed.rarity, const.MOST_RARITY),
+                "table size": np.log(records + 1, dtype=np.float32),
+            }
+            for end in np.flatnonzero(profile.shares):
+                view = side_terms(profile.sides[end], weighed, contest.margin(end, span), contest.gap(end, span))
+                for name, values in reversed(view.items()):
+                    terms[name] = terms.get(name, np.float32(0)) + np.float32(profile.shares[end]) * values
+            return cls(terms, price * np.maximum(weighed.siblings, weighed.namesakes), weighed.equal)
+
+        return in_run
 
     def summed(self, coefficients: Mapping[str, float]) -> Array:
         """Return the log odds of each pair."""
@@ -55,14 +60,14 @@ class LogOdds:
 def side_terms(side: SideProfile, weighed: Weighed, margin: Array, gap: Array) -> Terms:
     """Return the terms of some pairs as one of their two records sees them."""
     weight, several = weighed.weight, np.float32(side.multi_match_rate)
-    beyond_decoys = blockwise(lambda some: np.asarray(np.interp(some, WEIGHT_GRID, side.beyond_decoys), np.float32))
+    beyond_decoys = np.asarray(np.interp(weight, WEIGHT_GRID, side.beyond_decoys), np.float32)
     shortfall = np.maximum(np.float32(side.usual_weight - const.USUAL_SPREAD) - weight, 0)
     margin, stands_out = damped(margin), weighed.plausibility
     partner_rate = np.log(side.partner_rate + const.LOWEST_PARTNER_RATE, dtype=np.float32)
     return {
         "weight": damped(weight),
         "margin": (1 - several) * np.minimum(margin, stands_out * margin),
-        "beyond decoys": (1 - several) * stands_out * beyond_decoys(weight),
+        "beyond decoys": (1 - several) * stands_out * beyond_decoys,
         "shortfall": (1 - several) * np.float32(side.tidiness) * damped(shortfall),
         "gap": several * stands_out * damped(gap),
         "cover": several * np.minimum(weighed.cover, stands_out * weighed.cover),

@@ -5,6 +5,7 @@
 3. The profile and its rivals give each pair its log odds.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -108,27 +109,26 @@ class LogisticModel:
 
     def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
         weighed = with_labels(evidence, prediction.weighed, labels)
-        odds = self._log_odds(_contest_among(evidence, weighed, prediction.leaders, self.stated))
+        odds = self._log_odds(_contest_among(evidence, weighed, prediction.leaders, self.stated))(slice(at, at + 1))
         parts = self.coefficients, self.parameters, self.profile, self.correction
         return log_odds_parts(evidence.take(np.array([at])), *parts, odds, prediction, at)
 
     def saved(self) -> Json:
         return to_saved(vars(self))
 
-    def _log_odds(self, contest: Contest) -> LogOdds:
-        return LogOdds.of(contest, self.profile, self.parameters.records)
+    def _log_odds(self, contest: Contest) -> Callable[[slice], LogOdds]:
+        return LogOdds.by_run(contest, self.profile, self.parameters.records)
 
     def _unshared(self, evidence: Evidence, labels: Labels, weighed: Weighed) -> Prediction:
         contest, leaders = _contest(
             evidence, with_labels(evidence, weighed, labels), self.parameters, self.coefficients, self.stated
         )
-        return self._predicted(evidence, labels, weighed, leaders, self._log_odds(contest))
+        return self._predicted(contest, labels, weighed, leaders)
 
-    def _predicted(
-        self, evidence: Evidence, labels: Labels, weighed: Weighed, leaders: Leaders, odds: LogOdds
-    ) -> Prediction:
-        logits = odds.summed(self.coefficients[LOG_ODDS])
-        return Prediction(weighed, overruled(sigmoid(logits.astype(np.float64)), weighed.score, labels), leaders)
+    def _predicted(self, contest: Contest, labels: Labels, weighed: Weighed, leaders: Leaders) -> Prediction:
+        odds, prices = self._log_odds(contest), self.coefficients[LOG_ODDS]
+        probability = contest.by_pair(lambda span: sigmoid(odds(span).summed(prices).astype(float)), float)
+        return Prediction(weighed, overruled(probability, weighed.score, labels), leaders)
 
     def _corrected(self, evidence: Evidence, labels: Labels, prediction: Prediction) -> Prediction:
         if not self.correction.coefficients:
@@ -180,10 +180,8 @@ def _fit_under(
     )
     profile = Profile.of(contest, coefficients, (True, True) if evidence.has_two_sources else stated)
     model = LogisticModel(coefficients, parameters, profile, Correction(), evidence.one_table, stated=limit)
-    odds = model._log_odds(contest)
+    label_free = model._predicted(contest, Labels.none(), weighed, leaders)
     del contest  # In large tables it holds much of the memory.
-    label_free = model._predicted(evidence, Labels.none(), weighed, leaders, odds)
-    del odds
     prediction = model._unshared(evidence, labels, weighed) if len(labels.at) else label_free
     model = replace(model, relationship=relationship_of(evidence, prediction, stated))
     prediction = settled(evidence, prediction, labels, model.relationship)

@@ -95,12 +95,16 @@ class Profile:
 def multi_match_terms(contest: Contest, end: int) -> Terms:
     """Return the signs that the records at one end have several partners: links that are not their first."""
     graph, weight = contest.graph, contest.weighed.weight
-    is_link = sigmoid(const.SLOPE * (weight - const.LINK_WEIGHT))
+    is_link = contest.by_pair(lambda span: sigmoid(const.SLOPE * (weight[span] - const.LINK_WEIGHT)))
 
     def links_at(own: int) -> Array:
         """A look-alike is no link if it has a better partner of its own."""
-        behind = contest.highest[graph.ends[1 - own], 0] - weight
-        return contest.of_leaders(own, is_link * sigmoid(const.STEEP * (const.NEARLY_BEST - behind)), 0)
+
+        def in_run(span: slice) -> Array:
+            behind = contest.highest[graph.ends[1 - own][span], 0] - weight[span]
+            return np.asarray(is_link[span] * sigmoid(const.STEEP * (const.NEARLY_BEST - behind)))
+
+        return contest.of_leaders(own, contest.by_pair(in_run), 0)
 
     nodes, links = graph.counted[end], (links_at(0), links_at(1))
     first, second = graph.highest(links[0], 2, 0, links[1])[nodes].sum(axis=0, dtype=float)
@@ -117,7 +121,9 @@ def _transitivity(graph: Graph, is_link: Array) -> float:
         return 0.0
     is_link = is_link * (is_link > const.FAINT_LINK)
     wedges = (graph.total(is_link) ** 2 - graph.total(is_link**2)).sum() / 2
-    return float((is_link @ graph.common_neighbours(is_link) + 0.5) / (wedges + 1))
+    links = np.flatnonzero(is_link)
+    among_links = replace(graph, ends=(graph.ends[0][links], graph.ends[1][links]))
+    return float((is_link[links] @ among_links.common_neighbours(is_link[links])(slice(None)) + 0.5) / (wedges + 1))
 
 
 def _multi_match_rate(contest: Contest, end: int, coefficients: Coefficients, stated: Exclusive | None) -> float:

@@ -46,9 +46,9 @@ def log_odds_parts(
     prediction: Prediction,
     at: int,
 ) -> Contributions:
-    """Group what each term adds to the log odds of the `pair`, which is at `at` in the prediction."""
+    """Group what each term adds to the log `odds` of the `pair`, which is at `at` in the prediction."""
     weighed, prices = prediction.weighed.take(np.array([at])), coefficients[LOG_ODDS]
-    added = {name: prices[name] * float(values[at] if values.ndim else values) for name, values in odds.terms.items()}
+    added = {name: prices[name] * float(values[0] if values.ndim else values) for name, values in odds.terms.items()}
 
     def total(group: str) -> float:
         return sum(value for name, value in added.items() if TERMS[name].group == group)
@@ -62,16 +62,14 @@ def log_odds_parts(
     view = _FieldView(pair, parameters)
     fields = view.apportioned({name: float(values[0]) for name, values in own.items()}, own_prices)
     fields += total(ALIKE) * view.worded + slope * pardon * view.unlike(parameters.movable)
-    fields += float(odds.contradiction[at]) * (
-        view.unlike() if weighed.siblings >= weighed.namesakes else view.clashing
-    )
-    unlifted = weighted_sum(odds.terms, coefficients[LOG_ODDS])[at] + odds.contradiction[at]
-    lift = float(odds.summed(coefficients[LOG_ODDS])[at] - unlifted)  # What lifts an equal pair is its fields.
+    fields += float(odds.contradiction[0]) * (view.unlike() if weighed.siblings >= weighed.namesakes else view.clashing)
+    unlifted = weighted_sum(odds.terms, coefficients[LOG_ODDS])[0] + odds.contradiction[0]
+    lift = float(odds.summed(coefficients[LOG_ODDS])[0] - unlifted)  # What lifts an equal pair is its fields.
     fields += lift * view.shares
 
     start = prices[CONSTANT] + total(TABLES) + of_rival
     start += slope * (coefficients[WEIGHT][CONSTANT] - const.USUAL_RIVAL)
-    whole = prices[CONSTANT] + sum(added.values()) + float(odds.contradiction[at]) + lift
+    whole = prices[CONSTANT] + sum(added.values()) + float(odds.contradiction[0]) + lift
     taught = float(correction.added(pair, parameters, weighed, np.array([whole])).sum())
     whole += taught
     probability = prediction.probability[at]

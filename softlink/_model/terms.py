@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._core.arrays import Array, blockwise
+from .._core.arrays import Array
 
 Terms: TypeAlias = dict[str, Array]
 Coefficients: TypeAlias = dict[str, dict[str, float]]  # By sum, then by term.
@@ -80,7 +80,6 @@ def weighted_sum(terms: Terms, coefficients: Mapping[str, float]) -> Array:
     return total
 
 
-@blockwise
 def damped(values: Array) -> Array:
     """Shrink large log odds, which overstate: clues are seldom independent."""
     return np.asarray(np.arcsinh(values / 2), np.float32)

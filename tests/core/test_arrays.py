@@ -4,8 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from softlink._core.arrays import blockwise, distinct, group_by
+from softlink._core.arrays import distinct, group_by
 from softlink._core.hashes import Finder, locate_sorted, numbered
+from softlink._core.work import Work
 
 
 @given(st.lists(st.integers(0, 5)))
@@ -42,12 +43,12 @@ def test_numbering(hashes):
     assert known[numbers].tolist() == hashes
 
 
-@given(st.sampled_from([0, 1, 2**15, 2**15 + 1, 100_000]))
+@given(st.sampled_from([0, 1, 50_000, 50_001, 200_000]))
 def test_a_formula_gives_the_same_in_blocks(size):
     def formula(a, b, c):
         return (a * b + c).astype(np.float32)
 
     a, b = np.random.default_rng(0).random((2, size))
-    whole, in_blocks = formula(a, b, 2), blockwise(formula)(a, b, 2)
+    whole, in_blocks = formula(a, b, 2), Work(2).in_blocks(lambda span: formula(a[span], b[span], 2), size, np.float32)
     assert np.array_equal(whole, in_blocks)
     assert whole.dtype == in_blocks.dtype

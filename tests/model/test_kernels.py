@@ -42,7 +42,7 @@ def test_common_neighbours(seed):
     graph, values = random_graph(seed)
     matrix = np.zeros((graph.nodes, graph.nodes))
     matrix[graph.ends] = matrix[graph.ends[::-1]] = values
-    assert graph.common_neighbours(values).tolist() == (matrix @ matrix)[graph.ends].tolist()
+    assert graph.common_neighbours(values)(slice(None)).tolist() == (matrix @ matrix)[graph.ends].tolist()
 
 
 def left_words(seed):
