@@ -138,6 +138,8 @@ TERM_LEEWAY, FIELD_LEEWAY = 1.1, 1.5  # For a term of the match weight, and for 
 OVERALL_LEEWAYS = {"log odds": 0.25, "weight": 0.8, "shared rarity": 0.8, "siblings": 3.0, "namesakes": 3.0}
 SURE_LOG_ODDS = 8.0  # Beyond these, log odds are about the same.
 FURTHEST_MOVE = 3.0  # No pair's log odds move by this much more than the most surprising label's had to.
+# In one table none rise by more than this, which is about where the merge tree stops. No question is asked beyond it.
+FURTHEST_RISE = 7.0
 MINOR_PUSH = 0.2  # An answer with a smaller share of the labels' surprise needs no controls.
 CONTROL_REACH = 3.0  # A control is at most this much surer, in log odds, than the labels that it checks.
 SURPRISE_PER_CONTROL = 4.0  # Each control but the first vouches for about so many corrected mistakes.
