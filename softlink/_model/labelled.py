@@ -44,6 +44,8 @@ class Correction:
         own = {name: price for name, price in self.coefficients.items() if name not in overall}
         [total] = read(evidence, parameters, partial(_summed, own))
         total = total + sum(self.coefficients[name] * values for name, values in overall.items())
+        if evidence.one_table:  # Whether siblings are one thing is the user's to say, however unlikely they seem.
+            total = np.minimum(total, const.FURTHEST_RISE * (1 + np.maximum(weighed.siblings, weighed.namesakes)))
         return np.asarray(total.clip(*self.limits))
 
 

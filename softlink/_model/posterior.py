@@ -29,10 +29,9 @@ class Examples(NamedTuple):
         """Keep some of the examples."""
         return Examples(*(values[at] for values in self))
 
-    def limits(self, one_table: bool) -> list[float]:
+    def limits(self) -> list[float]:
         """Return how far the examples can move any log odds down, and how far up."""
         down, up = self.log_odds[~self.match].max(initial=0), -self.log_odds[self.match].min(initial=0)
-        up = min(up, const.FURTHEST_RISE - const.FURTHEST_MOVE) if one_table else up
         return [round(sign * float(move + const.FURTHEST_MOVE), 4) for sign, move in ((-1, down), (1, up))]
 
 

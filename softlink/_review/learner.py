@@ -89,8 +89,9 @@ class Learner:
         if not self.posterior.mean.any():
             return Correction()
         gain = sum(question.gain for question in islice(self._questions(), _BATCH)) / self._true_pairs()
-        limits = self.examples.limits(self.linkage.scored.gives_clusters)
-        return Correction(self.features.coefficients(self.posterior.mean), limits, round(float(gain), 4))
+        return Correction(
+            self.features.coefficients(self.posterior.mean), self.examples.limits(), round(float(gain), 4)
+        )
 
     def accepted(self) -> float:
         """Estimate how many of the decisions are a yes, given the answers so far."""
