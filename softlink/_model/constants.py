@@ -119,11 +119,12 @@ LARGE_CLUSTER = 15  # The records of such a cluster take nearly all the places i
 CROWDED = 12  # A record is searched again if one large cluster has so many of its candidates.
 GROWTH, MOST_SEARCHES = 1.5, 4  # And again once that cluster has grown by this factor, up to so many times.
 LEAST_MERGE = 0.002  # The merge tree stops at this probability.
-CLUSTER_LEAD = 2.0  # The most that one cluster's lead over the next counts for.
+CLUSTER_LEAD = 2.5  # The most that one cluster's lead over the next counts for.
 
 # Doubt.
 SOUND_F1, FEW_MISTAKES = 0.8, 10  # A result is in doubt if it promises less, and at least so many mistakes.
 LOOK_ALIKES_APART = 0.25  # One table is in doubt from so many unlinked pairs of look-alikes for each record.
+LOOK_ALIKE_WEIGHT = -2.5  # A look-alike is not plainly lighter than a usual rival.
 HOPELESS = 0.1  # A pair that is less likely is not counted as missed.
 CHANCE_LINKS = 0.1  # Even a random code or figure comes close in up to this share of the links.
 LITTLE_GAIN = 0.005  # More answers are unlikely to help if twenty are expected to add less to F1.
@@ -138,7 +139,7 @@ TERM_LEEWAY, FIELD_LEEWAY = 1.1, 1.5  # For a term of the match weight, and for 
 OVERALL_LEEWAYS = {"log odds": 0.25, "weight": 0.8, "shared rarity": 0.8, "siblings": 3.0, "namesakes": 3.0}
 SURE_LOG_ODDS = 8.0  # Beyond these, log odds are about the same.
 FURTHEST_MOVE = 3.0  # No pair's log odds move by this much more than the most surprising label's had to.
-# In one table none rise by more than this, which is about where the merge tree stops. No question is asked beyond it.
+# In one table few rise by more than this, which is about where the merge tree stops. No question is asked beyond it.
 FURTHEST_RISE = 7.0
 MINOR_PUSH = 0.2  # An answer with a smaller share of the labels' surprise needs no controls.
 CONTROL_REACH = 3.0  # A control is at most this much surer, in log odds, than the labels that it checks.

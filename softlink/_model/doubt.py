@@ -104,7 +104,7 @@ class _Signs:
         if not self.evidence.one_table or self.evidence.has_two_sources or self.gain is not None:
             return None
         weighed = self.prediction.weighed
-        is_alike = (weighed.rarity > const.TELLING_RARITY) & (weighed.weight > const.USUAL_RIVAL)
+        is_alike = (weighed.rarity > const.TELLING_RARITY) & (weighed.weight > const.LOOK_ALIKE_WEIGHT)
         apart = weighed.nearness[~self.linked & is_alike].sum(dtype=float)
         if apart < max(const.LOOK_ALIKES_APART * self._records[0], const.FEW_MISTAKES):
             return None
