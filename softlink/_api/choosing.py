@@ -34,7 +34,7 @@ def with_columns(options: Options, sources: "list[Sampler]") -> Options:
     spec, keywords = options.spec, dict(options.keywords)
     named = [keywords.pop(f"{side}_on", None) for side in SIDES]
     if len(sources) == 1 and spec.names:
-        return parse(named[1] if named[0] is None else named[0], keywords)  # type: ignore[arg-type]
+        return parse(named[1] if named[0] is None else named[0], keywords)
     sources = [
         source if own is None else source._replace(named=fields)
         for source, own, fields in zip(sources, named, spec.fields, strict=False)

@@ -87,7 +87,7 @@ class Pages:
         return {
             "pair": list(pair),
             "names": [row_name(self.fit.on(), side, row) for side, row in enumerate(pair)],
-            "lines": [{"column": name, "compared": used, "cells": _marked(*texts)} for name, used, *texts in lines],
+            "lines": [{"column": name, "compared": used, "cells": _marked(a, b)} for name, used, a, b in lines],
         }
 
     def brief(self, pair: Pair) -> list[str]:

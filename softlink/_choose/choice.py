@@ -149,8 +149,8 @@ def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, 
     """Keep the columns on which the partners agree."""
     name, *others = partners.evidence
     if len(sources) == 2:
-        rest = ([one for one in columns if one is not own] for columns, own in zip(usable, name, strict=True))
-        others = pairing.paired_by_partners(*rest, partners)
+        mine, theirs = ([one for one in columns if one is not own] for columns, own in zip(usable, name, strict=True))
+        others = pairing.paired_by_partners(mine, theirs, partners)
     is_named = any(source.named is not None for source in sources)
     faults = {pair: None if is_named else _fault(pair, partners) for pair in others}
     kept = [name, *sorted((pair for pair in others if not faults[pair]), key=_naming_order)]
@@ -158,7 +158,7 @@ def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, 
         kept = _with_parts(kept, sources, usable, partners)
     left_on, right_on = _as_arguments(kept, sources)
 
-    left_out = {}
+    left_out: dict[str, str] = {}
     for side, (table, items) in enumerate(zip(tables, (left_on, right_on), strict=False)):
         reasons = table.reasons | {label: _UNPAIRED for column in table.usable for label in column.labels}
         reasons |= {pair[side].labels[0]: fault for pair, fault in faults.items() if fault}

@@ -1,6 +1,8 @@
 """Which columns of two tables stand against each other."""
 
+from functools import reduce
 from itertools import permutations
+from operator import add
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -59,7 +61,7 @@ def with_parts(pair: ColumnPair, side: int, spare: list[Content], rows: Pairs) -
     wanted = whole.trigrams[other]
 
     def similarity(columns: list[Content]) -> float:
-        held = sum(column.trigrams[own] for column in columns).sign()
+        held = reduce(add, (column.trigrams[own] for column in columns)).sign()
         sizes = np.diff(held.indptr) * np.diff(wanted.indptr)
         return float(np.mean(held.multiply(wanted).sum(axis=1).ravel() / np.sqrt(np.maximum(sizes, 1))))
 
@@ -84,7 +86,7 @@ def _in_reading_order(parts: list[Content], whole: Content, own: Array, other: A
 
     def place(part: Content) -> float:
         found = [text.find(value) for text, value in zip(texts, part.text.take(own).texts(), strict=True) if value]
-        return float(np.mean([at for at in found if at >= 0] or [np.inf]))
+        return float(np.mean([at for at in found if at >= 0] or [max(map(len, texts))]))
 
     return sorted(parts, key=place)
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Array, best_in_groups, owners, ranks_within
-from .._core.pairs import Pairs, distinct_pairs, pair_keys
+from .._core.pairs import Pairs, concatenated, distinct_pairs, pair_keys
 from .contents import Content, cosines
 
 FEWEST = 20  # It takes so many pairs to judge a column.
@@ -54,8 +54,8 @@ class Partners:
         asking = np.arange(0, sizes[0], -(-sizes[0] // _QUERIES))
         by_name = _nearest(name.mine.trigrams, name.theirs.trigrams, asking, one_table)
         asking = np.setdiff1d(asking, by_name[0][_evidence(name, *by_name) >= bar])
-        words = (sparse.hstack([pair[side].words for pair in columns], format="csr") for side in (0, 1))
-        i, j = distinct_pairs(*np.hstack([by_name, _nearest(*words, asking, one_table)]), False)
+        mine, theirs = (sparse.hstack([pair[side].words for pair in columns], format="csr") for side in (0, 1))
+        i, j = distinct_pairs(*concatenated(by_name, _nearest(mine, theirs, asking, one_table)), False)
         i, j = (rows[cosines(*name, i, j) >= _ALIKE] for rows in (i, j))
         return cls(
             i, j, np.isin(pair_keys(i, j), pair_keys(*by_name)), {pair: _evidence(pair, i, j) for pair in columns}, bar

@@ -72,7 +72,7 @@ class Work:
 
     def in_blocks(self, task: Callable[[slice], Array], count: int, dtype: type) -> Array:
         """Fill an array block by block, so that a formula's temporary arrays stay small, and all threads share it."""
-        result = np.empty(count, dtype)
+        result: Array = np.empty(count, dtype)
 
         def fill(span: slice) -> None:
             result[span] = task(span)

@@ -43,7 +43,7 @@ class LogOdds:
                 "shared rarity": np.minimum(weighed.rarity, const.MOST_RARITY),
                 "table size": np.log(records + 1, dtype=np.float32),
             }
-            for end in np.flatnonzero(profile.shares):
+            for end in np.flatnonzero(profile.shares).tolist():
                 view = side_terms(profile.sides[end], weighed, contest.margin(end, span), contest.gap(end, span))
                 for name, values in reversed(view.items()):
                     terms[name] = terms.get(name, np.float32(0)) + np.float32(profile.shares[end]) * values

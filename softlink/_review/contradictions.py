@@ -19,8 +19,8 @@ def contradiction(labelled: LabelledPairs, one_table: bool, exclusive: Exclusive
     matches = matches[~pd.Index(keys[matches]).duplicated()]
     for rows in (labelled.rows[side][matches] for side in np.flatnonzero(exclusive)):
         if len(crowded := rows[pd.Index(rows).duplicated()]):
-            return matches[rows == crowded[0]]
-    return matches[:0]
+            return np.asarray(matches[rows == crowded[0]])
+    return np.empty(0, int)
 
 
 def _chain_against_a_no(labelled: LabelledPairs) -> Array:
@@ -35,7 +35,8 @@ def _chain_against_a_no(labelled: LabelledPairs) -> Array:
         return denied
     graph = coo_array((np.ones(match.sum()), (i[match], j[match])), (len(rows), len(rows))).tocsr()
     _, before = csgraph.breadth_first_order(graph, i[denied[0]], directed=False)
-    chain, row = [], j[denied[0]]
+    chain: list[int] = []
+    row = j[denied[0]]
     while before[row] >= 0:
         joins = match & (((i == row) & (j == before[row])) | ((j == row) & (i == before[row])))
         chain, row = [*chain, joins.argmax()], before[row]

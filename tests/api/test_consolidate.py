@@ -121,6 +121,19 @@ def test_of_spellings_that_tie_the_tidiest_is_shown():
     assert table.softcard.consolidate(on="name")["name"].tolist() == ["Oak Mill"]
 
 
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["Oak Mill Bakery Limited", "Oak Mill Bakery Ltd"],
+        ["Oak Mill Bakery", "OAK MILL BAKERY", "*Oak Mill Bakery", "Oak  Mill Bakery,"],
+        ["Café Müller", "Cafe Muller", "CafÃ© MÃ¼ller"],
+    ],
+)
+def test_of_spellings_that_tie_the_complete_and_undamaged_one_is_shown(spellings):
+    for order in (spellings, spellings[::-1]):
+        assert pd.DataFrame({"name": order}).softcard.consolidate(on="name")["name"].tolist() == spellings[:1]
+
+
 def test_a_compared_index_level_becomes_a_column():
     table = one_firm(staff=[None, 3]).set_index("name")
     assert table.softcard.consolidate(on="name").to_numpy().tolist() == [["Oak Mill Bakery", 3]]
