@@ -19,6 +19,7 @@ from softlink._cluster import LinkLimits, Links, ScoredPairs
 from softlink._cluster.clusters import entities
 from softlink._compare import Evidence
 from softlink._core.pairs import NO_LABELS
+from softlink._core.work import Work
 from softlink._model import Labels
 from softlink._model.aliases import find_leaders
 from softlink._model.learning import learn_parameters
@@ -119,7 +120,7 @@ def _without_records(evidence):
     tables, sample = evidence.tables, evidence.sample and replace(evidence.sample, compared=None)
     left, right = replace(tables.left, records=None), replace(tables.right, records=None)
     tables = replace(tables, left=left, right=left if tables.one_table else right, counts=None)
-    return replace(evidence, tables=tables, sample=sample, work=None)
+    return replace(evidence, tables=tables, sample=sample, work=Work())
 
 
 def examples_of(whole):
