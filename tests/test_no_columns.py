@@ -149,6 +149,11 @@ def test_a_few_rows_are_enough():
     merged.to_parquet(io.BytesIO())
 
 
+def test_an_empty_table_has_no_links():
+    assert WHO[:0].softcard.dedupe().empty
+    assert WHO.softcard.match(WHO[:0]).empty
+
+
 def test_namesakes_keep_the_column_that_parts_them():
     random = np.random.default_rng(1)
     names = [

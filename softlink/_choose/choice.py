@@ -60,6 +60,9 @@ class _Columns(NamedTuple):
 def choose(sources: list[Sampler], ruled: Collection[Hashable], reader: Reader) -> Choice:
     """Choose the columns of one table or two. Those that are `ruled` serve another keyword."""
     samples = [source.sample(_FIRST_ROWS, ()) for source in sources]
+    shared = sorted(set(samples[0].columns).intersection(samples[-1].columns).difference(ruled), key=str)
+    if shared and not all(source.rows for source in sources):  # There is nothing to go by, and nothing to link.
+        return Choice(shared[:1], shared[:1], {})
     tables = [
         _read(*table, SIDES[side], ruled, reader) for side, table in enumerate(zip(sources, samples, strict=True))
     ]
