@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
-from typing import NamedTuple, TypeAlias
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,25 +14,16 @@ from .._core.cells import Reader
 from .._core.pairs import SIDES
 from .._core.select import pick
 from .._core.warn import warn
-from ..fields import Field, Geo, Text
-from ..fields._infer import Unspecified
+from ..fields import Field, Geo
 from . import hints, pairing
+from .arguments import Item, as_arguments
 from .contents import Content
-from .partners import FEWEST, Agreement, ColumnPair, Partners
+from .faults import DISAGREES, fault_of
+from .partners import FEWEST, ColumnPair, Partners
 
 _FIRST_ROWS, _MOST_ROWS, _MOST_CELLS = 2000, 20_000, 300_000  # Of one table's sample.
-_NAMES_TRIED = 3
-_HIGH_CONCORDANCE, _LEAST_CONCORDANCE = 0.4, 0.15
-_TRACE, _ERRORS = 2, 3  # In standard errors.
-_FEWEST_TO_RULE_OUT = 7
-_LEAST_GAIN, _GAIN_OF_LONG_TEXT = 0.1, 0.5  # A long text would drown the name, so it must nearly be copied.
-
+_NAMES_TRIED, _ROWS_FOR_RETRY = 3, 100
 _UNPAIRED = "nothing like it in the other table"
-_DISAGREES = "rows that are otherwise alike differ in it"
-_DESCRIPTION = "it is a description that each row words in its own way"
-_OF_THE_ROW = "it seems to be about the row, and not the thing"
-
-Item: TypeAlias = Hashable | Field
 
 
 class Sampler(NamedTuple):
@@ -67,18 +59,22 @@ def choose(sources: list[Sampler], ruled: Collection[Hashable], reader: Reader) 
         _read(*table, SIDES[side], ruled, reader) for side, table in enumerate(zip(sources, samples, strict=True))
     ]
     first_guess = _first_guess(tables)
-    partners = None
-    for name in first_guess[:_NAMES_TRIED]:
-        usable = [_resampled(*own, reader) for own in zip(sources, tables, name, strict=False)]
-        guess = [
-            ColumnPair(usable[0][mine], usable[-1][theirs]) for mine, theirs in dict.fromkeys([name, *first_guess])
-        ]
-        found = Partners.of(guess), [list(columns.values()) for columns in usable]
-        partners = found if partners is None or len(found[0].i) >= FEWEST else partners
-        if len(found[0].i) >= FEWEST or len(sources) == 1 or min(source.rows for source in sources) < 5 * FEWEST:
-            break
-    assert partners is not None
-    return _judged(sources, tables, *partners)
+    # Between two tables, a name that finds no partners may just be the wrong pair of columns.
+    may_retry = len(sources) == 2 and min(source.rows for source in sources) >= _ROWS_FOR_RETRY
+    names = first_guess[: _NAMES_TRIED if may_retry else 1]
+    tries = (_partners_by(name, first_guess, sources, tables, reader) for name in names)
+    first = next(tries)
+    partners, usable = next((one for one in chain([first], tries) if len(one[0].i) >= FEWEST), first)
+    return _judged(sources, tables, partners, usable)
+
+
+def _partners_by(
+    name: ColumnPair, first_guess: list[ColumnPair], sources: list[Sampler], tables: list[_Columns], reader: Reader
+) -> tuple[Partners, list[list[Content]]]:
+    """Find likely partners in larger samples. Also return the columns of those."""
+    usable = [_resampled(*own, reader) for own in zip(sources, tables, name, strict=False)]
+    guess = [ColumnPair(usable[0][mine], usable[-1][theirs]) for mine, theirs in dict.fromkeys([name, *first_guess])]
+    return Partners.of(guess), [list(columns.values()) for columns in usable]
 
 
 def _read(source: Sampler, sample: pd.DataFrame, side: str, ruled: Collection[Hashable], reader: Reader) -> _Columns:
@@ -155,11 +151,11 @@ def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, 
         mine, theirs = ([one for one in columns if one is not own] for columns, own in zip(usable, name, strict=True))
         others = pairing.paired_by_partners(mine, theirs, partners)
     is_named = any(source.named is not None for source in sources)
-    faults = {pair: None if is_named else _fault(pair, partners) for pair in others}
+    faults = {pair: None if is_named else fault_of(pair, partners) for pair in others}
     kept = [name, *sorted((pair for pair in others if not faults[pair]), key=_naming_order)]
     if len(sources) == 2:
         kept = _with_parts(kept, sources, usable, partners)
-    left_on, right_on = _as_arguments(kept, sources)
+    left_on, right_on = as_arguments(kept, [source.named for source in sources])
 
     left_out: dict[str, str] = {}
     for side, (table, items) in enumerate(zip(tables, (left_on, right_on), strict=False)):
@@ -169,41 +165,12 @@ def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, 
         where = f" ({SIDES[side]})" * (len(sources) == 2)
         left_out |= {f"{label}{where}": reason for label, reason in reasons.items() if label not in compared}
     if len(sources) == 1:
-        _warn_of_differences([pair.mine for pair, fault in faults.items() if fault == _DISAGREES])
+        _warn_of_differences([pair.mine for pair, fault in faults.items() if fault == DISAGREES])
     return Choice(left_on, right_on, dict(sorted(left_out.items())))
 
 
 def _naming_order(pair: ColumnPair) -> float:
     return -round(hints.naming_power(pair.mine), 9)
-
-
-def _fault(pair: ColumnPair, partners: Partners) -> str | None:
-    """Say why a pair of columns is not to be compared, if it is not."""
-    agreement, one_table = partners.agreement(pair), pair.mine is pair.theirs
-    if any(map(hints.is_of_the_entry, pair)):
-        return _OF_THE_ROW
-    # Namesakes differ in just these columns, so it takes sure partners that show no trace of agreement.
-    if any(map(hints.is_of_the_thing, pair)):
-        is_ruled_out = agreement.are_sure and agreement.pairs >= FEWEST and agreement.errors < _TRACE
-        return _DISAGREES if is_ruled_out else None
-    if any(map(hints.is_long, pair)) and agreement.pairs >= FEWEST and agreement.gain < _GAIN_OF_LONG_TEXT:
-        return _DESCRIPTION
-    if _agrees(agreement, one_table):
-        return None
-    shares_none = one_table or not set(pair.mine.text.values) & set(pair.theirs.text.values)
-    if any(map(hints.is_of_the_row, pair)) or (shares_none and all(map(hints.is_own_id, pair))):
-        return _OF_THE_ROW
-    return _DISAGREES if agreement.pairs >= _FEWEST_TO_RULE_OUT else None
-
-
-def _agrees(agreement: Agreement, one_table: bool) -> bool:
-    """In one table, a column that merely goes with the thing, as a date does with a payee, is not enough."""
-    if agreement.pairs < FEWEST:
-        return agreement.concordance >= _HIGH_CONCORDANCE and agreement.errors >= _TRACE
-    least = _HIGH_CONCORDANCE if agreement.are_sure and one_table else _LEAST_CONCORDANCE
-    return (
-        agreement.concordance >= least and agreement.errors >= _ERRORS and (one_table or agreement.gain >= _LEAST_GAIN)
-    )
 
 
 def _with_parts(
@@ -217,44 +184,6 @@ def _with_parts(
             spare = [column for column in usable[side] if column.labels[0] not in taken]
             kept[at] = pairing.with_parts(pair, side, spare, rows)
     return kept
-
-
-def _as_arguments(pairs: list[ColumnPair], sources: list[Sampler]) -> tuple[list[Item], list[Item]]:
-    """Write pairs of columns as a user would. A bare name leaves its field to be inferred from the whole table."""
-    places = dict(pairing.places_among(pairs))
-    items: list[tuple[Item, Item]] = []
-    for pair in pairs:
-        mine, theirs = (column.labels for column in pair)
-        if pair in places:
-            mine, theirs = (tuple(dict.fromkeys(a.labels + b.labels)) for a, b in zip(pair, places[pair], strict=True))
-            items.append((Geo(*mine, errors="coerce"), Geo(*theirs, errors="coerce")))
-        elif pair in places.values() or any(column.axis is not None for column in pair):
-            continue
-        elif len(mine) == len(theirs) == 1:
-            items.append((mine[0], theirs[0]))
-        else:
-            kind = next((one.kind for one in pair if len(one.labels) == 1 and one.kind in pairing.DIVISIBLE), Text)
-            items.append((kind(*mine), kind(*theirs)))
-    for side, source in enumerate(sources):
-        if source.named is not None:
-            items = [_for_named(field, side, items) for field in source.named]
-    return [mine for mine, _ in items], [theirs for _, theirs in items]
-
-
-def _for_named(field: Field, side: int, items: list[tuple[Item, Item]]) -> tuple[Item, Item]:
-    """Return the user's own field, with the columns that were found for it."""
-    for pair in items:
-        own, other = (item.columns if isinstance(item, Field) else (item,) for item in (pair[side], pair[1 - side]))
-        if field.columns[0] in own:
-            named: Item = field.columns[0] if type(field) is Unspecified else field
-            found = (
-                other[0] if len(other) == 1 else field._over(*[Text(*other)] * 2) if named is field else pair[1 - side]
-            )
-            return (found, named) if side else (named, found)
-    raise ValueError(
-        f"softlink found no column of the {SIDES[1 - side]} table that is like {field.name!r}. "
-        f"Name its columns with {SIDES[1 - side]}_on=."
-    )
 
 
 def _warn_of_differences(columns: list[Content]) -> None:
