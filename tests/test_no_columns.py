@@ -149,6 +149,21 @@ def test_a_few_rows_are_enough():
     merged.to_parquet(io.BytesIO())
 
 
+def test_a_list_that_only_overlaps_describes_the_row():
+    random = np.random.default_rng(3)
+    firms = [(f"{name} Works Ltd", invented(30, random)) for name in invented(40, random)]
+    rows = [(name, " ".join(random.choice(topics, 5))) for name, topics in firms for _ in range(8)]
+    with pytest.warns(UserWarning, match="left out 'topics'"):
+        assert pd.DataFrame(rows, columns=["name", "topics"]).softcard.dedupe().nunique() == 40
+
+
+def test_a_few_clerks_tell_nothing_of_a_short_reference():
+    random, clerks = np.random.default_rng(4), ["Ann Reed", "Tom Vale", "Mia Stone", "Raj Patel", "Eva Lind"]
+    towns = pd.DataFrame({"town": invented(20, random), "handler": random.choice(clerks, 20)})
+    typed = pd.DataFrame({"a": np.repeat(towns["town"].str[:-1], 20), "b": random.choice(clerks, 400)})
+    assert columns_of(Linker().fit(typed, towns)) == {("a",): ("town",)}
+
+
 def test_an_empty_table_has_no_links():
     assert WHO[:0].softcard.dedupe().empty
     assert WHO.softcard.match(WHO[:0]).empty

@@ -74,7 +74,8 @@ class Pages:
 
     def pair(self, pair: Pair) -> Json:
         """Return two whole rows side by side: the compared fields, and then the other columns by their names."""
-        cells, lines = [self._cells(side, row) for side, row in enumerate(pair)], []
+        cells = [self._cells(side, row) for side, row in enumerate(pair)]
+        lines: list[tuple[str, bool, *tuple[str | None, ...]]] = []
         fields = list(zip(*self.fit.spec.fields, strict=True))
         for both in fields:
             headings = dict.fromkeys(", ".join(map(plain, field.columns)) for field in both)

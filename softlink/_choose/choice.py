@@ -18,7 +18,7 @@ from ..fields import Field, Geo
 from . import hints, pairing
 from .arguments import Item, as_arguments
 from .contents import Content
-from .faults import DISAGREES, fault_of
+from .faults import DESCRIPTION, DISAGREES, fault_of, without_noise
 from .partners import FEWEST, ColumnPair, Partners
 
 _FIRST_ROWS, _MOST_ROWS, _MOST_CELLS = 2000, 20_000, 300_000  # Of one table's sample.
@@ -147,6 +147,7 @@ def _resampled(source: Sampler, table: _Columns, name: Content, reader: Reader) 
 def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, usable: list[list[Content]]) -> Choice:
     """Keep the columns on which the partners agree."""
     name, *others = partners.evidence
+    partners = without_noise(partners)
     if len(sources) == 2:
         mine, theirs = ([one for one in columns if one is not own] for columns, own in zip(usable, name, strict=True))
         others = pairing.paired_by_partners(mine, theirs, partners)
@@ -165,7 +166,7 @@ def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, 
         where = f" ({SIDES[side]})" * (len(sources) == 2)
         left_out |= {f"{label}{where}": reason for label, reason in reasons.items() if label not in compared}
     if len(sources) == 1:
-        _warn_of_differences([pair.mine for pair, fault in faults.items() if fault == DISAGREES])
+        _warn_of_differences([pair.mine for pair, fault in faults.items() if fault in (DISAGREES, DESCRIPTION)])
     return Choice(left_on, right_on, dict(sorted(left_out.items())))
 
 

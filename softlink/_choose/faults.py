@@ -6,11 +6,16 @@ from .partners import FEWEST, Agreement, ColumnPair, Partners
 _HIGH_CONCORDANCE, _LEAST_CONCORDANCE = 0.4, 0.15
 _TRACE, _ERRORS = 2, 3  # In standard errors.
 _FEWEST_TO_RULE_OUT = 7
-_LEAST_GAIN, _GAIN_OF_LONG_TEXT = 0.1, 0.5  # A long text would drown the name, so it must nearly be copied.
+_LEAST_EQUAL, _LEAST_GAIN = 0.3, 0.1
 
 DISAGREES = "rows that are otherwise alike differ in it"
-_DESCRIPTION = "it is a description that each row words in its own way"
+DESCRIPTION = "it is a description that each row words in its own way"
 _OF_THE_ROW = "it seems to be about the row, and not the thing"
+
+
+def without_noise(partners: Partners) -> Partners:
+    """Stop chance agreements on useless columns from making partners look sure."""
+    return partners.by_columns([pair for pair in partners.evidence if partners.agreement(pair).errors >= _ERRORS])
 
 
 def fault_of(pair: ColumnPair, partners: Partners) -> str | None:
@@ -19,11 +24,13 @@ def fault_of(pair: ColumnPair, partners: Partners) -> str | None:
     if any(map(hints.is_of_the_entry, pair)):
         return _OF_THE_ROW
     # Namesakes differ in just these columns, so it takes sure partners that show no trace of agreement.
-    if any(map(hints.is_of_the_thing, pair)):
+    if hints.are_of_the_thing(*pair):
         is_ruled_out = agreement.are_sure and agreement.pairs >= FEWEST and agreement.errors < _TRACE
         return DISAGREES if is_ruled_out else None
-    if any(map(hints.is_long, pair)) and agreement.pairs >= FEWEST and agreement.gain < _GAIN_OF_LONG_TEXT:
-        return _DESCRIPTION
+    # A long text would drown the name, so it must be nearly the same.
+    is_long = any(map(hints.is_long, pair)) or (one_table and hints.is_wordy(pair.mine))
+    if is_long and agreement.pairs >= FEWEST and agreement.equal < _LEAST_EQUAL:
+        return DESCRIPTION
     if _agrees(agreement, one_table):
         return None
     shares_none = one_table or not set(pair.mine.text.values) & set(pair.theirs.text.values)
@@ -36,7 +43,8 @@ def _agrees(agreement: Agreement, one_table: bool) -> bool:
     """In one table, a column that merely goes with the thing, as a date does with a payee, is not enough."""
     if agreement.pairs < FEWEST:
         return agreement.concordance >= _HIGH_CONCORDANCE and agreement.errors >= _TRACE
-    least = _HIGH_CONCORDANCE if agreement.are_sure and one_table else _LEAST_CONCORDANCE
-    return (
-        agreement.concordance >= least and agreement.errors >= _ERRORS and (one_table or agreement.gain >= _LEAST_GAIN)
-    )
+    if one_table and agreement.are_sure:
+        is_enough = agreement.concordance >= _HIGH_CONCORDANCE
+    else:
+        is_enough = agreement.concordance >= _LEAST_CONCORDANCE and (one_table or agreement.gain >= _LEAST_GAIN)
+    return is_enough and agreement.errors >= _ERRORS

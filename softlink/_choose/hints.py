@@ -33,9 +33,9 @@ _NAMING: dict[type[Field], float] = {
     Text: 1, Person: 1, Company: 1, Address: 0.7, Email: 0.6, Url: 0.5, Phone: 0.4, Code: 0.3, Geo: 0.3, Date: 0.1,
     Number: 0.1,
 }  # fmt: skip
-_CALLED_A_NAME, _CALLED_OF_THE_ROW = 2, 0.3
+_CALLED_A_NAME, _CALLED_OF_THE_ROW = 3, 0.3
 _WORDS_IN_A_NAME = 8
-_LONG_TEXT = 120  # Characters, on average.
+_LONG_TEXT, _WORDY = 120, 4  # Characters and words, on average.
 _SERIAL = re.compile(r"(\D*)(\d{1,15})")
 _WITH_SECONDS = re.compile(r"\d{8} \d{4}(?!00$)\d\d.*")
 _FEW_ROWS = 20  # So few numbers may run on, or all differ, by chance.
@@ -71,16 +71,22 @@ def is_own_id(column: Content) -> bool:
     return column.kind is Code and is_unique and (is_called_id or column.distinct >= _FEW_ROWS)
 
 
-def is_of_the_thing(column: Content) -> bool:
-    """Whether the column looks like one that tells namesakes apart."""
-    is_varied = column.distinct**2 > column.filled.sum()
-    is_telling = (column.kind in _WHO_OR_WHERE and is_varied) or mentions(column.profile.label, _OF_THE_THING)
-    return bool(is_telling) and not is_of_the_row(column)
+def are_of_the_thing(*columns: Content) -> bool:
+    """Whether a pair of columns looks like one that tells namesakes apart."""
+    is_varied = all(column.distinct**2 > column.filled.sum() for column in columns)
+    is_who_or_where = is_varied and any(column.kind in _WHO_OR_WHERE for column in columns)
+    is_called_so = any(mentions(column.profile.label, _OF_THE_THING) for column in columns)
+    return (is_who_or_where or is_called_so) and not any(map(is_of_the_row, columns))
 
 
 def is_long(column: Content) -> bool:
     """Whether the column holds running text, or long lists."""
     return bool(column.cells.counts @ list(map(len, column.cells.values)) > _LONG_TEXT * column.filled.sum())
+
+
+def is_wordy(column: Content) -> bool:
+    """Whether the column's values have more words than most names."""
+    return bool(column.words.nnz > _WORDY * column.filled.sum())
 
 
 def naming_power(column: Content) -> float:
@@ -90,9 +96,8 @@ def naming_power(column: Content) -> float:
     variety = np.log1p(column.distinct) / rows
     wording = min(np.log1p(spelled + 1) / rows, 1) if _NAMING[column.kind] > _NAMING[Phone] else 1
     brevity = min(_WORDS_IN_A_NAME * len(column.text.values) / max(starts[-1], 1), 1)
-    hint = (
-        _CALLED_OF_THE_ROW if is_of_the_row(column) else _CALLED_A_NAME if mentions(column.profile.label, _NAMES) else 1
-    )
+    is_called_a_name = mentions(column.profile.label, _NAMES) and not mentions(column.profile.label, _OF_THE_THING)
+    hint = _CALLED_OF_THE_ROW if is_of_the_row(column) else _CALLED_A_NAME if is_called_a_name else 1
     return float(_NAMING[column.kind] * column.filled.mean() * variety * wording * np.sqrt(brevity) * hint)
 
 

@@ -1,6 +1,7 @@
 """Pairs of sampled rows that are probably one thing, and how far they agree on a column."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ _QUERIES, _NEAREST, _MOST_PAIRS = 2000, 3, 400
 _MOST_HOLDERS = 400  # A commoner token is not searched for.
 _ALIKE = 0.5  # The least similarity of two partners' names.
 _BEYOND_CHANCE = 0.9  # A pair is sure if its evidence nears the logarithm of the number of all pairs.
+_NEARLY_EQUAL = 0.8
 _SHIFTS = 4  # Each pair is set against so many random ones.
 
 
@@ -33,6 +35,7 @@ class Agreement(NamedTuple):
     concordance: float  # As Somers' D: 0 is chance, and 1 is always more alike than a random pair.
     errors: float  # The standard errors by which that exceeds 0.
     gain: float  # In mean similarity.
+    equal: float  # The share of partners that are nearly equal, less that of random pairs.
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,11 @@ class Partners:
             i, j, np.isin(pair_keys(i, j), pair_keys(*by_name)), {pair: _evidence(pair, i, j) for pair in columns}, bar
         )
 
+    def by_columns(self, kept: Collection[ColumnPair]) -> "Partners":
+        """Judge the same pairs by their names and only some other columns."""
+        name = next(iter(self.evidence))
+        return replace(self, evidence={pair: own for pair, own in self.evidence.items() if pair in (name, *kept)})
+
     def likeliest(self, without: ColumnPair | None = None) -> tuple[Pairs, bool]:
         """Return the best pairs, as judged without some columns, and whether they are sure."""
         total = np.zeros(len(self.i))
@@ -87,11 +95,12 @@ class Partners:
         alike = cosines(mine, theirs, np.tile(i, _SHIFTS + 1), shifted.ravel()).reshape(shifted.shape).round(5)
         concordance, errors = _concordance(alike, 1)
         gain = float(np.sum(alike[0] - alike[1:].mean(axis=0)) / max(len(i), 1))
+        own, *by_chance = np.sum(alike >= _NEARLY_EQUAL, axis=1) / max(len(i), 1)
         if mine.numbers is not None and theirs.numbers is not None:
             by_size = _concordance(-np.abs(mine.numbers[i] - theirs.numbers[shifted]), 0)
             if by_size[0] > concordance:
                 (concordance, errors), gain = by_size, max(gain, by_size[0] / 2)
-        return Agreement(len(i), are_sure, concordance, errors, gain)
+        return Agreement(len(i), are_sure, concordance, errors, gain, float(own - np.mean(by_chance)))
 
 
 def _concordance(alike: Array, perfect: float) -> tuple[float, float]:
