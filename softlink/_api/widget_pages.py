@@ -75,12 +75,13 @@ class Pages:
     def pair(self, pair: Pair) -> Json:
         """Return two whole rows side by side: the compared fields, and then the other columns by their names."""
         cells = [self._cells(side, row) for side, row in enumerate(pair)]
-        lines: list[tuple[str, bool, *tuple[str | None, ...]]] = []
+        lines: list[tuple[str, bool, str | None, str | None]] = []
         fields = list(zip(*self.fit.spec.fields, strict=True))
         for both in fields:
             headings = dict.fromkeys(", ".join(map(plain, field.columns)) for field in both)
             texts = (filter(None, map(own.get, field.columns)) for own, field in zip(cells, both, strict=True))
-            lines.append((" / ".join(headings), True, *(" ".join(parts) or None for parts in texts)))
+            left, right = (" ".join(parts) or None for parts in texts)
+            lines.append((" / ".join(headings), True, left, right))
         for own, side in zip(cells, self.fit.spec.fields, strict=True):
             for name in (name for field in side for name in field.columns):
                 own.pop(name, None)
