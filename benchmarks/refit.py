@@ -103,7 +103,7 @@ class Case:
 
     def true_multi_match_rate(self, end):
         contest, true = self.contest, (self.example.truth > 0).astype(np.float32)
-        partners = contest.graph.total(*(contest.of_leaders(own, true, 0) for own in (0, 1)))
+        partners = contest.graph.total(*(contest.of_leaders(own, lambda span: true[span], 0) for own in (0, 1)))
         partners = partners[contest.graph.counted[end]] if len(contest.graph.counted[end]) else np.zeros(1)
         return min(1, (partners > 1).sum() / max((partners > 0).sum(), 1) / FULL_MULTI_MATCH) ** 0.7
 

@@ -47,14 +47,18 @@ class Contest:
         """Work out a value for every pair."""
         return self.work.in_blocks(values, self.graph.size, dtype)
 
-    def of_leaders(self, end: int, values: Array, others: float) -> Array:
-        """Keep the values of the pairs that lead at one end, and give the rest the value of the `others`."""
-        return np.where(self.leaders[end] == np.arange(self.graph.size, dtype=np.int32), values, np.float32(others))
+    def of_leaders(self, end: int, values: ByRun, others: float, dtype: type = np.float32) -> Array:
+        """Work out a value for the pairs that lead at one end, and give the rest the value of the `others`."""
+
+        def in_run(span: slice) -> Array:
+            return np.where(self.leaders[end][span] == np.arange(span.start, span.stop), values(span), others)
+
+        return self.by_pair(in_run, dtype)
 
     @cached_property
     def highest(self) -> Array:
         """A row for each node: the weights of its best entities, filled up with what the search would find next."""
-        weights = (self.of_leaders(end, self.weighed.weight, const.NOBODY) for end in (0, 1))
+        weights = (self.of_leaders(end, lambda span: self.weighed.weight[span], const.NOBODY) for end in (0, 1))
         highest = self.graph.highest(next(weights), const.NEIGHBOURS, const.NOBODY, next(weights))
         found = np.count_nonzero(highest > const.NOBODY, axis=1)
         weakest = highest[np.arange(len(highest)), np.maximum(found - 1, 0)]
@@ -93,8 +97,8 @@ class Contest:
             odds = np.exp(self.weighed.weight[span], dtype=np.float64)
             return np.asarray(odds * ((1 + rate**2 * wanted) / (1 + wanted)))
 
-        free = [self.by_pair(partial(free_odds, end), np.float64) for end in (0, 1)]
-        sums = self.graph.total(*(self.of_leaders(end, free[end], 0) for end in (0, 1)))
+        free = [self.of_leaders(end, partial(free_odds, end), 0, np.float64) for end in (0, 1)]
+        sums = self.graph.total(*free)
 
         def in_run(span: slice) -> Array:
             total = np.zeros(len(free[0][span]), np.float32)

@@ -104,7 +104,7 @@ def multi_match_terms(contest: Contest, end: int) -> Terms:
             behind = contest.highest[graph.ends[1 - own][span], 0] - weight[span]
             return np.asarray(is_link[span] * sigmoid(const.STEEP * (const.NEARLY_BEST - behind)))
 
-        return contest.of_leaders(own, contest.by_pair(in_run), 0)
+        return contest.of_leaders(own, in_run, 0)
 
     nodes, links = graph.counted[end], (links_at(0), links_at(1))
     first, second = graph.highest(links[0], 2, 0, links[1])[nodes].sum(axis=0, dtype=float)

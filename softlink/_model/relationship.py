@@ -1,6 +1,5 @@
 """How many partners a record may have, and what that means for its probabilities."""
 
-from functools import reduce
 from itertools import compress
 
 import numpy as np
@@ -45,7 +44,9 @@ def settled(evidence: Evidence, prediction: Prediction, labels: Labels, exclusiv
     shares = [_shared_out(records, probability, leaders) for records, leaders in rivalries]
     if evidence.one_table and (sources := evidence.tables.left.sources) is not None:
         shares += _shared_by_source(evidence, sources, probability)
-    probability = reduce(np.minimum, shares, probability).round(_DECIMALS)
+    for shared in shares:
+        np.minimum(probability, shared, out=probability)
+    probability.round(_DECIMALS, out=probability)
     probability[evidence.same] = 1
     probability[labels.at] = labels.match
     return prediction._replace(probability=probability)
@@ -53,21 +54,25 @@ def settled(evidence: Evidence, prediction: Prediction, labels: Labels, exclusiv
 
 def _shared_out(claims: Array, probability: Array, leaders: Array) -> Array:
     """Where only one of the entities with a claim can hold, but they add up to more than 1, share 1 out by the odds."""
-    counted = np.where(leaders == np.arange(len(leaders)), probability, 0)
-    over = np.flatnonzero(_totals(claims, counted) > 1)
-    odds, shared = counted[over] / np.maximum(1 - counted[over], _LEAST_CHANCE), np.ones(len(claims))
-    shared[over] = odds / _totals(claims[over], odds)
-    return np.asarray(np.minimum(probability, shared[leaders]))
+    is_leader = leaders == np.arange(len(leaders), dtype=np.int32)
+    over = np.flatnonzero((_totals(claims, probability * is_leader) > 1)[claims])
+    odds = is_leader[over] * probability[over] / np.maximum(1 - probability[over], _LEAST_CHANCE)
+    shares = odds / _totals(claims[over], odds)[claims[over]]
+    shared = probability.copy()
+    shared[over] = np.minimum(probability[over], shares[np.searchsorted(over, leaders[over])])
+    return shared
 
 
 def _shared_by_source(evidence: Evidence, sources: Array, probability: Array) -> list[Array]:
     """A record has at most one partner in each source. One whose source is missing rivals nobody."""
     own, other = np.concatenate([evidence.i, evidence.j]), np.concatenate([evidence.j, evidence.i])
     source = np.where(sources[other] == 0, other + len(sources), pd.factorize(sources)[0][other])
-    return np.split(_shared_out(pair_keys(own, source), np.tile(probability, 2), np.arange(len(own))), 2)
+    claims = pd.factorize(pair_keys(own, source))[0]
+    return np.split(_shared_out(claims, np.tile(probability, 2), np.arange(len(own))), 2)
 
 
 def _totals(keys: Array, values: Array) -> Array:
-    """Return for each value the sum of all those with its key. Only 64-bit keys are too wide to count directly."""
-    groups = pd.factorize(keys)[0] if keys.dtype == np.int64 else keys
-    return np.asarray(np.bincount(groups, values)[groups])
+    """Sum the values of each key. bincount would copy the keys to 64 bits."""
+    sums = np.zeros(keys.max(initial=0) + 1)
+    np.add.at(sums, keys, values)
+    return sums
