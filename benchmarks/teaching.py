@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 import softlink
 
 STOPS, RANDOM_STOPS = (0, 10, 20, 100), (20, 100)
-WRONG, HARM = 0.1, 0.02
+WRONG, DRAWS, HARM = 0.1, 5, 0.02
 PLOT = Path(__file__).parents[1] / "docs" / "teaching.png"
 
 
@@ -47,6 +47,12 @@ def taught(linker, judge, n):
     return copy.copy(linker).teach(judge, n) if n else linker
 
 
+def with_wrong_answers(task, linker):
+    """Return the F1 after 20 answers of several careless judges. One alone may get none wrong, or six."""
+    judges = (careless(truth_of(task), len(task.left) + draw) for draw in range(DRAWS))
+    return [scores(task, taught(linker, judge, 20))["f1"] for judge in judges]
+
+
 def curve(task):
     judge, right = truth_of(task), task.left if task.right is None else task.right
     linker = softlink.Linker(task.on, progress=False, n_jobs=1).fit(task.left, task.right)
@@ -59,7 +65,7 @@ def curve(task):
         found[f"recall_ off, {n}"] = abs(after.recall_ - result["recall"])
         if n == 20:
             found["said to be enough"] = after.summary().get("more answers") == "unlikely to help"
-    found["20, some wrong"] = scores(task, taught(linker, careless(judge, len(task.left)), 20))["f1"]
+    found["20, some wrong"] = np.mean(with_wrong_answers(task, linker))
     pairs = linker.candidates_.sample(frac=1, random_state=0).index[: max(RANDOM_STOPS)]
     answers = pd.Series([judge(task.left.loc[i], right.loc[j]) for i, j in pairs], pairs)
     for n in RANDOM_STOPS:
