@@ -131,6 +131,7 @@ LITTLE_GAIN = 0.005  # More answers are unlikely to help if twenty are expected 
 
 # Labels.
 KNOWN_MATCH = 6.0  # The least weight of a known match.
+WRONG_ANSWERS = 0.04  # The share of answers that are taken to be slips.
 LOCAL_LABELS = 2  # So few labels decide their own pairs and those pairs' rivals, and teach nothing.
 # A leeway is the standard deviation of what labels are expected to add to a coefficient.
 CONSTANT_LEEWAYS = 1.3, 3.0  # For two tables and for one, where it is less plain how alike is alike enough.

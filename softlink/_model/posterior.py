@@ -71,15 +71,22 @@ def _fit(examples: Examples) -> Posterior:
     for _ in range(_MOST_STEPS):
         variance = (features @ covariance * features).sum(axis=1)
         chance, information = predictive(examples.log_odds + features @ mean, variance)
-        aim = examples.weight * np.sqrt(information * chance * (1 - chance))
+        weight = examples.weight * _chance_of_being_right(np.where(examples.match, chance, 1 - chance))
+        aim = weight * np.sqrt(information * chance * (1 - chance))
         curvature = (curvature + aim) / 2  # Halfway, or it may swing.
         covariance = np.linalg.inv(features.T * curvature @ features + identity)
-        step = covariance @ (features.T * examples.weight @ (examples.match - chance) - mean)
+        step = covariance @ (features.T * weight @ (examples.match - chance) - mean)
         length = np.abs(step).max()
         mean += step / max(length / _LONGEST_STEP, 1)
         if length < _TOLERANCE:
             break
     return Posterior(mean, covariance)
+
+
+def _chance_of_being_right(expected: Array) -> Array:
+    """Apply Bayes' rule to answers, given how `expected` each is. One that nothing bears out may be a slip."""
+    right, wrong = (1 - const.WRONG_ANSWERS) * expected, const.WRONG_ANSWERS * (1 - expected)
+    return np.asarray(right / (right + wrong))
 
 
 def _trust(examples: Examples) -> float:

@@ -17,6 +17,7 @@ import pandas as pd
 from .._cluster import Decisions, Linkage, decisions
 from .._core.arrays import Array
 from .._model import Correction, Examples, Features, Labels, Posterior, logit, predictive, sigmoid
+from .._model import constants as const
 from .questions import both_ends, doubtful, settled
 
 _POOL = 5000  # Questions are chosen among so many decisions, which stand for the rest.
@@ -24,7 +25,6 @@ _MOST_CHOSEN = 300  # In a larger batch, the rest are simply the candidates near
 _BATCH = 20  # The gain from more answers is that from so many.
 # What an answer teaches adds up with later answers, and what it settles does not, so that counts for less.
 _OWN_SHARE = 0.15
-_WRONG_ANSWERS = 0.04  # A label is obeyed even if it is wrong, so a question on a sure and large merge is a risk.
 _GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples spread evenly, however many are taken.
 
 
@@ -155,7 +155,8 @@ class Learner:
 def _own_costs(chance: Array, cutoff: float) -> tuple[Array, Array]:
     """Return the expected cost of deciding a pair without an answer, and that of obeying one that may be wrong."""
     if_apart, if_joined = chance * (1 - cutoff), (1 - chance) * cutoff
-    return np.minimum(if_apart, if_joined), _WRONG_ANSWERS * np.abs(if_apart - if_joined)
+    # A label is obeyed even if it is wrong, so a question on a sure and large merge is a risk.
+    return np.minimum(if_apart, if_joined), const.WRONG_ANSWERS * np.abs(if_apart - if_joined)
 
 
 def _teaching(features: Array, posterior: Posterior, log_odds: Array, cutoff: float, stakes: Array) -> Array:
