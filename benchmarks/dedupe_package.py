@@ -18,8 +18,8 @@ import softlink
 TASKS, STOPS = ("affiliations", "fec_payees", "wdc_products"), (20, 100)
 
 
-def by_dedupe(task):
-    """Yield the F1 at each stop, or NaN where the answers do not let it train."""
+def by_dedupe(task, answers):
+    """Return the F1, or NaN if the answers do not let it train. Once it has linked, it takes no more of them."""
     random.seed(0)
     np.random.seed(0)
     cells = task.left.astype(object).map(lambda cell: None if pd.isna(cell) else str(cell).lower().strip() or None)
@@ -27,12 +27,11 @@ def by_dedupe(task):
     fields = [dedupe.variables.String(name, has_missing=bool(cells[name].isna().any())) for name in task.on]
     deduper = dedupe.Dedupe(fields, num_cores=0, in_memory=True)
     deduper.prepare_training(records)
-    for count in range(1, max(STOPS) + 1):
+    for _ in range(answers):
         [(a, b)] = deduper.uncertain_pairs()
         answer = "match" if task.truth[a["row"]] == task.truth[b["row"]] else "distinct"
         deduper.mark_pairs({"match": [], "distinct": [], answer: [(a, b)]})
-        if count in STOPS:
-            yield trained_f1(deduper, records, task)
+    return trained_f1(deduper, records, task)
 
 
 def trained_f1(deduper, records, task):
@@ -47,7 +46,7 @@ def trained_f1(deduper, records, task):
 def compared(task):
     linker = softlink.Linker(task.on, progress=False, n_jobs=1).fit(task.left)
     ours = {f"softlink, {n}": scores(task, taught(linker, truth_of(task), n))["f1"] for n in (0, *STOPS)}
-    return pd.Series(ours | {f"dedupe, {n}": f1 for n, f1 in zip(STOPS, by_dedupe(task), strict=True)}, name=task.name)
+    return pd.Series(ours | {f"dedupe, {n}": by_dedupe(task, n) for n in STOPS}, name=task.name)
 
 
 if __name__ == "__main__":
