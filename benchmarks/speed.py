@@ -148,7 +148,7 @@ def dedupe(data):
 
 def match_generated(path):
     left, right, partners = pd.read_pickle(path)
-    left[:100].softcard.match(right[:100], on="name")
+    left[:5000].softcard.match(right.take(partners[:5000]), on="name")  # Enough rows to load the compiled kernels.
     started = time.perf_counter()
     linker = softlink.Linker("name", n_jobs=2, progress=False).fit(left, right)
     links = linker.match()
