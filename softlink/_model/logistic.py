@@ -126,9 +126,11 @@ class LogisticModel:
         return self._predicted(contest, labels, weighed, leaders)
 
     def _predicted(self, contest: Contest, labels: Labels, weighed: Weighed, leaders: Leaders) -> Prediction:
+        return Prediction(weighed, overruled(self._probability(contest), weighed.score, labels), leaders)
+
+    def _probability(self, contest: Contest) -> Array:
         odds, prices = self._log_odds(contest), self.coefficients[LOG_ODDS]
-        probability = contest.by_pair(lambda span: sigmoid(odds(span).summed(prices).astype(float)), float)
-        return Prediction(weighed, overruled(probability, weighed.score, labels), leaders)
+        return contest.by_pair(lambda span: sigmoid(odds(span).summed(prices).astype(float)), float)
 
     def _corrected(self, evidence: Evidence, labels: Labels, prediction: Prediction) -> Prediction:
         if not self.correction.coefficients:
