@@ -1,6 +1,7 @@
 """The names of companies."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from ..measures import Measure
 from ._alternatives import ALTERNATIVES, synonyms
@@ -52,7 +53,12 @@ class Company(Worded):
         return not (word == "and" or is_numeral(word) or word in telltale_words())
 
     def _listed_words(self) -> frozenset[str]:
-        return _FILLERS | ALTERNATIVES | NUMERALS | telltale_words() | {"and"}
+        return _special_words()
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)
+
+
+@cache
+def _special_words() -> frozenset[str]:
+    return _FILLERS | ALTERNATIVES | NUMERALS | telltale_words() | {"and"}
