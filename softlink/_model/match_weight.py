@@ -42,7 +42,8 @@ def read(source: Evidence | Compared, parameters: MatchParameters, summary: Summ
 
 def _read_chunks(parameters: MatchParameters, summary: Summary, chunks: Chunks, work: Work) -> Array:
     sides = zip(parameters.words, chunks.first.words, strict=True)
-    outlooks = [seen.outlook(words.side.text, words.rarity) for seen, words in sides]
+    are_few = len(chunks) == 1  # As in a lookup, which need not go through all the words of its reference.
+    outlooks = [seen.outlook(side.text, rarity, side.records if are_few else None) for seen, (side, rarity, _) in sides]
     return chunks.columns(lambda chunk: np.asarray(summary(_see(chunk, parameters, outlooks))), work)
 
 

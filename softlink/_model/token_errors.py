@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._compare.comparison import AlignedWords
 from .._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
-from .._core.arrays import Array, joined, locate
+from .._core.arrays import Array, joined, locate, ranges
 from .._core.kernel import kernel, prefetch, u
 from .._preprocess import Rarity, RecordText
 from ..fields import Role
@@ -54,7 +54,7 @@ class TokenErrorRates:
             _count(side.records, side.firsts, text.starts, text.ids, text.leads, alignments, belief, counts=counts)
         at = np.flatnonzero(counts.any(axis=(1, 2)))
         counts, classes = counts[at, :, :_OUTCOMES], cls.none(text.filled.shape[1]).classes
-        np.add.at(classes, (text.fields[at, None], _classes(_kinds(text), rarity)[at]), counts)
+        np.add.at(classes, (text.fields[at, None], _classes(text, rarity, at)), counts)
         return cls(classes, text.keys[at], counts.sum(axis=1))
 
     @classmethod
@@ -67,16 +67,27 @@ class TokenErrorRates:
         kept = words.sum(axis=1) >= const.LEAST_SEEN
         return cls(classes, keys[kept], words[kept])
 
-    def outlook(self, text: RecordText, rarity: Rarity) -> Outlook:
-        """Return what to expect of the words of a table."""
+    def outlook(self, text: RecordText, rarity: Rarity, records: Array | None = None) -> Outlook:
+        """Return what to expect of the words of a table. Given a few of its `records`, only theirs are filled in."""
+        size = len(text.hashes)
+        if records is None or text.lengths[records].sum() >= size:
+            return self._outlook_of(text, rarity, np.arange(size))
+        words = text.ids[ranges(text.starts[records], text.lengths[records])]
+        own = self._outlook_of(text, rarity, words)
+        whole = Outlook(*(np.zeros((size, *part.shape[1:]), part.dtype) for part in own))
+        for filled, part in zip(whole, own, strict=True):
+            filled[words] = part
+        return whole
+
+    def _outlook_of(self, text: RecordText, rarity: Rarity, words: Array) -> Outlook:
         by_class = _shrunk(self.classes, const.USUAL_TOKEN_RATES.reshape(_CLASSES, _OUTCOMES), const.CLASS_PSEUDOCOUNT)
-        kinds = _kinds(text)
-        rates = by_class.reshape(-1, _OUTCOMES).take(_CLASSES * text.fields[:, None] + _classes(kinds, rarity), axis=0)
+        kinds, classes = _kinds(text, words), _CLASSES * text.fields[words, None] + _classes(text, rarity, words)
+        rates = by_class.reshape(-1, _OUTCOMES).take(classes, axis=0)
         if len(self.keys):
-            at = locate(self.keys, text.keys)
+            at = locate(self.keys, text.keys[words])
             rates[at >= 0] = _shrunk(self.words[at[at >= 0], None], rates[at >= 0], const.WORD_PSEUDOCOUNT)
-        is_short = np.diff(text.letter_starts) <= const.LONGEST_SERIAL
-        return Outlook(kinds, rates, (kinds == _MARKER) & (is_short | text.qualifies))
+        is_short = _lengths(text, words) <= const.LONGEST_SERIAL
+        return Outlook(kinds, rates, (kinds == _MARKER) & (is_short | text.qualifies[words]))
 
 
 def _shrunk(counts: Array, usual: Array, pseudocount: float) -> Array:
@@ -84,16 +95,21 @@ def _shrunk(counts: Array, usual: Array, pseudocount: float) -> Array:
     return np.asarray(np.maximum(rates, const.LOWEST_RATE), np.float32)
 
 
-def _kinds(text: RecordText) -> Array:
-    kinds = (np.diff(text.letter_starts) == 1) * np.int8(_LETTER)
-    kinds[text.roles == int(Role.MARKER)], kinds[text.roles == int(Role.FILLER)] = _MARKER, _FILLER
+def _lengths(text: RecordText, words: Array) -> Array:
+    return np.asarray(text.letter_starts[words + 1] - text.letter_starts[words])
+
+
+def _kinds(text: RecordText, words: Array) -> Array:
+    kinds, roles = (_lengths(text, words) == 1) * np.int8(_LETTER), text.roles[words]
+    kinds[roles == int(Role.MARKER)], kinds[roles == int(Role.FILLER)] = _MARKER, _FILLER
     return np.asarray(kinds)
 
 
-def _classes(kinds: Array, rarity: Rarity) -> Array:
-    """Return each word's class within its field, and at its head."""
+def _classes(text: RecordText, rarity: Rarity, words: Array) -> Array:
+    """Return the class of each of some words within its field, and at its head."""
+    kinds = _kinds(text, words)
     # That the other table lacks a rare marker says nothing of its errors: it may just lack the thing.
-    elsewhere = rarity.elsewhere | ((kinds == _MARKER) & (rarity.words > const.RARE_MARKER))
+    elsewhere = rarity.elsewhere[words] | ((kinds == _MARKER) & (rarity.words[words] > const.RARE_MARKER))
     return np.asarray(2 * np.column_stack([kinds, np.where(kinds == _PLAIN, _LEAD, kinds)]) + elsewhere[:, None])
 
 

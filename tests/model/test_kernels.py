@@ -124,6 +124,17 @@ def test_word_sums(seed, is_read):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+def test_the_outlook_of_one_record_is_part_of_that_of_all(seed):
+    (side, rarity, _), rates = left_words(seed), TokenErrorRates.none(2)
+    text, record = side.text, np.argmax(side.text.lengths)
+    own = text.ids[text.starts[record] : text.starts[record + 1]]
+    few, whole = rates.outlook(text, rarity, np.array([record])), rates.outlook(text, rarity)
+    assert np.count_nonzero(few.rates.any(axis=(1, 2))) == len(own) < len(text.hashes)
+    for part, of_all in zip(few, whole, strict=True):
+        assert np.array_equal(part[own], of_all[own])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_counted_outcomes(seed):
     words = left_words(seed)
     beliefs = np.random.default_rng(seed).random(len(words.side.records))
