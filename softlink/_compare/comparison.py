@@ -19,6 +19,8 @@ EQUAL, MISSING = len(LEVEL_EDGES), len(LEVEL_EDGES) + 1
 CLOSE = EQUAL - 2  # The lowest level that counts as agreement.
 # What a pair costs besides its pairs of words, in the elementary steps by which work is cut into chunks.
 _PAIR_COST = 100
+# Among more fields of text, a near miss in another field is mostly chance, and the search for one is slow.
+MOST_MIXED_FIELDS = 12
 
 
 class AlignedWords(NamedTuple):
@@ -86,12 +88,13 @@ def compare(tables: Tables, i: Array, j: Array, work: Work) -> Chunks:
     left, right, i, j = pairs = narrowed(tables, i, j, work)
     similarities, levels = compare_fields(pairs, tables.plan, work)
     trigrams, aliases = left.search.overlap(right.search), _aliases(left, right, tables.plan)
+    by_field = sum(tables.plan.in_text) > MOST_MIXED_FIELDS
     runs = spans(left.text.lengths[i] * right.text.lengths[j] // 4 + _PAIR_COST) or [slice(0, 0)]
 
     def compare_run(at: int) -> Chunk:
         span = runs[at]
         sides = AlignmentSide.of(left.text, i[span]), AlignmentSide.of(right.text, j[span])
-        mine, theirs = align_tokens(*sides, aliases)
+        mine, theirs = align_tokens(*sides, aliases, by_field)
         return Chunk(
             words=(AlignedWords(sides[0], left.rarity, mine), AlignedWords(sides[1], right.rarity, theirs)),
             trigrams=np.array(trigrams(i[span], j[span]), np.float32),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.arrays import Array, starts_of
-from .._core.kernel import count_bits, kernel, prefetch, u
+from .._core.kernel import count_bits, kernel, prefetch, step, u
 from .._preprocess import RecordText
 from .._preprocess.text import BIGRAM_STEP
 from ..fields import Role
@@ -46,6 +46,7 @@ _LONGEST_SKIPPED = 3  # An acronym may skip words such as "of" and "the".
 _SHORTEST_PART, _SHORTEST_INNER_PART = 4, 6
 _SHORTEST_SPELLED_OUT = 4
 _DIGITS = np.uint64(2**10 - 1)
+_SLOT = np.uint64(2**11 - 1)  # These bits of a hash mark a word as seen, which spares most searches for an equal one.
 _AHEAD = 4  # Each step from a pair to its right words is fetched from memory this many pairs before the next.
 
 
@@ -74,7 +75,7 @@ class _Laid(NamedTuple):
 
     text: RecordText
     ids: Array
-    ends: Array  # Where the alignments of each word's pair end.
+    ends: Array  # Where the alignments of each word's pair end, or those of its field if words meet by field.
     alignments: Array
 
     @classmethod
@@ -88,11 +89,14 @@ class _Laid(NamedTuple):
         return self.ids, self.ends, self.text.outlines, self.text.letters, self.text.roles
 
 
-def align_tokens(left: AlignmentSide, right: AlignmentSide, aliases: AliasIndex) -> tuple[Array, Array]:
-    """Return the alignments of the left and of the right words. A word that is kept meets nothing else."""
+def align_tokens(left: AlignmentSide, right: AlignmentSide, aliases: AliasIndex, by_field: bool) -> tuple[Array, Array]:
+    """Return the alignments of the left and of the right words. A word that is kept meets nothing else.
+
+    With `by_field`, words of different fields meet only if they are equal.
+    """
     a, b = _Laid.empty(left), _Laid.empty(right)
     mine, theirs = a.alignments, b.alignments
-    left_parts, right_parts, alike, same_initial = _suspects(left, right, a, b)
+    left_parts, right_parts, alike, same_initial = _suspects(left, right, a, b, by_field)
     # Each pass reads what the passes before it kept, never its own work, so that the sides are treated alike.
     for one, other, parts, initials in ((a, b, left_parts, same_initial), (b, a, right_parts, same_initial[:, ::-1])):
         _within(parts, *one.spelling, *other.spelling, mine=one.alignments, theirs=other.alignments)
@@ -108,7 +112,7 @@ def align_tokens(left: AlignmentSide, right: AlignmentSide, aliases: AliasIndex)
     return mine, theirs
 
 
-def _suspects(left: AlignmentSide, right: AlignmentSide, a: _Laid, b: _Laid) -> list[Array]:
+def _suspects(left: AlignmentSide, right: AlignmentSide, a: _Laid, b: _Laid, by_field: bool) -> list[Array]:
     """Lay out the words, keep the equal ones, and return the lists of `_screen`."""
     most = int(np.diff(left.firsts) @ np.diff(right.firsts))
     lists = [np.empty((size + 1, 2), np.uint32) for size in (len(a.ids), len(b.ids), most, most)]
@@ -117,7 +121,7 @@ def _suspects(left: AlignmentSide, right: AlignmentSide, a: _Laid, b: _Laid) -> 
         for side in (left, right)
     ]
     counts = _screen(
-        *records[0], *records[1],
+        *records[0], *records[1], by_field, seen=np.zeros(int(_SLOT) + 1, np.int64),
         a_ids=a.ids, a_ends=a.ends, mine=a.alignments, b_ids=b.ids, b_ends=b.ends, theirs=b.alignments,
         a_parts=lists[0], b_parts=lists[1], alike=lists[2], same_initial=lists[3],
     )  # fmt: skip
@@ -130,6 +134,7 @@ def _suspects(left: AlignmentSide, right: AlignmentSide, a: _Laid, b: _Laid) -> 
 def _screen(
     i: Array, a_firsts: Array, a_starts: Array, a_entries: Array, a_words: Array, a_bigrams: Array,
     j: Array, b_firsts: Array, b_starts: Array, b_entries: Array, b_words: Array, b_bigrams: Array,
+    by_field: bool, seen: Array,
     a_ids: Array, a_ends: Array, mine: Array, b_ids: Array, b_ends: Array, theirs: Array,
     a_parts: Array, b_parts: Array, alike: Array, same_initial: Array,
 ) -> tuple[int, int, int, int]:
@@ -148,47 +153,64 @@ def _screen(
             for entry in range(b_starts[near], b_starts[near + 1]):
                 prefetch(b_words, b_entries[u(entry)])
 
-        a_first, a_end, b_first, b_end = a_firsts[pair], a_firsts[pair + 1], b_firsts[pair], b_firsts[pair + 1]
-        a_shift, b_shift = a_starts[i[pair]] - a_first, b_starts[j[pair]] - b_first
-        for y in range(b_first, b_end):
-            b_ids[u(y)], b_ends[u(y)] = b_entries[u(y + b_shift)], b_end
-        for x in range(a_first, a_end):
-            a_ids[u(x)], a_ends[u(x)] = a_entries[u(x + a_shift)], a_end
+        a_next, a_last, b_next, b_last = a_firsts[pair], a_firsts[pair + 1], b_firsts[pair], b_firsts[pair + 1]
+        a_shift, b_shift = a_starts[i[pair]] - a_next, b_starts[j[pair]] - b_next
+        for y in range(b_next, b_last):
+            b_ids[u(y)] = b_entries[u(y + b_shift)]
+            seen[u(b_words[b_ids[u(y)]].hash & _SLOT)] = pair + 1
+        for x in range(a_next, a_last):
+            a_ids[u(x)] = a_entries[u(x + a_shift)]
             wanted = a_words[a_ids[u(x)]].hash
-            for y in range(b_first, b_end):
+            for y in range(b_next, b_last if seen[u(wanted & _SLOT)] == pair + 1 else 0):
                 if wanted == b_words[b_ids[u(y)]].hash:
                     mine[u(x)] = theirs[u(y)] = _KEPT
-        if a_first == a_end or b_first == b_end:
-            continue
 
         not_left, not_right = ~a_bigrams[i[pair]], ~b_bigrams[j[pair]]
-        for y in range(b_first, b_end):
-            other = b_words[b_ids[u(y)]]
-            b_parts[u(b_count), 0], b_parts[u(b_count), 1] = y, a_first
-            b_count += (theirs[u(y)] == 0) & (other.length > 1) & (other.bigrams & not_left == 0)
-        for x in range(a_first, a_end):
-            if mine[u(x)]:
+        while a_next < a_last and b_next < b_last:
+            a_first, a_end, b_first, b_end = a_next, a_last, b_next, b_last
+            if by_field:
+                lower = min(a_words[a_ids[u(a_first)]].field, b_words[b_ids[u(b_first)]].field)
+                a_end = _end_of_field(lower, a_first, a_last, a_ids, a_words)
+                b_end = _end_of_field(lower, b_first, b_last, b_ids, b_words)
+            a_next, b_next = a_end, b_end
+            if a_first == a_end or b_first == b_end:
                 continue
-            word = a_words[a_ids[u(x)]]
-            length, alphabet, field, initial = np.int64(word.length), word.alphabet, word.field, word.initial
-            a_parts[u(a_count), 0], a_parts[u(a_count), 1] = x, b_first
-            a_count += (length > 1) & (word.bigrams & not_right == 0)
+
             for y in range(b_first, b_end):
                 other = b_words[b_ids[u(y)]]
-                is_free, other_length = theirs[u(y)] == 0, np.int64(other.length)
-                shorter, longer = min(length, other_length), max(length, other_length)
-                allowed = longer >> 1 if field == other.field else np.int64(shorter > 3)
-                # Each letter that the longer word does not share takes an edit.
-                shared = min(
-                    length - count_bits(alphabet & ~other.alphabet),
-                    other_length - count_bits(other.alphabet & ~alphabet),
-                )
-                may_be_cut = (shorter >= _SHORTEST_STEM) & (shorter - shared <= _STEM_SLIPS) & (field == other.field)
-                alike[u(alike_count), 0], alike[u(alike_count), 1] = x, y
-                alike_count += is_free & ((longer - shared <= allowed) | may_be_cut) & (shorter > 1) & (longer > 2)
-                same_initial[u(initial_count), 0], same_initial[u(initial_count), 1] = x, y
-                initial_count += is_free & (initial == other.initial) & (shorter > 0)
+                b_ends[u(y)], b_parts[u(b_count), 0], b_parts[u(b_count), 1] = b_end, y, a_first
+                b_count += (theirs[u(y)] == 0) & (other.length > 1) & (other.bigrams & not_left == 0)
+            for x in range(a_first, a_end):
+                a_ends[u(x)] = a_end
+                if mine[u(x)]:
+                    continue
+                word = a_words[a_ids[u(x)]]
+                length, alphabet, field, initial = np.int64(word.length), word.alphabet, word.field, word.initial
+                a_parts[u(a_count), 0], a_parts[u(a_count), 1] = x, b_first
+                a_count += (length > 1) & (word.bigrams & not_right == 0)
+                for y in range(b_first, b_end):
+                    other = b_words[b_ids[u(y)]]
+                    is_free, other_length = theirs[u(y)] == 0, np.int64(other.length)
+                    shorter, longer = min(length, other_length), max(length, other_length)
+                    allowed = longer >> 1 if field == other.field else np.int64(shorter > 3)
+                    # Each letter that the longer word does not share takes an edit.
+                    shared = min(
+                        length - count_bits(alphabet & ~other.alphabet),
+                        other_length - count_bits(other.alphabet & ~alphabet),
+                    )
+                    is_stem = (shorter >= _SHORTEST_STEM) & (shorter - shared <= _STEM_SLIPS) & (field == other.field)
+                    alike[u(alike_count), 0], alike[u(alike_count), 1] = x, y
+                    alike_count += is_free & ((longer - shared <= allowed) | is_stem) & (shorter > 1) & (longer > 2)
+                    same_initial[u(initial_count), 0], same_initial[u(initial_count), 1] = x, y
+                    initial_count += is_free & (initial == other.initial) & (shorter > 0)
     return a_count, b_count, alike_count, initial_count
+
+
+@step
+def _end_of_field(field: int, at: int, last: int, ids: Array, words: Array) -> int:
+    while at < last and words[ids[u(at)]].field == field:
+        at += 1
+    return at
 
 
 @kernel

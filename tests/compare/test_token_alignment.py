@@ -89,7 +89,7 @@ def short_form(a, b):
     return pack_alignment(Outcome.SHORTENED, likeness)
 
 
-def plain_meet(left, right, aliases):
+def plain_meet(left, right, aliases, by_field):
     """Return the alignments of two records, each a list of (field, word)."""
     records = left, right
     words = [[word for _, word in record] for record in records]
@@ -105,20 +105,19 @@ def plain_meet(left, right, aliases):
     unequal = free()
     for side in (0, 1):
         for at in unequal[side]:
-            word = words[side][at]
-            for value, others in chain(
-                joins(word, words[1 - side]), acronyms(word, records[1 - side], unequal[1 - side])
-            ):
+            (field, word), other = records[side][at], records[1 - side]
+            met = [place for place in range(len(other)) if not by_field or other[place][0] == field]
+            parts = joins(word, [words[1 - side][place] for place in met])
+            parts = ((value, [met[host] for host in hosts]) for value, hosts in parts)
+            for value, others in chain(parts, acronyms(word, other, [y for y in unequal[1 - side] if y in met])):
                 note(side, at, value, others)
     for x, y in product(*free()):
         (field, a), (other_field, b) = left[x], right[y]
         alias = pack_alignment(Outcome.SHORTENED, 0.85) * ((left[x], right[y]) in aliases)
-        note(
-            0,
-            x,
-            max(typo(a, b, field == other_field), max(stem(a, b), short_form(a, b)) * (field == other_field), alias),
-            [y],
-        )
+        if field == other_field:
+            note(0, x, max(typo(a, b, True), stem(a, b), short_form(a, b), alias), [y])
+        else:
+            note(0, x, max(typo(a, b, False) * (not by_field), alias), [y])
     for side in (0, 1):
         filled = {field for field, _ in records[1 - side]}
         for at, (field, _) in enumerate(records[side]):
@@ -146,13 +145,13 @@ def text_of(records):
     )
 
 
-def compiled_meet(left, right, aliases=()):
+def compiled_meet(left, right, aliases=(), by_field=False):
     """Return the alignments of every left record with every right one."""
     i, j = np.array(list(product(range(len(left)), range(len(right)))), np.int32).T
     sides = AlignmentSide.of(text_of(left), i), AlignmentSide.of(text_of(right), j)
     listed = [[at for at, b in enumerate(vocabulary_of(right)) if (a, b) in aliases] for a in vocabulary_of(left)]
     found = align_tokens(
-        *sides, AliasIndex(starts_of(list(map(len, listed))), np.array(list(chain(*listed)), np.int32))
+        *sides, AliasIndex(starts_of(list(map(len, listed))), np.array(list(chain(*listed)), np.int32)), by_field
     )
     by_pair = (np.split(alignments, side.firsts[1:-1]) for alignments, side in zip(found, sides, strict=True))
     return [[mine.tolist(), theirs.tolist()] for mine, theirs in zip(*by_pair, strict=True)]
@@ -167,7 +166,9 @@ def test_every_kind_of_meeting(random, letters, longest):
 
     left, right = ([record() for _ in range(6)] for _ in range(2))
     aliases = {pair for pair in product(vocabulary_of(left), vocabulary_of(right)) if random.random() < 0.02}
-    assert compiled_meet(left, right, aliases) == [plain_meet(a, b, aliases) for a, b in product(left, right)]
+    for by_field in (False, True):
+        plain = [plain_meet(a, b, aliases, by_field) for a, b in product(left, right)]
+        assert compiled_meet(left, right, aliases, by_field) == plain
 
 
 @pytest.mark.parametrize(
@@ -191,3 +192,11 @@ def test_every_kind_of_meeting(random, letters, longest):
 def test_what_a_word_meets(word, other, outcome):
     [[[found], _]] = compiled_meet([[(0, word)]], [[(0, part) for part in other.split()]])
     assert found % 2**OUTCOME_BITS == outcome
+
+
+@pytest.mark.parametrize("by_field", [False, True])
+def test_by_field_a_word_in_another_field_must_be_equal(by_field):
+    [[mine, _]] = compiled_meet(
+        [[(0, "harbor"), (0, "tyres")]], [[(0, "oak"), (1, "harbour"), (1, "tyres")]], (), by_field
+    )
+    assert [alignment > 0 for alignment in mine] == [not by_field, True]
