@@ -7,7 +7,9 @@ python benchmarks/no_columns.py --wide
 import time
 import uuid
 import warnings
+from functools import partial
 
+import generated
 import numpy as np
 import pandas as pd
 import tasks
@@ -69,15 +71,18 @@ def accuracy(data, wanted):
     print(f"Tasks that lose over {LOSS}:", (losses > LOSS).sum().to_dict())
 
 
-def wide_table(rows, columns):
+def wide_table(rows, columns, only_names=False):
     """Return a table of words, codes and amounts, in which one row in ten is repeated with a few cells missing."""
     random = np.random.default_rng(0)
     words = np.array(["".join(random.choice(list("aeioulmnrstbdk"), 7)) for _ in range(3000)], object)
+    names = np.array(generated.names(50_000 * only_names), object)
     entities = np.arange(rows) % (rows - rows // 10)
 
     def column(at):
         numbers = random.integers(0, 10**6, rows)
-        if at % 3 == 0:
+        if only_names:
+            cells = names[numbers % len(names)]
+        elif at % 3 == 0:
             cells = words[numbers % 3000] + " " + words[numbers // 3000] if at < 30 else words[numbers % 3000]
         else:
             cells = numbers if at % 3 == 1 else numbers / 100
@@ -93,12 +98,13 @@ def timed(call):
 
 
 def wide():
-    table, narrow = wide_table(5000, 50), wide_table(5000, 5)
-    narrow.softcard.dedupe(progress=False)
-    usual = timed(lambda: narrow.softcard.dedupe(on=list(narrow), progress=False))
-    for title, on in {"named": list(table), "not named": None}.items():
-        seconds = timed(lambda on=on: table.softcard.dedupe(on=on, progress=False))
-        print(f"50 columns of 5,000 rows, {title}: {seconds:.1f} s, {seconds / usual:.1f} times 5 named columns")
+    for kind, only_names in {"mixed": False, "names": True}.items():
+        table, narrow = wide_table(5000, 50, only_names), wide_table(5000, 5, only_names)
+        narrow.softcard.dedupe(progress=False)
+        usual = timed(partial(narrow.softcard.dedupe, on=list(narrow), progress=False))
+        for title, on in {"named": list(table), "not named": None}.items():
+            seconds = timed(partial(table.softcard.dedupe, on=on, progress=False))
+            print(f"50 columns of 5,000 rows, {kind}, {title}: {seconds:.1f} s, {seconds / usual:.1f} times 5 named")
     table = wide_table(10**6, 200)
     seconds = timed(lambda: with_columns(parse(None, {}, may_lack=True), sources_of(table, None)))
     print(f"Choosing among 200 columns of 1,000,000 rows: {seconds:.1f} s")
