@@ -9,7 +9,7 @@ from softlink._core.kernel import Policy
 
 # Tests are of the compiled kernels, however small their tables. NUMBA_DISABLE_JIT=1 makes them of the uncompiled ones.
 Policy.has_cache = True
-if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
+if Policy.is_disabled:
     os.environ.setdefault("PYTEST_TIMEOUT", "0")  # Uncompiled, the tests of large tables outlast the usual limit.
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
