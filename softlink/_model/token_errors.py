@@ -54,7 +54,7 @@ class TokenErrorRates:
             _count(side.records, side.firsts, text.starts, text.ids, text.leads, alignments, belief, counts=counts)
         at = np.flatnonzero(counts.any(axis=(1, 2)))
         counts, classes = counts[at, :, :_OUTCOMES], cls.none(text.filled.shape[1]).classes
-        np.add.at(classes, (text.fields[at, None], _classes(text, rarity, at)), counts)
+        np.add.at(classes, (text.fields[at, None], _classes(_kinds(text, at), rarity, at)), counts)
         return cls(classes, text.keys[at], counts.sum(axis=1))
 
     @classmethod
@@ -81,7 +81,8 @@ class TokenErrorRates:
 
     def _outlook_of(self, text: RecordText, rarity: Rarity, words: Array) -> Outlook:
         by_class = _shrunk(self.classes, const.USUAL_TOKEN_RATES.reshape(_CLASSES, _OUTCOMES), const.CLASS_PSEUDOCOUNT)
-        kinds, classes = _kinds(text, words), _CLASSES * text.fields[words, None] + _classes(text, rarity, words)
+        kinds = _kinds(text, words)
+        classes = _CLASSES * text.fields[words, None] + _classes(kinds, rarity, words)
         rates = by_class.reshape(-1, _OUTCOMES).take(classes, axis=0)
         if len(self.keys):
             at = locate(self.keys, text.keys[words])
@@ -105,9 +106,8 @@ def _kinds(text: RecordText, words: Array) -> Array:
     return np.asarray(kinds)
 
 
-def _classes(text: RecordText, rarity: Rarity, words: Array) -> Array:
-    """Return the class of each of some words within its field, and at its head."""
-    kinds = _kinds(text, words)
+def _classes(kinds: Array, rarity: Rarity, words: Array) -> Array:
+    """Return the class of each of some words within its field, and at its head, given their `kinds`."""
     # That the other table lacks a rare marker says nothing of its errors: it may just lack the thing.
     elsewhere = rarity.elsewhere[words] | ((kinds == _MARKER) & (rarity.words[words] > const.RARE_MARKER))
     return np.asarray(2 * np.column_stack([kinds, np.where(kinds == _PLAIN, _LEAD, kinds)]) + elsewhere[:, None])
