@@ -75,7 +75,7 @@ def wide_table(rows, columns, only_names=False):
     """Return a table of words, codes and amounts, in which one row in ten is repeated with a few cells missing."""
     random = np.random.default_rng(0)
     words = np.array(["".join(random.choice(list("aeioulmnrstbdk"), 7)) for _ in range(3000)], object)
-    names = np.array(generated.names(50_000 * only_names), object)
+    names = np.array(generated.names(50_000), object) if only_names else None
     entities = np.arange(rows) % (rows - rows // 10)
 
     def column(at):
