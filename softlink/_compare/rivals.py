@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._core.arrays import Array, group_by
+from .._core.arrays import Array, group_by, group_sums
 from .._core.kernel import kernel, prefetch, u
 from ..measures._kernels import dot_products
 from .evidence import Evidence
@@ -73,10 +73,8 @@ class Graph:
 
     def total(self, left: Array, right: Array | None = None) -> Array:
         """Sum the values of each node's pairs. A pair may have another value at its right end."""
-        sums = np.zeros((2, self.nodes))
-        for nodes, values, own in zip(self.ends, (left, left if right is None else right), sums, strict=True):
-            np.add.at(own, nodes, values.astype(float, copy=False))  # bincount would copy the nodes to 64 bits.
-        return np.asarray(sums[0] + sums[1])
+        at_left = group_sums(self.ends[0], left, self.nodes)
+        return np.asarray(at_left + group_sums(self.ends[1], left if right is None else right, self.nodes))
 
     def highest(self, values: Array, count: int, lowest: float, at_right_end: Array | None = None) -> Array:
         """Return a row for each node with its highest values in falling order, filled up with the `lowest`."""

@@ -67,6 +67,13 @@ def row_sums(values: Array, lengths: Array) -> Array:
     return np.bincount(owners(lengths), values, len(lengths)).astype(np.float64, copy=False)
 
 
+def group_sums(groups: Array, values: Array, size: int) -> Array:
+    """Sum the values of each of so many groups. bincount would copy the groups to 64 bits."""
+    sums = np.zeros(size)
+    np.add.at(sums, groups, values.astype(float, copy=False))
+    return sums
+
+
 def joined(parts: Iterable[ArrayLike], dtype: type) -> Array:
     """Concatenate any number of arrays, none included."""
     return np.concatenate([np.empty(0, dtype), *parts], dtype=dtype, casting="unsafe")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._compare import Evidence
-from .._core.arrays import Array
+from .._core.arrays import Array, group_sums
 from .._core.pairs import Exclusive, pair_keys
 from . import constants as const
 from .interface import Labels, Prediction
@@ -54,10 +54,10 @@ def settled(evidence: Evidence, prediction: Prediction, labels: Labels, exclusiv
 
 def _shared_out(claims: Array, probability: Array, leaders: Array) -> Array:
     """Where only one of the entities with a claim can hold, but they add up to more than 1, share 1 out by the odds."""
-    is_leader = leaders == np.arange(len(leaders), dtype=np.int32)
-    over = np.flatnonzero((_totals(claims, probability * is_leader) > 1)[claims])
+    is_leader, size = leaders == np.arange(len(leaders), dtype=np.int32), claims.max(initial=0) + 1
+    over = np.flatnonzero((group_sums(claims, probability * is_leader, size) > 1)[claims])
     odds = is_leader[over] * probability[over] / np.maximum(1 - probability[over], _LEAST_CHANCE)
-    shares = odds / _totals(claims[over], odds)[claims[over]]
+    shares = odds / group_sums(claims[over], odds, size)[claims[over]]
     shared = probability.copy()
     shared[over] = np.minimum(probability[over], shares[np.searchsorted(over, leaders[over])])
     return shared
@@ -69,10 +69,3 @@ def _shared_by_source(evidence: Evidence, sources: Array, probability: Array) ->
     source = np.where(sources[other] == 0, other + len(sources), pd.factorize(sources)[0][other])
     claims = pd.factorize(pair_keys(own, source))[0]
     return np.split(_shared_out(claims, np.tile(probability, 2), np.arange(len(own))), 2)
-
-
-def _totals(keys: Array, values: Array) -> Array:
-    """Sum the values of each key. bincount would copy the keys to 64 bits."""
-    sums = np.zeros(keys.max(initial=0) + 1)
-    np.add.at(sums, keys, values)
-    return sums
