@@ -52,13 +52,10 @@ class Company(Worded):
     def _is_ordinary(self, word: str) -> bool:
         return not (word == "and" or is_numeral(word) or word in telltale_words())
 
-    def _listed_words(self) -> frozenset[str]:
-        return _special_words()
+    @staticmethod
+    @cache
+    def _listed_words() -> frozenset[str]:
+        return _FILLERS | ALTERNATIVES | NUMERALS | telltale_words() | {"and"}
 
     def _keys(self, values: list[str], words: Words) -> Keys:
         return acronym_keys(words)
-
-
-@cache
-def _special_words() -> frozenset[str]:
-    return _FILLERS | ALTERNATIVES | NUMERALS | telltale_words() | {"and"}

@@ -251,7 +251,8 @@ class Worded(Canonical):
         """Whether `read` leaves a word as it is, and changes no other because of it."""
         raise NotImplementedError
 
-    def _listed_words(self) -> frozenset[str]:
+    @staticmethod
+    def _listed_words() -> frozenset[str]:
         """Return the words of letters alone that are not ordinary, have a role, or have or are an alias."""
         raise NotImplementedError
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable
+from functools import cache
 
 from ..measures import Measure
 from ._field import Worded
@@ -98,7 +99,9 @@ class Person(Worded):
     def _is_ordinary(self, word: str) -> bool:
         return word not in _RESPELLED and word != "ph"
 
-    def _listed_words(self) -> frozenset[str]:
+    @staticmethod
+    @cache
+    def _listed_words() -> frozenset[str]:
         return _FILLERS.union(_RESPELLED, other_names(), ["ph"])
 
     def _keys(self, values: list[str], words: Words) -> Keys:

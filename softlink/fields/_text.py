@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from ..measures import Measure
 from ._alternatives import ALTERNATIVES, synonyms
@@ -59,7 +60,9 @@ class Text(Worded):
     def _is_ordinary(self, word: str) -> bool:
         return not (word == "and" or is_numeral(word) or has_unit(word) or word in PARTS or is_padded(word))
 
-    def _listed_words(self) -> frozenset[str]:
+    @staticmethod
+    @cache
+    def _listed_words() -> frozenset[str]:
         return SMALL_WORDS.union(ALTERNATIVES, NUMERALS, PARTS, UNITS, ["and"])
 
     def _keys(self, values: list[str], words: Words) -> Keys:
