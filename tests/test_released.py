@@ -217,17 +217,18 @@ def test_measures_and_their_parts():
 
 
 def test_the_affinity_that_the_docs_showed():
+    """With the upgrade step of docs/changelog.md: `_between` is now `between`."""
     from softlink.measures import Affinity
 
     @dataclass(frozen=True)
     class SameInitial(Affinity):
-        def _between(self, left, right):
+        def between(self, left, right):
             mine, theirs = (np.array([token[0] for token in side]) for side in (left, right))
             return lambda a, b: 1.0 * (mine[a] == theirs[b])
 
     class Halved(QGrams):
-        def _between(self, left, right):
-            whole = super()._between(left, right)
+        def between(self, left, right):
+            whole = super().between(left, right)
             return lambda a, b: whole(a, b) / 2
 
     measure = SoftCardinality(affinity=SameInitial(), weights=None)

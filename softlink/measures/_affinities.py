@@ -34,13 +34,6 @@ class Affinity(ABC):
     1.0
     """
 
-    def __init_subclass__(cls) -> None:
-        # The hooks were released with a leading underscore, so both spellings define and call them.
-        for hook in ("between", "synonyms"):
-            if defined := vars(cls).get(hook, vars(cls).get(f"_{hook}")):
-                setattr(cls, hook, defined)
-                setattr(cls, f"_{hook}", defined)
-
     @abstractmethod
     def between(self, left: list[str], right: list[str]) -> Lookup:
         """Prepare two vocabularies to be compared in batches.
