@@ -28,6 +28,7 @@ except ModuleNotFoundError as error:
 
 from ._dask import entities, frames, ids
 from ._dask.driver import link
+from ._dask.order import Order, order_of
 from ._dask.samples import source_of
 
 __all__: list[str] = []
@@ -43,6 +44,8 @@ class DaskAccessor:
         self._table = table
 
     def _options(self, right: dd.DataFrame | pd.DataFrame | None, on: Columns, keywords: Linking) -> Options:
+        if isinstance(keywords.get("previous"), dd.Series):  # It is read along with the table.
+            keywords = keywords | {"previous": pd.Series()}
         options = parse(on, keywords, may_lack=True)
         if not options.lacks_columns:
             return options
@@ -69,9 +72,7 @@ class DaskAccessor:
         [(1, 0)]
         """
         parsed = self._options(right, on, options)
-        return frames.match_frame(
-            link(frames.links_of_group, self._table, right, parsed, options.get("labels")), parsed
-        )
+        return frames.match_frame(link(frames.links_of_group, self._table, right, parsed, options), parsed)
 
     def merge(
         self,
@@ -105,7 +106,7 @@ class DaskAccessor:
         if right is None:
             check_table("right", right)
         parsed = self._options(right, on, options)
-        linked = link(frames.links_of_group, self._table, right, parsed, options.get("labels"))
+        linked = link(frames.links_of_group, self._table, right, parsed, options)
         return frames.merged_frame(linked, parsed, join)
 
     def dedupe(self, on: Columns = None, **options: Unpack[Linking]) -> dd.Series:
@@ -130,11 +131,11 @@ class DaskAccessor:
         parsed = self._options(None, on, options)
         parsed.check_clustering()
         table = self._table.optimize()  # Or Dask might read other partitions than its divisions speak of.
-        linked = link(entities.clusters_of_group, table, None, parsed, options.get("labels"))
-        found = entities.ids_by_chunk(linked)
-        if table.known_divisions:
-            return ids.by_divisions(table, linked.tables[0], found)
-        return ids.by_content(self._table, linked.tables[0], found, linked.spec.named_columns(0))
+        order = order_of(self._table)
+        finish = partial(entities.clusters_of_group, order)
+        linked = link(finish, table, None, parsed, options, whole_rows=order is Order.SHUFFLED)
+        found, columns = entities.ids_by_chunk(linked), entities.columns_read(linked.spec)
+        return ids.as_series(self._table, order, linked.tables[0], found, columns)
 
     def consolidate(
         self,
@@ -166,8 +167,8 @@ class DaskAccessor:
         check_consolidating(self._table._meta, agg, prefer, indicator)
         parsed = self._options(None, on, options)
         parsed.check_clustering()
-        finish = partial(entities.golden_of_group, agg, prefer, indicator)
-        return entities.golden_frame(link(finish, self._table, None, parsed, options.get("labels"), whole_rows=True))
+        finish = partial(entities.golden_of_group, order_of(self._table), agg, prefer, indicator)
+        return entities.golden_frame(link(finish, self._table, None, parsed, options, whole_rows=True))
 
 
 register_dataframe_accessor("softcard")(DaskAccessor)

@@ -12,7 +12,7 @@ from .._core.cells import Reader
 from .._core.checks import check_flag, check_type
 from .._core.select import column_names, pick
 from .._core.spelling import read_column
-from .._core.warn import warn
+from .._core.warn import AbsenceWarning, warn
 from .entities import check_clusterable, with_changes
 from .fit import Fit
 from .frames import unused
@@ -134,7 +134,10 @@ def _listed_ranks(series: pd.Series, best_first: list[object]) -> Array:
     rank = {value: place for place, value in enumerate(reversed(hashes[: len(best_first)]), start=1)}
     ranks: Array = np.array([rank.get(value, 0) for value in hashes[len(best_first) :]], np.int64)[codes]
     if len(ranks) and not ranks.any():
-        warn(f"prefer lists {best_first} for {series.name!r}, which holds none of them. It has {list(values[:5])}.")
+        warn(
+            f"prefer lists {best_first} for {series.name!r}, which holds none of them (it has {list(values[:5])}).",
+            AbsenceWarning,
+        )
     return ranks
 
 

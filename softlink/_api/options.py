@@ -191,7 +191,7 @@ def _column_spec(value: Mapping[str, Any]) -> ColumnSpec:
         must_agree=[] if value["must_agree"] is None else column_names("must_agree", value["must_agree"]),
         one_per=_one_column("one_per", value["one_per"], "one column name"),
         same_if=[] if value["same_if"] is None else column_names("same_if", value["same_if"]),
-        previous=_previous(value["previous"]),
+        previous=parse_previous(value["previous"]),
         reader=value["reader"],
         arguments=("left_on", "right_on") if value["on"] is None else ("on", "on"),
         block_rule=f"block_on={value['block_on']!r}",
@@ -312,7 +312,8 @@ def _one_column(argument: str, value: object, wanted: str) -> Hashable:
     return value
 
 
-def _previous(value: object) -> Hashable | pd.Series:
+def parse_previous(value: object) -> Hashable | pd.Series:
+    """Return the name of a column, or a Series with one id for each label."""
     if isinstance(value, Mapping):
         return pd.Series(dict(value), dtype=object)
     if not isinstance(value, pd.Series):

@@ -86,10 +86,12 @@ def _one_for_each_part(rows: Array, firsts: Array, clusters: Array) -> Pairs:
 def warn_of_own_duplicates(linkage: Linkage) -> None:
     """Warn if `one_per` keeps apart many rows of one source that are plainly the same."""
     column = linkage.scored.tables.spec.one_per
-    if column is not None and len(rows := _own_duplicates(linkage)):
+    if column is not None and len(records := _own_duplicates(linkage)):
+        names = linkage.scored.tables.left.records.fields[0].column
+        example = names.values[names.codes[records[0]]]
         warn(
             f"one_per={column!r} keeps rows of one source apart, but a source has duplicates of its "
-            f"own: {len(rows):,} rows, such as the one at position {np.min(rows)}, repeat another of their source. "
+            f"own: {len(records):,} rows (such as {example!r}) repeat another of their source. "
             "Consolidate that source first, or set the column to missing for its rows."
         )
 
@@ -114,7 +116,7 @@ def _overruled(scored: ScoredPairs) -> Iterator[tuple[str, Pairs]]:
 
 
 def _own_duplicates(linkage: Linkage) -> Array:
-    """Return a row for each duplicate within the `one_per` sources that plainly have some.
+    """Return the record of each duplicate within the `one_per` sources that plainly have some.
 
     Rows of one source are never candidates. But copies are known, and near copies claim the same partner.
     """
@@ -128,7 +130,7 @@ def _own_duplicates(linkage: Linkage) -> Array:
     repeats[np.unique(rivals[0][are_plain])] += 1
     repeats[(sources == 0) | (table.fingerprints == 0)] = 0
     plain = np.bincount(source, repeats) >= _PLAIN_SHARE * np.bincount(source, table.copies)
-    return np.repeat(table.first_rows, repeats * plain[source])
+    return np.repeat(np.arange(table.size), repeats * plain[source])
 
 
 def _closest_rivals(scored: ScoredPairs, source: Array) -> Pairs:

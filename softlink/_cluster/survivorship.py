@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, group_by, run_heads
-from .._core.cells import SEPARATOR, Column, Reader, read_cells
+from .._core.cells import SEPARATOR, Reader, read_any_cells
 from .._core.pairs import pair_keys
 from .._core.select import pick
 from .._core.spelling import Spelling, survey
@@ -100,7 +100,7 @@ def column_votes(series: pd.Series, reader: Reader) -> Votes:
     if series.dtype.kind in _NOT_TEXT:
         value = spelling = np.where(present, pd.util.hash_pandas_object(series, index=False) | 1, np.uint64(0))
     else:
-        cells = _cells(series)
+        cells = read_any_cells(series)
         value = spelling = value_hashes(cells)
         quality = np.array(list(map(quality_of, cells.values)), float)[cells.codes]
         if reader is not None:
@@ -116,14 +116,6 @@ def quality_of(text: str) -> float:
     is_mixed = not (text.isupper() or text.islower())
     has_marks = bool(_STRAY.search(text) or _DAMAGE.search(text))
     return len(letters) + _MIXED_CASE * is_mixed + _ACCENTS * (not letters.isascii()) - _STRAY_MARKS * has_marks
-
-
-def _cells(series: pd.Series) -> Column:
-    try:
-        return read_cells(series)
-    except (TypeError, ValueError):  # Dicts, bytes and very long texts cannot be compared, but they can be counted.
-        codes, texts = pd.factorize(series.astype(object).map(repr).where(series.notna(), ""))
-        return Column(codes, texts.tolist())
 
 
 def _fullness(kind: Field, cell: str) -> float:

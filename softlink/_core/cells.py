@@ -147,6 +147,21 @@ def read_cells(series: pd.Series, reader: Reader = None) -> Column:
     return Column(column.codes, column.values, Source(series.name, series.index))
 
 
+def read_any_cells(series: pd.Series) -> Column:
+    """Also read dicts, bytes and very long texts. They cannot be compared, but they can be counted."""
+    try:
+        return read_cells(series)
+    except (TypeError, ValueError):
+        return Column(*intern(map(_any_text, series.astype(object))))
+
+
+def _any_text(cell: Any) -> str:
+    try:
+        return _cell_text(cell, _as_text)
+    except TypeError:
+        return repr(cell)
+
+
 def _through(reader: Callable[[pd.Series], Any], series: pd.Series) -> pd.Series:
     cells = list(reader(series.copy()))
     if len(cells) != len(series):

@@ -6,6 +6,7 @@
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
@@ -19,12 +20,13 @@ from dask.sizeof import sizeof
 from .. import _preprocess
 from .._api import driver
 from .._api.fit import Fit
-from .._api.options import Options
+from .._api.options import Linking, Options
 from .._core.select import check_table
-from .._core.warn import collected_warnings, warn
+from .._core.warn import AbsenceWarning, collected_warnings, warn
 from .._model import Model
 from .._preprocess import Clues, ColumnSpec, Counts, Plan, Unweighted
 from .._review.known_labels import KnownLabels
+from . import previous
 from .counts import summed_counts
 from .groups import Group, Groups, groups_of
 from .partitions import Chunked, later, persisted
@@ -44,6 +46,7 @@ class Linked(NamedTuple):
     results: list[Delayed]
     spec: ColumnSpec  # With the fields settled.
     small_side: int | None  # The table that was in every group.
+    first_free: int  # No new id may be lower, for rows that have left the table had those.
 
 
 class _Reading(NamedTuple):
@@ -66,7 +69,7 @@ def link(
     left: dd.DataFrame,
     right: dd.DataFrame | pd.DataFrame | None,
     options: Options,
-    labels: object,
+    keywords: Linking,
     whole_rows: bool = False,
 ) -> Linked:
     """Link a Dask table to another table, or to itself. Only with `whole_rows` does `finish` see all their columns.
@@ -77,14 +80,18 @@ def link(
     # Other tasks share a worker, so each takes more threads only if asked. Dask shows the progress.
     options = replace(options, n_jobs=options.n_jobs or 1, progress=False)
     tables = [Chunked.of(table, CHUNK_ROWS) for table in (left, right) if table is not None]
-    stated = Stated.find(options, labels, tables)
+    first_free = 0
+    if isinstance(options.spec.previous, pd.Series):
+        tables[0], first_free = previous.with_previous(tables[0], keywords["previous"])
+        options = replace(options, spec=replace(options.spec, previous=previous.COLUMN))
+    stated = Stated.find(options, keywords.get("labels"), tables)
     narrow = tables if whole_rows else [table.only(options.spec.named_columns(at)) for at, table in enumerate(tables)]
     groups = groups_of(options, stated, narrow)
     [job] = persisted([later(_Job, replace(options, given=None), stated, finish)()])
     outcomes, notes = _link_groups(job, groups)
     *cautions, spec = dask.compute(*(outcome.cautions for outcome in [*notes, *outcomes]), outcomes[0].value[2])
     _warn_once_of_each(cautions, len(groups.each))
-    return Linked(tables, persisted([outcome.value[0] for outcome in outcomes]), spec, groups.small_side)
+    return Linked(tables, persisted([outcome.value[0] for outcome in outcomes]), spec, groups.small_side, first_free)
 
 
 def _check(left: dd.DataFrame, right: dd.DataFrame | pd.DataFrame | None, options: Options) -> None:
@@ -103,7 +110,9 @@ def _link_groups(job: Delayed, groups: Groups) -> tuple[list[Delayed], list[Dela
     """Return the outcome of linking each group, and those of the steps before."""
     if len(groups.each) == 1:
         return persisted([_step(_Job.link)(job, groups.each[0], None, None, None)]), []
-    [reading] = persisted([_step(_Job.settle)(job, groups.each[0])])
+    settled = _step(_Job.settle)(job, groups.each[0])
+    surveys = [_step(_Job.survey)(job, group, settled.value[0]) for group in groups.each]
+    [reading] = persisted([later(_for_all_groups)(settled, surveys)])
     counted, weights = list(groups.each), [1] * len(groups.each)
     if groups.shared is not None:  # Its rows are to count once.
         counted, weights = [*counted, groups.shared], [*weights, 1 - len(counted)]
@@ -112,7 +121,22 @@ def _link_groups(job: Delayed, groups: Groups) -> tuple[list[Delayed], list[Dela
     first = _step(_Job.link)(job, groups.each[0], tokens[0].value, counts[0], None)
     others = zip(groups.each[1:], tokens[1:], counts[1:], strict=False)
     rest = [_step(_Job.link)(job, group, one.value, total, first.value[1]) for group, one, total in others]
-    return persisted([first, *rest]), [reading]
+    return persisted([first, *rest]), [reading, *tokens[: len(groups.each)]]
+
+
+def _for_all_groups(settled: _Outcome, surveys: list[_Outcome]) -> _Outcome:
+    """Add up how the groups spell their cells: one date may settle the order of day and month for all.
+
+    What the first group warned of as it read its cells is dropped. Each warns again if the doubt is still there.
+    """
+    by_table = zip(*(survey.value for survey in surveys), strict=True)
+    clues = [(_added([own[0] for own in table]), _added([own[1] for own in table])) for table in by_table]
+    spec, plan = settled.value
+    return _Outcome(_Reading(spec, plan, clues), [one for one in settled.cautions if one not in surveys[0].cautions])
+
+
+def _added(groups: list[Clues]) -> Clues:
+    return [sum(column, Counter[str]()) for column in zip(*groups, strict=True)]
 
 
 def _step(method: Callable[..., Any]) -> Callable[..., Delayed]:
@@ -132,14 +156,18 @@ class _Job:
     stated: Stated
     finish: Finish
 
-    def settle(self, group: Group) -> _Reading:
+    def settle(self, group: Group) -> tuple[ColumnSpec, Plan]:
         """Choose the fields, and find those that are noise or differ steadily."""
         inputs, spec = self.stated.inputs(group.pieces), self.options.spec
         if len(spec.names) > 1:
             tables = driver.evidence_for_fitting(self.options, inputs).tables
-            return _Reading(tables.spec, tables.plan, [tables.left.clues, tables.right.clues])
+            return tables.spec, tables.plan
         found = _preprocess.tokenise(driver.read(self.options, inputs), spec, self.options.work())
-        return _Reading(found.spec, found.plan, [part.clues for part in found.parts])
+        return found.spec, found.plan
+
+    def survey(self, group: Group, spec: ColumnSpec) -> list[tuple[Clues, Clues]]:
+        """Return what the cells of each table show of their spelling."""
+        return [_preprocess.read_table(piece.table, side, spec).clues for side, piece in enumerate(group.pieces)]
 
     def tokenise(self, group: Group, reading: _Reading) -> Unweighted:
         """Run the first stage, but for the weighting."""
@@ -165,13 +193,15 @@ class _Job:
 
 def _warn_once_of_each(cautions: list[Cautions], groups: int) -> None:
     """Raise the first warning of each kind. Others differ only in their numbers and rows."""
-    kinds: dict[str, tuple[str, type[Warning]]] = {}
-    for message, category in (caution for step in cautions for caution in step):
+    kinds: dict[str, Cautions] = {}
+    for message, category in (caution for step in cautions for caution in dict.fromkeys(step)):
         kind = re.sub(r"\(.*\)( and \S+ more)?|\d[\d,]*", "", message) if groups > 1 else message
-        kinds.setdefault(kind, (message, category))
+        kinds.setdefault(kind, []).append((message, category))
     note = f" (Its counts and examples are from one of {groups} groups of the rows.)" * (groups > 1)
-    for message, category in kinds.values():
-        warn(message + note, category)
+    for alike in kinds.values():
+        message, category = alike[0]
+        if category is not AbsenceWarning or len(alike) >= groups:
+            warn(message + note, category)
 
 
 @sizeof.register(Unweighted)  # type: ignore[untyped-decorator]

@@ -18,6 +18,7 @@ from .._core.arrays import Array, ranks_within
 from .driver import Linked
 from .dtypes import as_dtypes_of
 from .groups import Group
+from .parquet import result_frame
 from .partitions import (
     TO,
     Chunked,
@@ -158,4 +159,4 @@ def _as_result(pieces: list[Delayed], starts: Array, partition_starts: Array, re
 
     firsts, meta = measured([piece.table for piece in pieces])
     pieces = [later(evened, int(first))(piece) for first, piece in zip(firsts, pieces, strict=False)]
-    return any_frame([piece.table for piece in recut(pieces, starts, partition_starts)], meta)
+    return result_frame([piece.table for piece in recut(pieces, starts, partition_starts)], meta)

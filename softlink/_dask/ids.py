@@ -1,112 +1,169 @@
 """Cluster ids as a Dask Series that lines up with its table.
 
-Dask lines two collections up row by row only if their divisions are known, or one is derived from the other.
-Otherwise it joins them on their index, whose labels repeat from file to file. So without divisions the ids are a
-function of the table's own partitions. Dask may regroup or renumber those, so each row finds its id by its content.
+Dask lines two collections up by label only if their divisions are known and no label repeats. For any other table
+the ids are a function of its own partitions. Dask may regroup, renumber or reorder those, so each row finds its id
+by its content.
 """
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.dataframe.dask_expr._expr import Expr, Head, MapPartitions, Tail
 from dask.delayed import Delayed
 from dask.sizeof import sizeof
 
-from .._core.arrays import Array, joined, locate, run_heads
-from .._core.cells import read_cells
-from .._core.select import pick
-from .._preprocess.reading import row_hashes
+from .._core.arrays import Array, locate, run_heads
+from .._preprocess import NEW
+from .._preprocess.reading import label_hashes, mixed_hashes
+from .order import Order, content_hashes, whole_row_hashes
 from .partitions import Chunked, Piece, later, persisted, recut
 
 
-@dataclass(frozen=True)
-class IdsByContent:
-    """The id of each row, by a hash of its index label and its named columns."""
+class _Lookup(NamedTuple):
+    """The id of each key whose rows all have the same."""
 
-    columns: list[Hashable]
     keys: Array  # Sorted.
     ids: Array
-    # Rows may share a key and yet be apart, as blank ones are. They are listed by the sum of their
-    # partition's keys and then by its number, in the order of their keys.
-    tied: dict[int, dict[int, Array]]
 
     @classmethod
-    def of(cls, columns: list[Hashable], keys_by_part: list[Array], ids: Array) -> "IdsByContent":
-        """Index the ids of all rows."""
-        keys, ids_by_part = joined(keys_by_part, np.uint64), np.split(ids, np.cumsum(list(map(len, keys_by_part)))[:-1])
+    def of(cls, keys: Array, ids: Array) -> "_Lookup":
         order = np.argsort(keys)
         keys, ids = keys[order], ids[order]
         heads = run_heads(keys)
         settled = heads & ~np.isin(keys, keys[~heads & run_heads(ids)])
-        table = cls(columns, keys[settled], ids[settled], {})
-        for number, (own_keys, own_ids) in enumerate(zip(keys_by_part, ids_by_part, strict=True)):
-            if len(rows := _tied_rows(own_keys, locate(table.keys, own_keys))):
-                table.tied.setdefault(int(own_keys.sum()), {})[number] = own_ids[rows]
-        return table
+        return cls(keys[settled], ids[settled])
 
-    def find(self, part: pd.DataFrame, number: int) -> Array:
-        """Return the ids of a partition's rows."""
-        keys = row_keys(part, self.columns)
-        at, ids = locate(self.keys, keys), np.empty(len(keys), np.int64)
+    def find(self, keys: Array) -> Array:
+        at, ids = locate(self.keys, keys), np.full(len(keys), NEW)
         ids[at >= 0] = self.ids[at[at >= 0]]
-        if len(rows := _tied_rows(keys, at)):
-            if not (alike := self.tied.get(int(keys.sum()))):
-                raise ValueError(
-                    "The table's rows or partitions have changed since dedupe read them, so its ids no longer fit. "
-                    "Call table = table.persist() first, and dedupe that."
-                )
-            ids[rows] = alike.get(number, next(iter(alike.values())))
         return ids
 
 
-def _tied_rows(keys: Array, found_at: Array) -> Array:
-    rows = np.flatnonzero(found_at < 0)
-    return rows[np.argsort(keys[rows], kind="stable")]
+@dataclass(frozen=True)
+class IdsByContent:
+    """The id of each row, by a hash of its named columns.
 
+    Rows may be equal in those and yet be apart, as blank ones are. They are known by their labels too or, if
+    the table is shuffled, by their other cells. Failing that, they go by their order within their partition.
+    """
 
-def row_keys(part: pd.DataFrame, columns: list[Hashable]) -> Array:
-    """Hash each row's index label and its cells in some columns, whatever their dtypes."""
-    cells = [_labels(part.index), *(pick(part, name, "on", "left") for name in columns)]
-    return row_hashes(list(map(read_cells, cells)))
+    columns: list[Hashable]
+    is_shuffled: bool
+    by_content: _Lookup
+    by_more: _Lookup
+    in_order: dict[int, dict[int, Array]]  # By the sum of a partition's content hashes, and then by its number.
+    first_free: int
 
+    @classmethod
+    def of(cls, columns: list[Hashable], is_shuffled: bool, cuts: Array, keys: Array, ids: Array) -> "IdsByContent":
+        """Index the ids of all rows, given their `_keys` and where the partitions are cut."""
+        by_content = _Lookup.of(keys[0], ids)
+        tied = by_content.find(keys[0]) == NEW
+        by_more = _Lookup.of(mixed_hashes(list(keys[:2, tied])), ids[tied])
+        index = cls(columns, is_shuffled, by_content, by_more, {}, int(ids.max(initial=NEW)) + 1)
+        for number, (own_keys, own_ids) in enumerate(zip(np.hsplit(keys, cuts), np.split(ids, cuts), strict=True)):
+            if len(rows := index._look_up(own_keys)[1]):
+                index.in_order.setdefault(int(own_keys[0].sum()), {})[number] = own_ids[rows]
+        return index
 
-def _labels(index: pd.Index) -> pd.Series:
-    """Return index labels as cells. Those that are tuples or bytes, which cells may not be, become text."""
-    labels = index.to_flat_index().to_series()
-    return labels.map(str) if labels.dtype == object else labels
+    def find(self, part: pd.DataFrame, number: int = 0) -> Array:
+        """Return the ids of a partition's rows, or `NEW` for those that are not known."""
+        keys = _keys(part, self.columns, self.is_shuffled)
+        ids, rows = self._look_up(keys)
+        alike = self.in_order.get(int(keys[0].sum()), {0: ids[rows]})
+        if len(in_order := alike.get(number, next(iter(alike.values())))) == len(rows):
+            ids[rows] = in_order
+        return ids
 
-
-def _meta(table: dd.DataFrame) -> pd.Series:
-    return pd.Series([], table._meta.index, np.int64, name="cluster")
-
-
-def by_divisions(table: dd.DataFrame, chunked: Chunked, ids: list[Delayed]) -> dd.Series:
-    """Return the id of each row of a table with known divisions, given a piece with those of each chunk."""
-    parts = persisted([piece.table["cluster"] for piece in recut(ids, chunked.starts, chunked.partition_starts)])
-    return dd.from_delayed(parts, _meta(table), table.divisions, verify_meta=False)
-
-
-def by_content(table: dd.DataFrame, chunked: Chunked, ids: list[Delayed], columns: list[Hashable]) -> dd.Series:
-    """Return the same for any table, given the columns that were read. Each worker then holds a hash for each row."""
-
-    def keyed(chunk: Piece, own: Piece) -> Array:
-        return np.array([row_keys(chunk.table, columns), own.table["cluster"]], np.uint64)
-
-    def indexed(by_chunk: list[Array]) -> IdsByContent:
-        keys, clusters = np.hstack(by_chunk)
-        return IdsByContent.of(columns, np.split(keys, cuts), clusters.astype(np.int64))
-
-    cuts = chunked.partition_starts[1:-1]
-    [found] = persisted([later(indexed)([later(keyed)(*own) for own in zip(chunked.chunks, ids, strict=True)])])
-    return table.map_partitions(_ids_of, found, meta=_meta(table), enforce_metadata=False)
+    def _look_up(self, keys: Array) -> tuple[Array, Array]:
+        """Return the ids that the keys settle, and the other rows in the order of their keys."""
+        ids = self.by_content.find(keys[0])
+        ids[ids == NEW] = self.by_more.find(mixed_hashes(list(keys[:2, ids == NEW])))
+        rows = np.flatnonzero(ids == NEW)
+        return ids, rows[np.lexsort(keys[::-1, rows])]
 
 
 @sizeof.register(IdsByContent)  # type: ignore[untyped-decorator]
 def _size_of(ids: IdsByContent) -> int:
-    return int(sizeof(list(vars(ids).values())))
+    return int(sizeof([*ids.by_content, *ids.by_more, ids.in_order]))
 
 
-def _ids_of(part: pd.DataFrame, ids: IdsByContent, partition_info: dict[str, int]) -> pd.Series:
-    return pd.Series(ids.find(part, partition_info["number"]), part.index, name="cluster")
+def _keys(part: pd.DataFrame, columns: list[Hashable], is_shuffled: bool) -> Array:
+    """Return the hashes that tell rows apart, in one line for each kind, the most lasting first."""
+    whole_rows = [whole_row_hashes(part)] if is_shuffled else []
+    return np.array([content_hashes(part, columns), *whole_rows, label_hashes(part.index)])
+
+
+class Ids(dd.Series):  # type: ignore[misc]
+    """The result of `dedupe`. It keeps what a later run needs, so that this need not read the table again."""
+
+    pieces: list[Delayed]  # The labels and ids of each chunk.
+    by_content: Delayed  # An `IdsByContent`.
+
+    @classmethod
+    def of(cls, series: dd.Series, pieces: list[Delayed], by_content: Delayed) -> "Ids":
+        """Add those to a Series."""
+        ids = cls(series.expr)
+        ids.pieces, ids.by_content = pieces, by_content
+        return ids
+
+    def persist(self, *arguments: Any, **keywords: Any) -> "Ids":
+        """Keep the ids on the workers, but never in one of the orders that a shuffled table may have."""
+        if isinstance(self.expr, _OfTheSameRows):
+            return self
+        return self.of(super().persist(*arguments, **keywords), self.pieces, self.by_content)
+
+
+def as_series(table: dd.DataFrame, order: Order, chunked: Chunked, ids: list[Delayed], columns: list[Hashable]) -> Ids:
+    """Return the id of each row, given a piece with those of each chunk, and the columns that were read."""
+    ids = persisted(ids)
+    index = _indexed(chunked, ids, columns, order is Order.SHUFFLED)
+    meta = pd.Series([], table._meta.index, np.int64, name="cluster")
+    if order is Order.BY_LABEL:
+        parts = persisted([piece.table["cluster"] for piece in recut(ids, chunked.starts, chunked.partition_starts)])
+        return Ids.of(dd.from_delayed(parts, meta, table.optimize().divisions, verify_meta=False), ids, index)
+    [index] = persisted([index])
+    series = table.map_partitions(_ids_of, index, meta=meta, enforce_metadata=False)
+    if order is Order.SHUFFLED:
+        series = dd.Series(_OfTheSameRows(*series.expr.operands))
+    return Ids.of(series, ids, index)
+
+
+class _OfTheSameRows(MapPartitions):  # type: ignore[misc]
+    """Keeps Dask's optimiser from shuffling a table twice: for its ids, and in another order for its other columns."""
+
+    @property
+    def _projection_columns(self) -> list[Hashable]:
+        return list(self.frame.columns)
+
+    def _simplify_up(self, parent: Expr, dependents: object) -> Expr | None:
+        if type(parent) not in (Head, Tail):
+            return None
+        some_rows = type(parent)(self.frame, *parent.operands[1:])
+        return type(self)(some_rows, *self.operands[1:])
+
+
+def _indexed(chunked: Chunked, ids: list[Delayed], columns: list[Hashable], is_shuffled: bool) -> Delayed:
+    def keyed(chunk: Piece, own: Piece) -> Array:
+        return np.vstack([_keys(chunk.table, columns, is_shuffled), own.table["cluster"].to_numpy(np.uint64)])
+
+    def indexed(by_chunk: list[Array]) -> IdsByContent:
+        rows = np.hstack(by_chunk)
+        return IdsByContent.of(columns, is_shuffled, cuts, rows[:-1], rows[-1].astype(np.int64))
+
+    cuts = chunked.partition_starts[1:-1]
+    return later(indexed)(persisted([later(keyed)(*own) for own in zip(chunked.chunks, ids, strict=True)]))
+
+
+def _ids_of(part: pd.DataFrame, index: IdsByContent, partition_info: dict[str, int]) -> pd.Series:
+    ids = index.find(part, partition_info["number"])
+    if (ids == NEW).any():
+        raise ValueError(
+            "The table's rows or partitions have changed since dedupe read them, so its ids no longer fit. "
+            "Call table = table.persist() first, and dedupe that."
+        )
+    return pd.Series(ids, part.index, name="cluster")

@@ -127,6 +127,13 @@ def row_hashes(columns: list[Column]) -> Array:
     return hashes
 
 
+def label_hashes(index: pd.Index) -> Array:
+    """Return a hash of each row's label."""
+    labels = index.to_flat_index().to_series()
+    # Labels may be tuples or bytes, which cells may not.
+    return row_hashes([read_cells(labels.map(str) if labels.dtype == object else labels)])
+
+
 def blank(column: Column) -> Array:
     """Mark the rows with no value."""
     return np.array([not value for value in column.values], bool)[column.codes]
