@@ -9,6 +9,7 @@ from .._cluster import NO_RIVAL, Change, centrality, membership
 from .._core.arrays import Array, best_in_groups
 from .._core.checks import check_choice, check_flag
 from .fit import Fit
+from .renumbering import MEMORY, Rows, memory_of
 
 Result = TypeVar("Result", pd.Series, pd.DataFrame)
 
@@ -23,7 +24,9 @@ def check_clusterable(fit: Fit) -> None:
 def dedupe(fit: Fit) -> pd.Series:
     """Return the cluster of each row."""
     check_clusterable(fit)
-    return with_changes(pd.Series(fit.linkage.entities.ids, fit.left.index.copy(), name="cluster", copy=True), fit)
+    ids = pd.Series(fit.linkage.entities.ids, fit.left.index.copy(), name="cluster", copy=True)
+    ids.attrs[MEMORY] = memory_of(Rows.of(fit.left), Rows.of(ids.to_frame()), fit.spec)
+    return with_changes(ids, fit)
 
 
 def clusters(fit: Fit) -> pd.DataFrame:

@@ -9,7 +9,9 @@ import pandas as pd
 from .._cluster import Linkage
 from .._core.arrays import Array
 from .._core.pairs import LabelledPairs
+from .._core.warn import collected_warnings
 from .._preprocess import ColumnSpec, Mode
+from .._preprocess.reading import read_previous
 from .._review.answers import distinct_labels, known_pairs
 from .._review.known_labels import KnownLabels, Label
 from .._review.learner import Learner
@@ -18,6 +20,7 @@ from .._review.sheets import Sides
 from . import driver
 from .driver import Inputs
 from .options import Options
+from .renumbering import Rows, check_previous
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Fit:
         """Fit to the tables. The `labels` are as the user gives them, or those of an earlier fit."""
         spec = options.spec
         spec.check_tables(left, right)
+        with collected_warnings():  # The driver will warn of the same.
+            previous = read_previous(left, spec.previous) if right is None else None
+        if previous is not None:
+            check_previous(Rows.of(left), previous.ids, spec)
         if isinstance(labels, KnownLabels):
             labelled = labels.find(spec, left, right, expected=True)
         else:

@@ -29,6 +29,7 @@ from .._review.known_labels import KnownLabels
 from . import previous
 from .counts import summed_counts
 from .groups import Group, Groups, groups_of
+from .order import PREVIOUS
 from .partitions import Chunked, later, persisted
 from .stated import Stated
 
@@ -82,8 +83,10 @@ def link(
     tables = [Chunked.of(table, CHUNK_ROWS) for table in (left, right) if table is not None]
     first_free = 0
     if isinstance(options.spec.previous, pd.Series):
-        tables[0], first_free = previous.with_previous(tables[0], keywords["previous"])
-        options = replace(options, spec=replace(options.spec, previous=previous.COLUMN))
+        tables[0], first_free = previous.with_previous(tables[0], keywords["previous"], options.spec)
+        options = replace(options, spec=replace(options.spec, previous=PREVIOUS))
+    elif options.spec.previous is not None:
+        previous.check_column(tables[0], options.spec)
     stated = Stated.find(options, keywords.get("labels"), tables)
     narrow = tables if whole_rows else [table.only(options.spec.named_columns(at)) for at, table in enumerate(tables)]
     groups = groups_of(options, stated, narrow)

@@ -3,7 +3,6 @@
 A shuffled table has no such order. Its clusters are numbered by their content, so that every call agrees.
 """
 
-from collections.abc import Hashable
 from dataclasses import replace
 
 import dask
@@ -15,12 +14,11 @@ from dask.delayed import Delayed
 from .._api.consolidate import Agg, Prefer, consolidate
 from .._api.fit import Fit
 from .._core.arrays import starts_of
-from .._preprocess import NEW, ColumnSpec
-from . import previous as previous_ids
+from .._preprocess import NEW
 from .driver import Linked
 from .dtypes import as_dtypes_of
 from .groups import Group
-from .order import Order, content_hashes, whole_row_hashes
+from .order import PREVIOUS, Order, columns_read, content_hashes, whole_row_hashes
 from .parquet import result_frame
 from .partitions import (
     Piece,
@@ -54,16 +52,11 @@ def clusters_of_group(order: Order, fit: Fit, group: Group) -> pd.DataFrame:
     return clusters.astype(_CLUSTERS)
 
 
-def columns_read(spec: ColumnSpec) -> list[Hashable]:
-    """Return the user's own columns on which the ids depend."""
-    return [name for name in spec.named_columns(0) if name != previous_ids.COLUMN]
-
-
 def golden_of_group(
     order: Order, agg: Agg, prefer: Prefer, indicator: bool, fit: Fit, group: Group
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return a group's golden rows, and the `_CLUSTERS` of each one's first row."""
-    own_columns = fit.left.loc[:, [name != previous_ids.COLUMN for name in fit.left.columns]]
+    own_columns = fit.left.loc[:, [name != PREVIOUS for name in fit.left.columns]]
     golden = consolidate(replace(fit, left=own_columns), agg, prefer, indicator)
     golden.attrs = {}  # Dask would not keep them.
     first_rows = np.unique(fit.linkage.entities.ids, return_index=True)[1]

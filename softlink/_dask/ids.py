@@ -6,7 +6,7 @@ by its content.
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import dask.dataframe as dd
@@ -16,10 +16,11 @@ from dask.dataframe.dask_expr._expr import Expr, Head, MapPartitions, Tail
 from dask.delayed import Delayed
 from dask.sizeof import sizeof
 
+from .._api.renumbering import MEMORY, memory_of
 from .._core.arrays import Array, locate, run_heads
-from .._preprocess import NEW
+from .._preprocess import NEW, ColumnSpec
 from .._preprocess.reading import label_hashes, mixed_hashes
-from .order import Order, content_hashes, whole_row_hashes
+from .order import Order, columns_read, content_hashes, whole_row_hashes
 from .partitions import Chunked, Piece, later, persisted, recut
 
 
@@ -66,8 +67,7 @@ class IdsByContent:
         by_more = _Lookup.of(mixed_hashes(list(keys[:2, tied])), ids[tied])
         index = cls(columns, is_shuffled, by_content, by_more, {}, int(ids.max(initial=NEW)) + 1)
         for number, (own_keys, own_ids) in enumerate(zip(np.hsplit(keys, cuts), np.split(ids, cuts), strict=True)):
-            if len(rows := index._look_up(own_keys)[1]):
-                index.in_order.setdefault(int(own_keys[0].sum()), {})[number] = own_ids[rows]
+            index.in_order.setdefault(int(own_keys[0].sum()), {})[number] = own_ids[index._look_up(own_keys)[1]]
         return index
 
     def find(self, part: pd.DataFrame, number: int = 0) -> Array:
@@ -78,6 +78,10 @@ class IdsByContent:
         if len(in_order := alike.get(number, next(iter(alike.values())))) == len(rows):
             ids[rows] = in_order
         return ids
+
+    def has_seen(self, part: pd.DataFrame) -> bool:
+        """Whether a partition had just these rows."""
+        return int(content_hashes(part, self.columns).sum()) in self.in_order
 
     def _look_up(self, keys: Array) -> tuple[Array, Array]:
         """Return the ids that the keys settle, and the other rows in the order of their keys."""
@@ -98,39 +102,49 @@ def _keys(part: pd.DataFrame, columns: list[Hashable], is_shuffled: bool) -> Arr
     return np.array([content_hashes(part, columns), *whole_rows, label_hashes(part.index)])
 
 
-class Ids(dd.Series):  # type: ignore[misc]
-    """The result of `dedupe`. It keeps what a later run needs, so that this need not read the table again."""
+class Earlier(NamedTuple):
+    """What a later run needs of this one, so that it need not read this table again."""
 
     pieces: list[Delayed]  # The labels and ids of each chunk.
     by_content: Delayed  # An `IdsByContent`.
+    attrs: dict[str, str]
+
+
+class Ids(dd.Series):  # type: ignore[misc]
+    """The result of `dedupe`."""
+
+    earlier: Earlier
 
     @classmethod
-    def of(cls, series: dd.Series, pieces: list[Delayed], by_content: Delayed) -> "Ids":
-        """Add those to a Series."""
+    def of(cls, series: dd.Series, earlier: Earlier) -> "Ids":
+        """Return a Series that can serve as `previous`."""
         ids = cls(series.expr)
-        ids.pieces, ids.by_content = pieces, by_content
+        ids.earlier = earlier
         return ids
 
     def persist(self, *arguments: Any, **keywords: Any) -> "Ids":
         """Keep the ids on the workers, but never in one of the orders that a shuffled table may have."""
         if isinstance(self.expr, _OfTheSameRows):
             return self
-        return self.of(super().persist(*arguments, **keywords), self.pieces, self.by_content)
+        return self.of(super().persist(*arguments, **keywords), self.earlier)
 
 
-def as_series(table: dd.DataFrame, order: Order, chunked: Chunked, ids: list[Delayed], columns: list[Hashable]) -> Ids:
-    """Return the id of each row, given a piece with those of each chunk, and the columns that were read."""
+def as_series(table: dd.DataFrame, order: Order, chunked: Chunked, ids: list[Delayed], spec: ColumnSpec) -> Ids:
+    """Return the id of each row, given a piece with those of each chunk."""
     ids = persisted(ids)
-    index = _indexed(chunked, ids, columns, order is Order.SHUFFLED)
+    attrs = {MEMORY: memory_of(chunked.as_rows(), replace(chunked, chunks=ids).as_rows(), spec)}
+    index = _indexed(chunked, ids, columns_read(spec), order is Order.SHUFFLED)
     meta = pd.Series([], table._meta.index, np.int64, name="cluster")
     if order is Order.BY_LABEL:
-        parts = persisted([piece.table["cluster"] for piece in recut(ids, chunked.starts, chunked.partition_starts)])
-        return Ids.of(dd.from_delayed(parts, meta, table.optimize().divisions, verify_meta=False), ids, index)
-    [index] = persisted([index])
-    series = table.map_partitions(_ids_of, index, meta=meta, enforce_metadata=False)
+        pieces = recut(ids, chunked.starts, chunked.partition_starts)
+        parts = persisted([later(_with_attrs, attrs)(piece.table["cluster"]) for piece in pieces])
+        series = dd.from_delayed(parts, meta, table.optimize().divisions, verify_meta=False)
+    else:
+        [index] = persisted([index])
+        series = table.map_partitions(_ids_of, index, attrs, meta=meta, enforce_metadata=False)
     if order is Order.SHUFFLED:
         series = dd.Series(_OfTheSameRows(*series.expr.operands))
-    return Ids.of(series, ids, index)
+    return Ids.of(series, Earlier(ids, index, attrs))
 
 
 class _OfTheSameRows(MapPartitions):  # type: ignore[misc]
@@ -159,11 +173,19 @@ def _indexed(chunked: Chunked, ids: list[Delayed], columns: list[Hashable], is_s
     return later(indexed)(persisted([later(keyed)(*own) for own in zip(chunked.chunks, ids, strict=True)]))
 
 
-def _ids_of(part: pd.DataFrame, index: IdsByContent, partition_info: dict[str, int]) -> pd.Series:
+def _ids_of(
+    part: pd.DataFrame, index: IdsByContent, attrs: dict[str, str], partition_info: dict[str, int]
+) -> pd.Series:
     ids = index.find(part, partition_info["number"])
     if (ids == NEW).any():
         raise ValueError(
             "The table's rows or partitions have changed since dedupe read them, so its ids no longer fit. "
             "Call table = table.persist() first, and dedupe that."
         )
-    return pd.Series(ids, part.index, name="cluster")
+    return _with_attrs(attrs, pd.Series(ids, part.index, name="cluster"))
+
+
+def _with_attrs(attrs: dict[str, str], ids: pd.Series) -> pd.Series:
+    ids = ids.copy(deep=False)
+    ids.attrs = dict(attrs)
+    return ids

@@ -10,7 +10,10 @@ import pandas as pd
 from .._core.arrays import Array
 from .._core.cells import read_any_cells
 from .._core.select import pick
+from .._preprocess import ColumnSpec
 from .._preprocess.reading import row_hashes
+
+PREVIOUS = "softlink: previous"  # The column in which the groups find the ids of a Series in `previous`.
 
 
 class Order(Enum):
@@ -33,6 +36,11 @@ def _are_unique(labels: pd.Index) -> pd.Series:
     return pd.Series([labels.is_unique])
 
 
+def columns_read(spec: ColumnSpec) -> list[Hashable]:
+    """Return the user's own columns on which the ids depend."""
+    return [name for name in spec.named_columns(0) if name != PREVIOUS]
+
+
 def content_hashes(table: pd.DataFrame, columns: list[Hashable]) -> Array:
     """Hash each row's cells in some columns, whatever their dtypes."""
     return row_hashes([read_any_cells(pick(table, name, "on", "left")) for name in columns])
@@ -41,5 +49,5 @@ def content_hashes(table: pd.DataFrame, columns: list[Hashable]) -> Array:
 def whole_row_hashes(table: pd.DataFrame) -> Array:
     """Hash all that each row holds. Labels count only if they have a name: others may just number the rows."""
     levels = [pick(table, name, "on", "left") for name in table.index.names if name is not None]
-    columns = [*levels, *(cells for _, cells in table.items())]
+    columns = [*levels, *(cells for name, cells in table.items() if name != PREVIOUS)]
     return row_hashes(list(map(read_any_cells, columns))) if columns else np.zeros(len(table), np.uint64)

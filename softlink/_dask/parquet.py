@@ -10,7 +10,7 @@ from typing import ClassVar
 import dask
 import dask.dataframe as dd
 import pandas as pd
-import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow as pa
 from dask.dataframe.dispatch import meta_nonempty, pyarrow_schema_dispatch
 from dask.delayed import Delayed
 from dask.utils import M

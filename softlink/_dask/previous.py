@@ -9,42 +9,64 @@ import pandas as pd
 from dask.delayed import Delayed
 
 from .._api.options import parse_previous
+from .._api.renumbering import are_blank, check_previous
 from .._core.arrays import Array
-from .._preprocess import NEW
+from .._preprocess import NEW, ColumnSpec
 from .._preprocess.reading import Previous, read_previous
 from .ids import Ids, IdsByContent
+from .order import PREVIOUS
 from .partitions import Chunked, Piece, joined_pieces, later, persisted, recut
 
-COLUMN = "softlink: previous"  # Where the groups find the ids.
 
-
-def with_previous(table: Chunked, previous: pd.Series | dd.Series) -> tuple[Chunked, int]:
-    """Return the table with the ids in `COLUMN`, and the first id that was never used."""
-    labels = table.only([]).whole().compute().table
-    listed, found = _in_memory(previous), None
-    if isinstance(previous, Ids) and not (listed.index.is_unique and labels.index.is_unique):
-        found = _by_content(table, previous.by_content)
-    found = found or read_previous(labels, parse_previous(listed))
-    assert found is not None
-
+def with_previous(table: Chunked, previous: object, spec: ColumnSpec) -> tuple[Chunked, int]:
+    """Return the table with the ids of a Series in `PREVIOUS`, and the first id that was never used."""
+    found = _found(table, previous, spec)
     spans = zip(pairwise(table.starts), table.chunks, strict=True)
     chunks = [later(_with_ids, found.ids[start:stop])(chunk) for (start, stop), chunk in spans]
     meta = _with_ids(found.ids[:0], table.empty).table
     return replace(table, chunks=persisted(chunks), meta=meta), found.first_free
 
 
-def _in_memory(previous: pd.Series | dd.Series) -> pd.Series:
-    if isinstance(previous, Ids):
-        previous = later(joined_pieces)(previous.pieces).table["cluster"]
-    ids: pd.Series = previous if isinstance(previous, pd.Series) else previous.compute()
+def check_column(table: Chunked, spec: ColumnSpec) -> None:
+    """Check the ids in a column of the table."""
+
+    def ids_of(rows: pd.DataFrame) -> Array:
+        found = read_previous(rows, column)
+        assert found is not None
+        return found.ids
+
+    rows, column = table.as_rows(), spec.previous
+    check_previous(rows, rows.by_row(ids_of), spec)
+
+
+def _found(table: Chunked, previous: object, spec: ColumnSpec) -> Previous:
+    labels = table.only([]).whole().compute().table
+    if isinstance(previous, dd.Series):
+        listed = _in_memory(previous)
+        if isinstance(previous, Ids) and not (listed.index.is_unique and labels.index.is_unique):
+            return _by_content(table, previous.earlier.by_content, spec)
+        spec = replace(spec, previous=parse_previous(listed))
+    found = read_previous(labels, spec.previous)
+    assert found is not None
+    check_previous(table.as_rows(), found.ids, spec)
+    return found
+
+
+def _in_memory(previous: dd.Series) -> pd.Series:
+    if not isinstance(previous, Ids):
+        return previous.compute()
+    ids = later(joined_pieces)(previous.earlier.pieces).compute().table["cluster"]
+    ids.attrs = previous.earlier.attrs
     return ids
 
 
-def _by_content(table: Chunked, index: Delayed) -> Previous:
+def _by_content(table: Chunked, index: Delayed, spec: ColumnSpec) -> Previous:
     """Where labels repeat, each row gets the id that `dedupe` gave to a row with the same cells."""
 
     def of_partition(number: int, part: Piece, known: IdsByContent) -> Array:
-        return known.find(part.table, number)
+        ids = known.find(part.table, number)
+        # Nothing says that a blank row in a new partition is an earlier one.
+        return ids if known.has_seen(part.table) else np.where(are_blank(part.table, spec), NEW, ids)
 
     def of_table(ids: list[Array], known: IdsByContent) -> Previous:
         return Previous(np.concatenate(ids), known.first_free)
@@ -55,4 +77,4 @@ def _by_content(table: Chunked, index: Delayed) -> Previous:
 
 
 def _with_ids(ids: Array, chunk: Piece) -> Piece:
-    return Piece(chunk.table.assign(**{COLUMN: pd.arrays.IntegerArray(ids, ids == NEW)}), chunk.rows)
+    return Piece(chunk.table.assign(**{PREVIOUS: pd.arrays.IntegerArray(ids, ids == NEW)}), chunk.rows)

@@ -115,6 +115,12 @@ def test_its_own_ids_work_as_previous(kind):
     assert (golden["firm"].to_dict(), list(golden)) == (after, list(later))
 
 
+def test_a_new_blank_row_does_not_take_the_id_of_an_earlier_one():
+    old, new = pd.concat([FIRMS[:3], BLANKS[:1]]), pd.concat([FIRMS[2:5], BLANKS[1:3]])
+    ids = in_files(old, new).softcard.dedupe("name", previous=in_files(old).softcard.dedupe("name"))
+    assert ids.compute().tolist() == [0, 1, 2, 3, 2, 4, 5, 6, 7]
+
+
 def test_other_ids_with_labels_that_repeat_are_refused():
     table = in_files(FIRMS[:5], FIRMS[5:9])
     with pytest.raises(ValueError, match="previous has the row label 0 more than once"):
