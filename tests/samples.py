@@ -1,5 +1,7 @@
 """Small invented tables that the tests share."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
@@ -58,6 +60,14 @@ def labelled(left, right, truth):
 def reloaded(linker, folder, **code):
     linker.save(folder / "saved")
     return Linker.load(folder / "saved", **code)
+
+
+def released(path):
+    """Load a file of an earlier release. It may warn once that its model is retired, and of nothing else."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        linker = Linker.load(path)
+    assert [str(warning.message).count("is retired, so the current model") for warning in caught] in ([], [1])
+    return linker
 
 
 def with_rule_columns():

@@ -3,13 +3,13 @@
 import importlib
 import inspect
 import pkgutil
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pytest
 import released_files as files
+from samples import released
 from sklearn.linear_model import LogisticRegression
 
 import softlink
@@ -475,11 +475,7 @@ def test_consolidate_and_the_keywords_of_merge_on_dask():
 
 
 def opened(name):
-    """Load a file of format 2. It may warn once that its model is retired, and of nothing else."""
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        linker = Linker.load(files.DATA / f"version-2-{name}.softlink")
-    assert [str(warning.message).count("is retired, so the current model") for warning in caught] in ([], [1])
-    return linker
+    return released(files.DATA / f"version-2-{name}.softlink")
 
 
 @pytest.mark.parametrize("name", files.SAVED)
