@@ -2,12 +2,12 @@
 
 import inspect
 import shutil
-import warnings
 
 import pandas as pd
 import pytest
 import released_files_a82c9aa as files
 from released_files import DATA, FIRMS, ORDERS, SHOPS, SITES
+from samples import released
 
 from softlink import Linker
 from softlink.fields import Company, Date, Number
@@ -78,11 +78,7 @@ def test_limits_on_one_side_and_as_a_share():
 
 
 def opened(name):
-    """Load a file. It may warn once that its model is retired, and of nothing else."""
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        linker = Linker.load(DATA / f"a82c9aa-{name}.softlink")
-    assert [str(warning.message).count("is retired, so the current model") for warning in caught] in ([], [1])
-    return linker
+    return released(DATA / f"a82c9aa-{name}.softlink")
 
 
 @pytest.mark.parametrize("name", files.SAVED)
@@ -125,6 +121,8 @@ def test_a_sheet_of_labels_still_finds_its_rows():
 
 ANSWER_FILES = [
     ("answers", {"left_on": "firm", "right_on": "name"}, (ORDERS, FIRMS), files.GIVEN | {(40, "b"): False}),
+    ("awkward", {"on": ["name", "town"]}, (files.AWKWARD,), files.CORRECTED),
+    ("awkward", {"on": "name"}, (files.AWKWARD,), files.CORRECTED),
 ]
 
 

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, Unpack
 import pandas as pd
 
 from .._cluster import observed_relationship
-from .._core.files import FilePath
+from .._core.files import FilePath, resolved
+from .._review.known_labels import KnownLabels
 from .._review.result import Result
+from .._review.sheet_files import read_sheet_file
 from ..fields import Field
 from . import audit, entities, frames, merge, review, schema, summary
 from .choosing import sources_of, with_choice, with_columns
@@ -20,6 +22,7 @@ from .merge import Suffixes
 from .options import Columns, Linking, parse, spelled_out
 from .review import ExtraColumns
 from .teach import Judge, Lesson, labels_frame
+from .widget_file import AnswerFile, KnownFiles, Versions
 
 if TYPE_CHECKING:
     from .widget import LabelWidget
@@ -73,7 +76,7 @@ class Linker:
     classifier : recordlinkage or scikit-learn classifier, optional
         Decides in place of the built-in model. An unfitted copy is trained.
     labels : Series of bool on a MultiIndex, a filled-in table from `review` or `audit`, or a path, optional
-        Known pairs; a path is that of a CSV file of such a table, as `label` writes it.
+        Known pairs; a path is that of a CSV file or a workbook of such a table, as `label` and `to_sheet` write them.
         They are final, and the model learns from them.
     reader : "auto", None or callable, default "auto"
         "auto" gives numbers, dates and phone numbers one spelling; None takes cells as they are
@@ -99,6 +102,7 @@ class Linker:
         self._fit: Fit | None = None
         self._lesson: Lesson | None = None  # Answers that the fit does not hold yet.
         self._skipped: list[tuple[int, int]] = []
+        self._known_files: KnownFiles = {}  # By these, `label` tells which answers the user has deleted.
 
     def fit(
         self,
@@ -136,7 +140,16 @@ class Linker:
             # Labels know their rows by the compared values, so those must stay.
             is_bound = labels is None and self._fit is not None and self._fit.labels.labels
             options = self._fitted.asked if is_bound else with_columns(options, sources_of(left, right))
-        self._keep(Fit.of(options, left, right, self._labels if labels is None else labels))
+        given = self._labels if labels is None else labels
+        are_new, files = not isinstance(given, KnownLabels), {}
+        if isinstance(given, str | os.PathLike):
+            sheet = read_sheet_file("labels", given)
+            files[resolved(given)] = Versions(sheet, sheet)
+            given = sheet.table()
+        self._keep(Fit.of(options, left, right, given))
+        if are_new:  # They owe nothing to earlier files. Open widgets share this dict.
+            self._known_files.clear()
+            self._known_files.update(files)
         self._skipped = []
         return self
 
@@ -383,13 +396,14 @@ class Linker:
     def label(self, path: FilePath | None = None) -> "LabelWidget":
         """Return a notebook widget in which to answer questions, and to inspect and correct the result.
 
-        It needs the `widget` extra. Every action is in `labels_` at once.
+        It needs the `widget` extra. Every action but Unsure is in `labels_` at once.
 
         Parameters
         ----------
         path : str or path, optional
             A CSV file to which every action is also written at once. Any answers in it are taken in first, so the
-            same call resumes the work after a restart. `labels` takes the file too.
+            same call resumes the work after a restart. What you have changed or deleted in it counts, and your own
+            rows and columns stay. `labels` takes the file too.
 
         Returns
         -------
@@ -402,7 +416,7 @@ class Linker:
         """
         from .widget import LabelWidget
 
-        return LabelWidget(self._open_lesson, path)
+        return LabelWidget(self._open_lesson, None if path is None else AnswerFile(path, self._known_files))
 
     def review(self, n: int = 20, *, columns: ExtraColumns = None) -> pd.DataFrame:
         """Return the pairs whose answers are expected to gain most, but none that earlier labels settle.

@@ -1,6 +1,7 @@
 """Put questions to a judge, one after the other, and list all the answers so far."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -78,6 +79,18 @@ class Lesson:
         """Replace the labels."""
         self.labelled, self.needs_fit = labelled, True
 
+    def skip(self, pairs: list[Pair]) -> None:
+        """Replace the pairs that are not to be asked about."""
+        self.needs_fit |= set(pairs) != set(self.skipped)
+        self.skipped[:] = pairs
+
+    def forget_absent(self, tags: set[tuple[int, int]]) -> None:
+        """Drop the labels that have these tags, and whose rows are not in the tables."""
+        dropped = {label for label in self.fit.absent_labels if label.key.tags in tags}
+        if dropped:
+            kept = [label for label in self.fit.labels.labels if label not in dropped]
+            self.fit, self.needs_fit = replace(self.fit, labels=replace(self.fit.labels, labels=kept)), True
+
     def ask(self, judge: Judge, n: int) -> None:
         """Ask up to `n` questions."""
         check_type("judge", judge, Callable, "a function of two rows that returns True, False or None")
@@ -97,6 +110,11 @@ def labels_of(pairs: list[Pair], match: bool, asked: bool = False) -> LabelledPa
     """Give some pairs of rows one answer."""
     i, j = np.array(pairs, np.int32).reshape(-1, 2).T
     return LabelledPairs((i, j), np.full(len(i), match), np.full(len(i), asked))
+
+
+def listed_pairs(labelled: LabelledPairs) -> list[Pair]:
+    """Return the pair of rows of each label."""
+    return list(zip(labelled.rows[0].tolist(), labelled.rows[1].tolist(), strict=True))
 
 
 def _whole_row(table: pd.DataFrame, at: int) -> pd.Series:

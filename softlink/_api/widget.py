@@ -12,8 +12,8 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from .._core.files import FilePath
 from .._model import Json
+from .widget_file import AnswerFile
 from .widget_labeller import Labeller, OpenLesson
 
 
@@ -24,8 +24,8 @@ class LabelWidget(anywidget.AnyWidget):  # type: ignore[misc]
     _css = Path(__file__).with_name("widget.css").read_text("utf-8")
     state = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, open_lesson: OpenLesson, path: FilePath | None) -> None:
-        self._labeller = Labeller(open_lesson, path)
+    def __init__(self, open_lesson: OpenLesson, file: AnswerFile | None) -> None:
+        self._labeller = Labeller(open_lesson, file)
         super().__init__(state=self._labeller.state())
         self.on_msg(self._receive)
 

@@ -1,51 +1,240 @@
-"""The CSV file that keeps the widget's labels."""
+"""The CSV file that keeps the widget's answers.
 
-import io
+The file is the user's. softlink adds rows and columns to it, and fills or empties the cells of answers. All else stays.
+"""
 
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
 import pandas as pd
 
 from .._core.files import FilePath, replacing, resolved
-from .._core.pairs import NO_LABELS, LabelledPairs
-from .._review.answers import as_sheet, listed_answers
-from .._review.sheets import ANSWER, KEY, column_called
+from .._core.pairs import LabelledPairs
+from .._core.warn import warn
+from .._review.answers import listed_answers
+from .._review.label_keys import REVIEW, TEACH, Key
+from .._review.sheet_files import SheetFile, csv_cell, is_workbook, padded, parse_sheet_file
+from .._review.sheets import (
+    ANSWER,
+    KEY,
+    KEY_COLUMNS,
+    UNSURE,
+    Sides,
+    key_columns,
+    labelled_columns,
+    places_called,
+    rows_of_keys,
+    texts_called,
+    usual_spelling,
+)
 from .fit import Fit
-from .teach import labels_frame
+from .teach import Lesson, Pair, labels_frame, labels_of, listed_pairs
+
+Answer: TypeAlias = tuple[Pair, str]  # Two rows, and "True", "False" or `UNSURE`.
+
+
+class Versions(NamedTuple):
+    """A file as a Linker last saw it, and as it meant to leave it. They differ after a write that failed."""
+
+    seen: SheetFile
+    meant: SheetFile
+
+
+KnownFiles: TypeAlias = dict[Path, Versions]
+
+
+class News(NamedTuple):
+    """What a file has to tell a Linker."""
+
+    labelled: LabelledPairs
+    unsure: list[Pair]
+    deleted: set[Answer]  # Since the Linker last saw the file. An answer that was changed is deleted, and given anew.
+    deleted_keys: set[tuple[int, int]]  # The same by the tags of their rows, which need not be in the tables.
+
+
+class _Line(NamedTuple):
+    """A row of the file, and what it says."""
+
+    cells: list[str]
+    key: Key | None
+    pair: Pair | None  # None unless both rows are in the tables.
+    said: str  # As in an `Answer`, or empty.
+    is_added: bool = False  # Whether this widget added the row, which then holds nothing of the user's.
 
 
 class AnswerFile:
-    """It keeps what it finds and cannot use: answers on rows that are gone, and columns of notes."""
+    """One widget's hold on the file."""
 
-    def __init__(self, path: FilePath) -> None:
-        self.path = resolved(path)
-        self._content = self._on_disk()
-        self._found = as_sheet("path", self.path) if self._content else pd.DataFrame(columns=[KEY, ANSWER])
-        self._unused = self._found
+    def __init__(self, path: FilePath, known_files: KnownFiles) -> None:
+        self.path, self._source, self._known_files = resolved(path), f"path={str(path)!r}", known_files
+        self._content, self._sheet = b"", SheetFile([], [], [])
+        self._lines: list[_Line] = []
 
     def _on_disk(self) -> bytes:
         return self.path.read_bytes() if self.path.is_file() else b""
 
-    def answers(self, fit: Fit) -> LabelledPairs:
-        """Return the answers that the file held at the start."""
-        if not len(self._found):
-            return NO_LABELS
-        answers, places = listed_answers("path", self._found, fit.sides)
-        self._unused = self._found.drop(index=places)
-        return answers.labelled
+    def read(self, lesson: Lesson) -> News:
+        """Read the file afresh, and compare it with what the Linker knew of it."""
+        sides, known = lesson.fit.sides, self._known_files.get(self.path)
+        self._content = self._on_disk()
+        if is_workbook(self._content) or (not self._content and self.path.suffix.lower() == ".xlsx"):
+            raise ValueError(
+                f"{self._source} names a workbook, but label writes CSV. Name a .csv file. "
+                "To start from a workbook's answers, pass it to fit as labels=."
+            )
+        if self._content:
+            self._sheet = parse_sheet_file(self._source, self._content)
+        elif known:  # A file that is lost takes back no answer.
+            self._sheet = known.seen
+        if self._sheet.rows:  # Refuse spoiled answers, and warn of those whose rows are gone, as `labels` does.
+            listed_answers("path", self._sheet.table(), sides)
+        self._lines = _lines_of(self._sheet, sides)
+        if self._content and not known:
+            self._warn_of_additions(lesson)
 
-    def write(self, fit: Fit, labelled: LabelledPairs) -> None:
-        """Replace the file, unless that would lose what somebody else has written to it."""
-        if self._on_disk() not in (self._content, b""):
+        seen, meant = [_lines_of(version, sides) for version in known] if known else ([], [])
+        undone = _answers(seen) - _answers(meant)
+        standing = [line for line in self._lines if (line.pair, line.said) not in undone]
+        return News(
+            _labels(standing),
+            [line.pair for line in standing if line.pair and line.said == UNSURE],
+            _answers(seen) - _answers(self._lines),
+            {tags for tags, _ in _answers_by_tags(seen) - _answers_by_tags(self._lines)},
+        )
+
+    def _warn_of_additions(self, lesson: Lesson) -> None:
+        """Speak up where nothing shows whether the file never had some answers, or the user has deleted them."""
+        answered = {pair for pair, _ in _answers(self._lines)}
+        if lacking := set(listed_pairs(lesson.labelled)) - answered:
+            warn(
+                f"{self._source} lacks {len(lacking):,} of the Linker's answers, so they are added to it. "
+                "If you had deleted them on purpose, delete them again and call label again."
+            )
+
+    def write(self, lesson: Lesson) -> None:
+        """Make the file's answers those of the lesson, unless that would lose what somebody else has written to it."""
+        sheet, lines = self._revised(lesson)
+        self._known_files[self.path] = Versions(self._sheet, sheet)
+        on_disk = self._on_disk()
+        if on_disk not in (self._content, b""):
             raise OSError(
                 f"{self.path} was changed by something else. Call label with this path again, to take in both sets "
                 "of answers."
             )
-        table = labels_frame(fit, labelled).reset_index(allow_duplicates=True)
-        table = pd.read_csv(io.StringIO(table.to_csv(index=False)), dtype=str, keep_default_na=False)
-        if (keys := column_called(KEY, self._found)) is not None:
-            notes = self._found.drop(columns=table.columns, errors="ignore").set_axis(keys)
-            table = table.join(notes[~notes.index.duplicated()], on=KEY)
-            table = pd.concat([table, self._unused[~keys[self._unused.index].isin(table[KEY])]])
-        content = table.to_csv(index=False).encode(errors="replace")
+        content = on_disk if on_disk and sheet == self._sheet else sheet.as_csv()
         with replacing(self.path) as file:
             file.write(content)
-        self._content = content
+        if not on_disk and _answers(self._lines):
+            warn(f"{self._source} was gone or empty, so it is written again. To start afresh, make a new Linker.")
+        self._content, self._sheet, self._lines = content, sheet, lines
+        self._known_files[self.path] = Versions(sheet, sheet)
+
+    def _revised(self, lesson: Lesson) -> tuple[SheetFile, list[_Line]]:
+        """Return the file with its answers brought up to date."""
+        wanted = dict.fromkeys(lesson.skipped, UNSURE) | dict(answers_of(lesson.labelled))
+        asked = {*lesson.skipped, *listed_pairs(lesson.labelled.take(lesson.labelled.asked))}
+        lines = []
+        for line in self._lines:
+            if line.pair is None or line.said in ("", wanted.get(line.pair)):
+                lines.append(line)
+            elif not line.is_added:
+                lines.append(_answered(line, "", self._sheet.headings))
+
+        in_file = _answers(lines)
+        missing = {pair: said for pair, said in wanted.items() if (pair, said) not in in_file}
+        for at, line in enumerate(lines):
+            # A row of an audit stays open, since a pair that was picked for an answer is no random sample.
+            if line.pair in missing and line.key and line.key.origin in (REVIEW, TEACH):
+                lines[at] = _answered(line, missing.pop(line.pair), self._sheet.headings)
+
+        headings, added = self._new_lines(lesson.fit, missing, asked)
+        lines += added
+        return self._sheet._replace(headings=headings, rows=[line.cells for line in lines]), lines
+
+    def _new_lines(self, fit: Fit, answers: dict[Pair, str], asked: set[Pair]) -> tuple[list[str], list[_Line]]:
+        """Return the file's headings with any that it lacks, and a row for each of some answers.
+
+        The Linker's labels on rows that are not in the tables get a row too, if they have none.
+        """
+        pairs = sorted(answers)
+        labelled = labels_of(pairs, False)._replace(asked=np.array([pair in asked for pair in pairs], bool))
+        table = labels_frame(fit, labelled)
+        keys = [Key.parse(text) for text in table[KEY]]
+        said = [*map(answers.__getitem__, pairs), *map(str, table[ANSWER].iloc[len(pairs) :])]
+        listed = {line.key.tags for line in self._lines if line.key and line.said}
+        wanted = [row for row, key in enumerate(keys) if row < len(pairs) or (key and key.tags not in listed)]
+        if self._sheet.headings and not wanted:
+            return self._sheet.headings, []
+
+        headings, rows = _laid_out(table.assign(**{ANSWER: said}), self._sheet, fit.sides)
+        places: list[Pair | None] = [*pairs, *[None] * (len(table) - len(pairs))]
+        return headings, [_Line(rows[row], keys[row], places[row], said[row], is_added=True) for row in wanted]
+
+
+def answers_of(labelled: LabelledPairs) -> list[Answer]:
+    """Return labels as the file spells them."""
+    return list(zip(listed_pairs(labelled), map(str, labelled.match.tolist()), strict=True))
+
+
+def _answers(lines: list[_Line]) -> set[Answer]:
+    return {(line.pair, line.said) for line in lines if line.pair and line.said}
+
+
+def _labels(lines: list[_Line]) -> LabelledPairs:
+    found = [
+        (*line.pair, line.said == str(True), line.key.origin == TEACH)
+        for line in lines
+        if line.pair and line.key and line.said not in ("", UNSURE)
+    ]
+    i, j, match, asked = np.array(found, np.int32).reshape(-1, 4).T
+    return LabelledPairs((i, j), match.astype(bool), asked.astype(bool))
+
+
+def _answers_by_tags(lines: list[_Line]) -> set[tuple[tuple[int, int], str]]:
+    return {(line.key.tags, line.said) for line in lines if line.key and line.said}
+
+
+def _lines_of(sheet: SheetFile, sides: Sides) -> list[_Line]:
+    """Find out what each row of a file says, and about which two rows of the tables."""
+    table = sheet.table()
+    keys = [Key.parse(text) for text in texts_called(KEY, table)]
+    distinct = list({key for key in keys if key})
+    left, right = rows_of_keys(distinct, table, sides)
+    pairs: dict[Key | None, Pair] = {}
+    for key, i, j in zip(distinct, left.tolist(), right.tolist(), strict=True):
+        if min(i, j) >= 0 and not (sides.one_table and i == j):
+            pairs[key] = (max(i, j), min(i, j)) if sides.one_table else (i, j)
+    said = map(usual_spelling, texts_called(ANSWER, table))
+    return list(map(_Line, sheet.rows, keys, map(pairs.get, keys), said))
+
+
+def _answered(line: _Line, said: str, headings: list[str]) -> _Line:
+    """Return a row with another answer, or with none."""
+    places = places_called(ANSWER, headings)
+    cells = padded(line.cells, len(headings))
+    for place in places:
+        cells[place] = said
+    return line._replace(cells=cells, said=said)
+
+
+def _laid_out(table: pd.DataFrame, sheet: SheetFile, sides: Sides) -> tuple[list[str], list[list[str]]]:
+    """Return a file's headings, followed by those of a table that it lacks, and the table's rows in that layout."""
+    # New columns start beyond every cell, also one that has no heading.
+    headings = padded(sheet.headings, max(map(len, sheet.rows), default=0))
+    columns: dict[int, list[object]] = {}
+
+    def put(heading: str, values: list[object]) -> None:
+        places = [headings.index(heading)] if heading in headings else places_called(heading, sheet.headings)
+        if not places or places[0] in columns:
+            places = [len(headings)]
+            headings.append(heading)
+        columns[places[0]] = values
+
+    for heading, values in labelled_columns(table):
+        put(csv_cell(heading), values)
+    if names := key_columns(headings, sides):
+        put(KEY_COLUMNS, [names] * len(table))
+    blank = [""] * len(table)
+    cells = (map(csv_cell, columns.get(place, blank)) for place in range(len(headings)))
+    return headings, list(map(list, zip(*cells, strict=True)))

@@ -6,16 +6,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.files import FilePath
 from .._core.pairs import LabelledPairs, pair_keys
 from .._core.warn import collected_warnings
 from .._model import Json
 from .._model import constants as const
 from .._review.answers import distinct_labels
 from .._review.contradictions import contradiction
+from .._review.sheets import UNSURE
 from . import widget_corrections as corrections
 from .teach import Lesson, Pair, labels_of
-from .widget_file import AnswerFile
+from .widget_file import AnswerFile, answers_of
 from .widget_pages import Pages, Query
 
 # Returns the Linker's labels as they stand. Given True, it first fits again if they have changed.
@@ -52,7 +52,7 @@ class _Change(NamedTuple):
 class Labeller:
     """One widget's view of a Linker."""
 
-    def __init__(self, open_lesson: OpenLesson, path: FilePath | None) -> None:
+    def __init__(self, open_lesson: OpenLesson, file: AnswerFile | None) -> None:
         self._open_lesson, self._pages = open_lesson, Pages(open_lesson(False).fit)
         self._view, self._query, self._turn = "questions", Query(), 0
         self._question: Pair | None = None
@@ -62,24 +62,62 @@ class Labeller:
         self._last: tuple[str, int] | None = None  # The last action, and the links or entities before it.
         self._shown: Json = None
         self._unsaved = ""
-        self._file = None if path is None else AnswerFile(path)
+        self._notes: list[str] = []  # To be shown once.
+        self._file = file
+        self._may_write = False  # Until the Linker has taken in the file's answers, the file is their only copy.
         self._written: object = None  # The stamp of what the file holds.
-        if self._file is not None and len((found := self._file.answers(self._lesson.fit)).match):
-            self._propose(found, is_from_file=True)
-            self._history.clear()
-        self._seen = self._stamp()
-        if self._file is not None and self._proposal is None:
-            self._file.write(self._lesson.fit, self._lesson.labelled)  # A bad path is refused at once.
+        self._start()
+        if self._file is not None and self._may_write:
+            self._file.write(self._lesson)  # A bad path is refused at once.
             self._written = self._seen
+
+    def _start(self) -> None:
+        """Begin with the Linker as it stands, and the file's answers. No action from before can be undone."""
+        self._question = self._why = self._proposal = self._last = self._written = None
+        self._history.clear()
+        if self._file is not None:
+            self._take_in(self._file)
+        self._seen = self._stamp()
+
+    def _take_in(self, file: AnswerFile) -> None:
+        """Drop the answers that the user has deleted from the file, and propose those that it holds."""
+        self._may_write = False
+        lesson = self._lesson
+        news, before = file.read(lesson), lesson.labelled
+        lesson.forget_absent(news.deleted_keys)
+        still_unsure = [pair for pair in lesson.skipped if (pair, UNSURE) not in news.deleted]
+        lesson.skip(list(dict.fromkeys([*still_unsure, *news.unsure])))
+        is_deleted = np.array([answer in news.deleted for answer in answers_of(before)], bool)
+        if is_deleted.any():
+            lesson.relabel(before.take(~is_deleted))
+
+        if set(answers_of(news.labelled)) <= set(answers_of(lesson.labelled)):
+            self._may_write = True
+        else:
+            self._propose(news.labelled, is_from_file=True)
+        if is_deleted.any():
+            self._offer_back(before.take(is_deleted))
+
+    def _offer_back(self, deleted: LabelledPairs) -> None:
+        """Let Undo restore deleted answers, since a spreadsheet that saves an old copy deletes them unasked."""
+        note = f"The file no longer holds {len(deleted.match):,} of the earlier answers, so the Linker has let them go."
+        labelled = self._lesson.labelled
+        is_changed = np.isin(pair_keys(*deleted.rows), pair_keys(*labelled.rows))
+        restored = labelled.followed_by(deleted.take(~is_changed))
+        if self._proposal is None and not is_changed.all() and not len(self._contradiction_in(restored)):
+            self._history.append(_Change(None, restored))
+            note += " Undo brings back those that were deleted."
+        self._notes.append(note)
 
     @property
     def _lesson(self) -> Lesson:
         return self._open_lesson(False)
 
-    def _stamp(self) -> tuple[int, bytes]:
-        """Tell whether other cells have changed the tables or the labels. A fit to the same ones changes nothing."""
-        labelled = self._lesson.labelled
-        return id(self._lesson.fit.left), np.sort(2 * pair_keys(*labelled.rows) + labelled.match).tobytes()
+    def _stamp(self) -> tuple[int, bytes, frozenset[Pair]]:
+        """Tell whether other cells have changed the tables or the answers. A fit to the same ones changes nothing."""
+        lesson = self._lesson
+        labels = np.sort(2 * pair_keys(*lesson.labelled.rows) + lesson.labelled.match)
+        return id(lesson.fit.left), labels.tobytes(), frozenset(lesson.skipped)
 
     def respond(self, message: Json) -> Json:
         """Carry out an action from the browser, and return what it is to show next."""
@@ -87,7 +125,7 @@ class Labeller:
         with collected_warnings() as cautions:
             try:
                 self._act(message["action"], message.get("with", []))
-            except ValueError as error:
+            except (ValueError, TypeError, OSError) as error:  # A file that cannot be read raises any of these.
                 notes.append(str(error))
             self._save()
             try:
@@ -95,14 +133,12 @@ class Labeller:
             except Exception as error:  # Nothing else would show it, and the browser waits for a reply.
                 state, notes = self._shown, [*notes, f"{type(error).__name__}: {error}"]
         doubt = self._lesson.fit.linkage.model.doubt
-        return state | {"turn": self._turn, "notes": [*notes, *(text for text, _ in cautions if text != doubt)]}
+        notes = [*state["notes"], *notes, *(text for text, _ in cautions if text != doubt)]
+        return state | {"turn": self._turn, "notes": notes}
 
     def _act(self, action: str, arguments: list[Json]) -> None:
         if self._stamp() != self._seen:
-            if self._proposal is not None and self._proposal.is_from_file:
-                raise ValueError("The Linker was changed elsewhere. Call label again, to take in the file's answers.")
-            self._question = self._why = self._proposal = self._last = None
-            self._history.clear()
+            self._start()
             if action != "show":
                 raise ValueError("The Linker was changed elsewhere, so that action was not taken. This view is new.")
         if action == "show":
@@ -153,15 +189,22 @@ class Labeller:
 
     def _contradiction(self) -> Array:
         assert self._proposal is not None
+        return self._contradiction_in(self._proposal.labelled)
+
+    def _contradiction_in(self, labelled: LabelledPairs) -> Array:
         fit = self._lesson.fit
-        return contradiction(self._proposal.labelled, fit.right is None, fit.options.limits.exclusive)
+        return contradiction(labelled, fit.right is None, fit.options.limits.exclusive)
 
     def _adopt_if_sound(self) -> None:
         if self._proposal is None or len(self._contradiction()):
             return
         lesson = self._lesson
-        self._history.append(_Change(None, lesson.labelled))
-        lesson.relabel(distinct_labels("path", self._proposal.labelled, lesson.fit.sides))
+        labelled = distinct_labels("path", self._proposal.labelled, lesson.fit.sides)
+        if self._proposal.is_from_file:  # To undo this would empty the file.
+            self._may_write = True
+        else:
+            self._history.append(_Change(None, lesson.labelled))
+        lesson.relabel(labelled)
         self._proposal = self._question = None
 
     def _settle(self, choice: str | int) -> None:
@@ -180,13 +223,13 @@ class Labeller:
         self._adopt_if_sound()
 
     def _save(self) -> None:
-        if self._proposal is not None and self._proposal.is_from_file:
-            return  # While the file's own answers are in dispute, it is their only copy.
+        if self._file is not None and not self._may_write:
+            return
         self._seen = self._stamp()
         if self._file is None or self._seen == self._written:
             return
         try:
-            self._file.write(self._lesson.fit, self._lesson.labelled)
+            self._file.write(self._lesson)
             self._written, self._unsaved = self._seen, ""
         except OSError as error:
             self._unsaved = f"Your answers are in the Linker, but not in the file. {error.strerror or error}"
@@ -223,7 +266,8 @@ class Labeller:
             "unsaved": self._unsaved,
             "notes": [],
         }
-        return self._shown
+        notes, self._notes = self._notes, []
+        return self._shown | {"notes": notes}
 
     def _page(self, lesson: Lesson) -> Json:
         if self._view == "questions":

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array
-from .._core.files import resolved
 from .._core.pairs import NO_LABELS, LabelledPairs, Pairs, pair_keys
 from .._core.warn import warn
 from .label_keys import TEACH, Key
 from .positions import positions
+from .sheet_files import read_sheet_file
 from .sheets import ANSWER, KEY, Side, Sides, column_called, read_answers, read_keys, rows_like, rows_of_keys
 
 
@@ -26,12 +26,12 @@ def known_pairs(argument: str, given: object, sides: Sides) -> Answers:
     """Read answers as sorted, distinct pairs. A blank is no answer, and one whose row is gone is skipped."""
     if given is None:
         return Answers(NO_LABELS)
-    (labelled, origins), _ = listed_answers(argument, as_sheet(argument, given), sides)
+    labelled, origins = listed_answers(argument, as_sheet(argument, given), sides)
     return Answers(distinct_labels(argument, labelled, sides), origins)
 
 
-def listed_answers(argument: str, sheet: pd.DataFrame, sides: Sides) -> tuple[Answers, Array]:
-    """Return the answers as a sheet has them, repeats and all, and their places in it."""
+def listed_answers(argument: str, sheet: pd.DataFrame, sides: Sides) -> Answers:
+    """Return the answers as a sheet has them, repeats and all."""
     answers = read_answers(argument, column_called(ANSWER, sheet))
     places = np.flatnonzero(answers.notna())
     sheet, match = sheet.take(places), answers.dropna().to_numpy(bool)
@@ -46,7 +46,7 @@ def listed_answers(argument: str, sheet: pd.DataFrame, sides: Sides) -> tuple[An
         )
     origins = [None if key is None else key.origin for key in keys]
     asked = np.array([origin == TEACH for origin in origins], bool)
-    return Answers(LabelledPairs((i, j), match, asked).take(found), frozenset(origins)), places[found]
+    return Answers(LabelledPairs((i, j), match, asked).take(found), frozenset(origins))
 
 
 def may_be_answered(argument: str, given: object, side: Side) -> Array:
@@ -61,11 +61,9 @@ def may_be_answered(argument: str, given: object, side: Side) -> Array:
 
 
 def as_sheet(argument: str, given: object) -> pd.DataFrame:
-    """Return answers as a table, given that, a Series or the path of a CSV file."""
+    """Return answers as a table, given that, a Series, or the path of a CSV file or a workbook."""
     if isinstance(given, str | os.PathLike):
-        if not (path := resolved(given)).is_file():
-            raise FileNotFoundError(f"{argument}={str(given)!r} is no file. Pass a CSV file of answers, or a table.")
-        given = pd.read_csv(path, dtype=str, keep_default_na=False)
+        return read_sheet_file(argument, given).table()
     if isinstance(given, pd.Series):
         return given.to_frame(ANSWER)
     if isinstance(given, pd.DataFrame) and column_called(ANSWER, given) is not None:
@@ -93,7 +91,8 @@ def _rows_of_labels(argument: str, pairs: pd.Index, sides: Sides) -> Array:
     if pairs.nlevels != 2:
         raise TypeError(
             f"{argument} must be on a MultiIndex of two levels, (left label, right label), as it has answers "
-            f"with no {KEY}. Read a file of them with index_col=[0, 1]."
+            f"with no {KEY}, the first in row {pairs[0]}. Give those their keys, or read a file of them with "
+            "index_col=[0, 1] and pass that table as labels=."
         )
     indexes = sides.left.table.index, sides.right.table.index
     present = np.ones(len(pairs), bool)

@@ -38,6 +38,11 @@ class Key(NamedTuple):
     def __str__(self) -> str:
         return f"{self.origin}-{_spelled(self.left)}-{_spelled(self.right)}"
 
+    @property
+    def tags(self) -> tuple[int, int]:
+        """What all keys of the two rows share, wherever they came from and whether or not the rows had copies."""
+        return self.left & ~int(_HAD_COPIES), self.right & ~int(_HAD_COPIES)
+
     @classmethod
     def parse(cls, text: str) -> "Key | None":
         """Read a key, or return None if the text is none."""

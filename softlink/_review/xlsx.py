@@ -3,7 +3,6 @@
 import datetime as dt
 import io
 import os
-import re
 from contextlib import nullcontext
 from numbers import Real
 from pathlib import Path
@@ -14,7 +13,7 @@ import pandas as pd
 
 from .._core.checks import check_type
 from .._core.files import FilePath, replacing
-from .sheets import ANSWER, KEY, escaped, read_answers
+from .sheets import ANSWER, KEY, escaped, labelled_columns, printable, read_answers
 
 if TYPE_CHECKING:
     from openpyxl.cell import Cell
@@ -22,10 +21,8 @@ if TYPE_CHECKING:
 
 # What a spreadsheet can hold.
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384  # One more row holds the headings.
-_LONGEST_TEXT = 32_767
 _LARGEST_EXACT = 10**15
 _FIRST_YEAR = 1901
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _SHARES = ("score", "probability", "rival_probability")
 _FONT = "Calibri"
@@ -36,8 +33,8 @@ _HEADER, _ANSWER, _RIGHT, _FAINT, _RULE = "1F3A5F", "FFF6D6", "EEF3F9", "808080"
 def to_sheet(pairs: pd.DataFrame, path: FilePath | IO[bytes]) -> None:
     """Write pairs to an .xlsx file, for somebody to answer with yes or no.
 
-    What `pandas.read_excel` returns from the file works as `labels=`, and in `Linker.accuracy`. Its rows may be
-    sorted, deleted or left unanswered, and columns added, as long as `match` and `pair_key` stay.
+    The file works as `labels=`, and what `pandas.read_excel` returns from it also in `Linker.accuracy`. Its rows
+    may be sorted, deleted or left unanswered, and columns added, as long as `match` and `pair_key` stay.
 
     Parameters
     ----------
@@ -98,14 +95,11 @@ def _check(pairs: pd.DataFrame, path: object) -> None:
 
 def _columns(pairs: pd.DataFrame) -> list[tuple[str, list[Any]]]:
     """Return headings and values: the row labels, the answer, where it stays in view, then the rest and the key."""
-    labels = [
-        (f"{name}_" if name in pairs.columns else str(name), pairs.index.get_level_values(level).tolist())
-        for level, name in enumerate(pairs.index.names)
-        if name is not None
-    ]
+    labels = sum(name is not None for name in pairs.index.names)
+    columns = labelled_columns(pairs)
     answers = read_answers("pairs", pairs[ANSWER]).map({True: "yes", False: "no"}).tolist()
-    rest = [(str(name), values.tolist()) for name, values in pairs.items() if name not in (ANSWER, KEY)]
-    return [*labels, (ANSWER, answers), *rest, (KEY, pairs[KEY].tolist())]
+    rest = [(heading, values) for heading, values in columns[labels:] if heading not in (ANSWER, KEY)]
+    return [*columns[:labels], (ANSWER, answers), *rest, (KEY, pairs[KEY].tolist())]
 
 
 def _write(cell: "Cell", value: Any) -> None:
@@ -120,8 +114,7 @@ def _write(cell: "Cell", value: Any) -> None:
     elif isinstance(value, dt.datetime) and value.tzinfo is None and value.year >= _FIRST_YEAR:
         cell.value = value.date() if value.time() == dt.time() else value
     else:
-        text = escaped(_NOT_IN_XML.sub(" ", str(value)))
-        cell.value = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+        cell.value = printable(escaped(str(value)))
         cell.data_type, cell.number_format = "s", "@"
 
 
