@@ -9,7 +9,7 @@ from .._cluster import NO_RIVAL, Change, centrality, membership
 from .._core.arrays import Array, best_in_groups
 from .._core.checks import check_choice, check_flag
 from .fit import Fit
-from .renumbering import MEMORY, Rows, memory_of
+from .renumbering import MEMORY, AnyTable, memory_of
 
 Result = TypeVar("Result", pd.Series, pd.DataFrame)
 
@@ -25,7 +25,7 @@ def dedupe(fit: Fit) -> pd.Series:
     """Return the cluster of each row."""
     check_clusterable(fit)
     ids = pd.Series(fit.linkage.entities.ids, fit.left.index.copy(), name="cluster", copy=True)
-    ids.attrs[MEMORY] = memory_of(Rows.of(fit.left), Rows.of(ids.to_frame()), fit.spec)
+    ids.attrs[MEMORY] = memory_of(AnyTable.of(fit.left), AnyTable.of(ids.to_frame()), fit.spec)
     return with_changes(ids, fit)
 
 

@@ -20,7 +20,7 @@ from .._review.sheets import Sides
 from . import driver
 from .driver import Inputs
 from .options import Options
-from .renumbering import Rows, check_previous
+from .renumbering import AnyTable, check_previous
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Fit:
         with collected_warnings():  # The driver will warn of the same.
             previous = read_previous(left, spec.previous) if right is None else None
         if previous is not None:
-            check_previous(Rows.of(left), previous.ids, spec)
+            check_previous(AnyTable.of(left), previous.ids, spec)
         if isinstance(labels, KnownLabels):
             labelled = labels.find(spec, left, right, expected=True)
         else:

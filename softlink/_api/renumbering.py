@@ -26,7 +26,7 @@ _FEWEST_ENTITIES, _FEWEST_IN_A_COLUMN = 3, 20
 _UNLIKE_SHARE = 0.6  # Of the entities.
 
 
-class Rows(NamedTuple):
+class AnyTable(NamedTuple):
     """A table on pandas or on Dask, as far as it is read here."""
 
     size: int
@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     by_row: Callable[[Callable[[pd.DataFrame], Array]], Array]  # A number for each row, by a function of any rows.
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Rows":
+    def of(cls, table: pd.DataFrame) -> "AnyTable":
         """Offer the rows of a pandas table."""
         return cls(len(table), [*table.columns, *table.index.names], table.take, lambda function: function(table))
 
@@ -53,7 +53,7 @@ class _Remembered(NamedTuple):
 _Placed: TypeAlias = dict[int, _Remembered]  # By the row that now has its label.
 
 
-def memory_of(table: Rows, ids: Rows, spec: ColumnSpec) -> str:
+def memory_of(table: AnyTable, ids: AnyTable, spec: ColumnSpec) -> str:
     """Describe rows from all over a table in one text, which pandas can copy quickly and Parquet can store.
 
     The `ids` are a table with the column "cluster".
@@ -67,7 +67,7 @@ def memory_of(table: Rows, ids: Rows, spec: ColumnSpec) -> str:
     return json.dumps({"columns": list(map(str, columns)), "rows": [row for row in listed if row.sketch]})
 
 
-def check_previous(table: Rows, ids: Array, spec: ColumnSpec) -> None:
+def check_previous(table: AnyTable, ids: Array, spec: ColumnSpec) -> None:
     """Refuse earlier ids that plainly belong to other rows, given the id that `previous` gives each row."""
     previous = spec.previous
     if not isinstance(previous, pd.Series):
@@ -77,7 +77,7 @@ def check_previous(table: Rows, ids: Array, spec: ColumnSpec) -> None:
         _check_entities(table, ids, spec, _FEWEST_ENTITIES)
 
 
-def _checked_by_memory(table: Rows, ids: Array, previous: pd.Series, spec: ColumnSpec) -> bool:
+def _checked_by_memory(table: AnyTable, ids: Array, previous: pd.Series, spec: ColumnSpec) -> bool:
     """Compare the remembered rows with those that have their labels now. Say whether any could be compared."""
     memory = json.loads(previous.attrs[MEMORY])
     by_text = {str(heading): heading for heading in table.headings}
@@ -103,7 +103,7 @@ def _checked_by_memory(table: Rows, ids: Array, previous: pd.Series, spec: Colum
     return bool(sketches)
 
 
-def _placed(table: Rows, previous: pd.Series, remembered: list[_Remembered]) -> _Placed:
+def _placed(table: AnyTable, previous: pd.Series, remembered: list[_Remembered]) -> _Placed:
     """Find the remembered labels in the table. `attrs` outlast a new index, under which they would mean other rows."""
     listed = label_hashes(previous.index)
     places = _first_places(listed, [row.label for row in remembered])
@@ -123,7 +123,7 @@ def _first_places(hashes: Array, wanted: list[int]) -> dict[int, int]:
     return dict(zip(hashes[places].tolist(), places.tolist(), strict=True))
 
 
-def _moved(table: Rows, ids: Array, columns: list[Hashable], changed: _Placed) -> set[int]:
+def _moved(table: AnyTable, ids: Array, columns: list[Hashable], changed: _Placed) -> set[int]:
     """Return the changed rows whose former cells are now only in rows that get another id."""
     if not changed:
         return set()
@@ -132,7 +132,7 @@ def _moved(table: Rows, ids: Array, columns: list[Hashable], changed: _Placed) -
     return {at for at, their_ids in holders.items() if (their_ids != NEW).any() and ids[at] not in their_ids}
 
 
-def _check_entities(table: Rows, ids: Array, spec: ColumnSpec, fewest: int) -> None:
+def _check_entities(table: AnyTable, ids: Array, spec: ColumnSpec, fewest: int) -> None:
     """Look at two rows of some entities. They are chosen by hashes, so the order of the rows plays no part."""
     entities, sizes = np.unique(ids[ids != NEW], return_counts=True)
     if len(entities := entities[sizes > 1]) < fewest:

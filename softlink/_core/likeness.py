@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-_BITS, _LONGEST_CELL = 512, 40
+_BITS, _LONGEST_CELL = 1024, 120
 # Two rows are alike if they beat this share of the pairs of strangers. That bar is kept within these likenesses.
 _STRANGERS_BEATEN, _LOWEST_BAR, _HIGHEST_BAR = 0.9, 0.25, 0.75
 

@@ -132,7 +132,7 @@ class Ids(dd.Series):  # type: ignore[misc]
 def as_series(table: dd.DataFrame, order: Order, chunked: Chunked, ids: list[Delayed], spec: ColumnSpec) -> Ids:
     """Return the id of each row, given a piece with those of each chunk."""
     ids = persisted(ids)
-    attrs = {MEMORY: memory_of(chunked.as_rows(), replace(chunked, chunks=ids).as_rows(), spec)}
+    attrs = {MEMORY: memory_of(chunked.for_reading(), replace(chunked, chunks=ids).for_reading(), spec)}
     index = _indexed(chunked, ids, columns_read(spec), order is Order.SHUFFLED)
     meta = pd.Series([], table._meta.index, np.int64, name="cluster")
     if order is Order.BY_LABEL:

@@ -13,7 +13,7 @@ import pandas as pd
 from dask.delayed import Delayed
 from dask.utils import get_default_shuffle_method
 
-from .._api.renumbering import Rows
+from .._api.renumbering import AnyTable
 from .._core.arrays import Array, starts_of
 from .dtypes import as_dtypes_of, common_dtypes, concatenated
 
@@ -111,7 +111,7 @@ class Chunked:
             frame.map_partitions(addressed, meta=addressed(frame._meta), enforce_metadata=False), len(self.chunks)
         )
 
-    def as_rows(self) -> Rows:
+    def for_reading(self) -> AnyTable:
         """Let the client read a few rows, or a number for each."""
 
         def take(at: Array) -> pd.DataFrame:
@@ -121,7 +121,7 @@ class Chunked:
         def by_row(function: Callable[[pd.DataFrame], Array]) -> Array:
             return np.concatenate(dask.compute(*(later(function)(chunk.table) for chunk in self.chunks)))
 
-        return Rows(self.rows, Rows.of(self.meta).headings, take, by_row)
+        return AnyTable(self.rows, AnyTable.of(self.meta).headings, take, by_row)
 
     def whole(self) -> Delayed:
         """Return all rows as one piece."""

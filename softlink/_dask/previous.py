@@ -35,7 +35,7 @@ def check_column(table: Chunked, spec: ColumnSpec) -> None:
         assert found is not None
         return found.ids
 
-    rows, column = table.as_rows(), spec.previous
+    rows, column = table.for_reading(), spec.previous
     check_previous(rows, rows.by_row(ids_of), spec)
 
 
@@ -48,7 +48,7 @@ def _found(table: Chunked, previous: object, spec: ColumnSpec) -> Previous:
         spec = replace(spec, previous=parse_previous(listed))
     found = read_previous(labels, spec.previous)
     assert found is not None
-    check_previous(table.as_rows(), found.ids, spec)
+    check_previous(table.for_reading(), found.ids, spec)
     return found
 
 
