@@ -183,7 +183,7 @@ class TableAccessor:
         """Build one row for each cluster that `dedupe` finds.
 
         Each cell is the commonest value that is not missing, in its commonest spelling. Ties go to
-        the row most like the rest. The columns of one field come from one row.
+        the row most like the rest. Columns that belong together, as those of an address do, come from one row.
 
         Parameters
         ----------

@@ -1,18 +1,32 @@
 """One row for each entity, and `prefer=`, which says how far each row is trusted."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from .._cluster import FieldVotes, Voters, centrality, column_votes, disputed, field_votes, winners
+from .._cluster import (
+    FieldVotes,
+    Voters,
+    Votes,
+    centrality,
+    column_votes,
+    dependent_columns,
+    disputed,
+    field_votes,
+    jointly,
+    winners,
+)
 from .._core.arrays import Array
 from .._core.cells import Reader
 from .._core.checks import check_flag, check_type
+from .._core.pairs import components
 from .._core.select import column_names, pick
 from .._core.spelling import read_column
 from .._core.warn import AbsenceWarning, warn
+from ..fields._parts import wholes_of
 from .entities import check_clusterable, with_changes
 from .fit import Fit
 from .frames import unused
@@ -64,28 +78,44 @@ def _with_levels(table: pd.DataFrame, named: list[Hashable]) -> pd.DataFrame:
 def _golden_table(
     table: pd.DataFrame, voters: Voters, fields: FieldVotes, agg: Mapping[Any, Any], indicator: bool, reader: Reader
 ) -> pd.DataFrame:
-    """Return a row for each entity. The columns of a field vote as one."""
+    """Return a row for each entity. Columns that belong together come from one of its rows."""
     # A column that is in several fields goes with the widest.
-    votes_by_column = {
-        name: votes for names, votes in sorted(fields, key=lambda field: len(field[0])) for name in names
-    }
+    of_fields = {name: votes for names, votes in sorted(fields, key=lambda field: len(field[0])) for name in names}
+    voted = {at: name for at, name in enumerate(table.columns) if name not in agg}
+    votes = {at: of_fields.get(name) or column_votes(table.iloc[:, at], reader) for at, name in voted.items()}
+    sources: dict[int, Array] = {}
+    for group in _belonging_together(table, votes, voters.entity):
+        parts = {id(votes[at]): votes[at] for at in group}  # The columns of a field share their votes.
+        sources |= dict.fromkeys(group, winners(jointly(list(parts.values()), voters.entity), voters))
+
     sizes = np.bincount(voters.entity)
     columns, conflicts = [], [list[Hashable]() for _ in range(len(sizes) if indicator else 0)]
-    for name, series in table.items():
+    for at, (name, series) in enumerate(table.items()):
         if name in agg:
             columns.append(_aggregated(series, voters.entity, agg[name]))
             continue
-        votes = votes_by_column.get(name) or column_votes(series, reader)
-        rows = winners(votes, voters)
-        columns.append(series.take(rows).reset_index(drop=True))
+        columns.append(series.take(sources[at]).reset_index(drop=True))
         if indicator:
-            for entity in np.flatnonzero(disputed(votes.value, voters.entity, rows)):
+            for entity in np.flatnonzero(disputed(votes[at].value, voters.entity, sources[at])):
                 conflicts[entity].append(name)
     golden = pd.concat(columns, axis=1).set_axis(table.columns.copy(), axis=1)
     if indicator:
         golden[unused("rows", golden.columns)] = sizes
         golden[unused("conflicts", golden.columns)] = pd.Series(list(map(tuple, conflicts)), dtype=object)
     return golden
+
+
+def _belonging_together(table: pd.DataFrame, votes: dict[int, Votes], entity: Array) -> list[list[int]]:
+    """Group the columns that vote, by position: by their fields, their names, and how they determine each other."""
+    places = list(votes)
+    wholes = wholes_of([table.iloc[:, at] for at in places])
+    pairs = dependent_columns([votes[at].value for at in places], entity)
+    for a, b in combinations(range(len(places)), 2):
+        if votes[places[a]] is votes[places[b]] or (wholes[a] is not None and wholes[a] == wholes[b]):
+            pairs.append((a, b))
+    i, j = np.array(pairs, np.int32).reshape(-1, 2).T
+    groups = components(len(places), (i, j))
+    return [np.array(places)[groups == group].tolist() for group in np.unique(groups)]
 
 
 def _aggregated(series: pd.Series, entity: Array, function: Any) -> pd.Series:

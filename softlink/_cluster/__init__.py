@@ -3,6 +3,7 @@
 from .clusters import centrality
 from .conflicts import warn_of_overruled, warn_of_own_duplicates, warn_of_parted
 from .decisions import Decisions, decisions
+from .dependence import dependent_columns
 from .estimates import observed_relationship
 from .lasting import Change
 from .limits import LinkLimits
@@ -11,7 +12,7 @@ from .membership import NO_RIVAL, membership
 from .refound import fitted_records, with_fitted_pairs, with_fitted_probability
 from .saturation import crowding, large_clusters
 from .scored import Links, ScoredPairs, candidate_rows, example_rows, row_counts, row_probability
-from .survivorship import FieldVotes, Voters, column_votes, disputed, field_votes, quality_of, winners
+from .survivorship import FieldVotes, Voters, Votes, column_votes, disputed, field_votes, jointly, quality_of, winners
 
 __all__ = [
     "NO_RIVAL",
@@ -23,15 +24,18 @@ __all__ = [
     "Links",
     "ScoredPairs",
     "Voters",
+    "Votes",
     "candidate_rows",
     "centrality",
     "column_votes",
     "crowding",
     "decisions",
+    "dependent_columns",
     "disputed",
     "example_rows",
     "field_votes",
     "fitted_records",
+    "jointly",
     "large_clusters",
     "membership",
     "observed_relationship",

@@ -68,6 +68,28 @@ def winners(votes: Votes, voters: Voters) -> Array:
     return _settled(rows, [votes.quality, voters.centrality, voters.fingerprints, votes.spelling], voters)
 
 
+def jointly(parts: list[Votes], entity: Array) -> Votes:
+    """Return the votes of columns that must come from one row: the fullest, and then that with the commonest cells."""
+    if len(parts) == 1:
+        return parts[0]
+    values = [part.value for part in parts]
+    filled = np.sum([np.floor(part.filled) * (part.value != 0) for part in parts], axis=0)
+    support = np.sum([_agreeing(entity, value) * (value != 0) for value in values], axis=0)
+    return Votes(
+        value=np.where(np.any(values, axis=0), mixed_hashes(values), np.uint64(0)),
+        spelling=mixed_hashes([part.spelling for part in parts]),
+        quality=np.sum([part.quality for part in parts], axis=0),
+        filled=filled * (support.max(initial=0) + 1) + support,
+        fullness=np.sum([part.fullness for part in parts], axis=0),
+    )
+
+
+def _agreeing(entity: Array, hashes: Array, weight: Array | None = None) -> Array:
+    """Return for each row the number, or the weight, of the rows in its entity that have the same hash."""
+    party = pd.factorize(pair_keys(entity, pd.factorize(hashes)[0]))[0]
+    return np.asarray(np.bincount(party, weight)[party])
+
+
 def _best(rows: Array, merit: Array, voters: Voters) -> Array:
     """Keep the rows with the highest merit in their entity. They are grouped by entity, and stay so."""
     entity = voters.entity[rows]
@@ -83,9 +105,7 @@ def _settled(rows: Array, merits: list[Array], voters: Voters) -> Array:
 
 
 def _support(rows: Array, hashes: Array, voters: Voters) -> Array:
-    """Return for each row the weight of the rows in its entity that have the same hash."""
-    party = pd.factorize(pair_keys(voters.entity[rows], pd.factorize(hashes[rows])[0]))[0]
-    return np.asarray(np.bincount(party, voters.weight[rows])[party])
+    return _agreeing(voters.entity[rows], hashes[rows], voters.weight[rows])
 
 
 def disputed(value: Array, entity: Array, leaders: Array) -> Array:

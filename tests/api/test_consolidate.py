@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import firms, typo
+from samples import firms, typo, word
 
 from softlink import Linker
 from softlink.fields import Geo
@@ -164,3 +164,59 @@ def test_repeated_labels_and_names_are_kept_by_position():
 def test_misuse_is_refused(keywords, error, message):
     with pytest.raises(error, match=message):
         customers(0).softcard.consolidate(on=ON, **keywords)
+
+
+def firms_that_moved(seed):
+    """Return firms with two addresses each, and gaps. The headings say nothing."""
+    rng, rows = np.random.default_rng(seed), []
+    for name in firms(80, seed)["name"]:
+        places = [(f"{word(rng)} {rng.integers(99)}", town, *rng.random(2)) for town in rng.integers(12, size=2)]
+        email = f"{word(rng)}@oak.example"
+        for street, town, x, y in (places[at] for at in rng.integers(2, size=4)):
+            rows.append((name, street, f"Town {town}", f"Region {town % 5}", x, y, email, rng.choice(list("xyz"))))
+    table = pd.DataFrame(rows, columns=["name", *"abcdefg"])
+    return table.mask(rng.random(table.shape) < [0] + [0.25] * 7)
+
+
+def cells(table, columns):
+    return set(map(tuple, table[list(columns)].astype(object).map(str).to_numpy()))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_that_determine_each_other_come_from_one_row_and_others_fill_their_gaps(seed):
+    table = firms_that_moved(seed)
+    golden = table.softcard.consolidate(on="name")
+    assert cells(golden, ["name", *"abcde"]) <= cells(table, ["name", *"abcde"])
+    assert golden[["f", "g"]].count().tolist() == table.groupby("name")[["f", "g"]].first().count().tolist()
+    shuffled = table.sample(frac=1, random_state=seed).softcard.consolidate(on="name")
+    assert cells(shuffled, table) == cells(golden, table)
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [("Town", "County"), ("billingCity", "billing_post_code"), ("first", "Surname"), ("pickup_lat", "pickup_lng")],
+)
+def test_in_a_few_rows_the_headings_say_what_belongs_together(headings):
+    table = one_firm(**dict(zip(headings, (["11", "11", "22", "33"], ["44", None, "55", "55"]), strict=True)))
+    assert cells(table.softcard.consolidate(on="name"), headings) <= cells(table.dropna(), headings)
+
+
+def test_two_addresses_are_chosen_each_by_itself_and_streets_are_known_by_their_cells():
+    table = one_firm(
+        premises=["4 Elm Road", "9 Mill Lane", None, None],
+        town=[None, "York", "Leeds", "Leeds"],
+        shipping_town=["Hull", None, None, None],
+        email_address=[None, None, None, "ann@oak.example"],
+    )
+    assert table.softcard.consolidate(on="name").iloc[0, 1:].tolist() == [
+        "9 Mill Lane",
+        "York",
+        "Hull",
+        "ann@oak.example",
+    ]
+
+
+def test_of_full_addresses_the_most_trusted_or_that_with_the_commonest_cells_wins():
+    table = one_firm(street=["4 Elm Rd", "9 Mill Lane", "9 Mill La"], town=["Hull", "York", "York"], seen=[3, 2, 1])
+    assert table.softcard.consolidate(on="name")["town"].tolist() == ["York"]
+    assert cells(table.softcard.consolidate(on="name", prefer="seen"), ["street", "town"]) == {("4 Elm Rd", "Hull")}

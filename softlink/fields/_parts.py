@@ -1,0 +1,55 @@
+"""Columns whose names say that they are parts of one thing: of a place, or of a person's name."""
+
+from collections.abc import Hashable
+from typing import TypeAlias
+
+import pandas as pd
+
+from .._core.cells import read_any_cells
+from ._address import Address
+from ._infer import infer
+from ._labels import label_words
+from ._person import names_a_part
+from ._profile import LATITUDE, LONGITUDE, ColumnProfile
+
+_OF_AN_ADDRESS = frozenset(
+    "address addr street streetaddress road house building flat apartment apt suite city town village suburb locality "
+    "municipality district borough county state province region prefecture country zip zipcode postcode postal "
+    "postalcode strasse hausnummer adresse plz ort stadt bundesland rue ville pays direccion calle ciudad provincia "
+    "pais".split()
+)
+_OF_A_NAME = frozenset("first given middle last family".split())
+# Such words only say how a part is written, so "state_code" goes with "town".
+_FORMS = frozenset("name names code post no nr num number line abbr iso deg degrees or".split())
+
+
+Whole: TypeAlias = tuple[str, frozenset[str]]
+_THE_ADDRESS: Whole = "address", frozenset()
+
+
+def wholes_of(columns: list[pd.Series]) -> list[Whole | None]:
+    """Return what each column is a part of. A table's only column of streets goes with its town, whatever its name."""
+    wholes = [_whole_of(column.name) for column in columns]
+    streets = [at for at, column in enumerate(columns) if _THE_ADDRESS in wholes and _holds_streets(column)]
+    if len(streets) == 1 and (wholes[streets[0]] is None or wholes.count(wholes[streets[0]]) == 1):
+        wholes[streets[0]] = _THE_ADDRESS
+    return wholes
+
+
+def _holds_streets(column: pd.Series) -> bool:
+    return (
+        column.dtype.kind in "OU" and infer([ColumnProfile.of(column.name, read_any_cells(column), "auto")]) is Address
+    )
+
+
+def _whole_of(label: Hashable) -> Whole | None:
+    """Return what a column is a part of, with the words that say whose: "billing_city" goes with "billing_zip"."""
+    words = {word for word in label_words(label) if not word.isdigit()}
+    if "postcode" not in words and {"post", "code"} <= words:
+        words.add("postcode")
+    if names_a_part(label):
+        return "name", frozenset(word for word in words - _OF_A_NAME - _FORMS if not names_a_part(word))
+    for whole, parts in (("point", LATITUDE | LONGITUDE), ("address", _OF_AN_ADDRESS)):
+        if words & parts:
+            return whole, frozenset(words - parts - _FORMS)
+    return None
