@@ -10,6 +10,7 @@ from .._cluster import Linkage, Voters, centrality, field_votes, quality_of, win
 from .._core.arrays import Array, intern
 from .._core.cells import SEVERAL, read_cells
 from .._core.checks import check_type
+from .._core.pairs import components, pairs_with_first
 from ..fields import Field
 from .fit import Fit
 from .options import parse
@@ -75,9 +76,15 @@ def _usual(fit: Fit, counts: Array) -> Array:
     """Return for each distinct value the one that speaks for its entity."""
     linkage, records = fit.linkage, fit.linkage.scored.tables.left
     fingerprints, central = records.fingerprints[records.record_of_row], centrality(linkage.scored, linkage.clusters)
-    voters = Voters(linkage.clusters, counts, np.zeros(len(counts)), central, fingerprints)
+    # A placeholder links to nothing, but "unknown" and "Unknown" are still one.
+    folded, _ = intern(map(_folded, read_cells(fit.left.iloc[:, 0]).texts()))
+    clusters = linkage.clusters
+    blank, first = pairs_with_first(folded, fingerprints == 0)
+    entity = components(clusters.max(initial=-1) + 1, (clusters[blank], clusters[first]))[clusters]
+    entity = np.unique(entity, return_inverse=True)[1]
+    voters = Voters(entity, counts, np.zeros(len(counts)), central, fingerprints)
     [(_, votes)] = field_votes(linkage.scored.tables, fit.left)
-    return np.asarray(winners(votes, voters)[linkage.clusters])
+    return np.asarray(winners(votes, voters)[entity])
 
 
 def _best_entries(fit: Fit) -> Array:
@@ -90,12 +97,21 @@ def _best_entries(fit: Fit) -> Array:
     # Whatever else reads alike, a value that is in the reference is spelled right.
     places = {entry: at for at, entry in enumerate(entries)}
     exact = np.array([places.get(text, -1) for text in texts], np.int64)
+    # A placeholder links to nothing, so it finds its entry here, however it is cased.
+    by_case = {_folded(entry): at for at, entry in enumerate(entries)}
+    records = fit.linkage.scored.tables.left
+    for at in np.flatnonzero(records.fingerprints[records.record_of_row] == 0):
+        chosen[at] = by_case.get(_folded(texts[at]), -1)
     return np.where(exact >= 0, exact, _representatives(entries)[chosen])
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def _representatives(entries: list[str]) -> Array:
     """Return for each entry the one that stands for all that differ from it only in case and spaces; then -1."""
-    folded, _ = intern(" ".join(entry.casefold().split()) for entry in entries)
+    folded, _ = intern(map(_folded, entries))
     tidiest = {
         folded[at]: at for at in sorted(range(len(entries)), key=lambda at: (quality_of(entries[at]), entries[at]))
     }

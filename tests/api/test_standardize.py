@@ -75,3 +75,10 @@ def test_an_error_names_the_users_row(dtype, index, row, cell, field):
     for series, reference in [(bad, None), (bad, good), (good, bad)]:
         with pytest.raises(ValueError, match=f"row {row}[ ;]"):
             series.softcard.standardize(reference, field=field)
+
+
+def test_a_placeholder_gets_one_spelling_however_it_is_cased():
+    series = pd.Series(["Oak Mill", "n/a", "N/A", "N/A", "Not known", "NOT KNOWN", "Not known"])
+    assert series.softcard.standardize().tolist() == ["Oak Mill", *["N/A"] * 3, *["Not known"] * 3]
+    listed = series.softcard.standardize(["Oak Mill", "N/A"])
+    assert listed.fillna("").tolist() == ["Oak Mill", *["N/A"] * 3, *[""] * 3]
