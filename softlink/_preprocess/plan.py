@@ -1,6 +1,6 @@
 """How both tables are to be prepared: which field each column gets, and what counts as missing in it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -14,6 +14,7 @@ from ..fields._profile import ColumnProfile
 from ..fields._scripts import scripts_among
 from ..fields._settle import Request, as_spelled, requests, settle, with_places_joined
 from ..measures import Measure
+from .identifiers import Identifier, without_common_placeholders
 from .reading import Cells, Reading, value_hashes
 from .sentinel_values import context_of, shared_by_unlike_rows, suspect_values, value_counts
 from .spec import ColumnSpec
@@ -29,6 +30,7 @@ class Plan:
 
     fields: list[FittedField]
     transaction_day: int | None = None  # The field that dates each row, if one table of transactions was fitted.
+    identifiers: Sequence[Identifier] = ()  # For each column of `same_if`, unless the user reads the cells.
 
     @property
     def measures(self) -> list[Measure]:
@@ -55,7 +57,8 @@ class Plan:
 
     def with_kinds(self, kinds: Mapping[int, Field]) -> "Plan":
         """Return the plan in which some fields are compared in another way."""
-        return Plan([replace(fitted, kind=kinds.get(at, fitted.kind)) for at, fitted in enumerate(self.fields)])
+        fields = [replace(fitted, kind=kinds.get(at, fitted.kind)) for at, fitted in enumerate(self.fields)]
+        return replace(self, fields=fields)
 
     def with_scripts(self, tables: list[list[Column]]) -> "Plan":
         """Add the scripts in which names are written, given each field's values in each table."""
@@ -91,7 +94,25 @@ def make_plan(spec: ColumnSpec, readings: list[Reading]) -> tuple[Plan, list[Rea
             fields.append(settle(request, request.pick(profiles), request.pick(spellings), spec.reader))
         if fields[-1].kind._misfit:
             _check_fit(request, fields[-1], readings, profiles)
-    return Plan(fields), [_reordered(reading, asked, side) for side, reading in enumerate(readings)]
+    plan = Plan(fields, identifiers=_identifiers(spec, readings) if spec.reader == "auto" else ())
+    return plan, [_reordered(reading, asked, side) for side, reading in enumerate(readings)]
+
+
+def _identifiers(spec: ColumnSpec, readings: list[Reading]) -> list[Identifier]:
+    named = enumerate(spec.same_if, start=-len(spec.same_if))  # They are the last of the ruled columns.
+    return [Identifier.of(name, [reading.ruled[at] for reading in readings]) for at, name in named]
+
+
+def with_identifiers_read(plan: Plan, readings: list[Reading], values: list[list[Column]] | None) -> list[Reading]:
+    """Read the cells of `same_if`. With each field's `values` in each whole table, also look for placeholders."""
+    ruled = [list(reading.ruled) for reading in readings]
+    for at, identifier in enumerate(plan.identifiers, start=-len(plan.identifiers)):
+        columns = [identifier.read(reading.ruled[at], reading.rule_clues[at]) for reading in readings]
+        if values is not None:
+            columns = without_common_placeholders(identifier, columns, plan.fields, values)
+        for own, column in zip(ruled, columns, strict=True):
+            own[at] = column
+    return [replace(reading, ruled=own) for reading, own in zip(readings, ruled, strict=True)]
 
 
 def _profiles(cells: Cells, reader: Reader) -> list[ColumnProfile]:
@@ -134,7 +155,7 @@ def with_sentinel_values(plan: Plan, tables: list[list[Column]]) -> Plan:
             contexts = [context_of(list(suspected), at, plan.fields, values) for values in tables]
             sure |= {value: suspected[value] for value in sorted(shared_by_unlike_rows(contexts))}
         fields[at] = fitted.with_sentinel_values(sure)
-    return Plan(fields)
+    return replace(plan, fields=fields)
 
 
 def idle_fields(fields: list[FittedField], readings: list[Reading]) -> list[int]:

@@ -22,7 +22,6 @@ from ..fields._placeholders import (
     blanked,
     rounded_numbers,
     warn_of_rounded,
-    without_placeholder_ids,
     without_placeholders,
 )
 from .spec import ColumnSpec
@@ -58,7 +57,7 @@ class Reading:
     compared: Cells  # The columns of all fields, one after another.
     rule_clues: Clues
     row_blocks: Array  # A hash of each row's blocking values, or 0 if one is missing. Empty without blocks.
-    ruled: list[Column]  # The values of each column of `must_agree`, then of `one_per` and `same_if`.
+    ruled: list[Column]  # The values of each column of `must_agree`, then of `one_per`; the cells of `same_if`.
     block_values: Column | None  # The blocks of each row, if there are any. A row may be in several.
     previous: Previous | None = None
 
@@ -159,7 +158,8 @@ def _evened(keyword: str, spelling: Spelling, column: Column) -> Column:
     if keyword in ("same_if", "must_agree"):
         warn_of_rounded(spelling.name, rounded := rounded_numbers(column))
         column = blanked(column, rounded)
-    column = without_placeholder_ids(column) if keyword == "same_if" else column
+    if keyword == "same_if":  # The plan says how its cells are read.
+        return column
     # To `block_on` a missing value means no links at all, which is too much to infer from "unknown".
     return spelling.apply(column if keyword == "block_on" else without_placeholders(column)).rewritten(plain)
 

@@ -34,14 +34,19 @@ def suspect_values(fitted: FittedField, tables: list[Counter[str]]) -> tuple[dic
     """Return the values that nothing real has, and those that are too common for their field, with their rows."""
     counts = _added(tables)
     sure = {value: counts.pop(value) for value in sorted(filter(fitted.kind._is_placeholder, counts))}
+    tallies = value_tallies(counts).items()
+    return sure, {value: tally.rows for value, tally in tallies if fitted.kind._may_be_sentinel(value, tally)}
+
+
+def value_tallies(counts: Counter[str]) -> dict[str, ValueTally]:
+    """Set each value that several rows have beside the others of its column."""
     if len(counts) < 2:
-        return sure, {}
+        return {}
     sizes = np.sort(np.fromiter(counts.values(), np.int64))
     usual, filled = int(np.quantile(sizes, _USUAL_QUANTILE, method="lower")), int(sizes.sum())
     second, first = sizes[-2:].tolist()
     common = ((value, rows) for value, rows in counts.items() if rows >= _FEWEST_ROWS)
-    tallies = {value: ValueTally(rows, usual, second if rows == first else first, filled) for value, rows in common}
-    return sure, {value: tally.rows for value, tally in tallies.items() if fitted.kind._may_be_sentinel(value, tally)}
+    return {value: ValueTally(rows, usual, second if rows == first else first, filled) for value, rows in common}
 
 
 def _added(parts: Iterable[Counter[str]]) -> Counter[str]:

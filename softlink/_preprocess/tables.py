@@ -17,7 +17,7 @@ from ..fields import Code, Date, Email, Field, Number, Phone, Url
 from ..fields._scripts import LATIN, romanised, script_of
 from ..fields._transactions import same_day, transaction_day
 from .blocking_keys import gram_length
-from .plan import Plan, idle_fields, make_plan, with_sentinel_values
+from .plan import Plan, idle_fields, make_plan, with_identifiers_read, with_sentinel_values
 from .reading import Clues, Previous, Reading, blank, mixed_hashes, value_hashes
 from .records import Counts, Records, Rows, Tokens
 from .rules import Near, Rule, Unique, block_rule, limit_rule, permitted
@@ -231,7 +231,7 @@ def tokenise(
         plan = with_sentinel_values(plan, values)
         if len(readings) == 1 and spec.one_per is None:
             plan = replace(plan, transaction_day=transaction_day(plan.fields, values[0]))
-    plan = plan.with_scripts(values)
+    plan, readings = plan.with_scripts(values), with_identifiers_read(plan, readings, values)
 
     # Each list is popped as it is used, which frees its memory.
     rows = [Rows.of(values.pop(0), plan) for _ in readings]
@@ -252,7 +252,7 @@ def tokenise_rows(
 ) -> tuple[Plan, Part]:
     """Tokenise some rows by themselves, as a plan for others says. Also return that, with any new scripts."""
     values = read_values(reading, plan, side)
-    plan = plan.with_scripts([values])
+    plan, [reading] = plan.with_scripts([values]), with_identifiers_read(plan, [reading], None)
     rows = Rows.of(values, plan)
     return plan, Part.of(reading, rows, _grouping(reading, rows, apart, side, plan, spec), plan, q, work)
 
@@ -338,11 +338,13 @@ def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) ->
         for side in (0, 1)
         if isinstance(fitted.kind, _EXACT_FIELDS)
     }
+    # A field would even out the case.
+    cased = [identifier.kind.columns[0] for identifier in plan.identifiers if identifier.keeps_case]
     values = []
     for (keyword, name), column in zip(spec.ruled[len(spec.blocks) :], reading.ruled, strict=True):
         if keyword == "must_agree" and (name,) in exact:
             column = _exact_values(rows, exact[name,], plan)
-        elif keyword == "same_if" and (name,) in exact and not plan.fields[exact[name,]].is_idle:
+        elif keyword == "same_if" and (name,) in exact and name not in cased and not plan.fields[exact[name,]].is_idle:
             column = _kept(_exact_values(rows, exact[name,], plan), ~blank(column))
         values.append(column)
     return values

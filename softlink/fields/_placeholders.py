@@ -21,6 +21,14 @@ _is_sure = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}){_EDGE}", re.IGNOREC
 _is_possible = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}|{_DOUBTFUL}){_EDGE}", re.IGNORECASE).fullmatch
 _MOST = 0.7
 _is_filler = re.compile(r"(?:0[-./ ]?){4,}|(?:9[-./ ]?){4,}|(?:[xX][-./ ]?){3,}|-1").fullmatch
+# Whatever else a column of ids holds, these are none.
+_is_no_id = re.compile(
+    r"pending|applied(?: for)?|awaited|refused|declined|withheld|redacted|exempt|see notes?|"
+    r"not (?:yet )?(?:issued|assigned|registered|required)|"
+    r"(?:none|no[._-]?e?mail|unknown|n/a)@.+|(?:9999-12-31|0001-01-01|1111-11-11)(?:[ T][\d:.]+)?|(?:12.31|31.12).9999|"
+    r"(?:point ?)?[(\[]?0(?:\.0+)?[,; ]+0(?:\.0+)?[)\]]?",
+    re.IGNORECASE,
+).fullmatch
 # A spreadsheet keeps six digits of a long number. pandas then reads that as a float, whose other digits are zeros.
 _ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,6})?[eE]\+(?:0[89]|1[0-9]|2[0-2])|[1-9][0-9]{5}0{6,}")
 _LONG_ID = 4  # Characters. Beside shorter ids, 0 is just the first of the running numbers.
@@ -70,7 +78,7 @@ def without_placeholders(column: Column) -> Column:
 def without_placeholder_ids(column: Column) -> Column:
     """Make missing all that may be a placeholder, "000-00-0000" too: one that is believed joins many strangers."""
     values = {value.strip() for value in column.values} - {""}
-    doubtful = set(filter(_is_possible, values))
+    doubtful = {text for text in values if _is_possible(text) or _is_no_id(text)}
     # 9999 is a running number if 9998 is there too.
     fillers = {text for text in filter(_is_filler, values) if text[:-1] + "8" not in values}
     if min(map(len, values - doubtful - fillers - {"0"}), default=0) >= _LONG_ID:

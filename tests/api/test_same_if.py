@@ -131,3 +131,92 @@ def test_it_is_explained_and_saved(tmp_path):
 def test_a_column_that_neither_table_has_is_refused():
     with pytest.raises(KeyError, match="same_if='frim' is not a column of the left or the right table"):
         frame(OAK).softcard.match(ALIASES, on="name", same_if="frim")
+
+
+def with_ids(ids, placeholder, rows):
+    return firms(len(ids)).assign(tax=[placeholder] * rows + list(ids[rows:]))
+
+
+NUMBERS = [f"{48_122_9034 + 977 * n}" for n in range(80)]
+EMAILS = [f"user{n}@oak.example" for n in range(80)]
+DATES = pd.date_range("1950", periods=80).strftime("%Y-%m-%d").tolist()
+PHONES = [f"(212) 555-{1000 + 37 * n}" for n in range(80)]
+
+
+@pytest.mark.parametrize(
+    ("values", "placeholder"),
+    [
+        (NUMBERS, "Applied for"),
+        (NUMBERS, "no.email@oak.example"),
+        (EMAILS, "NONE@none.example"),
+        (DATES, "31/12/9999"),
+        (DATES, "0001-01-01"),
+        (PHONES, "(111) 111-1111"),
+        ([f"{n}.5, 3.25" for n in range(80)], "0.0, 0.0"),
+    ],
+)
+def test_a_known_placeholder_does_not_join_even_two_rows(values, placeholder):
+    assert ids(with_ids(values, placeholder, 2)) == list(range(80))
+
+
+@pytest.mark.parametrize(
+    ("values", "placeholder", "rows"),
+    [
+        (NUMBERS, "ask Sue", 2),
+        (NUMBERS, "ausstehend", 30),
+        (NUMBERS, "123-45-6789", 4),
+        (NUMBERS, "481229000", 30),
+        (EMAILS, "desk@oak.example", 9),
+        (DATES, "1900-01-01", 6),
+    ],
+)
+def test_a_value_that_strangers_share_is_named_and_joins_nothing(values, placeholder, rows):
+    table = with_ids(values, placeholder, rows)
+    table.loc[: rows - 1, "town"] = "Leeds"
+    table.loc[79, "tax"] = table["tax"][78]
+    with pytest.warns(UserWarning, match=f"same_if='tax' joins no rows by .* in {rows} rows"):
+        assert table.softcard.dedupe(on=["name", "town"], same_if="tax").tolist() == [*range(79), 78]
+    with pytest.warns(UserWarning, match="look like placeholders"):
+        assert pairs(table[::2].softcard.match(table[1::2], on="name", same_if="tax")) == [(78, 79)]
+    assert ids(table, reader=None)[:rows] == [0] * rows
+
+
+@pytest.mark.parametrize("value", ["481229000", "VELTRONA"])
+def test_a_common_value_of_rows_that_are_alike_joins_them(value):
+    table = with_ids(NUMBERS, value, 30)
+    table.loc[:19, "name"] = "Veltrona " + table["name"][:20]
+    assert ids(table)[:31] == [0] * 30 + [1]
+
+
+def test_ids_may_be_words_and_entities_large():
+    table = firms(120).assign(tax=np.repeat(["oak", "elm", "ash", "yew", "fir", "b52"], [30, 25, 25, 20, 18, 2]))
+    assert ids(table) == pd.factorize(table["tax"])[0].tolist()
+
+
+def test_case_matters_where_the_column_mixes_it():
+    table = firms(5).assign(tax=["x7Kq2Ab", "x7kQ2Ab", "x7Kq2Ab ", "m3pz9aa", "M3PZ9AA"])
+    assert ids(table) == [0, 1, 0, 2, 3]
+    lookup = Linker("name", same_if="tax").fit(table).match(frame(OAK).assign(tax="M3PZ9AA"))
+    assert pairs(lookup) == pairs(frame(OAK).assign(tax="M3PZ9AA").softcard.match(table, on="name", same_if="tax"))
+    assert pairs(lookup) == [(0, 4)]
+
+
+@pytest.mark.parametrize(
+    "tax", [["JohnSmith84", "johnsmith84"], ["Gb123x", "GB123X"], ["AnnLi@oak.test", "annli@oak.test"]]
+)
+def test_case_does_not_matter_where_people_type_it(tax):
+    assert ids(frame(OAK, ZINC).assign(tax=tax)) == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("tax", "expected"),
+    [
+        (["a@oak.test, Bo <B@oak.test>", "b@oak.test", "c@elm.test | n/a"], [0, 0, 1]),
+        (["(212) 555-0188; (310) 246-1501", "310-246-1501", "(415) 555-0123"], [0, 0, 1]),
+        (["GB1234|GB7788", "gb7788", "GB9911"], [0, 0, 1]),
+        (["2024|0017", "2024|0018", "2024|0017"], [0, 1, 0]),
+        (["12 High St, Leeds LS1", "9 Mill Rd, Leeds LS1", "4 Elm Way"], [0, 1, 2]),
+    ],
+)
+def test_joined_values_are_several_but_the_parts_of_one_are_not(tax, expected):
+    assert ids(frame(OAK, ZINC, ELM).assign(tax=tax)) == expected

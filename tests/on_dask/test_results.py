@@ -149,3 +149,20 @@ def test_what_is_true_of_the_whole_table_is_warned_of_once(options, message):
     with pytest.warns(UserWarning, match=message) as caught:
         dd.from_pandas(firms(400).assign(day="01/02/2020"), 2).softcard.consolidate("name", **options)
     assert len(caught) == 1
+
+
+@pytest.mark.usefixtures("_in_groups")
+def test_no_group_joins_strangers_by_a_placeholder():
+    table = firms(400).assign(tax=["ask Sue"] * 40 + [f"GB{1000 + row // 2}" for row in range(360)])
+    with pytest.warns(UserWarning, match="'ask sue' in 40 rows") as caught:
+        ids = dd.from_pandas(table, 3).softcard.dedupe("name", same_if="tax").compute()
+    assert (ids.nunique(), len(caught)) == (40 + 180, 1)
+
+
+@pytest.mark.usefixtures("_in_groups")
+def test_every_group_takes_a_town_and_its_region_from_one_row():
+    rng = np.random.default_rng(0)
+    towns = rng.integers(8, size=600)
+    table = firms(150)[["name"]].loc[np.arange(600) // 4].assign(a=towns, b=towns % 3).reset_index(drop=True)
+    golden = dd.from_pandas(table, 3).softcard.consolidate("name").compute()
+    assert (golden["b"] == golden["a"] % 3).all()
