@@ -316,6 +316,8 @@ def parse_previous(value: object) -> Hashable | pd.Series:
     """Return the name of a column, or a Series with one id for each label."""
     if isinstance(value, Mapping):
         return pd.Series(dict(value), dtype=object)
+    if hasattr(value, "__dask_graph__"):
+        raise TypeError("previous is a Dask collection, which only a Dask table takes, as a Series. Call .compute().")
     if not isinstance(value, pd.Series):
         return _one_column("previous", value, "a column name, or a Series of ids by row label")
     if not value.index.is_unique:

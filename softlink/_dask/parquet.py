@@ -3,7 +3,7 @@
 Dask knows a table by its `meta`, which has no rows. This is its way to extend one, so the types outlast later steps.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import ClassVar
 
@@ -15,15 +15,15 @@ from dask.dataframe.dispatch import meta_nonempty, pyarrow_schema_dispatch
 from dask.delayed import Delayed
 from dask.utils import M
 
-from .._core.pairs import SIDES
 from .partitions import any_frame, later, persisted
 
 
 class TypedMeta(pd.DataFrame):  # type: ignore[misc]
     """A table with no rows that knows the Arrow types of its object columns."""
 
-    _metadata: ClassVar[list[str]] = ["arrow_types"]
+    _metadata: ClassVar[list[str]] = ["arrow_types", "levels"]
     arrow_types: Mapping[Hashable, pa.DataType] = {}
+    levels: Sequence[Hashable] = ()  # Those of its index, which Dask would write in any order.
 
     @property
     def _constructor(self) -> type["TypedMeta"]:
@@ -47,7 +47,7 @@ def _typed(meta: pd.DataFrame, parts: list[Delayed]) -> TypedMeta:
         with suppress(pa.ArrowException):  # Parquet has no type for a mixture.
             schemas = [pa.schema({"cells": own[name]}) for own in found if name in own]
             types[name] = pa.unify_schemas(schemas, promote_options="permissive").field("cells").type
-    result.arrow_types = types
+    result.arrow_types, result.levels = types, list(meta.index.names)
     return result
 
 
@@ -64,18 +64,18 @@ def _arrow_types(frame: pd.DataFrame) -> dict[Hashable, pa.DataType]:
 @meta_nonempty.register(TypedMeta)  # type: ignore[untyped-decorator]
 def _with_made_up_rows(meta: TypedMeta) -> TypedMeta:
     result = TypedMeta(meta_nonempty(pd.DataFrame(meta)))
-    result.arrow_types = meta.arrow_types
+    result.arrow_types, result.levels = meta.arrow_types, meta.levels
     return result
 
 
 @pyarrow_schema_dispatch.register(TypedMeta)  # type: ignore[untyped-decorator]
 def _schema(meta: TypedMeta, preserve_index: bool | None = None) -> pa.Schema:
-    table = pd.DataFrame(meta)
-    if set(table.index.names) == set(SIDES):  # Dask lists the levels of the links in any order.
-        table = table.reorder_levels(list(SIDES))
+    objects = [name for name, dtype in meta.dtypes.items() if pd.api.types.is_object_dtype(dtype)]
+    table = pd.DataFrame(meta).assign(**dict.fromkeys(objects, "text"))  # Unless another type is known.
+    if table.index.nlevels > 1 and set(table.index.names) == set(meta.levels):
+        table = table.reorder_levels(list(meta.levels))
+    objects += [name for name in table.index.names if name and table.index.get_level_values(name).dtype == object]
     schema = pa.Schema.from_pandas(table, preserve_index=preserve_index)
-    dtypes = {**dict(table.index.to_frame().dtypes), **dict(table.dtypes)}
-    for at, name in enumerate(schema.names):
-        if name in meta.arrow_types and pd.api.types.is_object_dtype(dtypes[name]):
-            schema = schema.set(at, pa.field(name, meta.arrow_types[name]))
+    for name in meta.arrow_types.keys() & set(objects) & set(schema.names):
+        schema = schema.set(schema.get_field_index(name), pa.field(name, meta.arrow_types[name]))
     return schema

@@ -78,7 +78,7 @@ def test_every_result_goes_to_parquet_and_back(tmp_path):
         "price": [Decimal(10) ** (at - 4) for at in range(8)],
         "tags": [[]] * 7 + [["a", "b"]],
     }
-    left, right = FIRMS[:12], FIRMS[4:12][["name"]].assign(**extras)
+    left, right = FIRMS[:12], FIRMS[4:12][["name"]].assign(**extras).rename_axis("id")
     with dask.config.set({"dataframe.convert-string": False}):
         lazy_left, lazy_right = dd.from_pandas(left, 3), dd.from_pandas(right, 2)
     results = [
@@ -95,7 +95,7 @@ def test_every_result_goes_to_parquet_and_back(tmp_path):
         found, expected = pd.read_parquet(tmp_path / f"{at}"), pd.read_parquet(tmp_path / f"{at}.parquet")
         pd.testing.assert_frame_equal(found, expected, check_names=False, check_dtype=False, check_index_type=False)
         assert type(result.compute()) is pd.DataFrame
-    assert pd.read_parquet(tmp_path / "0").index.names == ["left", "right"]
+    assert pd.read_parquet(tmp_path / "0").index.names == ["left", "id"]
 
 
 @pytest.mark.parametrize("kind", ["unique labels", "files", "set_index"])
@@ -125,6 +125,8 @@ def test_other_ids_with_labels_that_repeat_are_refused():
     table = in_files(FIRMS[:5], FIRMS[5:9])
     with pytest.raises(ValueError, match="previous has the row label 0 more than once"):
         table.softcard.dedupe("name", previous=table["firm"])
+    with pytest.raises(TypeError, match=r"previous is a Dask collection.*compute"):
+        FIRMS.softcard.dedupe("name", previous=table["firm"])
 
 
 @pytest.mark.usefixtures("_in_groups")
