@@ -49,7 +49,5 @@ def _whole_of(label: Hashable) -> Whole | None:
         words.add("postcode")
     if names_a_part(label):
         return "name", frozenset(word for word in words - _OF_A_NAME - _FORMS if not names_a_part(word))
-    for whole, parts in (("point", LATITUDE | LONGITUDE), ("address", _OF_AN_ADDRESS)):
-        if words & parts:
-            return whole, frozenset(words - parts - _FORMS)
-    return None
+    parts = _OF_AN_ADDRESS | LATITUDE | LONGITUDE
+    return ("address", frozenset(words - parts - _FORMS)) if words & parts else None

@@ -194,7 +194,13 @@ def test_columns_that_determine_each_other_come_from_one_row_and_others_fill_the
 
 @pytest.mark.parametrize(
     "headings",
-    [("Town", "County"), ("billingCity", "billing_post_code"), ("first", "Surname"), ("pickup_lat", "pickup_lng")],
+    [
+        ("Town", "County"),
+        ("billingCity", "billing_post_code"),
+        ("first", "Surname"),
+        ("city", "Latitude"),
+        ("pickup_lat", "pickup_lng"),
+    ],
 )
 def test_in_a_few_rows_the_headings_say_what_belongs_together(headings):
     table = one_firm(**dict(zip(headings, (["11", "11", "22", "33"], ["44", None, "55", "55"]), strict=True)))
