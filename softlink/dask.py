@@ -166,7 +166,8 @@ class DaskAccessor:
         check_consolidating(self._table._meta, agg, prefer, indicator)
         parsed = self._options(None, on, options)
         parsed.check_clustering()
-        finish = partial(entities.golden_of_group, order_of(self._table), agg, prefer, indicator)
+        clues = entities.whole_prefer_clues(self._table, prefer)
+        finish = partial(entities.golden_of_group, order_of(self._table), agg, prefer, indicator, clues)
         return entities.golden_frame(link(finish, self._table, None, parsed, options, whole_rows=True))
 
 

@@ -1,5 +1,6 @@
 """One row for each entity, and `prefer=`, which says how far each row is trusted."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -20,11 +21,11 @@ from .._cluster import (
     winners,
 )
 from .._core.arrays import Array
-from .._core.cells import Reader
+from .._core.cells import Reader, read_cells
 from .._core.checks import check_flag, check_type
 from .._core.pairs import components
 from .._core.select import column_names, pick
-from .._core.spelling import read_column
+from .._core.spelling import Spelling, survey
 from .._core.warn import AbsenceWarning, warn
 from ..fields._parts import wholes_of
 from .entities import check_clusterable, with_changes
@@ -34,13 +35,14 @@ from .frames import unused
 Agg: TypeAlias = Mapping[Any, Any] | None
 
 Prefer: TypeAlias = Hashable | list[Hashable] | Mapping[Any, str | Sequence[Any]] | None
+PreferClues: TypeAlias = Mapping[Hashable, Counter[str]]  # To the spelling of the columns that `prefer` sorts by.
 _EXAMPLE = "prefer={'source': ['crm', 'web']}"
 
 
 def check_consolidating(table: pd.DataFrame, agg: Agg, prefer: Prefer, indicator: bool) -> None:
     """Refuse bad arguments before any work is done."""
     check_flag("indicator", indicator)
-    _trust(table[:0], prefer)
+    _trust(table[:0], prefer, {})
     if agg is not None:
         check_type("agg", agg, Mapping, "a dict from columns to functions, such as {'spent': 'sum'}")
     for name, function in (agg or {}).items():
@@ -52,8 +54,11 @@ def check_consolidating(table: pd.DataFrame, agg: Agg, prefer: Prefer, indicator
             )
 
 
-def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool) -> pd.DataFrame:
-    """Return the golden record of each entity of the one fitted table, in the order of their ids."""
+def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool, clues: PreferClues | None = None) -> pd.DataFrame:
+    """Return the golden record of each entity of the one fitted table, in the order of their ids.
+
+    If that is a part of a larger table, the `clues` are those of the whole.
+    """
     check_clusterable(fit)
     check_consolidating(fit.left, agg, prefer, indicator)
     table, linkage, records = fit.left, fit.linkage, fit.linkage.scored.tables.left
@@ -61,7 +66,7 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool) -> pd.DataF
     voters = Voters(
         entity=entity,
         weight=np.ones(len(table)),
-        trust=_trust(table, prefer),
+        trust=_trust(table, prefer, clues or {}),
         centrality=centrality(linkage.scored, linkage.clusters),
         fingerprints=records.fingerprints[records.record_of_row],
     )
@@ -136,24 +141,34 @@ def _orders_of(prefer: Prefer) -> Mapping[Any, object]:
     return dict.fromkeys(column_names("prefer", prefer), "max")
 
 
-def _trust(table: pd.DataFrame, prefer: Prefer) -> Array:
+def prefer_clues(prefer: Prefer, table: pd.DataFrame) -> PreferClues:
+    """Survey the texts by which `prefer` sorts. The clues of a table's parts add up."""
+    columns = {
+        name: pick(table, name, "prefer", "left")
+        for name, order in _orders_of(prefer).items()
+        if isinstance(order, str)
+    }
+    return {name: survey(read_cells(series, "auto"), "auto") for name, series in columns.items() if not _sorts(series)}
+
+
+def _trust(table: pd.DataFrame, prefer: Prefer, clues: PreferClues) -> Array:
     """Return a rank for each row, the higher the better. Later columns break the ties of earlier ones."""
     ranks = np.zeros(len(table), np.int64)
     for name, order in _orders_of(prefer).items():
         if isinstance(prefer, list) and name not in table.columns:
             raise KeyError(f"prefer={name!r} is not a column. To rank the values of a column, write {_EXAMPLE}.")
-        own = _ranks(pick(table, name, "prefer", "left"), order)
+        own = _ranks(pick(table, name, "prefer", "left"), order, clues.get(name))
         ranks = np.unique(ranks * (own.max(initial=0) + 1) + own, return_inverse=True)[1]
     return ranks
 
 
-def _ranks(series: pd.Series, order: object) -> Array:
+def _ranks(series: pd.Series, order: object, clues: Counter[str] | None) -> Array:
     """Rank the rows by one column, from 1. Those with no value, or one that is not listed, get 0."""
     if isinstance(order, list | tuple | pd.Index | np.ndarray):
         return _listed_ranks(series, list(order))
     if not (isinstance(order, str) and order in ("max", "min")):
         raise ValueError(f"prefer has {order!r} for {series.name!r}. Use 'max', 'min' or a list, as in {_EXAMPLE}.")
-    codes, values = pd.factorize(_ordered(series), sort=True)
+    codes, values = pd.factorize(_ordered(series, clues), sort=True)
     return np.where(codes < 0, 0, codes + 1 if order == "max" else len(values) - codes)
 
 
@@ -171,13 +186,18 @@ def _listed_ranks(series: pd.Series, best_first: list[object]) -> Array:
     return ranks
 
 
-def _ordered(series: pd.Series) -> pd.Series | Array:
-    """Return a column as something that sorts by size or time, also where that is written as text."""
+def _sorts(series: pd.Series) -> bool:
     if series.dtype.kind in "biufmM" or getattr(series.dtype, "ordered", False):
+        return True
+    return pd.api.types.infer_dtype(series) in ("boolean", "datetime", "period", "time", "timedelta")
+
+
+def _ordered(series: pd.Series, clues: Counter[str] | None) -> pd.Series | Array:
+    """Return a column as something that sorts by size or time, also where that is written as text."""
+    if _sorts(series):
         return series
-    if pd.api.types.infer_dtype(series) in ("boolean", "datetime", "period", "time", "timedelta"):
-        return series
-    column, _ = read_column(series)
+    cells = read_cells(series, "auto")
+    column = Spelling.infer(clues or survey(cells, "auto"), series.name).apply(cells)
     # A date reads as "19710624" or "19710624 101500".
     texts = pd.Series(column.values, dtype=object).str.strip()
     numbers = pd.to_numeric(texts.str.replace(r"^(\d{8}) (\d+)\.?", r"\1.\2", regex=True), errors="coerce")

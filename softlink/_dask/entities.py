@@ -3,6 +3,7 @@
 A shuffled table has no such order. Its clusters are numbered by their content, so that every call agrees.
 """
 
+from collections import Counter
 from dataclasses import replace
 
 import dask
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from dask.delayed import Delayed
 
-from .._api.consolidate import Agg, Prefer, consolidate
+from .._api.consolidate import Agg, Prefer, PreferClues, consolidate, prefer_clues
 from .._api.fit import Fit
 from .._core.arrays import starts_of
 from .._preprocess import NEW
@@ -52,12 +53,21 @@ def clusters_of_group(order: Order, fit: Fit, group: Group) -> pd.DataFrame:
     return clusters.astype(_CLUSTERS)
 
 
+def whole_prefer_clues(table: dd.DataFrame, prefer: Prefer) -> PreferClues:
+    """Survey the whole table, where one date may settle the order of day and month for all groups."""
+    if not (total := dict(prefer_clues(prefer, table._meta))):
+        return total
+    for part in dask.compute(*map(later(prefer_clues, prefer), table.to_delayed())):
+        total |= {name: total.get(name, Counter()) + clues for name, clues in part.items()}
+    return total
+
+
 def golden_of_group(
-    order: Order, agg: Agg, prefer: Prefer, indicator: bool, fit: Fit, group: Group
+    order: Order, agg: Agg, prefer: Prefer, indicator: bool, clues: PreferClues, fit: Fit, group: Group
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return a group's golden rows, and the `_CLUSTERS` of each one's first row."""
     own_columns = fit.left.loc[:, [name != PREVIOUS for name in fit.left.columns]]
-    golden = consolidate(replace(fit, left=own_columns), agg, prefer, indicator)
+    golden = consolidate(replace(fit, left=own_columns), agg, prefer, indicator, clues)
     golden.attrs = {}  # Dask would not keep them.
     first_rows = np.unique(fit.linkage.entities.ids, return_index=True)[1]
     return golden, clusters_of_group(order, fit, group).take(first_rows)

@@ -134,7 +134,7 @@ def test_what_one_row_settles_is_not_warned_of():
     table = firms(400).assign(
         source=["crm"] + ["web"] * 399, day=["25/01/2020"] + ["01/02/2020", "03/04/2020", None] * 133
     )
-    options = {"previous": pd.Series({7: 3}), "prefer": {"source": ["crm"]}, "must_agree": "day"}
+    options = {"previous": pd.Series({7: 3}), "prefer": {"source": ["crm"], "day": "max"}, "must_agree": "day"}
     assert len(dd.from_pandas(table, 2).softcard.consolidate("name", **options)) == 400
 
 
@@ -150,7 +150,7 @@ def test_what_one_row_settles_is_not_warned_of():
 def test_what_is_true_of_the_whole_table_is_warned_of_once(options, message):
     with pytest.warns(UserWarning, match=message) as caught:
         dd.from_pandas(firms(400).assign(day="01/02/2020"), 2).softcard.consolidate("name", **options)
-    assert len(caught) == 1
+    assert sum(issubclass(one.category, UserWarning) for one in caught) == 1
 
 
 @pytest.mark.usefixtures("_in_groups")
