@@ -1,6 +1,6 @@
 """Words that name one of a few alternatives. They tell siblings apart, so "North" is no slip for "South"."""
 
-_DIRECTIONS = "north south east west northern southern eastern western"
+_DIRECTIONS = "north south east west northern southern eastern western northeast northwest southeast southwest"
 _SIDES = "left right front rear upper lower inner outer indoor outdoor"
 _PEOPLE = "men women mens womens male female boys girls junior senior jr sr"
 _SIZES = "small medium large"

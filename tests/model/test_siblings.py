@@ -83,3 +83,16 @@ def test_many_spellings_go_to_their_one_partner():
 def test_allowing_several_partners_links_no_strangers():
     names = firms(30)[["name"]]
     assert pairs(Linker("name", relationship="m:m").fit(names[:1], names).match()) == [(0, 0)]
+
+
+@pytest.mark.filterwarnings("ignore:softlink is unsure")
+@pytest.mark.parametrize("shared", [["town"], ["town", "street"], ["town", "street", "owner"]], ids=repr)
+def test_different_things_may_share_every_other_column(shared):
+    rng = np.random.default_rng(0)
+    sites = pd.DataFrame([(word(rng), f"{at + 1} {word(rng)} Lane", f"{word(rng)} {word(rng)}") for at in range(40)])
+    table = firms(400)[["name"]].join(
+        sites.set_axis(["town", "street", "owner"], axis=1).take(np.arange(400) % 40).reset_index()
+    )
+    copies = table[:12].assign(name=[typo(name, rng) for name in table["name"][:12]])
+    ids = pd.concat([table, copies], ignore_index=True).softcard.dedupe(on=["name", *shared])
+    assert ids.tolist() == [*range(400), *range(12)]
