@@ -7,10 +7,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
-import tasks
 
 import softlink
 from softlink._review.audit_population import population
+from training import tasks
 
 ANSWERS, SEEDS = (50, 200), 20
 LEAST_COVERAGE, MOST_WIDTH = 0.9, pd.Series({"precision": 0.15, "recall": 0.25})

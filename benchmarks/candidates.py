@@ -6,12 +6,12 @@ import generated
 import numpy as np
 import pandas as pd
 import recordlinkage
-import tasks
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sparse_dot_topn import sp_matmul_topn
 
 import softlink
 from softlink.recordlinkage import SoftCompare, SoftIndex
+from training import tasks
 
 
 def ours(task):

@@ -19,11 +19,11 @@ import dask.dataframe as dd
 import generated
 import numpy as np
 import pandas as pd
-import tasks
 from distributed import Client, LocalCluster
 from speed import in_new_process, peak_bytes
 
 import softlink.dask
+from training import tasks
 
 REAL_TASKS = "historical_50k", "musicbrainz_20k", "dblp_scholar_subset", "febrl4", "movielens_imdb", "amazon_google"
 PARTITION_ROWS = 25_000

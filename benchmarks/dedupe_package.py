@@ -10,10 +10,10 @@ import warnings
 import dedupe
 import numpy as np
 import pandas as pd
-import tasks
 from teaching import scores, taught, truth_of
 
 import softlink
+from training import tasks
 
 TASKS, STOPS = ("affiliations", "fec_payees", "wdc_products"), (20, 100)
 

@@ -5,9 +5,9 @@ import time
 import generated
 import numpy as np
 import pandas as pd
-import tasks
 
 import softlink
+from training import tasks
 
 BATCHES = 4
 

@@ -14,9 +14,9 @@ from pathlib import Path
 import generated
 import numpy as np
 import pandas as pd
-import tasks
 
 import softlink
+from training import tasks
 
 NAME = "Koninklijke Varnix Electronics Nederland"
 COLOURS = np.array("red green blue amber black white brown pink grey teal".split())

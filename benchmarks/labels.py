@@ -4,10 +4,10 @@ import warnings
 from collections import namedtuple
 
 import pandas as pd
-import tasks
 from teaching import scores, truth_of
 
 import softlink
+from training import tasks
 
 PICKED = 100
 TASKS = ("abt_buy", "amazon_google", "affiliations", "fec_payees")

@@ -12,11 +12,11 @@ from functools import partial
 import generated
 import numpy as np
 import pandas as pd
-import tasks
 
 import softlink
 from softlink._api.choosing import sources_of, with_columns
 from softlink._api.options import parse
+from training import tasks
 
 LOSS = 0.05
 REMARKS = "call back later checked by phone needs review no answer sent reminder ok imported from old list".split()

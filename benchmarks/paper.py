@@ -3,10 +3,10 @@
 import time
 
 import pandas as pd
-import tasks
 
 import softlink  # noqa: F401
 from softlink.metrics import best_f1, interpolated_average_precision, precision_recall
+from training import tasks
 
 MEASURES = ["bigrams", "cosine", "sc1", "sc2", "sc3", "soft_tfidf"]
 PAPER = {

@@ -22,11 +22,11 @@ from pathlib import Path
 import generated
 import numpy as np
 import pandas as pd
-import tasks
 from rapidfuzz.process import extractOne
 
 import softlink
 from softlink._core.pairs import pair_keys
+from training import tasks
 
 
 def seconds(*calls, repeat=3):
@@ -153,7 +153,7 @@ def match_generated(path):
     linker = softlink.Linker("name", n_jobs=2, progress=False).fit(left, right)
     links = linker.match()
     took, peak = time.perf_counter() - started, peak_bytes()
-    scored = linker._fitted.linkage.scored  # candidates_ would copy the names of 14 million pairs.
+    scored = linker._fitted.linkage.scored  # candidates_ would copy the names of millions of pairs.
     true = scored.tables.record_pairs((np.arange(len(left)), partners))
     recall = np.isin(pair_keys(*true), pair_keys(scored.pairs.i, scored.pairs.j)).mean()
     return took, peak, recall, softlink.evaluate(links, list(enumerate(partners)))["f1"]
@@ -211,8 +211,8 @@ STAGES = {
     "reading cells": "read_tables make_plan read_values",
     "tokens and keys": "preprocess",
     "search": "candidate_pairs pairs_beyond",
-    "features": "compare_pairs weigh weigh_fields",
-    "rivals and the model": "_fit_under learn_parameters extended",
+    "features": "compare_pairs shortlisted read chance_agreement",
+    "the network": "graph_of encode_pairs summarise_columns _judged under_rules",
     "clusters": "agglomerate large_clusters",
 }
 

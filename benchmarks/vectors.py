@@ -1,11 +1,11 @@
 """Does the affinity of real word vectors help? Needs `pip install sentence-transformers`."""
 
 import pandas as pd
-import tasks
 from sentence_transformers import SentenceTransformer
 
 import softlink
 from softlink.measures import SoftCardinality, Vectors
+from training import tasks
 
 if __name__ == "__main__":
     data = tasks.arguments(__doc__).parse_args().data

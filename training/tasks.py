@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from softlink._api import driver
 from softlink._api.options import parse
+from softlink._core.pairs import components
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _JOBS = []
@@ -69,9 +70,16 @@ class Task:
         options = parse(None, {"left_on": self.on, "right_on": self.right_on or self.on, "progress": False, **keywords})
         return options, driver.Inputs(self.left, right, given=options.given_pairs(self.left, right))
 
-    def linkage(self, coefficients=None, **keywords):
-        """Run all the stages, with the shipped coefficients or others."""
-        return driver.fit(*self.call(**keywords), coefficients)
+    def linkage(self, weights=None, **keywords):
+        """Run all the stages, with the shipped weights or others."""
+        return driver.fit(*self.call(**keywords), weights)
+
+    def entities(self):
+        """Return the true entity of each row, with an array for each table."""
+        if self.right is None:
+            return [self.truth]
+        entities = components(len(self.left) + len(self.right), (self.truth[0], self.truth[1] + len(self.left)))
+        return np.split(entities, [len(self.left)])
 
     def keeping(self, left, right=None):
         """The same task on some of its rows, given as masks."""
@@ -81,6 +89,13 @@ class Task:
         truth = np.array([np.cumsum(left)[i] - 1, np.cumsum(right)[j] - 1])
         mine, theirs = self.left[left].reset_index(drop=True), self.right[right].reset_index(drop=True)
         return replace(self, left=mine, right=theirs, truth=truth)
+
+
+def between(name, left, right, left_entities, right_entities, family=""):
+    """Return the task of two tables, given the entity of each row."""
+    mine, theirs = (pd.DataFrame({"entity": own}).reset_index() for own in (left_entities, right_entities))
+    truth = mine.merge(theirs, on="entity")[["index_x", "index_y"]].to_numpy(int).T
+    return Task(name, left.reset_index(drop=True), right.reset_index(drop=True), truth, family)
 
 
 def shuffled(path, seed):
