@@ -107,11 +107,12 @@ def precision_recall(linker: Linker, truth: Any = None, ax: Axes | None = None) 
 
 
 def _estimated_curve(linker: Linker) -> pd.DataFrame:
-    scored = linker._fitted.linkage.scored
-    order = np.argsort(-scored.pairs.probability)
-    cuts, counts = scored.pairs.probability[order], row_counts(scored)[order]
+    linkage = linker._fitted.linkage
+    order = np.argsort(-linkage.scored.pairs.probability)
+    cuts, counts = linkage.scored.pairs.probability[order], row_counts(linkage.scored)[order]
     hits = np.cumsum(cuts * counts)
-    return pd.DataFrame({"precision": hits / np.cumsum(counts), "recall": hits / hits.max(initial=1e-9)}, cuts)
+    recall = linkage.calibrated(hits / hits.max(initial=1e-9))
+    return pd.DataFrame({"precision": hits / np.cumsum(counts), "recall": recall}, cuts)
 
 
 def _curve_against(linker: Linker, truth: Any) -> tuple[str, pd.DataFrame]:

@@ -1,6 +1,6 @@
 """The pandas driver: it calls the stages in order, and hands each its own part of the options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,12 +14,14 @@ from .._compare import Evidence
 from .._core.pairs import NO_LABELS, LabelledPairs, Pairs
 from .._core.warn import warn
 from .._core.work import Work
-from .._model import Coefficients, Labels, LogisticModel, Model, Prediction
-from .._model import constants as const
+from .._model import Labels, Model, NetworkModel, Prediction, Weights
 from .._preprocess import Mode, Reading, Tables
 from .._review.learner import Learner
 from ..fields import Field
 from .options import Options
+
+# One table is searched again whenever a large cluster has grown by this factor, up to so many times.
+_GROWTH, _MOST_SEARCHES = 1.5, 4
 
 
 class Inputs(NamedTuple):
@@ -31,16 +33,17 @@ class Inputs(NamedTuple):
     given: Pairs | None = None  # The user's own candidates.
     neighbours: int = 0  # The search finds at least so many for each record.
     tables: Tables | None = None  # The first stage's result, if these rows are a part of larger tables.
+    advice: Callable[[], str] | None = None  # Gives the code that a warning of doubt ends with.
 
 
-def fit(options: Options, inputs: Inputs, coefficients: Coefficients | None = None) -> Linkage:
-    """Fit a model to the tables, and link them. A benchmark may pass coefficients of its own."""
-    linkage = _fit_once(options, inputs, coefficients)
+def fit(options: Options, inputs: Inputs, weights: Weights | None = None) -> Linkage:
+    """Fit a model to the tables, and link them. Training may pass weights of its own."""
+    linkage = _fit_once(options, inputs, weights)
     if wider := _neighbours_needed(options, linkage):
-        linkage = _fit_once(options, inputs._replace(neighbours=wider), coefficients)
+        linkage = _fit_once(options, inputs._replace(neighbours=wider), weights)
 
-    if linkage.model.doubt:
-        warn(linkage.model.doubt)
+    if linkage.doubt:
+        warn(linkage.doubt if inputs.advice is None else f"{linkage.doubt} To answer questions:\n{inputs.advice()}")
     warn_of_conflicts(linkage, inputs)
     return linkage
 
@@ -53,15 +56,15 @@ def warn_of_conflicts(linkage: Linkage, inputs: Inputs) -> None:
     _cluster.warn_of_parted(linkage, inputs.left.index, right.index)
 
 
-def _fit_once(options: Options, inputs: Inputs, coefficients: Coefficients | None) -> Linkage:
+def _fit_once(options: Options, inputs: Inputs, weights: Weights | None) -> Linkage:
     evidence = evidence_for_fitting(options, inputs)
     labels = Labels.among(evidence, inputs.labelled)
-    model, prediction = _model.fit(evidence, labels, options.limits.stated, options.classifier, coefficients)
+    model, prediction = _model.fit(evidence, labels, options.limits.stated, options.classifier, weights)
     linkage = _resolve(options, inputs, evidence, model, prediction)
-    if not labels.can_teach or not isinstance(model, LogisticModel):
+    if not labels.can_teach or not isinstance(model, NetworkModel):
         return linkage
     correction = replace(Learner.of(linkage).correction(), neighbours=inputs.neighbours)
-    taught = model.taught(correction, evidence, labels, prediction, options.limits.stated)
+    taught = model.taught(correction, evidence, labels, prediction)
     return _resolve(options, inputs, evidence, *taught)
 
 
@@ -102,35 +105,26 @@ def link_within_other_limits(options: Options, inputs: Inputs, fitted: Linkage) 
 
 
 def _searches_wider(options: Options, fitted: Linkage) -> bool:
-    searched = _blocking.neighbours(fitted.evidence.one_table, fitted.scored.limits.top_k)
-    return options.source == "search" and (options.limits.top_k or 0) > searched
+    kept = max(_compare.FEWEST_KEPT, fitted.scored.limits.top_k or 0)
+    return options.source == "search" and (options.limits.top_k or 0) > kept
 
 
 def evidence_for_fitting(options: Options, inputs: Inputs) -> Evidence:
-    """Run the first three stages. Run them again if they show steady differences, or that some fields are noise."""
+    """Run the first three stages. Two tables that prove to differ steadily in a field are read once more."""
     if inputs.right is not None:
         options.check_two_tables()
     work = options.work()
-
-    def run(steady: Mapping[int, Field], noisy: Sequence[int]) -> Evidence:
-        tables = inputs.tables or _preprocess.preprocess(
-            read(options, inputs), options.spec, work, inputs.labelled.rows, noisy=noisy, steady=steady
-        )
-        pairs = _candidates(options, inputs, tables, work)
-        tables = _preprocess.without_spent_keys(tables)
-        return _compare.compare_pairs(tables, pairs, work)
-
-    evidence = run({}, [])
-    if inputs.tables is not None:
+    evidence = _evidence(options, inputs, inputs.tables or fitted_tables(options, inputs, work), work)
+    if inputs.tables is not None or not (steady := _compare.steady_differences(evidence)):
         return evidence
-    if steady := _compare.steady_differences(evidence):
-        del evidence  # Memory need not hold two runs.
-        evidence = run(steady, [])
-    if not (noisy := _compare.noisy_fields(evidence)):
-        return evidence
-    _compare.warn_of_noise([evidence.tables.spec.names[at] for at in sorted(noisy)])
-    del evidence
-    return run(steady, noisy)
+    del evidence  # Memory need not hold two runs.
+    return _evidence(options, inputs, fitted_tables(options, inputs, work, steady), work)
+
+
+def fitted_tables(options: Options, inputs: Inputs, work: Work, steady: Mapping[int, Field] | None = None) -> Tables:
+    """Run the first stage, which settles the fields."""
+    readings = read(options, inputs)
+    return _preprocess.preprocess(readings, options.spec, work, inputs.labelled.rows, steady=steady)
 
 
 def evidence_for_lookup(options: Options, inputs: Inputs, fitted: Tables) -> Evidence:
@@ -139,7 +133,7 @@ def evidence_for_lookup(options: Options, inputs: Inputs, fitted: Tables) -> Evi
     reading = _preprocess.read_table(inputs.left, 0, fitted.spec, like=fitted.left.clues)
     _blocking.check_size(options.source, [reading], fitted.right)
     tables = _preprocess.preprocess_lookup(reading, fitted, work, inputs.labelled.rows)
-    return _compare.compare_pairs(tables, _candidates(options, inputs, tables, work), work)
+    return _evidence(options, inputs, tables, work)
 
 
 def _evidence_for_new_tables(options: Options, inputs: Inputs, fitted: Tables) -> Evidence:
@@ -148,8 +142,7 @@ def _evidence_for_new_tables(options: Options, inputs: Inputs, fitted: Tables) -
     tables = _preprocess.preprocess(
         read(options, inputs), fitted.spec, work, labelled, fitted.plan, mode=Mode.NEW_TABLES
     )
-    pairs = _candidates(options, inputs, tables, work)
-    return _compare.compare_pairs(_preprocess.without_spent_keys(tables), pairs, work)
+    return _evidence(options, inputs, tables, work)
 
 
 def read(options: Options, inputs: Inputs) -> list[Reading]:
@@ -159,9 +152,20 @@ def read(options: Options, inputs: Inputs) -> list[Reading]:
     return readings
 
 
-def _candidates(options: Options, inputs: Inputs, tables: Tables, work: Work) -> Pairs:
-    blocking = Blocking(options.source, inputs.given, max(options.limits.top_k or 0, inputs.neighbours))
-    return _blocking.candidate_pairs(tables, blocking, work, inputs.labelled)
+def _evidence(options: Options, inputs: Inputs, tables: Tables, work: Work) -> Evidence:
+    """Find the candidates, and compare them. Of those that the search found, only the shortlist is kept."""
+    wanted = max(options.limits.top_k or 0, inputs.neighbours)
+    pairs = _blocking.candidate_pairs(tables, Blocking(options.source, inputs.given, wanted), work, inputs.labelled)
+    if tables.mode is not Mode.LOOKUP:
+        tables = _preprocess.without_spent_keys(tables)
+    evidence = _compare.compare_pairs(tables, pairs, work)
+    if options.source != "search" or inputs.neighbours:
+        return evidence
+    is_kept, labels = _compare.shortlisted(evidence, options.limits.top_k or 0), Labels.among(evidence, inputs.labelled)
+    if _blocking.misses_many(is_kept[labels.at[labels.match]]):
+        return evidence
+    is_kept[labels.at] = is_kept[evidence.same] = True
+    return evidence.take(is_kept)
 
 
 def _predict(options: Options, inputs: Inputs, evidence: Evidence, model: Model) -> Linkage:
@@ -180,10 +184,10 @@ def _searched_again(
 ) -> tuple[Evidence, Prediction]:
     """Where a cluster fills its records' lists of neighbours, search beyond it, for as long as clusters grow."""
     searched_at = np.zeros(evidence.tables.left.size)
-    for _ in range(const.MOST_SEARCHES):
+    for _ in range(_MOST_SEARCHES):
         clusters = _cluster.large_clusters(evidence, prediction.probability, model.cutoff)
         sizes = _cluster.crowding(evidence, clusters)
-        if not len(records := np.flatnonzero(sizes > const.GROWTH * searched_at)):
+        if not len(records := np.flatnonzero(sizes > _GROWTH * searched_at)):
             break
         searched_at[records] = sizes[records]
         found = evidence.on(_blocking.pairs_beyond(evidence.tables, records, clusters, evidence.work))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .._cluster import observed_relationship, row_counts
 from .._core.arrays import distinct
-from .._model import constants as const
+from .._model import LITTLE_GAIN
 from ..fields._steady import LaggedDate, ScaledNumber
 from .choosing import by_reason
 from .fit import Fit
@@ -40,7 +40,7 @@ def summary(fit: Fit) -> pd.Series:
         "transactions": None if day is None else f"rows of two days in {fields[day].field.name} are never linked",
         "left out": by_reason(fit.asked.left_out or {}),
         "no evidence from": ", ".join(map(str, _idle_fields(fit))),
-        "doubt": fit.linkage.model.doubt,
+        "doubt": fit.linkage.doubt,
         "more answers": _prospect(fit.linkage.model.gain),
     }
     facts = {
@@ -63,7 +63,7 @@ def summary(fit: Fit) -> pd.Series:
 def _prospect(gain: float | None) -> str | None:
     if gain is None:
         return None
-    return "unlikely to help" if gain < const.LITTLE_GAIN else "may still help"
+    return "unlikely to help" if gain < LITTLE_GAIN else "may still help"
 
 
 def _placeholders(found: tuple[tuple[str, int], ...]) -> str:

@@ -47,6 +47,11 @@ def wider_search(links: Pairs, k: int) -> int:
     return _WIDER * k if np.sum(is_full[0] & is_full[1]) > _MISSED_SHARE * len(links[0]) else 0
 
 
+def misses_many(is_found: Array) -> bool:
+    """Whether a good share of some known matches is not among the candidates."""
+    return bool(np.sum(~is_found) >= max(_FEWEST_MISSED, _MISSED_SHARE * len(is_found)))
+
+
 def _check_width(argument: str, k: int, tables: Tables) -> None:
     fewer, more = sorted((tables.left.size, tables.right.size))
     if min(k, more) > _MOST_NEIGHBOURS and fewer * more > _FEW_PAIRS:
@@ -175,14 +180,14 @@ def pairs_beyond(tables: Tables, records: Array, clusters: Array, work: Work) ->
 def _searched_far_enough(tables: Tables, k: int, matches: Pairs, work: Work) -> Pairs:
     """Search again, and wider, if known `matches` show that `k` neighbours are too few."""
 
-    def found(pairs: Pairs) -> int:
-        return int(np.sum(locate(pair_keys(*pairs), pair_keys(*matches)) >= 0))
+    def is_among(pairs: Pairs) -> Array:
+        return locate(pair_keys(*pairs), pair_keys(*matches)) >= 0
 
-    pairs, enough = _searched(tables, k, work), max(_FEWEST_MISSED, _MISSED_SHARE * len(matches[0]))
-    if len(matches[0]) < enough or tables.mode is not Mode.FITTED or len(matches[0]) - found(pairs) < enough:
+    pairs = _searched(tables, k, work)
+    if not len(matches[0]) or tables.mode is not Mode.FITTED or not misses_many(is_among(pairs)):
         return pairs
     wider = _searched(tables, _WIDER * k, work)
-    return wider if found(wider) - found(pairs) >= enough else pairs
+    return wider if misses_many(is_among(pairs) | ~is_among(wider)) else pairs
 
 
 def _searched(tables: Tables, k: int, work: Work) -> Pairs:

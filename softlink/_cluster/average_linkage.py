@@ -14,8 +14,12 @@ import pandas as pd
 from .._core.arrays import Array, best_in_groups
 from .._core.hashes import numbered
 from .._core.pairs import Pairs, from_keys, pair_keys, unordered_keys
-from .._model import constants as const
 from .._preprocess import Rule
+
+_EXPECTED_PAIRS = 5  # Between two clusters, for each member of the smaller. Those that no search found count as 0.
+_SURROUNDED = 0.7  # A cluster is part of a larger one if the pairs that leave it on all sides are this likely.
+_DWARFED = 8  # A cluster takes in several others at once only if each is this many times smaller than itself.
+_ASTRAY = 4  # A record leaves its cluster if it has this many times as many links into another.
 
 
 class PairTally(NamedTuple):
@@ -35,10 +39,10 @@ def linkage(between: PairTally, leaving: PairTally, smaller: Array, larger: Arra
     parts of the entity may share just one pair. What tells them from two entities and a stray pair
     is that good pairs lead out of such a part on all sides.
     """
-    expected = smaller * np.minimum(larger, const.EXPECTED_PAIRS)
+    expected = smaller * np.minimum(larger, _EXPECTED_PAIRS)
     pull = between.total / np.maximum(between.pairs, expected)
     surrounded = np.minimum(between.total / between.pairs, leaving.total / np.maximum(leaving.pairs, expected))
-    return np.maximum(pull, surrounded * (surrounded > const.SURROUNDED)), pull
+    return np.maximum(pull, surrounded * (surrounded > _SURROUNDED)), pull
 
 
 @dataclass(frozen=True)
@@ -181,7 +185,7 @@ class _Clusters:
         parent[small[mutual]] = large[mutual]
 
         # One merge a round would take a huge cluster as many rounds as it has parts.
-        dwarfed = (best[small] == ranks) & (self.sizes[small] * const.DWARFED <= self.sizes[large])
+        dwarfed = (best[small] == ranks) & (self.sizes[small] * _DWARFED <= self.sizes[large])
         hosts = np.zeros(count, bool)
         hosts[large[mutual & dwarfed]] = True
         guests = dwarfed & hosts[large] & ~mutual
@@ -225,7 +229,7 @@ def _astray(graph: ClusterGraph, start: Array, clusters: Array, cutoff: float) -
     home, away = np.bincount(nodes[at_home], minlength=len(start)), np.zeros(len(start), np.int64)
     keys, counts = np.unique(pair_keys(nodes[~at_home], others[~at_home]), return_counts=True)
     np.maximum.at(away, keys >> 32, counts)
-    return np.asarray((home > 0) & (away > const.ASTRAY * home) & (np.bincount(start)[start] == 1))
+    return np.asarray((home > 0) & (away > _ASTRAY * home) & (np.bincount(start)[start] == 1))
 
 
 def lookalikes(graph: ClusterGraph, groups: Array, cutoff: float) -> Pairs:

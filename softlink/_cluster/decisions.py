@@ -11,12 +11,12 @@ import pandas as pd
 
 from .._core.arrays import Array, best_in_groups, joined
 from .._core.pairs import NO_PAIRS
-from .._model import constants as const
 from .average_linkage import ClusterGraph, Round, rounds
 from .linkage import Linkage
 from .scored import row_counts
 
 NO_DECISION = -1
+_LEAST_MERGE = 0.002  # The merge tree stops at this probability.
 
 
 class Decisions(NamedTuple):
@@ -45,7 +45,7 @@ def _merges(linkage: Linkage) -> Decisions:
     deciding, sureness = np.full(len(i), NO_DECISION), probability.copy()
     support = table.copies.astype(float)  # The rows of its cluster so far that a record is expected to match.
     typical, pairs, count = [], [], 0
-    for merges in rounds(graph, const.LEAST_MERGE):
+    for merges in rounds(graph, _LEAST_MERGE):
         merge, is_direct = _joining(merges, i[apart], j[apart])
         is_joined = merge != NO_DECISION
         at, merge, is_direct, apart = apart[is_joined], merge[is_joined], is_direct[is_joined], apart[~is_joined]

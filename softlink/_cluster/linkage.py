@@ -1,16 +1,16 @@
 """The whole stage: from a model's probabilities to links and clusters."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from .._blocking import copied_records
-from .._compare import Evidence
+from .._compare import Evidence, compare_pairs
 from .._core.arrays import Array
 from .._core.pairs import NO_LABELS, LabelledPairs, Pairs
 from .._core.work import Work
-from .._model import Labels, Model, Prediction
+from .._model import Labels, Model, Prediction, calibration
 from .clusters import Entities, entities
 from .estimates import Estimates, estimates, of_clusters
 from .limits import LinkLimits
@@ -26,6 +26,11 @@ class Linkage:
     evidence: Evidence
     prediction: Prediction
     scored: ScoredPairs
+
+    @property
+    def doubt(self) -> str | None:
+        """The model's doubt, unless the user lets the score decide."""
+        return self.model.doubt if self.scored.limits.min_score is None else None
 
     @cached_property
     def links(self) -> Links:
@@ -50,7 +55,15 @@ class Linkage:
     def estimates(self) -> Estimates:
         """The number of links, and the precision and recall of the result: in one table, of its clusters."""
         found = estimates(self.scored, lambda: self.links)
-        return of_clusters(found, self.scored, self.clusters) if self.scored.gives_clusters else found
+        found = of_clusters(found, self.scored, self.clusters) if self.scored.gives_clusters else found
+        return found._replace(recall=float(self.calibrated(np.array(found.recall))))
+
+    def calibrated(self, recall: Array) -> Array:
+        """Allow for the links that tables unlike those of training miss beyond what their probabilities say."""
+        if self.model.gain is not None:  # Answers have done the calibrating.
+            return recall
+        factor = calibration()["misses in one table" if self.evidence.one_table else "misses in two tables"]
+        return np.asarray(recall / (recall + factor * (1 - recall)))
 
 
 def resolve(
@@ -66,19 +79,19 @@ def resolve(
     `given` are the user's own candidates, as pairs of rows.
     """
     labels = Labels.among(evidence, labelled)
-    pairs = Links(evidence.i, evidence.j, _filled(prediction.weighed.score), prediction.probability)
+    pairs = Links(evidence.i, evidence.j, _filled(prediction.score), prediction.probability)
     if evidence.one_table:
         pairs = _with_copies(pairs, evidence, model, labels)
     is_cut_by_user = limits.min_probability is not None or limits.min_score is not None
     cutoff = (limits.min_probability or 0.0) if is_cut_by_user else model.cutoff
     scored = ScoredPairs(pairs, labels, cutoff, evidence.tables, limits, labelled, given)
-    return Linkage(model, replace(evidence, sample=None), prediction, scored)
+    return Linkage(model, evidence, prediction, scored)
 
 
 def rejudge(linkage: Linkage, pairs: Pairs, work: Work) -> Linkage:
     """Score other sorted, distinct pairs of the same records, as if those had been the candidates."""
     scored = linkage.scored
-    evidence = Evidence(*pairs, scored.tables, work)
+    evidence = compare_pairs(scored.tables, pairs, work)
     prediction = linkage.model.predict(evidence, Labels.among(evidence, scored.labelled))
     return resolve(evidence, linkage.model, prediction, scored.limits, scored.labelled, scored.given)
 

@@ -1,21 +1,25 @@
-"""Stage 3: what each pair shares, and what differs. Pairs of records come in, and `Evidence` goes out.
-
-Only `_model` looks inside `Evidence`. Later stages read just its `i`, `j` and `similarities`.
-"""
+"""Stage 3: what each pair shares, and what differs. Pairs of records come in, and `Evidence` goes out."""
 
 from .columns import Comparison
 from .evidence import Evidence, compare_pairs
+from .features import FeatureReader, chance_agreement, surprise, usual_similarity
 from .narrowing import narrowed
-from .noise import noisy_fields, suspects, warn_of_noise
+from .shortlist import FEWEST_KEPT, highest, rival_likeness, sampled, shortlisted
 from .steady import steady_differences
 
 __all__ = [
+    "FEWEST_KEPT",
     "Comparison",
     "Evidence",
+    "FeatureReader",
+    "chance_agreement",
     "compare_pairs",
+    "highest",
     "narrowed",
-    "noisy_fields",
+    "rival_likeness",
+    "sampled",
+    "shortlisted",
     "steady_differences",
-    "suspects",
-    "warn_of_noise",
+    "surprise",
+    "usual_similarity",
 ]

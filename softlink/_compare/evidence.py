@@ -1,68 +1,32 @@
-"""The candidates of one run, and the way to what is seen in each of them."""
+"""The candidates of one run: a table of pairs of records."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
 from .._core.arrays import Array, run_heads
-from .._core.pairs import Pairs, concatenated, distinct_pairs, from_keys, pair_keys
-from .._core.work import Work
-from .._preprocess import Mode, Table, Tables, permitted
-from .comparison import MISSING, Chunks, compare, compare_fields
+from .._core.pairs import Pairs, concatenated, from_keys, pair_keys
+from .._core.work import Work, even_spans
+from .._preprocess import Mode, Tables, permitted
+from ..fields._field import SCORE
 from .narrowing import narrowed
 
-# The model is fitted on the candidates of at most this many records of each table, chosen by their content.
-SAMPLED_RECORDS = 4000
-# Fewer are taken where each has so many candidates that the sample would outgrow this.
-_SAMPLED_PAIRS = 250_000
-_CHANCE_PAIRS = 8000
-
-# Makes an array of some chunks, whose last axis runs over their pairs.
-ChunkReader: TypeAlias = Callable[[Chunks, Work], Array]
-
-
-@dataclass(frozen=True)
-class Compared:
-    """Pairs that were compared once, to be read many times."""
-
-    chunks: Chunks
-    work: Work
-
-    @classmethod
-    def of(cls, tables: Tables, pairs: Pairs, work: Work) -> "Compared":
-        """Compare sorted pairs of records."""
-        return cls(compare(tables, *pairs, work).kept(work), work.quiet())
-
-    def read(self, reader: ChunkReader) -> Array:
-        """Return what the `reader` finds, with a column for each pair."""
-        return reader(self.chunks, self.work)
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The pairs on which a model is fitted: all those of some records."""
-
-    at: Array  # Among the candidates.
-    records: tuple[Array, Array]  # The sampled ones of each table.
-    compared: Compared
-    chance: list[Array]  # For each field and measure, how many random pairs reach each level.
+_OVERLAP_COST = 30
+_COSINE_SHARE, _NAME_SHARE = 0.7, 0.4  # Of the likeness.
+_TIE_BREAK = 2.0**-84  # Times a 64-bit hash. Ties go by content, and so not by the order of the rows.
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Candidate pairs of distinct records, sorted by `i` and then `j`.
-
-    They are compared when they are read, a chunk at a time, so that memory never holds the features of all.
-    """
+    """Candidate pairs of distinct records, sorted by `i` and then `j`."""
 
     i: Array
     j: Array
+    trigrams: Array  # Two rows: the cosine and the containment of the records' character trigrams.
+    likeness: Array  # A cheap score, by which a record's candidates are ranked.
     tables: Tables
     work: Work
-    sample: Sample | None = None  # A model needs one to be fitted, but not to predict.
 
     @property
     def one_table(self) -> bool:
@@ -81,94 +45,68 @@ class Evidence:
         return self.one_table and sources is not None and bool(sources.all()) and len(np.unique(sources)) == 2
 
     @cached_property
-    def sides(self) -> tuple[Array, Array]:
-        """Mark the left and the right records that can link. Two sources of one table are two sides."""
-        left, right = (table.fingerprints != 0 for table in (self.tables.left, self.tables.right))
-        if not self.has_two_sources:
-            return left, right
-        sources = np.asarray(self.tables.left.sources)
-        return left & (sources == sources.min()), right & (sources != sources.min())
-
-    def by_side(self, by_end: tuple[Array, Array]) -> tuple[Array, Array]:
-        """Reorder what belongs to each pair's `i` and `j`, so that the first belongs to its record on the left side."""
-        if not self.has_two_sources:
-            return by_end
-        left, right = np.where(self.sides[0][self.i], by_end, by_end[::-1])
-        return left, right
-
-    @cached_property
     def same(self) -> Array:
         """The places of the pairs that `same_if` makes one entity, and no rule parts."""
         at = np.flatnonzero(self.tables.are_same(self.i, self.j))
         return at[permitted(self.tables.left.rules, self.tables.right.rules, self.i[at], self.j[at])]
 
     @property
-    def similarities(self) -> Array:
-        """A row for each field; NaN where a value is missing."""
-        return self.read(lambda chunks, _: chunks.similarities)
+    def ends(self) -> Array:
+        """Two rows: the records of each pair, numbered through both tables."""
+        return np.array([self.i, self.j + (0 if self.one_table else self.tables.left.size)], np.int32)
 
-    def read(self, reader: ChunkReader) -> Array:
-        """Return what the `reader` finds, with a column for each pair."""
-        if self.sample is not None and len(self.sample.at) == len(self.i):
-            return self.sample.compared.read(reader)
-        return reader(compare(self.tables, self.i, self.j, self.work), self.work)
+    @property
+    def records(self) -> int:
+        """The number of records in both tables."""
+        return self.tables.left.size + (0 if self.one_table else self.tables.right.size)
+
+    def similarities(self) -> Array:
+        """Return a row for each field; NaN where a value is missing."""
+        return similarities(self.tables, (self.i, self.j), self.work)
 
     def take(self, at: Array) -> "Evidence":
-        """Keep some of the pairs, for a quick look that shows no progress."""
-        return Evidence(self.i[at], self.j[at], self.tables, self.work.quiet())
+        """Keep some of the pairs."""
+        return replace(self, i=self.i[at], j=self.j[at], trigrams=self.trigrams[:, at], likeness=self.likeness[at])
 
     def on(self, pairs: Pairs) -> "Evidence":
         """Return the evidence on other sorted pairs of the same tables."""
-        return Evidence(*pairs, self.tables, self.work)
+        return compare_pairs(self.tables, pairs, self.work)
 
     def joined(self, other: "Evidence") -> tuple["Evidence", Array]:
         """Return the evidence on the pairs of both, and the place of each among these followed by the other's."""
         keys = pair_keys(*concatenated((self.i, self.j), (other.i, other.j)))
         at = np.argsort(keys, kind="stable")
         at = at[run_heads(keys[at])]
-        return self.on(from_keys(keys[at])), at
+        trigrams, likeness = np.hstack([self.trigrams, other.trigrams]), np.append(self.likeness, other.likeness)
+        return Evidence(*from_keys(keys[at]), trigrams[:, at], likeness[at], self.tables, self.work), at
 
 
 def compare_pairs(tables: Tables, pairs: Pairs, work: Work) -> Evidence:
-    """Return the evidence on sorted, distinct pairs of records, with a sample if these are the tables to fit to."""
-    sample = _sample(tables, pairs, work) if tables.mode is Mode.FITTED else None
-    return Evidence(*pairs, tables, work, sample)
+    """Return the evidence on sorted, distinct pairs of records."""
+    left, right, i, j = narrowed(tables, *pairs, work)
+    overlap, trigrams = left.search.overlap(right.search), np.empty((2, len(i)), np.float32)
+
+    def compare(span: slice) -> None:
+        trigrams[:, span] = overlap(i[span], j[span])
+
+    work.map(compare, even_spans(len(i), _OVERLAP_COST), "comparing")
+    likeness = _COSINE_SHARE * trigrams[0].astype(float) + (1 - _COSINE_SHARE) * trigrams[1]
+    # Other fields must not hide that two records have one name.
+    for at in np.flatnonzero(is_first_text(tables)) if sum(not one.is_idle for one in tables.plan.fields) > 1 else ():
+        of_names = left.fields[at].similarity(right.fields[at], tables.plan.fields[at], SCORE, (i, j), work)
+        likeness = np.fmax(likeness, (1 - _NAME_SHARE) * likeness + _NAME_SHARE * of_names.astype(np.float32))
+    contents = tables.left.fingerprints[pairs[0]] + tables.right.fingerprints[pairs[1]]
+    return Evidence(*pairs, trigrams, likeness + _TIE_BREAK * contents, tables, work)
 
 
-def _sample(tables: Tables, pairs: Pairs, work: Work) -> Sample:
-    most, sizes = SAMPLED_RECORDS, (tables.left.size, tables.right.size)
-    while True:
-        records = _lowest(tables.left, most), _lowest(tables.right, most)
-        at = _touching(pairs, records, sizes)
-        if len(at) <= _SAMPLED_PAIRS or most == 1:
-            break
-        most //= 2
-    return Sample(at, records, Compared.of(tables, (pairs[0][at], pairs[1][at]), work), _chance_levels(tables, work))
+def is_first_text(tables: Tables) -> Array:
+    """Mark the first field of words, which is mostly the name."""
+    in_text = np.array([fitted.in_text for fitted in tables.plan.fields])
+    return np.asarray(in_text & (np.cumsum(in_text) == 1))
 
 
-def _lowest(table: Table, most: int) -> Array:
-    """Return the records with the lowest hashes, which no shuffle of the rows changes."""
-    hashes = table.fingerprints[table.fingerprints != 0]
-    highest = np.iinfo(np.uint64).max
-    if len(hashes) > most:
-        hashes.partition(most)
-        highest = hashes[most]
-    return np.flatnonzero((table.fingerprints != 0) & (table.fingerprints < highest))
-
-
-def _touching(pairs: Pairs, records: tuple[Array, Array], sizes: tuple[int, int]) -> Array:
-    """Return the places of the pairs that hold one of some left and right records."""
-    left, right = np.zeros(sizes[0], bool), np.zeros(sizes[1], bool)
-    left[records[0]] = right[records[1]] = True
-    return np.flatnonzero(left[pairs[0]] | right[pairs[1]])
-
-
-def _chance_levels(tables: Tables, work: Work) -> list[Array]:
-    """Count, for each field and measure, the random pairs at each level."""
-    sides = tables.left, tables.right
-    left, right = (_lowest(table, SAMPLED_RECORDS) for table in sides)
-    left, right = (at[np.argsort(table.fingerprints[at])] for at, table in zip((left, right), sides, strict=True))
-    draws = np.random.default_rng(0).random((2, min(_CHANCE_PAIRS, len(left) * len(right))))
-    i, j = left[(draws[0] * len(left)).astype(int)], right[(draws[1] * len(right)).astype(int)]
-    _, levels = compare_fields(narrowed(tables, *distinct_pairs(i, j, tables.one_table), work), tables.plan, work)
-    return [np.array([np.bincount(row, minlength=MISSING + 1) for row in measures]) for measures in levels]
+def similarities(tables: Tables, pairs: Pairs, work: Work) -> Array:
+    """Return a row for each field, with its similarity in each pair of records; NaN where a value is missing."""
+    left, right, i, j = narrowed(tables, *pairs, work)
+    fields = zip(left.fields, right.fields, tables.plan.fields, strict=True)
+    return np.array([mine.similarity(theirs, fitted, SCORE, (i, j), work) for mine, theirs, fitted in fields])

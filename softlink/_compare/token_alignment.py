@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Array, starts_of
+from .._core.arrays import Array, joined, starts_of
 from .._core.kernel import count_bits, kernel, prefetch, step, u
-from .._preprocess import RecordText
+from .._preprocess import Plan, Records, RecordText
 from .._preprocess.text import BIGRAM_STEP
 from ..fields import Role
 
@@ -37,7 +37,7 @@ def pack_alignment(outcome: Outcome, likeness: float) -> int:
 # Kernels take these as constants.
 _MISTYPED, _SHORTENED, _ABSENT, _MARKER = map(int, (Outcome.MISTYPED, Outcome.SHORTENED, Outcome.ABSENT, Role.MARKER))
 _KEPT = pack_alignment(Outcome.KEPT, 1)
-_ALIAS, _ACRONYM, _PART, _INITIALS = (
+_ALIAS, _ACRONYM, PART, _INITIALS = (
     pack_alignment(Outcome.SHORTENED, likeness) for likeness in (0.85, 0.75, 0.7, 0.45)
 )
 _STEM, _SHORTEST_STEM, _STEM_SLIPS = pack_alignment(Outcome.MISTYPED, 0.6), 7, 2
@@ -55,6 +55,18 @@ class AliasIndex(NamedTuple):
 
     starts: Array
     ids: Array
+
+    @classmethod
+    def of(cls, left: Records, right: Records, plan: Plan) -> "AliasIndex":
+        """List the aliases that the fields know."""
+        mine, theirs = [], []
+        for at, fitted in enumerate(plan.fields):
+            if fitted.in_text:
+                a, b = left.fields[at].aliased.pairs(right.fields[at].aliased)
+                mine.append(a + np.searchsorted(left.text.fields, at))
+                theirs.append(b + np.searchsorted(right.text.fields, at))
+        counts = np.bincount(joined(mine, np.int32), minlength=len(left.text.fields))
+        return cls(starts_of(counts), joined(theirs, np.int32))
 
 
 class AlignmentSide(NamedTuple):
@@ -253,7 +265,7 @@ def _within(
                 elif is_spelled_marker and b_roles[b_ids[last]] == _MARKER and not host.alphabet & _DIGITS:
                     continue
                 elif word.length >= (_SHORTEST_PART if edges and not is_number else _SHORTEST_INNER_PART):
-                    found = _PART
+                    found = PART
                 else:
                     continue
                 mine[x] = max(mine[x], found)

@@ -160,7 +160,7 @@ class _Job:
     finish: Finish
 
     def settle(self, group: Group) -> tuple[ColumnSpec, Plan]:
-        """Choose the fields, and find those that are noise or differ steadily."""
+        """Choose the fields, and find those that differ steadily."""
         inputs, spec = self.stated.inputs(group.pieces), self.options.spec
         if len(spec.names) > 1:
             tables = driver.evidence_for_fitting(self.options, inputs).tables

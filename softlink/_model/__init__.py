@@ -1,40 +1,40 @@
-"""Stage 4: fit and predict. `Evidence` comes in, and a `Model` and its `Prediction` go out.
-
-Nothing outside knows a term or a coefficient.
-"""
+"""Stage 4: fit and predict. `Evidence` comes in, and a `Model` and its `Prediction` go out."""
 
 from .._compare import Evidence
-from .._compare.rivals import logit, sigmoid
 from .._core.pairs import Exclusive
-from . import classifiers, constants, logistic
+from . import classifiers, model
+from .backend import Weights, shipped_weights
 from .classifiers import ClassifierModel
-from .interface import RIVALS, START, Contributions, Json, Labels, Model, Prediction
-from .labelled import Correction, Features
-from .logistic import LogisticModel, restore
-from .posterior import Examples, Posterior, predictive
-from .terms import Coefficients, shipped
+from .correction import Correction, Features
+from .doubt import LITTLE_GAIN, calibration
+from .interface import RIVALS, START, TABLE, Contributions, Json, Labels, Model, Prediction, logistic, logit
+from .model import NetworkModel, restore
+from .posterior import WRONG_ANSWERS, Examples, Posterior, predictive
 
 __all__ = [
+    "LITTLE_GAIN",
     "RIVALS",
     "START",
+    "TABLE",
+    "WRONG_ANSWERS",
     "ClassifierModel",
-    "Coefficients",
     "Contributions",
     "Correction",
     "Examples",
     "Features",
     "Json",
     "Labels",
-    "LogisticModel",
     "Model",
+    "NetworkModel",
     "Posterior",
     "Prediction",
-    "constants",
+    "Weights",
+    "calibration",
     "fit",
+    "logistic",
     "logit",
     "predictive",
     "restore",
-    "sigmoid",
 ]
 
 
@@ -43,14 +43,14 @@ def fit(
     labels: Labels,
     stated: Exclusive | None = None,
     classifier: object = None,
-    coefficients: Coefficients | None = None,
+    weights: Weights | None = None,
 ) -> tuple[Model, Prediction]:
     """Learn from the candidates of the fitted tables. Return the model, and its probability for each of them.
 
-    `stated` is the relationship that the user asked for, and `classifier` the user's own. Fitting starts from the
-    shipped `coefficients`, unless a benchmark passes others.
+    `stated` is the relationship that the user asked for, and `classifier` the user's own. The network has the shipped
+    `weights`, unless training passes others.
     """
-    model, prediction = logistic.fit(evidence, labels, stated, shipped() if coefficients is None else coefficients)
+    built_in, prediction = model.fit(evidence, labels, stated, weights or shipped_weights())
     if classifier is None or not len(evidence.i):
-        return model, prediction
-    return classifiers.fit(evidence, labels, stated, classifier, model, prediction)
+        return built_in, prediction
+    return classifiers.fit(evidence, labels, classifier, built_in, prediction)

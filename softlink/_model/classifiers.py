@@ -8,19 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._compare import Evidence
-from .._compare.rivals import sigmoid
+from .._compare import Evidence, FeatureReader, highest
 from .._core.arrays import Array
 from .._core.pairs import Exclusive, LabelledPairs
-from . import constants as const
-from .contest import Contest
-from .interface import Contributions, Json, Labels, Prediction
-from .logistic import LogisticModel
-from .match_weight import Seen, read
-from .relationship import overruled, relationship_of, settled
-from .terms import damped
+from .interface import Contributions, Json, Labels, Prediction, logistic
+from .model import NetworkModel
+from .rules import relationship_of, with_rules
 
-_LIKENESS_TERMS = ("lesser cover", "fuller cover", "trigram containment")
+_MARGIN_LOG_ODDS = 3.0  # Of a pair on the margin of a support vector machine.
+_LEAD_SLOPE = 8  # Turns a lead in the score into log odds.
 
 
 def _named(classifier: Any, *names: str) -> bool:
@@ -107,7 +103,7 @@ class Trained:
         if hasattr(classifier, "predict_proba"):
             return np.asarray(classifier.predict_proba(table)[:, 1], float)
         if hasattr(classifier, "decision_function"):
-            return sigmoid(const.MARGIN_LOG_ODDS * classifier.decision_function(table))
+            return logistic(_MARGIN_LOG_ODDS * classifier.decision_function(table))
         return np.asarray(classifier.predict(table), float)
 
 
@@ -115,7 +111,7 @@ class Trained:
 class ClassifierModel:
     """A `Model` whose probabilities are a classifier's. The built-in one supplies its features and scores."""
 
-    built_in: LogisticModel
+    built_in: NetworkModel
     trained: Trained
     relationship: Exclusive = (False, False)
     cutoff: float = 0.5
@@ -137,11 +133,7 @@ class ClassifierModel:
 
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
         guess = self.built_in.predict(evidence, labels)
-        prediction = self._unshared(_features(evidence, self.built_in, guess), guess, labels)
-        return settled(evidence, prediction, labels, self.relationship)
-
-    def correctable(self, evidence: Evidence, prediction: Prediction, at: Array) -> dict[str, Array]:
-        return self.built_in.correctable(evidence, prediction, at)
+        return self._classified(evidence, _features(evidence, self.built_in, guess), guess, labels)
 
     def extended(
         self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array
@@ -156,38 +148,36 @@ class ClassifierModel:
         """Return nothing: a classifier is code, so it is trained again on loading."""
         return None
 
-    def _unshared(self, features: Array, guess: Prediction, labels: Labels) -> Prediction:
+    def _classified(self, evidence: Evidence, features: Array, guess: Prediction, labels: Labels) -> Prediction:
         if not len(features):
             return guess
-        return guess._replace(probability=overruled(self.trained.probability(features), guess.weighed.score, labels))
+        found = self.trained.probability(features)
+        probability = with_rules(evidence, guess, found, labels, self.relationship)
+        return guess._replace(probability=probability, label_free=probability)
 
 
-def _features(evidence: Evidence, built_in: LogisticModel, guess: Prediction) -> Array:
+def _features(evidence: Evidence, built_in: NetworkModel, guess: Prediction) -> Array:
     """Return what a classifier gets: a row for each pair, from 0 to 1, higher where more alike."""
-    rivals = Contest.of(evidence, guess.weighed, guess.leaders).rival_odds
-    ends = [rivals[0]] * 2 if evidence.is_lookup else rivals
-    leads = np.sort([guess.weighed.weight - np.log1p(odds) for odds in ends], axis=0)
-    likenesses = read(evidence, built_in.parameters, _likenesses)
-    return np.asarray(np.vstack([likenesses, sigmoid(2 * damped(leads))]).T.clip(0, 1))
-
-
-def _likenesses(seen: Seen) -> list[Array]:
-    # A missing field looks like the rest of its pair.
-    fields = np.where(np.isnan(seen.chunk.similarities), np.nan_to_num(seen.score), seen.chunk.similarities)
-    return [*fields, seen.chunk.trigrams[0], *(seen.facts[name] + const.NEUTRAL for name in _LIKENESS_TERMS)]
+    reader, score = FeatureReader.of(evidence, built_in.chance), np.nan_to_num(guess.score)
+    fields = np.where(np.isnan(reader.similarities), score, reader.similarities)  # A missing one looks like the rest.
+    covers = np.zeros((2, len(score)))
+    for span in reader.chunks():
+        features = reader.read(span)
+        for row, side in zip(covers, ("shorter", "longer"), strict=True):
+            cover, rarity = (features[f"{side}, {name}"].reshape(-1, len(fields)) for name in ("cover", "rarity"))
+            row[span] = (cover * rarity).sum(axis=1) / np.maximum(rarity.sum(axis=1), 1e-6)
+    ends = evidence.ends[[0, 0]] if evidence.is_lookup else evidence.ends
+    best, second = np.maximum(highest(evidence.ends, score, evidence.records, 2), 0).T[:, ends]
+    leads = np.sort(score - np.where(score >= best, second, best), axis=0)
+    return np.asarray(np.vstack([fields, evidence.trigrams, covers, logistic(_LEAD_SLOPE * leads)]).T.clip(0, 1))
 
 
 def fit(
-    evidence: Evidence,
-    labels: Labels,
-    stated: Exclusive | None,
-    classifier: object,
-    built_in: LogisticModel,
-    guess: Prediction,
+    evidence: Evidence, labels: Labels, classifier: object, built_in: NetworkModel, guess: Prediction
 ) -> tuple[ClassifierModel, Prediction]:
     """Train a copy of the user's classifier."""
     features = _features(evidence, built_in, guess)
     model = ClassifierModel(built_in, Trained.fit(classifier, features, guess.probability, labels))
-    prediction = model._unshared(features, guess, labels)
-    model = replace(model, relationship=relationship_of(evidence, prediction, stated))
-    return model, settled(evidence, prediction, labels, model.relationship)
+    unshared = model._classified(evidence, features, guess, labels).probability
+    model = replace(model, relationship=relationship_of(evidence, unshared, built_in.stated))
+    return model, model._classified(evidence, features, guess, labels)

@@ -1,115 +1,117 @@
-"""Say so when the result is likely to be poor, and name the likely cause and the cure."""
+"""Say so when the result is likely to be poor, and name the likely cause."""
 
-from dataclasses import dataclass
+import json
+from functools import cache
+from importlib import resources
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from .._compare import Evidence, suspects
-from .._compare.comparison import CLOSE, MISSING
+from .._compare import Evidence
 from .._core.arrays import Array
 from .._core.pairs import Exclusive
-from . import constants as const
-from .field_parameters import FieldParameters
-from .interface import Prediction
+from .correction import lesser_loss
+from .interface import CUTOFF, Prediction
+
+LITTLE_GAIN = 0.005  # More answers are unlikely to help if twenty are expected to add less to F1.
+_FEW_MISTAKES = 10  # Fewer raise no doubt.
+_FAINT = 0.1  # A pair that is less likely is not counted as missed.
+_ALIKE, _OWN_WORDS = 0.55, 0.2  # Look-alikes have such a trigram cosine, and each has this share of words of its own.
+
+
+@cache
+def calibration() -> dict[str, float]:
+    """Return the limits of doubt and the factors for recall that `training.folds` fitted on families left out."""
+    return dict(json.loads(resources.files(__package__).joinpath("calibration.json").read_text("utf-8")))
+
+
+class Signs(NamedTuple):
+    """What a prediction says of itself, in pairs of records."""
+
+    links: int
+    wrong: float
+    missed: float
+    promised_f1: float
+    apart: int  # Look-alikes in one table that are no links.
+    apart_by_record: float
+
+    @classmethod
+    def of(cls, evidence: Evidence, prediction: Prediction) -> "Signs":
+        """Add up the probabilities. Too few mistakes or look-alikes count as none."""
+        probability, table, is_link = prediction.probability, evidence.tables.left, prediction.probability >= CUTOFF
+        right, missed = probability[is_link].sum(), probability[~is_link & (probability > _FAINT)].sum()
+        links, apart = int(is_link.sum()), 0
+        wrong = links - right
+        if evidence.one_table:  # Equal rows are sure links too.
+            right += np.sum(table.copies[table.fingerprints != 0] - 1)
+        if evidence.one_table and not evidence.has_two_sources:
+            alike = np.flatnonzero(~is_link & (evidence.trigrams[0] > _ALIKE))
+            apart = int(np.sum(lesser_loss(prediction.terms[alike]) > _OWN_WORDS))
+        promised = 2 * right / (2 * right + wrong + missed) if wrong + missed >= _FEW_MISTAKES else 1
+        return cls(links, wrong, missed, promised, apart, apart / table.size if apart >= _FEW_MISTAKES else 0)
 
 
 def doubt_of(
-    evidence: Evidence,
-    prediction: Prediction,
-    fields: FieldParameters,
-    cutoff: float,
-    stated: Exclusive | None,
-    gain: float | None,
+    evidence: Evidence, prediction: Prediction, field_weights: Array, stated: Exclusive | None, gain: float | None
 ) -> str | None:
-    """Return a warning for the first sign of a poor result, if any. `gain` is what more answers would add to F1."""
-    signs = _Signs(evidence, prediction, prediction.probability >= cutoff, gain)
+    """Return the first sign of a poor result, if any. `gain` is what more answers would add to F1."""
+    signs = Signs.of(evidence, prediction)
+    sign = _no_links(evidence, signs) or _many_mistakes(signs, may_state=not evidence.one_table and stated is None)
+    if gain is None and (sign := sign or _look_alikes_apart(signs)):
+        return f"{sign}, or to answer twenty questions, in a notebook or in a sheet for labels=."
+    if gain is not None and sign:
+        is_spent = gain < LITTLE_GAIN
+        return (
+            f"{sign}. More answers are unlikely to help." if is_spent else f"{sign}, or to answer more: linker.label()."
+        )
+    return _ignored_fields(evidence, field_weights)
+
+
+def _no_links(evidence: Evidence, signs: Signs) -> str | None:
+    """One table may well have no duplicates, but whoever matches two expects links."""
+    is_two = not evidence.one_table or evidence.has_two_sources
+    if not is_two or signs.links or min(evidence.tables.counts.records) < _FEW_MISTAKES:
+        return None
     return (
-        signs.no_links()
-        or signs.ignored_field(fields)
-        or signs.many_mistakes(may_state=not evidence.one_table and stated is None)
-        or signs.look_alikes_apart()
+        "softlink is unsure of this result: it found no links. Perhaps the two sides share nothing. Otherwise "
+        "check that the compared columns hold the same kind of value on both, in the same language. "
+        "It may help to compare another column"
     )
 
 
-@dataclass(frozen=True)
-class _Signs:
-    """Each method looks for one sign of a poor result, and words it."""
+def _many_mistakes(signs: Signs, may_state: bool) -> str | None:
+    """The probabilities themselves expect many wrong or missed links."""
+    if signs.promised_f1 >= calibration()["sound F1"]:
+        return None
+    cause = "look-alikes are hard to tell from true partners here"
+    if signs.missed > 2 * signs.wrong:
+        cause = "many rows are alike only in part, and the table does not show whether those are one thing"
+    state = "state the relationship, such as relationship='1:1', or to " * may_state
+    return (
+        f"softlink is unsure of this result: about {signs.wrong:,.0f} of its {signs.links:,} links may be wrong, and "
+        f"about {signs.missed:,.0f} more may be missed, because {cause}. It would help to {state}compare another column"
+    )
 
-    evidence: Evidence
-    prediction: Prediction
-    linked: Array
-    gain: float | None
 
-    @property
-    def _or_teach(self) -> str:
-        """The end of a sentence that lists cures."""
-        if self.gain is not None:
-            is_spent = self.gain < const.LITTLE_GAIN
-            return ". More answers are unlikely to help." if is_spent else " or to answer more: linker.teach(judge)."
-        tables = "table" if self.evidence.one_table else "left, right"
-        return (
-            " or to answer twenty questions, here or in a sheet from review that you pass as labels=. "
-            f"With a function judge(a, b) that answers: softlink.Linker(on=...).fit({tables}).teach(judge)"
-        )
+def _look_alikes_apart(signs: Signs) -> str | None:
+    """Many rows of one table are kept from others that share much with them. Answers settle that."""
+    if signs.apart_by_record < calibration()["look-alikes apart"]:
+        return None
+    return (
+        f"softlink is unsure of this result: it kept about {signs.apart:,} pairs of look-alikes apart. The rows do not "
+        "show whether those are variants of one thing or different things, so many duplicates may be missed. "
+        "It would help to compare a column that tells things apart, such as a code"
+    )
 
-    @property
-    def _records(self) -> list[int]:
-        return [int(np.count_nonzero(side)) for side in self.evidence.sides]
 
-    def ignored_field(self, fields: FieldParameters) -> str | None:
-        """The links hardly ever agree on a code or a figure. It is noise, or they are namesakes: too few show which."""
-        tables = self.evidence.tables
-        links = {at: fields.links[at][:, :MISSING] for at in suspects(tables.plan)}
-        names = [
-            repr(tables.spec.names[at])
-            for at, levels in links.items()
-            if levels[:, CLOSE:].sum(axis=1).max() < const.CHANCE_LINKS * (levels[0].sum() - 1)
-        ]
-        if not names or self.linked.sum() < const.FEW_MISTAKES:
-            return None
-        return (
-            f"softlink linked rows that hardly ever agree on {' or '.join(names)}. If rows that differ in that are "
-            "different things, name it in must_agree. Otherwise leave it out of on."
-        )
-
-    def no_links(self) -> str | None:
-        """One table may well have no duplicates, but whoever matches two expects links."""
-        is_two = not self.evidence.one_table or self.evidence.has_two_sources
-        if not is_two or self.linked.any() or min(self._records) < const.FEW_MISTAKES:
-            return None
-        return (
-            "softlink is unsure of this result: it found no links. Perhaps the two sides share nothing. Otherwise "
-            "check that the compared columns hold the same kind of value on both, in the same language. "
-            f"It may help to compare another column{self._or_teach}"
-        )
-
-    def many_mistakes(self, may_state: bool) -> str | None:
-        """The probabilities themselves expect many wrong or missed links."""
-        probability, table, links = self.prediction.probability, self.evidence.tables.left, self.linked.sum()
-        right, missed = probability[self.linked].sum(), probability[~self.linked & (probability > const.HOPELESS)].sum()
-        wrong = links - right
-        if self.evidence.one_table:  # Equal rows are sure links too.
-            right += np.sum(table.copies[table.fingerprints != 0] - 1)
-        if wrong + missed < const.FEW_MISTAKES or 2 * right >= const.SOUND_F1 * (2 * right + wrong + missed):
-            return None
-        state = "state the relationship, such as relationship='1:1', to " if may_state else ""
-        return (
-            f"softlink is unsure of this result: about {wrong:,.0f} of its {links:,} links may be wrong, "
-            f"and about {missed:,.0f} more may be missed, because look-alikes are hard to tell from true partners "
-            f"here. It would help to {state}compare another column{self._or_teach}"
-        )
-
-    def look_alikes_apart(self) -> str | None:
-        """Many rows of one table are kept from others that share telling words with them. Answers settle that."""
-        if not self.evidence.one_table or self.evidence.has_two_sources or self.gain is not None:
-            return None
-        weighed = self.prediction.weighed
-        is_alike = (weighed.rarity > const.TELLING_RARITY) & (weighed.weight > const.LOOK_ALIKE_WEIGHT)
-        apart = weighed.nearness[~self.linked & is_alike].sum(dtype=float)
-        if apart < max(const.LOOK_ALIKES_APART * self._records[0], const.FEW_MISTAKES):
-            return None
-        return (
-            f"softlink is unsure of this result: it kept about {apart:,.0f} pairs of look-alikes apart. The rows do "
-            "not show whether those are variants of one thing or different things, so many duplicates may be missed. "
-            f"It would help to compare a column that tells things apart, such as a code{self._or_teach}"
-        )
+def _ignored_fields(evidence: Evidence, field_weights: Array) -> str | None:
+    """The links hardly ever agree on a field. It is noise, or they are namesakes: the rows cannot say which."""
+    fields = zip(evidence.tables.plan.fields, field_weights, strict=True)
+    is_ignored = [not (weight or one.is_idle or one.limit) and one.weight is None for one, weight in fields]
+    if not (names := " or ".join(map(repr, compress(evidence.tables.spec.names, is_ignored)))):
+        return None
+    return (
+        f"softlink left out {names} from the score: it linked rows that hardly ever agree on {names}. If rows that "
+        "differ in that are different things, name it in must_agree. Otherwise leave it out of on."
+    )

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from .._compare import Evidence
-from .._compare.rivals import sigmoid
 from .._core.arrays import Array, locate
 from .._core.pairs import Exclusive, LabelledPairs, pair_keys
-from . import constants as const
+from .network import sigmoid
 
 Json: TypeAlias = Any
-# For each end of each pair, the place of the best pair from that end to the same entity. Most pairs lead themselves.
-Leaders: TypeAlias = tuple[Array, Array]
+# The best F1 is had at a cut-off of half that F1 (Lipton, Elkan and Naryanaswamy, 2014).
+CUTOFF = 0.42
+_LOCAL_LABELS = 2  # So few labels decide their own pairs and those pairs' rivals, and teach nothing.
 
-# The group of contributions that is the same for every pair. It opens an explanation, and is never its reason.
-START = "starting odds"
+# Groups of contributions. The first two are about the tables and not the pair, so they are never given as its reason.
+START, TABLE = "starting odds", "this kind of table"
 RIVALS, ANSWERS = "rivals", "what your answers taught"
 
 
@@ -43,52 +43,22 @@ class Labels:
     @property
     def can_teach(self) -> bool:
         """Whether there are enough to bear on pairs far from their own."""
-        return len(self.at) > const.LOCAL_LABELS
-
-
-class Weighed(NamedTuple):
-    """What each pair says by itself, before its rivals are known."""
-
-    score: Array  # The weighted mean similarity; NaN if no field has a value on both sides.
-    weight: Array  # The match weight.
-    cover: Array  # How much of one record the other holds. Where it is low, each has words that the other lacks.
-    rarity: Array  # Of the words that they share, taken together.
-    siblings: Array  # How far, from 0 to 1, the records are alike in all but a marker: "Fund II" and "Fund III".
-    namesakes: Array  # Or in all but a figure, such as their place.
-    twins: Array  # Whether the records have telling words, and differ by no more than typos and short forms.
-    same_words: Array  # Whether each holds all that matters of the other.
-    equal: Array
-
-    def take(self, at: Array | slice) -> "Weighed":
-        """Keep some of the pairs."""
-        return Weighed(*(values[at] for values in self))
-
-    @property
-    def plausibility(self) -> Array:
-        """How far, from 0 to 1, a lead over other pairs counts. Siblings and namesakes lead just as partners do."""
-        is_name = np.clip(const.NAME_RARITY - self.rarity, 0, 1)  # Where much else agrees, a marker may be a slip.
-        return np.asarray(1 - np.maximum(is_name * self.siblings**2, self.namesakes))
-
-    @property
-    def nearness(self) -> Array:
-        """How far, from 0 to 1, each pair makes neighbours: one record holds most of the other, and little is amiss."""
-        holds = sigmoid(const.COVER_SLOPE * (self.cover + const.NEUTRAL - const.PLAUSIBLE_COVER))
-        is_heavy = sigmoid(self.weight - const.PLAUSIBLE_WEIGHT) * (self.weight > const.STRANGER)
-        return np.asarray(holds * is_heavy * self.plausibility)
+        return len(self.at) > _LOCAL_LABELS
 
 
 class Prediction(NamedTuple):
-    """What a model makes of the candidates. The probability of a labelled pair is 0 or 1."""
+    """What a model makes of each candidate. The probability of a labelled pair is 0 or 1."""
 
-    weighed: Weighed
+    score: Array  # The weighted mean similarity; NaN if no field has a value on both sides.
+    is_equal: Array  # Whether the two records are equal in every field.
     probability: Array
-    leaders: Leaders
-    before_labels: Array | None = None  # The probability without any label, for fitted tables that have some.
+    label_free: Array  # The probability before any label.
+    unruled: Array  # The network's own, before the rules and any correction.
+    terms: Array  # A row for each pair, with the numbers on which answers can put a price.
 
-    @property
-    def label_free(self) -> Array:
-        """The probability of each pair before any label."""
-        return self.probability if self.before_labels is None else self.before_labels
+    def take(self, at: Array) -> "Prediction":
+        """Keep some of the pairs."""
+        return Prediction(*(values[at] for values in self))
 
 
 class Contributions(NamedTuple):
@@ -107,7 +77,7 @@ class Model(Protocol):
 
     @property
     def relationship(self) -> Exclusive:
-        """The stated or inferred relationship that shapes the probabilities."""
+        """The relationship that the user stated, or else that the links keep."""
 
     @property
     def cutoff(self) -> float:
@@ -134,9 +104,6 @@ class Model(Protocol):
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
         """Judge each pair."""
 
-    def correctable(self, evidence: Evidence, prediction: Prediction, at: Array) -> dict[str, Array]:
-        """Return the terms on which labels can put a price, for the pairs at some sorted places."""
-
     def extended(
         self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array
     ) -> tuple[Evidence, Prediction]:
@@ -147,3 +114,14 @@ class Model(Protocol):
 
     def saved(self) -> Json:
         """Return the form that `restore` reads."""
+
+
+def logistic(log_odds: Array) -> Array:
+    """Turn log odds into probabilities."""
+    return np.asarray(sigmoid(np, log_odds))
+
+
+def logit(probability: Array) -> Array:
+    """Turn probabilities, which are kept to six decimals, into finite log odds."""
+    probability = np.clip(probability, 1e-6, 1 - 1e-6)
+    return np.asarray(np.log(probability / (1 - probability)))

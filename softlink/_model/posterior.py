@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._compare.rivals import sigmoid
 from .._core.arrays import Array
-from . import constants as const
+from .interface import logistic
 
+WRONG_ANSWERS = 0.04  # The share of answers that are taken to be slips.
+_FURTHEST_MOVE = 3.0  # No pair's log odds move by this much more than the most surprising label's had to.
+_MINOR_PUSH = 0.2  # An answer with a smaller share of the labels' surprise needs no controls.
+_CONTROL_REACH = 3.0  # A control is at most this much surer, in log odds, than the labels that it checks.
+_SURPRISE_PER_CONTROL = 4.0  # Each control but the first vouches for about so many corrected mistakes.
 _MOST_STEPS, _LONGEST_STEP, _TOLERANCE = 100, 0.5, 1e-5
 
 
@@ -32,7 +36,7 @@ class Examples(NamedTuple):
     def limits(self) -> list[float]:
         """Return how far the examples can move any log odds down, and how far up."""
         down, up = self.log_odds[~self.match].max(initial=0), -self.log_odds[self.match].min(initial=0)
-        return [round(sign * float(move + const.FURTHEST_MOVE), 4) for sign, move in ((-1, down), (1, up))]
+        return [round(sign * float(move + _FURTHEST_MOVE), 4) for sign, move in ((-1, down), (1, up))]
 
 
 class Posterior(NamedTuple):
@@ -60,7 +64,7 @@ class Posterior(NamedTuple):
 def predictive(log_odds: Array, variance: Array) -> tuple[Array, Array]:
     """Return the chance of a yes where the log odds are in doubt, and how much the answer tells (MacKay, 1992)."""
     moderation = 1 / (1 + np.pi * variance / 8)
-    chance = sigmoid(log_odds * np.sqrt(moderation))
+    chance = logistic(log_odds * np.sqrt(moderation))
     return chance, np.asarray(moderation * chance * (1 - chance))
 
 
@@ -85,7 +89,7 @@ def _fit(examples: Examples) -> Posterior:
 
 def _chance_of_being_right(expected: Array) -> Array:
     """Apply Bayes' rule to answers, given how `expected` each is. One that nothing bears out may be a slip."""
-    right, wrong = (1 - const.WRONG_ANSWERS) * expected, const.WRONG_ANSWERS * (1 - expected)
+    right, wrong = (1 - WRONG_ANSWERS) * expected, WRONG_ANSWERS * (1 - expected)
     return np.asarray(right / (right + wrong))
 
 
@@ -97,10 +101,10 @@ def _trust(examples: Examples) -> float:
     have the other answer, and were judged right.
     """
     log_odds, match = examples.log_odds, examples.match
-    surprise, trust = examples.weight * np.abs(match - sigmoid(log_odds)), 1.0
+    surprise, trust = examples.weight * np.abs(match - logistic(log_odds)), 1.0
     for has_answer, sign in ((match, 1), (~match, -1)):
-        if (push := surprise[has_answer].sum()) > const.MINOR_PUSH * surprise.sum():
+        if (push := surprise[has_answer].sum()) > _MINOR_PUSH * surprise.sum():
             centre = surprise[has_answer] @ log_odds[has_answer] / push
-            is_control = ~has_answer & examples.was_right & (sign * (centre - log_odds) < const.CONTROL_REACH)
-            trust = min(trust, const.SURPRISE_PER_CONTROL * max(examples.weight[is_control].sum() - 1, 0) / push)
+            is_control = ~has_answer & examples.was_right & (sign * (centre - log_odds) < _CONTROL_REACH)
+            trust = min(trust, _SURPRISE_PER_CONTROL * max(examples.weight[is_control].sum() - 1, 0) / push)
     return float(trust)

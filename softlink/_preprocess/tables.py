@@ -1,6 +1,6 @@
 """The whole stage: from the cells of one table or two to their distinct records, weighted alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -200,12 +200,11 @@ def preprocess(
     work: Work,
     labelled: Pairs = NO_PAIRS,
     plan: Plan | None = None,
-    noisy: Sequence[int] = (),
     steady: Mapping[int, Field] | None = None,
     mode: Mode = Mode.FITTED,
 ) -> Tables:
     """Turn the cells of one table or two into distinct records, with their tokens, blocking keys and frequencies."""
-    return tokenise(readings, spec, work, labelled, plan, noisy, steady).weighted(work, mode)
+    return tokenise(readings, spec, work, labelled, plan, steady).weighted(work, mode)
 
 
 def tokenise(
@@ -214,18 +213,17 @@ def tokenise(
     work: Work,
     labelled: Pairs = NO_PAIRS,
     plan: Plan | None = None,
-    noisy: Sequence[int] = (),
     steady: Mapping[int, Field] | None = None,
 ) -> Unweighted:
     """Do all of `preprocess` but the weighting.
 
-    Without a `plan` a new one is made, which leaves out the `noisy` fields, and allows for the `steady` differences
-    in others. The rows of `labelled` pairs are not merged with their copies.
+    Without a `plan` a new one is made, which allows for the `steady` differences in some fields. The rows of
+    `labelled` pairs are not merged with their copies.
     """
     is_new = plan is None
     if plan is None:
         plan, readings = make_plan(spec, readings)
-        plan = plan.with_kinds(steady or {}).with_idle([*idle_fields(plan.fields, readings), *noisy])
+        plan = plan.with_kinds(steady or {}).with_idle(idle_fields(plan.fields, readings))
     values = [read_values(reading, plan, side) for side, reading in enumerate(readings)]
     if is_new:
         plan = with_sentinel_values(plan, values)

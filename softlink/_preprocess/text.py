@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Array, group_by, joined, owners, ranges, run_heads, starts_of
+from .._core.arrays import Array, group_by, joined, owners, ranges, starts_of
 from .._core.cells import Column
 from .._core.grams import Letters, text_hashes
 from .._core.kernel import kernel
@@ -103,13 +103,6 @@ class RecordText:
         return np.diff(self.starts).astype(np.int32)
 
     @cached_property
-    def leads(self) -> Array:
-        """Mark the entries of `ids` that open their field."""
-        leads = run_heads(self.fields[self.ids])
-        leads[self.starts[:-1][self.lengths > 0]] = True
-        return leads
-
-    @cached_property
     def outlines(self) -> Array:
         """The `OUTLINE` of each word."""
         outlines = np.zeros(len(self.hashes), OUTLINE)
@@ -168,7 +161,8 @@ class Rarity(NamedTuple):
     """How common a table's words and values are in the fitted tables."""
 
     words: Array  # From near 0, for a word in every record, to 1, for one that singles out a record.
-    elsewhere: Array  # Whether the word occurs among the records that this one is compared with.
+    holders: Array  # The number of records with each word.
+    elsewhere: Array  # And of those among the records that this one is compared with.
     values: list[Array]  # For each field, the share of records with each record's value.
 
 
@@ -201,6 +195,7 @@ def rarity_of(
     ]
     return Rarity(
         words=np.maximum(rarity, _LEAST_RARITY).astype(np.float32),
-        elsewhere=counts > 1 if others is None else others.lookup(text.hashes) > 0,
+        holders=counts.astype(np.float32),
+        elsewhere=(counts - 1 if others is None else others.lookup(text.hashes)).astype(np.float32),
         values=[share.astype(np.float32) for share in shares],
     )

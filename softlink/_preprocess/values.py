@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
@@ -11,14 +12,15 @@ from .._core.arrays import Array
 from .._core.bags import Bags, Frequencies
 from .._core.cells import SEPARATOR, Column
 from .._core.grams import text_hashes
+from .._core.pairs import Pairs
 from .._core.work import Work
-from ..fields._field import SCORE
 from ..fields._fitted import Aliased, FittedField
 from ..fields._measures import CanonicalWords
 from ..fields._words import Words
 from ..measures._measure import Encoded
 
 Item = TypeVar("Item")
+_OPENING = 64
 
 
 def by_field(widths: Iterable[int], by_column: list[Item]) -> list[list[Item]]:
@@ -73,11 +75,12 @@ class Values:
         encoded = {name: measures[name]._encode(bags, counts[name], work) for name, bags in tokens.bags.items()}
         return cls(Column(tokens.codes, tokens.values), tokens.words, fitted.aliased(tokens.words.vocabulary), encoded)
 
-    def similarities(
-        self, other: "Values", fitted: FittedField, i: Array, j: Array, work: Work
-    ) -> tuple[Array, list[Array]]:
-        """Compare records `i` with the other's `j`: by the field's score, and by each of `fitted.measures`."""
-        a, b = self.column.codes[i], other.column.codes[j]
-        measures = fitted.all_measures.items()
-        found = {name: one._score(self.encoded[name], other.encoded[name], a, b, work) for name, one in measures}
-        return found[SCORE], [found[name] for name in fitted.measures]
+    @cached_property
+    def openings(self) -> Array:
+        """The first letters of each value, which are all that is compared letter by letter."""
+        return np.array([value[:_OPENING] for value in self.column.values], object)
+
+    def similarity(self, other: "Values", fitted: FittedField, measure: str, pairs: Pairs, work: Work) -> Array:
+        """Compare records with the other's by one of the field's measures; NaN where a value is missing."""
+        a, b = self.column.codes[pairs[0]], other.column.codes[pairs[1]]
+        return fitted.all_measures[measure]._score(self.encoded[measure], other.encoded[measure], a, b, work)

@@ -16,8 +16,7 @@ import pandas as pd
 
 from .._cluster import Decisions, Linkage, decisions
 from .._core.arrays import Array
-from .._model import Correction, Examples, Features, Labels, Posterior, logit, predictive, sigmoid
-from .._model import constants as const
+from .._model import WRONG_ANSWERS, Correction, Examples, Features, Labels, Posterior, logistic, logit, predictive
 from .questions import both_ends, doubtful, settled
 
 _POOL = 5000  # Questions are chosen among so many decisions, which stand for the rest.
@@ -39,7 +38,7 @@ class Pool(NamedTuple):
 
 
 class Question(NamedTuple):
-    """A candidate to ask about, and how many pairs of rows its answer is expected to put right."""
+    """A candidate to ask about, and how many more pairs of rows its answer is expected to put right than wrong."""
 
     at: int
     gain: float
@@ -63,7 +62,7 @@ class Learner:
         found, scored = decisions(linkage), linkage.scored
         chosen, stands_for = _sample(linkage, found)
         at = found.typical[chosen]
-        probability, terms = found.probability[at], _terms(linkage, at)
+        probability, terms = found.probability[at], linkage.prediction.terms[at]
         features = Features.of(terms, stands_for * probability * (1 - probability), scored.gives_clusters)
         pool = Pool(at, found.pairs[chosen], stands_for, logit(probability), features.matrix(terms))
         examples = _examples(linkage, found, features, scored.labels, scored.labelled.asked)
@@ -96,7 +95,7 @@ class Learner:
     def accepted(self) -> float:
         """Estimate how many of the decisions are a yes, given the answers so far."""
         pool, deciding = self.pool, self.decisions.deciding
-        is_yes = sigmoid(pool.log_odds + pool.features @ self.posterior.mean) >= self.linkage.scored.cutoff
+        is_yes = logistic(pool.log_odds + pool.features @ self.posterior.mean) >= self.linkage.scored.cutoff
         is_asked = np.isin(deciding[pool.at], deciding[self.labels.at])
         return float(pool.stands_for @ (is_yes & ~is_asked) + self.labels.match.sum())
 
@@ -106,7 +105,7 @@ class Learner:
 
     def _true_pairs(self) -> float:
         pool = self.pool
-        chances = sigmoid(pool.log_odds + pool.features @ self.posterior.mean)
+        chances = logistic(pool.log_odds + pool.features @ self.posterior.mean)
         return max(float((pool.pairs * pool.stands_for) @ chances), 1)
 
     def best(self, count: int) -> Array:
@@ -129,12 +128,15 @@ class Learner:
         for turn in range(is_open.sum()):
             # Those answers are unknown, so each question of a batch supposes another likely value of the constant.
             log_odds = expected + spread * NormalDist().inv_cdf((0.5 + turn * _GOLDEN_RATIO) % 1)
-            mistakes, risk = (pool.pairs * costs for costs in _own_costs(sigmoid(log_odds), cutoff))
+            mistakes, risk = (pool.pairs * costs for costs in _own_costs(logistic(log_odds), cutoff))
             taught = _teaching(pool.features, posterior, log_odds, cutoff, is_live * pool.pairs * pool.stands_for)
             among = next(mask for mask in (is_live & is_fresh, is_live, is_open) if mask.any())
-            value = np.where(among, _OWN_SHARE * mistakes + taught - risk, -np.inf)
+            gain = np.where(among, mistakes + taught - risk, -np.inf)
+            value = gain - (1 - _OWN_SHARE) * mistakes
+            if value.max() <= 0:  # Little is left to teach, so settle the costliest decision and not the safest.
+                value = gain
             best = int(np.argmax(value.astype(np.float32)))  # Rounding errors must not break ties.
-            yield Question(int(pool.at[best]), float(is_live[best] * (mistakes[best] + taught[best])))
+            yield Question(int(pool.at[best]), float(is_live[best] * max(gain[best], 0)))
             is_open[best] = is_live[best] = False
             is_fresh &= ~np.isin(ends, ends[best]).any(axis=1)
             posterior = posterior.after_asking(pool.features[best], log_odds[best])
@@ -156,7 +158,7 @@ def _own_costs(chance: Array, cutoff: float) -> tuple[Array, Array]:
     """Return the expected cost of deciding a pair without an answer, and that of obeying one that may be wrong."""
     if_apart, if_joined = chance * (1 - cutoff), (1 - chance) * cutoff
     # A label is obeyed even if it is wrong, so a question on a sure and large merge is a risk.
-    return np.minimum(if_apart, if_joined), const.WRONG_ANSWERS * np.abs(if_apart - if_joined)
+    return np.minimum(if_apart, if_joined), WRONG_ANSWERS * np.abs(if_apart - if_joined)
 
 
 def _teaching(features: Array, posterior: Posterior, log_odds: Array, cutoff: float, stakes: Array) -> Array:
@@ -185,14 +187,8 @@ def _sample(linkage: Linkage, found: Decisions) -> tuple[Array, Array]:
     return order[:_POOL], np.maximum(threshold / weight[order[:_POOL]], 1)
 
 
-def _terms(linkage: Linkage, at: Array) -> dict[str, Array]:
-    places, back = np.unique(at, return_inverse=True)
-    terms = linkage.model.correctable(linkage.evidence, linkage.prediction, places)
-    return {name: values[back] for name, values in terms.items()}
-
-
 def _examples(linkage: Linkage, found: Decisions, features: Features, labels: Labels, asked: Array) -> Examples:
-    matrix = features.matrix(_terms(linkage, labels.at))
+    matrix = features.matrix(linkage.prediction.terms[labels.at])
     chances = np.array([found.probability[labels.at], linkage.prediction.label_free[labels.at]])
     was_right = ((chances >= linkage.model.cutoff) == labels.match).all(axis=0)
     return Examples(matrix, logit(chances[0]), labels.match, was_right, asked, _weights(linkage, labels, asked))

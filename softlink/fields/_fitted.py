@@ -34,7 +34,7 @@ class FittedField:
     chosen: Measure | None  # The user's measure.
     weight: float | None
     in_text: bool
-    is_idle: bool = False  # Whether it is empty, constant, a copy of another field, or noise.
+    is_idle: bool = False  # Whether it is empty, constant, or a copy of another field.
     in_utc: bool = False
     finds_placeholders: bool = False
     real: frozenset[str] = frozenset()  # Texts such as "NA" that are values here.

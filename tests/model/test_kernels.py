@@ -1,6 +1,4 @@
-"""The model's kernels against their plain twins."""
-
-import math
+"""The kernels of the features and of the network, against their plain twins."""
 
 import numpy as np
 import pytest
@@ -8,138 +6,115 @@ from samples import frame, messy
 
 from softlink._api.driver import Inputs, evidence_for_fitting
 from softlink._api.options import parse
-from softlink._compare.comparison import compare
-from softlink._compare.rivals import Graph, steepest_drops
-from softlink._compare.token_alignment import FULL_LIKENESS, OUTCOME_BITS, Outcome
-from softlink._model.token_errors import TokenErrorRates, word_sums
+from softlink._compare import highest
+from softlink._compare.token_alignment import OUTCOME_BITS, PART, AliasIndex, AlignmentSide, Outcome, align_tokens
+from softlink._compare.word_features import WordKind, WordTally
+from softlink._core.work import Work
+from softlink._model.backend import NumpyBackend, shipped_weights
+from softlink._model.graph import common_neighbours
 from softlink.fields import Role
 
 SEEDS = range(5)
-GIVEN = np.array([True, False])
 
 
 def random_graph(seed):
     rng = np.random.default_rng(seed)
-    i, j = np.nonzero(np.tril(rng.random((12, 12)) < 0.4, -1))
-    return Graph((i.astype(np.int32), j.astype(np.int32)), 12, ()), rng.integers(-4, 5, len(i)).astype(np.float32)
+    ends = np.array(np.nonzero(np.tril(rng.random((12, 12)) < 0.4, -1)), np.int32)
+    return ends, rng.integers(5, size=ends.shape[1]) / 4
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_highest_values_and_their_steepest_drops(seed):
-    graph, values = random_graph(seed)
-    own = (values[(graph.ends[0] == node) | (graph.ends[1] == node)] for node in range(graph.nodes))
-    highest = [sorted([*row, *[-9] * 4], reverse=True)[:4] for row in own]
-    assert graph.highest(values, 4, -9).tolist() == highest
-    drops = [
-        max((a - b for a, b in zip(highest[node], highest[node][1:], strict=False) if a <= value), default=0)
-        for node, value in zip(graph.ends[0], values, strict=True)
-    ]
-    assert steepest_drops(graph.highest(values, 4, -9), graph.ends[0], values).tolist() == drops
+def test_highest_values(seed):
+    ends, values = random_graph(seed)
+    own = (values[(ends == record).any(axis=0)] for record in range(12))
+    assert highest(ends, values, 12, 4).tolist() == [sorted([*row, *[-1] * 4], reverse=True)[:4] for row in own]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_common_neighbours(seed):
-    graph, values = random_graph(seed)
-    matrix = np.zeros((graph.nodes, graph.nodes))
-    matrix[graph.ends] = matrix[graph.ends[::-1]] = values
-    assert graph.common_neighbours(values)(slice(None)).tolist() == (matrix @ matrix)[graph.ends].tolist()
+    (i, j), values = random_graph(seed)
+    matrix = np.zeros((12, 12))
+    matrix[i, j] = matrix[j, i] = values
+    assert common_neighbours(np.array([i, j]), True, values).tolist() == (matrix @ matrix)[i, j].tolist()
 
 
-def left_words(seed):
-    """Return the left words of some candidates: typos, short forms, markers, letters, fillers and gaps."""
+@pytest.mark.parametrize("seed", SEEDS)
+def test_sums_by_group(seed):
+    rng = np.random.default_rng(seed)
+    values, groups = rng.integers(9, size=(30, 4)).astype(np.float32), rng.integers(6, size=30)
+    expected = [values[groups == group].sum(axis=0).tolist() for group in range(7)]
+    assert NumpyBackend({}, Work()).sum_by(values, groups, 7).tolist() == expected
+
+
+def test_a_layer_gives_a_row_the_same_bits_in_any_batch():
+    net = NumpyBackend(shipped_weights(), Work())
+    inputs = np.random.default_rng(0).random((500, len(net.weights["read"]) - 1), np.float32)
+    together = net.layer("read", 0, inputs)
+    assert all(np.array_equal(net.layer("read", 0, inputs[at : at + 1])[0], together[at]) for at in range(0, 500, 7))
+    assert together == pytest.approx(inputs @ net.weights["read"][:-1] + net.weights["read"][-1], abs=0.05)
+
+
+def aligned_words(seed):
+    """Return the left words of some candidates: typos, short forms, parts, markers, letters, fillers and gaps."""
     rng, (left, right, _) = np.random.default_rng(seed), messy(12, seed)
     for table in (left, right):
-        table["name"] += rng.choice([" II", " 2041", " 2047", " K", " the", " Intl", " International"], len(table))
+        endings = [" II", " 2041", " 2047", " K", " the", " North", " Intl", " International", " National"]
+        table["name"] += rng.choice(endings, len(table))
         table["town"] = frame(*table["town"].where(rng.random(len(table)) < 0.7))["name"]
-    options = parse(["name", "town"], {"candidates": "all"})
-    evidence = evidence_for_fitting(options, Inputs(left, right))
-    return compare(evidence.tables, evidence.i, evidence.j, evidence.work).first.words[0]
+    evidence = evidence_for_fitting(parse(["name", "town"], {"candidates": "all"}), Inputs(left, right))
+    mine, theirs = evidence.tables.left.records, evidence.tables.right.records
+    sides = (
+        AlignmentSide.of(mine.text.with_qualifiers(mine.text.keys[::9]), evidence.i),
+        AlignmentSide.of(theirs.text, evidence.j),
+    )
+    return sides[0], align_tokens(*sides, AliasIndex.of(mine, theirs, evidence.tables.plan), False)[0], mine.rarity
 
 
-def met_words(words, pair):
-    """Yield the id, the place at the head or not, the outcome and the likeness of each word of a pair."""
-    text, record = words.side.text, words.side.records[pair]
-    for x, at in enumerate(range(*text.starts[record : record + 2]), words.side.firsts[pair]):
-        likeness, outcome = divmod(int(words.alignments[x]), 2**OUTCOME_BITS)
-        yield text.ids[at], int(text.leads[at]), Outcome(outcome), likeness / FULL_LIKENESS
+def plain_kind(word, role, qualifies):
+    if qualifies and word.isalpha():
+        return WordKind.QUALIFIER
+    if role == Role.MARKER:
+        return WordKind.ALTERNATIVE if word.isalpha() else WordKind.CODE if len(word) > 3 else WordKind.NUMBER
+    return WordKind.FILLER if role == Role.FILLER else WordKind.LETTER if len(word) == 1 else WordKind.PLAIN
 
 
-def plain_sums(words, pair, rates, stress, is_read):
-    text, rarities = words.side.text, words.rarity.words
-    sums = dict.fromkeys(word_sums(words, rates, stress, GIVEN, is_read)[0]._fields, 0.0)
-    for word, lead, outcome, likeness in met_words(words, pair):
-        rate_of, role, field = rates.rates[word, lead], text.roles[word], text.fields[word]
-        if not is_read[field]:
+def plain_tally(text, rarity, words, alignments):
+    """Sum up the words of one field of one pair."""
+    counts, sums, peaks = np.zeros((5, 7)), np.zeros((5, 4)), np.zeros((5, 4))
+    likenesses, outcomes, parts, mistyped, initials = [], [], 0, 0, 0
+    for at, alignment in zip(words, alignments.tolist(), strict=True):
+        word = "".join(map(chr, text.letters[text.letter_starts[at] : text.letter_starts[at + 1]]))
+        (likeness, outcome), kind = (
+            divmod(alignment, 2**OUTCOME_BITS),
+            plain_kind(word, text.roles[at], text.qualifies[at]),
+        )
+        likeness, weight = 1 if outcome == Outcome.KEPT else likeness / 32, np.floor(rarity.words[at] * 256) / 256
+        counts[outcome, kind] += 1
+        if kind is WordKind.FILLER:
+            sums[outcome] += weight / 8, weight / 8 * likeness, len(word), 0
             continue
-        stays, is_lost, is_marker = 1 - rate_of[Outcome.LOST], outcome is Outcome.LOST, role == Role.MARKER
-        weight = rarities[word] * stays
-        sums["lost_fillers" if is_lost and role == Role.FILLER else "changes"] += outcome is not Outcome.KEPT
-        if outcome is Outcome.ABSENT:
-            sums["absent"] += weight
-            continue
-        is_close = likeness > 0.55 and not is_marker
-        pardon, cost = min(1, 1.5 * rate_of[outcome] / stays), -math.log(rate_of[outcome])
-        if outcome is Outcome.MISTYPED:
-            likeness = likeness * min(1, 8 * pardon) if is_marker else likeness * (1 + (1 - likeness) * pardon)
-        if outcome is Outcome.SHORTENED:
-            likeness += (1 - likeness) * pardon
-        differs = outcome in (Outcome.LOST, Outcome.MISTYPED)
-        is_letter = role == Role.WORD and np.diff(text.letter_starts)[word] == 1 and is_lost and not lead
-        is_serial = is_marker and differs and np.diff(text.letter_starts)[word] <= 2
-        is_lead = lead and is_lost and not is_marker
-        is_given = is_lead and GIVEN[field] and role == Role.WORD
-        added = {
-            "weight": weight,
-            "met": weight * likeness,
-            "rarity": rarities[word] * likeness,
-            "shortened": weight * (outcome is Outcome.SHORTENED),
-            "explained": weight * (not differs or is_close),
-            "marker_weight": weight * (is_marker or is_letter or is_given),
-            "marker_met": weight * likeness * is_marker,
-            "marker_cost": cost * stress[field] * (is_marker and differs),
-            "serial_cost": cost * stress[field] * is_serial,
-        }
-        highest = {
-            "worst_cost": cost * differs,
-            "lead_cost": cost * is_lead,
-            "lost_serial": min(stress[field], 1) * is_serial,
-            "lost_sign": min(stress[field], 1) * is_letter + min(2 - 4 * rate_of[outcome], 1) * is_given,
-            "rarest_marker": rarities[word] * (is_marker and outcome is Outcome.KEPT),
-        }
-        sums |= {name: sums[name] + value for name, value in added.items()}
-        sums |= {name: max(sums[name], value) for name, value in highest.items()}
-    return sums
+        sums[outcome] += weight, weight * likeness, len(word), weight * (rarity.elsewhere[at] > 0)
+        peaks[outcome] = np.maximum(peaks[outcome], [weight, rarity.holders[at], rarity.elsewhere[at], 1 - likeness])
+        likenesses.append(likeness)
+        outcomes.append("-" if outcome == Outcome.LOST else "x")
+        parts += alignment == PART
+        mistyped |= int(text.outlines["alphabet"][at]) * (outcome == Outcome.MISTYPED)
+        initials |= (outcome != Outcome.KEPT) << ord(word[0]) % 64
+    places = [*(likenesses[:1] or [0]), *(likenesses[-1:] or [0]), parts, "".join(outcomes).count("-x")]
+    return counts.tolist(), sums.tolist(), peaks.tolist(), places, [mistyped, initials]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("is_read", [np.array([True, True]), np.array([True, False])], ids=["all", "name"])
-def test_word_sums(seed, is_read):
-    words, stress = left_words(seed), np.array([0.7, 2.0])
-    rates = TokenErrorRates.none(2).outlook(words.side.text, words.rarity)
-    sums, clashes = word_sums(words, rates, stress, GIVEN, is_read)
-    for pair in range(len(clashes)):
-        plain = plain_sums(words, pair, rates, stress, is_read)
-        assert {name: values[pair] for name, values in sums._asdict().items()} == pytest.approx(plain, abs=1e-4)
-        assert bool(clashes[pair]) == (plain["marker_cost"] > 0)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_the_outlook_of_one_record_is_part_of_that_of_all(seed):
-    (side, rarity, _), rates = left_words(seed), TokenErrorRates.none(2)
-    text, record = side.text, np.argmax(side.text.lengths)
-    own = text.ids[text.starts[record] : text.starts[record + 1]]
-    few, whole = rates.outlook(text, rarity, np.array([record])), rates.outlook(text, rarity)
-    assert np.count_nonzero(few.rates.any(axis=(1, 2))) == len(own) < len(text.hashes)
-    for part, of_all in zip(few, whole, strict=True):
-        assert np.array_equal(part[own], of_all[own])
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_counted_outcomes(seed):
-    words = left_words(seed)
-    beliefs = np.random.default_rng(seed).random(len(words.side.records))
-    plain = np.zeros((len(words.side.text.hashes), len(Outcome)))
-    for pair, belief in enumerate(beliefs):
-        for word, _, outcome, _ in met_words(words, pair):
-            plain[word, outcome] += belief
-    assert TokenErrorRates.seen([words], [beliefs]).words == pytest.approx(plain[plain.any(axis=1), : Outcome.ABSENT])
+def test_the_tally_of_words(seed):
+    side, alignments, rarity = aligned_words(seed)
+    text, tally = side.text, WordTally.of(side, alignments, rarity)
+    assert tally.counts.any(axis=(1, 2)).all()
+    for pair, record in enumerate(side.records):
+        words, own = (
+            text.ids[slice(*text.starts[record : record + 2])],
+            alignments[slice(*side.firsts[pair : pair + 2])],
+        )
+        for field in (0, 1):
+            is_in = text.fields[words] == field
+            found = tuple(values[..., 2 * pair + field].tolist() for values in tally)
+            assert found == plain_tally(text, rarity, words[is_in], own[is_in])

@@ -1,0 +1,208 @@
+"""The built-in model: the network, and what it has made of the fitted tables."""
+
+from dataclasses import asdict, dataclass, field, replace
+
+import numpy as np
+
+from .._compare import Evidence, FeatureReader, chance_agreement
+from .._core.arrays import Array
+from .._core.pairs import Exclusive, LabelledPairs
+from . import network
+from .backend import NumpyBackend, Weights, checksum, shipped_weights
+from .correction import Correction, terms_of
+from .doubt import doubt_of
+from .forward import column_summaries, encoded, in_context
+from .graph import among, between_clusters, graph_of, nearest_between_entities, with_labels
+from .interface import ANSWERS, CUTOFF, RIVALS, START, TABLE, Contributions, Json, Labels, Prediction, logistic, logit
+from .network import Graph
+from .reasons import own_log_odds, surroundings
+from .rules import are_equal, relationship_of, with_rules, within_bounds
+from .scores import field_weights, weighted_mean
+
+_HOPEFUL = 0.05  # A second search keeps no less likely pair with a lone record.
+_ARRAYS = ("chance", "columns", "sides", "field_weights")
+
+
+@dataclass(frozen=True)
+class NetworkModel:
+    """A `Model` whose probabilities are the network's."""
+
+    chance: Array  # How alike random pairs are in each field.
+    columns: Array  # The network's summary of each field. Zeros say that it has none.
+    sides: Array  # Its summary of each side, in each round.
+    field_weights: Array
+    one_table: bool  # Whether it was fitted on one.
+    stated: Exclusive | None = None  # The relationship that the user asked for.
+    relationship: Exclusive = (False, False)
+    correction: Correction = field(default_factory=Correction)
+    doubt: str | None = None
+    weights: Weights = field(default_factory=shipped_weights)
+
+    @property
+    def cutoff(self) -> float:
+        return CUTOFF
+
+    @property
+    def gain(self) -> float | None:
+        return self.correction.gain
+
+    @property
+    def neighbours(self) -> int:
+        return self.correction.neighbours
+
+    def adapted(self, evidence: Evidence, labels: Labels, stated: Exclusive | None) -> "NetworkModel":
+        if not self.one_table:
+            return self
+        # How a table's own rows differ from each other says little of how rows from elsewhere do.
+        if not evidence.is_lookup:
+            return fit(evidence, labels, stated, self.weights)[0]
+        unseen = np.zeros_like(self.columns), np.zeros_like(self.sides)
+        relationship = stated is None or stated[0], False
+        return NetworkModel(self.chance, *unseen, self.field_weights, False, stated, relationship, weights=self.weights)
+
+    def score(self, evidence: Evidence) -> Array:
+        return weighted_mean(evidence.similarities(), self.field_weights)
+
+    def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
+        reader, graph = FeatureReader.of(evidence, self.chance), graph_of(evidence, self.stated)
+        judged = _judged(NumpyBackend(self.weights, evidence.work), reader, graph, labels, self.columns, self.sides)
+        return self._corrected(evidence, labels, judged.under_rules(reader, labels, self))
+
+    def taught(
+        self, correction: Correction, evidence: Evidence, labels: Labels, fitted: Prediction
+    ) -> tuple["NetworkModel", Prediction]:
+        """Return the model with a correction, and what then becomes of the prediction that fitting gave."""
+        # Answers may show that rows have several partners.
+        model = replace(self, correction=correction, relationship=self.stated or (False, False))
+        unshared = model._corrected(evidence, labels, fitted).probability
+        model = replace(model, relationship=relationship_of(evidence, unshared, self.stated))
+        prediction = model._corrected(evidence, labels, fitted)
+        return model._concluded(evidence, prediction), prediction
+
+    def extended(
+        self, evidence: Evidence, labelled: LabelledPairs, prediction: Prediction, found: Evidence, clusters: Array
+    ) -> tuple[Evidence, Prediction]:
+        typical, graph, of_pair = between_clusters(found, clusters)
+        reader, net = FeatureReader.of(typical, self.chance), NumpyBackend(self.weights, found.work)
+        judged = _judged(net, reader, graph, Labels.none(), column_summaries(net, reader, graph), None)
+        new = self._corrected(typical, Labels.none(), judged.under_rules(reader, Labels.none(), self))
+        # A cluster is known by the good pairs that lead out of its parts. Those to lone strangers would dilute them.
+        is_of_two_clusters = (np.bincount(clusters)[graph.ends] > 1).all(axis=0)
+        is_hopeful = np.maximum(new.probability, new.label_free) >= _HOPEFUL
+        kept = np.flatnonzero((is_of_two_clusters | is_hopeful)[of_pair])
+        found = found.take(kept)
+        new = new.take(of_pair[kept])._replace(score=self.score(found))
+        evidence, at = evidence.joined(found)
+        return evidence, Prediction(*map(np.concatenate, zip(prediction, new, strict=True))).take(at)
+
+    def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
+        net, pair = NumpyBackend(self.weights, evidence.work.quiet()), np.array([at])
+        evidence = replace(evidence, work=net.work)
+        start, fields = own_log_odds(net, evidence.take(pair), self.chance, self.columns)
+        graph = with_labels(graph_of(evidence, self.stated), evidence, labels)
+        near = surroundings(graph, at)
+        states = encoded(net, FeatureReader.of(evidence.take(near), self.chance), self.columns).states
+        with_table, without_table = (
+            float(in_context(net, states.copy(), among(graph, near), sides)[0][np.searchsorted(near, at), 0])
+            for sides in (self.sides, np.zeros_like(self.sides))
+        )
+        [taught] = self.correction.added(prediction.terms[pair], evidence.one_table, net.work).tolist()
+        bounded = within_bounds(evidence.take(pair), *logistic(np.array([[with_table], [start + fields.sum()]])))
+        room = float(logit(bounded)[0]) - with_table
+        # What the other rules have changed goes to the fields if the rows are equal, and else to the rivals.
+        ruled = float(logit(prediction.probability[at])) - taught - room - with_table
+        rivals = without_table - start - fields.sum()
+        if ruled > 0 and prediction.is_equal[at]:
+            fields, ruled = fields + ruled * self.field_weights, 0
+        groups = {RIVALS: float(rivals + ruled), TABLE: with_table - without_table + room, START: start}
+        return Contributions(fields.tolist(), groups | ({ANSWERS: taught} if taught else {}))
+
+    def saved(self) -> Json:
+        return {
+            "weights": checksum(self.weights),
+            **{name: getattr(self, name).tolist() for name in _ARRAYS},
+            **{name: getattr(self, name) for name in ("one_table", "stated", "relationship", "doubt")},
+            "correction": asdict(self.correction),
+        }
+
+    def _corrected(self, evidence: Evidence, labels: Labels, prediction: Prediction) -> Prediction:
+        if not self.correction.coefficients:
+            return prediction
+        added = self.correction.added(prediction.terms, evidence.one_table, evidence.work)
+        probability = logistic(logit(prediction.unruled) + added)
+        return prediction._replace(probability=with_rules(evidence, prediction, probability, labels, self.relationship))
+
+    def _concluded(self, evidence: Evidence, prediction: Prediction) -> "NetworkModel":
+        """Read any doubt from the probabilities."""
+        doubt = doubt_of(evidence, prediction, self.field_weights, self.stated, self.gain)
+        return replace(self, doubt=doubt)
+
+
+@dataclass(frozen=True)
+class _Judged:
+    """What the network says of some pairs, without the labels and with them."""
+
+    label_free: Array
+    probability: Array
+    terms: Array
+    sides: Array
+
+    def under_rules(self, reader: FeatureReader, labels: Labels, model: NetworkModel) -> Prediction:
+        evidence, score = reader.evidence, weighted_mean(reader.similarities, model.field_weights)
+        pairs = Prediction(score, are_equal(reader), self.probability, self.label_free, self.probability, self.terms)
+        probability = label_free = with_rules(evidence, pairs, self.probability, labels, model.relationship)
+        if len(labels.at):
+            label_free = with_rules(evidence, pairs, self.label_free, Labels.none(), model.relationship)
+        return pairs._replace(probability=probability, label_free=label_free)
+
+
+def _judged(
+    net: NumpyBackend, reader: FeatureReader, graph: Graph, labels: Labels, columns: Array, sides: Array | None
+) -> _Judged:
+    """Labels play no part in the summaries or the terms. Each would then predict itself, and have less to teach."""
+    evidence, (own, differences) = reader.evidence, encoded(net, reader, columns)
+    unlabelled, by_itself = with_labels(graph, evidence, Labels.none()), logistic(own[:, 0].astype(float))
+    states, sides = in_context(net, own.copy() if len(labels.at) else own, unlabelled, sides)
+    probability = label_free = logistic(states[:, 0].astype(float))
+    if len(labels.at):
+        probability = logistic(in_context(net, own, with_labels(graph, evidence, labels), sides)[0][:, 0].astype(float))
+    nearest = nearest_between_entities(evidence)  # It speaks for all the rows of its two entities.
+    label_free = within_bounds(evidence, label_free[nearest], by_itself[nearest])
+    probability = within_bounds(evidence, probability[nearest], by_itself[nearest])
+    return _Judged(label_free, probability, terms_of(states, differences, reader.similarities), sides)
+
+
+def fit(
+    evidence: Evidence, labels: Labels, stated: Exclusive | None, weights: Weights
+) -> tuple[NetworkModel, Prediction]:
+    """Summarise the tables, and judge their candidates."""
+    net, chance = NumpyBackend(weights, evidence.work), chance_agreement(evidence.tables, evidence.work)
+    reader, graph = FeatureReader.of(evidence, chance), graph_of(evidence, stated)
+    columns = column_summaries(net, reader, graph)
+    judged = _judged(net, reader, graph, labels, columns, None)
+    shares = field_weights(reader, judged.label_free >= CUTOFF)
+    relationship = relationship_of(evidence, judged.label_free, stated)
+    model = NetworkModel(
+        chance, columns, judged.sides, shares, evidence.one_table, stated, relationship, weights=weights
+    )
+    prediction = judged.under_rules(reader, labels, model)
+    return model._concluded(evidence, prediction), prediction
+
+
+def restore(saved: Json) -> NetworkModel | None:
+    """Read what `Model.saved` gave. Return None for a model that is retired: one with other weights."""
+    if saved["weights"] != checksum(shipped_weights()):
+        return None
+    chance, columns, sides, shares = (np.array(saved[name], float) for name in _ARRAYS)
+    fields = len(shares)
+    return NetworkModel(
+        chance.reshape(fields, -1),
+        columns.reshape(fields, network.COLUMN_SUMMARY).astype(np.float32),
+        sides.reshape(network.ROUNDS, 2, network.SIDE_SUMMARY).astype(np.float32),
+        shares,
+        saved["one_table"],
+        saved["stated"] and (saved["stated"][0], saved["stated"][1]),
+        (saved["relationship"][0], saved["relationship"][1]),
+        Correction(**saved["correction"]),
+        saved["doubt"],
+    )
