@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._cluster import Linkage, Links, ScoredPairs, example_rows, row_probability
-from .._compare import Evidence
+from .._compare import compare_pairs
 from .._core.pairs import Pairs
 from .._core.work import Work
 from .._model import Contributions
@@ -57,8 +57,9 @@ def account_of_rows(result: Result, i: int, j: int, work: Work) -> Account:
     scored, model = linkage.scored, linkage.model
     tables = scored.tables
     records = tables.left.record_of_row[[i]], tables.right.record_of_row[[j]]
-    evidence = Evidence(*records, tables, work)
-    present = ~np.isnan(evidence.similarities[:, 0])
+    evidence = compare_pairs(tables, records, work)
+    similarities = evidence.similarities()[:, 0]
+    present = ~np.isnan(similarities)
 
     ends = (max(i, j), min(i, j)) if tables.one_table else (i, j)
     [a], [b] = tables.record_pairs((np.array([i]), np.array([j])))
@@ -68,7 +69,7 @@ def account_of_rows(result: Result, i: int, j: int, work: Work) -> Account:
         {
             "left": pd.Series(row_cells(result, 0, i), dtype=object),
             "right": pd.Series(row_cells(result, 1, j), dtype=object),
-            "similarity": evidence.similarities[:, 0],
+            "similarity": similarities,
             "weight": model.field_weights * present / (model.field_weights @ present or 1),
         }
     )

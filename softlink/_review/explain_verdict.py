@@ -8,13 +8,14 @@ import pandas as pd
 from .._blocking import broken_rule
 from .._cluster import Links, candidate_rows, example_rows
 from .._core.arrays import Array
-from .._model import RIVALS, START, ClassifierModel
+from .._model import RIVALS, START, TABLE, ClassifierModel, logistic, logit
 from .._preprocess import NEW
 from .explain_lost import is_labelled, rivals_of, shared_end
 from .explain_wording import percent, plain, row_described, row_name
 from .result import Result
 
-_MINOR = 0.5  # A second reason is given if it counts for at least this share of the first.
+# A second reason is given if it counts for this share of the first, or moves the probability this much.
+_MINOR, _NOTICEABLE = 0.5, 0.05
 
 _MOST_NAMED = 3
 
@@ -117,15 +118,20 @@ def _mainly(case: Case, sign: int) -> str:
     pushes = []
     for at, (name, similarity, log_odds) in enumerate(case.parts[["similarity", "log_odds"]].itertuples()):
         wording = _field_wording(plain(name), similarity, sign) if at < fields else _group_wording(name, sign)
-        if sign * log_odds > 0 and wording and wording != START:
+        if sign * log_odds > 0 and wording and wording not in (START, TABLE):
             pushes.append(_Push(sign * log_odds, wording, at < fields))
     if not pushes:
         return "" if sign > 0 else ", because too little speaks for the pair"
     main, *others = sorted(pushes, reverse=True)
     # What the reader can see in the rows is always worth naming, and comes first.
-    second = [push for push in others if push.size >= _MINOR * main.size or push.is_field > main.is_field]
+    second = [push for push in others if push.is_field > main.is_field or _matters(case, sign * push.size, main.size)]
     named = sorted([main, *second[:1]], key=lambda push: not push.is_field)
     return f", mainly because of {' and '.join(push.wording for push in named)}"
+
+
+def _matters(case: Case, log_odds: float, main: float) -> bool:
+    without = logistic(logit(np.array(case.probability)) - log_odds)
+    return bool(abs(log_odds) >= _MINOR * main or abs(case.probability - without) >= _NOTICEABLE)
 
 
 def _group_wording(name: str, sign: int) -> str:
