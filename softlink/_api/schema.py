@@ -20,16 +20,15 @@ from .._review.positions import pair_index
 from .._store import settings
 from .._store.cells import read_cell, write_cell
 from .._store.file import damaged, read_document, reporting_damage, write_document
-from .._store.migrate import from_version_1
+from .._store.migrate import from_version_1, from_version_2
 from .._store.tables import read_table, write_table
 from . import driver
 from .driver import Inputs
 from .fit import Fit
 from .options import Options, parse
 
-_FORMAT, VERSION = "softlink.Linker", 2
+_FORMAT, VERSION = "softlink.Linker", 3
 _KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled", "labels", "model", "totals")
-_LATER_KEYS = ("checksum", "left out")  # Older files of this version lack them.
 
 
 def save(fit: Fit, path: FilePath) -> None:
@@ -103,7 +102,7 @@ def _read_model(document: Json, path: FilePath) -> Model | None:
     """Return the saved model, or None if there is none or it is retired."""
     saved = document["model"]
     try:
-        # Kernels trust the shapes of their arrays, so damage is best caught before one runs. Older files have no sum.
+        # Kernels trust the shapes of their arrays, so damage is best caught before one runs.
         if document["checksum"] in (None, _checksum(saved)):
             return None if saved is None else _model.restore(saved)
     except Exception as error:
@@ -132,9 +131,12 @@ def _current(document: Json, path: FilePath) -> Json:
     with reporting_damage(path):
         if document["format"] != _FORMAT:
             raise KeyError("format")
-        if (version := document["version"]) <= VERSION:
-            document = from_version_1(document) if version == 1 else document
-            return {key: document[key] for key in _KEYS} | {key: document.get(key) for key in _LATER_KEYS}
+        if (version := document["version"]) < 1:
+            raise KeyError("version")
+        if version <= VERSION:
+            for migrate in (from_version_1, from_version_2)[version - 1 :]:
+                document = migrate(document)
+            return {key: document[key] for key in (*_KEYS, "left out")} | {"checksum": document.get("checksum")}
     raise ValueError(
         f"path={str(path)!r} has format version {version}, newer than the version {VERSION} "
         "that this softlink reads. Upgrade softlink."
@@ -186,7 +188,7 @@ def _read_pairs(document: Json, left: int, right: int) -> tuple[LabelledPairs, P
 
     given, labelled = document["candidates"], document["labelled"]
     match = np.array(labelled["match"], bool).reshape(len(labelled["left"]))
-    asked = np.array(labelled.get("asked", np.zeros_like(match)), bool).reshape(len(match))  # Older files lack it.
+    asked = np.array(labelled["asked"], bool).reshape(len(match))
     return LabelledPairs(pairs(labelled), match, asked), given and pairs(given)
 
 
@@ -201,7 +203,5 @@ def _read_labels(data: Json) -> KnownLabels | None:
 
     if data is None:
         return None
-    labels = [
-        Label(row(pair["left"]), row(pair["right"]), pair["match"], pair.get("asked", False)) for pair in data["pairs"]
-    ]
+    labels = [Label(row(pair["left"]), row(pair["right"]), pair["match"], pair["asked"]) for pair in data["pairs"]]
     return KnownLabels(labels, data["one table"])

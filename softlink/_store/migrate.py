@@ -20,6 +20,19 @@ def from_version_1(document: Json) -> Json:
     }
 
 
+def from_version_2(document: Json) -> Json:
+    """The model is retired. The first files of this version do not say what was left out, or what `teach` asked."""
+    labelled, labels = document["labelled"], document["labels"]
+    return {
+        "left out": None,
+        **document,
+        "labelled": {"asked": [False] * len(labelled["match"])} | labelled,
+        "labels": labels and labels | {"pairs": [{"asked": False} | pair for pair in labels["pairs"]]},
+        "model": None,
+        "checksum": None,
+    }
+
+
 def _pairs(data: Json) -> dict[str, Json]:
     left, right = data["tuple"]
     return {"left": left["array"], "right": right["array"]}

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from softlink import Linker, SoftCardinality, _store
+from softlink import Linker, SoftCardinality
+from softlink._api.schema import VERSION
 from softlink.fields import Text
 
 NAMES = ["Oak Mill Bakery", "Zinc Quay Marine", "Elm Yard Books", "IBM"]
@@ -22,4 +23,4 @@ if __name__ == "__main__":
         relationship="1:1",
         labels=pd.Series({(3, "a"): False, (0, "d"): True}),
     )
-    linker.fit(LEFT, RIGHT).save(Path(__file__).with_name(f"version-{_store.VERSION}.softlink"))
+    linker.fit(LEFT, RIGHT).save(Path(__file__).with_name(f"version-{VERSION}.softlink"))

@@ -64,3 +64,18 @@ def test_version_2():
     assert (linker.explain((3, "a")).lost_at, linker.relationship_) == ("label", "1:1")
     assert [field.name for field in linker.fields_] == ["name", "address"]
     assert "block_on='town', measure={'name': SoftCardinality(p=1.0" in repr(linker)
+
+
+@pytest.mark.filterwarnings("ignore:The model in .* is retired")
+def test_version_3():
+    linker = Linker.load(DATA / "version-3.softlink")
+    assert pairs(linker.match()) == [(2, "b"), (1, "c"), (0, "d")]
+    assert (linker.explain((3, "a")).lost_at, linker.relationship_) == ("label", "1:1")
+
+
+def test_a_model_with_other_weights_is_retired(tmp_path, monkeypatch):
+    linker = Linker("name").fit(*messy(20)[:2])
+    linker.save(tmp_path / "saved")
+    monkeypatch.setattr("softlink._model.model.shipped_weights", lambda: {"read": np.zeros(1)})
+    with pytest.warns(UserWarning, match="is retired"):
+        pd.testing.assert_frame_equal(Linker.load(tmp_path / "saved").match(), linker.match())
