@@ -1,7 +1,7 @@
 """Pandas tables, with what was learned from them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from .._review.learner import Learner
 from .._review.result import Result
 from .._review.sheets import Sides
 from . import driver
+from .advice import code_to_label
 from .driver import Inputs
 from .options import Options
 from .renumbering import AnyTable, check_previous
@@ -48,10 +49,12 @@ class Fit:
         else:
             labelled = known_pairs("labels", labels, Sides.of(spec, left, right)).labelled
             labels = KnownLabels.bind(labelled, spec, left, right)
-        given = options.given_pairs(left, right)
+        given, advice = options.given_pairs(left, right), partial(code_to_label, options, left, right)
         # Copies, so that later edits to the user's tables cannot shift the results.
         left, right = left.copy(), None if right is None else right.copy()
-        return cls(options, left, right, labels, driver.fit(options, Inputs(left, right, labelled, given)))
+        return cls(
+            options, left, right, labels, driver.fit(options, Inputs(left, right, labelled, given, advice=advice))
+        )
 
     def with_labels(self, labelled: LabelledPairs) -> "Fit":
         """Fit to the same tables again, with other labels on their rows."""

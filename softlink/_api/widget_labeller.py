@@ -8,8 +8,7 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.pairs import LabelledPairs, pair_keys
 from .._core.warn import collected_warnings
-from .._model import Json
-from .._model import constants as const
+from .._model import LITTLE_GAIN, Json
 from .._review.answers import distinct_labels
 from .._review.contradictions import contradiction
 from .._review.sheets import UNSURE
@@ -132,7 +131,7 @@ class Labeller:
                 state = self.state()
             except Exception as error:  # Nothing else would show it, and the browser waits for a reply.
                 state, notes = self._shown, [*notes, f"{type(error).__name__}: {error}"]
-        doubt = self._lesson.fit.linkage.model.doubt
+        doubt = self._lesson.fit.linkage.doubt
         notes = [*state["notes"], *notes, *(text for text, _ in cautions if text != doubt)]
         return state | {"turn": self._turn, "notes": notes}
 
@@ -303,5 +302,5 @@ class Labeller:
             "total": total,
             "isEstimate": lesson.has_news,
             "last": self._last and not self._proposal and {"action": self._last[0], "change": total - self._last[1]},
-            "isEnough": gain is not None and gain < const.LITTLE_GAIN,
+            "isEnough": gain is not None and gain < LITTLE_GAIN,
         }

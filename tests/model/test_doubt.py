@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from samples import firms, frame, messy, typo, word
 
+import softlink
 from softlink import Linker, evaluate
 
 
@@ -85,7 +86,7 @@ def test_a_field_that_no_link_of_a_small_table_agrees_on_is_named(unit):
     assert table.softcard.dedupe(on="name").tolist() == [*range(15), *range(15)]
 
 
-def noisy(names, rng, typos=3):
+def noisy(names, rng, typos):
     for _ in range(typos):
         names = [typo(name, rng) for name in names]
     return frame(*names)
@@ -96,7 +97,7 @@ def noisy(names, rng, typos=3):
 @pytest.mark.parametrize("one_table", [False, True])
 def test_the_estimates_are_near_the_truth(one_table, seed):
     rng, names = np.random.default_rng(seed), firms(900, seed)["name"]
-    left, right = frame(*names[:600]), noisy([*names[:300], *names[600:]], rng)
+    left, right = frame(*names[:600]), noisy([*names[:300], *names[600:]], rng, typos=4)
     if one_table:
         linker = Linker("name").fit(pd.concat([left, right], ignore_index=True))
         truth = evaluate(linker.dedupe(), pd.Series([*range(600), *range(300), *range(600, 900)]))
@@ -127,3 +128,20 @@ def test_many_look_alikes_that_stay_apart_are_doubted():
     labels = {(row, row + 1): False for row in range(0, 300, 5)}
     with pytest.warns(UserWarning, match="unsure of this result"):
         Linker("name").fit(frame(*offers), labels=pd.Series(labels))
+
+
+def test_the_code_in_a_warning_runs_as_written(monkeypatch):
+    monkeypatch.setattr(Linker, "label", lambda linker: opened.append(linker))
+    opened, scope = [], {"softlink": softlink, "orders": firms(30), "shops": firms(30, 1)}
+    call = "orders.softcard.match(shops, on=[softlink.fields.Company('name'), 'town'], relationship='m:1')"
+    with pytest.warns(UserWarning, match="found no links") as caught:
+        exec(call, scope)
+    code = str(caught[0].message).split("To answer questions:\n")[1]
+    assert code.endswith(".fit(orders, shops)\nlinker.label()")
+    with pytest.warns(UserWarning, match="found no links"):
+        exec(code, scope)
+    assert repr(opened[0]).startswith("Linker(on=[Company('name'), 'town'], relationship='m:1')")
+
+
+def test_the_model_casts_no_doubt_where_the_score_decides():
+    assert "doubt" not in Linker("name", min_score=0.3).fit(firms(30), firms(30, 1)).summary()
