@@ -1,0 +1,46 @@
+"""Train several networks at once, each in a process of its own."""
+
+import ctypes
+import os
+from pathlib import Path
+
+import numpy as np
+
+from . import tasks
+from .corpus import corpus
+
+STEPS, SEED = 11_000, 1
+# JAX reads these when it is imported. They make a step a tenth faster on the processors that were tried.
+_XLA_FLAGS = "--xla_cpu_prefer_vector_width=512 --xla_cpu_experimental_ynn_fusion_type="
+_MALLOPT = {-1: 2**31 - 1, -4: 0, -8: 1}  # M_TRIM_THRESHOLD, M_MMAP_MAX and M_ARENA_MAX.
+
+
+def arguments(description):
+    parser = tasks.arguments(description)
+    parser.add_argument("--cache", type=Path, help="a folder in which the examples are kept, for the next run")
+    parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--seed", type=int, default=SEED)
+    return parser
+
+
+def write_weights(left_out, options):
+    """Train a network for each path in `left_out`, without the families that it lists, and write its weights there."""
+    examples, cores = corpus(options.data, options.cache), sorted(os.sched_getaffinity(0))
+
+    def train_one(job):
+        turn, (path, families) = job
+        _prepare_process(cores[turn % len(cores)])
+        from .learning import train  # JAX does not survive a fork, so only the child imports it.
+
+        weights = train([one for one in examples if one.family not in families], options.steps, options.seed)
+        np.savez_compressed(path, **weights)
+
+    tasks.in_parallel(train_one, enumerate(left_out.items()))
+
+
+def _prepare_process(core):
+    """Keep to one core, so that sums come in one order, and reuse freed memory, which halves the time of a step."""
+    os.sched_setaffinity(0, {core})
+    os.environ["XLA_FLAGS"] = _XLA_FLAGS
+    for option, value in _MALLOPT.items():
+        ctypes.CDLL(None).mallopt(option, value)
