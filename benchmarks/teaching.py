@@ -1,4 +1,4 @@
-"""F1 against the number of answers to `teach`, with each family left out. Draws docs/teaching.png.
+"""F1 after answers to `teach` and to a `review` batch, with each family left out.
 
 The truth answers. F1 is on all pairs, those that were asked about included.
 """
@@ -8,19 +8,14 @@ import warnings
 from pathlib import Path
 from unittest import mock
 
-import accuracy
 import numpy as np
 import pandas as pd
-import refit
-import tasks
-from examples import examples
-from matplotlib.figure import Figure
 
 import softlink
+from training import folds, tasks
 
-STOPS, RANDOM_STOPS = (0, 10, 20, 100), (20, 100)
+FEW, MANY = 20, 100
 WRONG, DRAWS, HARM = 0.1, 5, 0.02
-PLOT = Path(__file__).parents[1] / "docs" / "teaching.png"
 
 
 def truth_of(task):
@@ -44,66 +39,53 @@ def scores(task, linker):
 
 def taught(linker, judge, n):
     """Teach a copy, so that each count of answers is one call from the start."""
-    return copy.copy(linker).teach(judge, n) if n else linker
+    return copy.copy(linker).teach(judge, n)
 
 
-def with_wrong_answers(task, linker):
-    """Return the F1 after 20 answers of several careless judges. One alone may get none wrong, or six."""
-    judges = (careless(truth_of(task), len(task.left) + draw) for draw in range(DRAWS))
-    return [scores(task, taught(linker, judge, 20))["f1"] for judge in judges]
-
-
-def curve(task):
+def labelled(task, linker, pairs):
+    """Fit a copy with the true answers on some pairs, given all at once."""
     judge, right = truth_of(task), task.left if task.right is None else task.right
-    linker = softlink.Linker(task.on, progress=False, n_jobs=1).fit(task.left, task.right)
-    found = {"task": task.group, "one table": task.right is None}
-    for n in STOPS:
-        after = taught(linker, judge, n)
-        result = scores(task, after)
-        found[n] = result["f1"]
-        found[f"precision_ off, {n}"] = abs(after.precision_ - result["precision"])
-        found[f"recall_ off, {n}"] = abs(after.recall_ - result["recall"])
-        if n == 20:
-            found["said to be enough"] = after.summary().get("more answers") == "unlikely to help"
-    found["20, some wrong"] = np.mean(with_wrong_answers(task, linker))
-    pairs = linker.candidates_.sample(frac=1, random_state=0).index[: max(RANDOM_STOPS)]
     answers = pd.Series([judge(task.left.loc[i], right.loc[j]) for i, j in pairs], pairs)
-    for n in RANDOM_STOPS:
-        found[f"{n} at random"] = scores(task, linker.fit(task.left, task.right, labels=answers[:n]))["f1"]
+    return copy.copy(linker).fit(task.left, task.right, labels=answers)
+
+
+def measure(task, is_thorough):
+    def f1(linker):
+        return scores(task, linker)["f1"]
+
+    judge, linker = truth_of(task), softlink.Linker(task.on, progress=False, n_jobs=1).fit(task.left, task.right)
+    found = {"task": task.group, "one table": task.right is None, "none": f1(linker)}
+    found["teach"] = f1(taught(linker, judge, FEW))
+    found["review"] = f1(labelled(task, linker, linker.review(FEW).index))
+    if is_thorough:
+        # One careless judge alone may get no answer wrong, or six.
+        judges = (careless(judge, len(task.left) + draw) for draw in range(DRAWS))
+        found["teach, some wrong"] = np.mean([f1(taught(linker, one, FEW)) for one in judges])
+        found["at random"] = f1(labelled(task, linker, linker.candidates_.sample(frac=1, random_state=0).index[:FEW]))
+        found[f"teach, {MANY}"] = f1(taught(linker, judge, MANY))
     return found
 
 
-def draw(table):
-    figure = Figure((8, 3.5), layout="constrained")
-    for axes, is_one, title in zip(figure.subplots(1, 2), (0, 1), ("Two tables", "One table"), strict=True):
-        mean = table[table["one table"] == is_one].mean()
-        axes.plot(STOPS, mean[list(STOPS)], "o-", label="teach")
-        axes.plot((0, *RANDOM_STOPS), mean[[0, *(f"{n} at random" for n in RANDOM_STOPS)]], "s--", label="At random")
-        axes.set(title=title, xlabel="Answers", ylabel="Mean F1")
-    axes.legend()
-    figure.savefig(PLOT, dpi=100)
-
-
 def report(table):
-    is_one, change = table["one table"] > 0, table[20] - table[0]
-    tasks.print_table(pd.DataFrame({"All tasks": table.mean(), "One table": table[is_one].mean()})[1:])
-    tasks.print_table(table[[*STOPS, "20, some wrong"]][table[0] < accuracy.GOOD].sort_values(0))
-    print(f"Over {HARM} worse for 20 answers: {change[change < -HARM].round(3).to_dict()}; worst {change.min():.3f}")
-    later = (table[100] - table[20]).groupby(table["said to be enough"] >= 0.5).agg(["size", "mean", "max"])
-    print("What 80 more answers added, by whether the summary called more unlikely to help:", later, sep="\n")
+    is_one = table.pop("one table") > 0
+    tasks.print_table(pd.DataFrame({"All tasks": table.mean(), "One table": table[is_one].mean()}))
+    tasks.print_table(table[table["none"] < folds.POOR].sort_values("none"))
+    for way in ("teach", "review"):
+        change = table[way] - table["none"]
+        print(f"Over {HARM} worse for {way}: {change[change < -HARM].round(3).to_dict()}; worst {change.min():.3f}")
 
 
 if __name__ == "__main__":
-    parser = refit.arguments(__doc__)
+    parser = tasks.arguments(__doc__)
+    parser.add_argument("folder", type=Path, help="that `python -m training.folds` wrote")
+    parser.add_argument("--thorough", action="store_true", help="also try more answers, wrong ones and random ones")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)
     every = list(tasks.load(arguments.data))
-    without = accuracy.left_out(every, examples(arguments.data, arguments.cache))
+    without = folds.left_out_weights(every, arguments.folder)
 
-    def left_out_curve(task):
-        with mock.patch("softlink._model.shipped", return_value=without[task.family]):
-            return curve(task)
+    def left_out(task):
+        with mock.patch("softlink._model.shipped_weights", return_value=without[task.family]):
+            return measure(task, arguments.thorough)
 
-    table = pd.DataFrame(tasks.in_parallel(left_out_curve, every)).groupby("task", sort=False).mean()
-    draw(table)
-    report(table)
+    report(pd.DataFrame(tasks.in_parallel(left_out, every)).groupby("task", sort=False).mean())
