@@ -6,6 +6,7 @@ from .noise import NameNoise, noise_for
 from .things import PLACE
 
 _MOST_CHECKED = 1500  # A copy is checked against so many things, which are next to its own in the alphabet.
+_ROUNDING = 1e-4  # Older rapidfuzz rounds a cut-off, and may then drop the very score that it came from.
 _SECOND_SPELLINGS = "added added dropped abbreviated initial legal_form joined".split()
 _ALIASES = "plural plural mistyped mistyped abbreviated joined legal_form".split()
 _ALWAYS_NOISY = ("degrees", "booked")
@@ -133,7 +134,7 @@ class Copier:
         if text == own:
             return True
         first = max(self.places[own] - _MOST_CHECKED // 2, 0)
-        others, bar = self.in_order[first : first + _MOST_CHECKED], fuzz.ratio(text, own)
+        others, bar = self.in_order[first : first + _MOST_CHECKED], fuzz.ratio(text, own) - _ROUNDING
         return len(process.extract(text, others, scorer=fuzz.ratio, limit=2, score_cutoff=bar)) <= 1
 
 
