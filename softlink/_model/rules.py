@@ -5,7 +5,7 @@
 3. Where rows have only one partner, because the user says so or nearly all links do, the probabilities of a row's
    candidates add up to 1 at most.
 4. No look-alike is ruled out entirely, since the user may mean a wider thing than the rows show.
-5. Between two tables, its context makes a pair at most forty times as likely as its own fields do.
+5. Between two tables, the less likely its own fields make a pair, the less the other pairs can raise it.
 
 What the user says of a pair, by a label or by `same_if`, overrules them all.
 """
@@ -23,7 +23,7 @@ from .interface import Labels, Prediction
 
 _EQUAL_PROBABILITY = 0.9  # Between two tables. Within one, equal rows are copies.
 _ROOM_FOR_ERROR = 0.02  # The least probability of a pair that is wholly alike. It falls with the cube of the likeness.
-_MOST_FROM_CONTEXT = 40
+_HALF_RISE = 0.0025  # A pair that is only so likely by itself keeps half of what the others add.
 _STRONG_LINK, _RARE_SECONDS = 0.7, 0.015  # A side has one partner if no more than this share of it has two such links.
 _FEW_LINKS, _STRONG_AMONG_FEW = 10, 0.9
 _WHOLLY_ALIKE, _DECIMALS = 1 - 1e-9, 6
@@ -59,7 +59,7 @@ def relationship_of(evidence: Evidence, probability: Array, stated: Exclusive | 
 def within_bounds(evidence: Evidence, probability: Array, by_itself: Array) -> Array:
     """Apply rules 4 and 5. They come before any correction, so that answers can move every pair."""
     if not evidence.one_table:  # In one, common neighbours may rightly join two far spellings.
-        probability = np.minimum(probability, _MOST_FROM_CONTEXT * by_itself)
+        probability = probability - np.maximum(probability - by_itself, 0) * _HALF_RISE / (by_itself + _HALF_RISE)
     return np.asarray(np.maximum(probability, _ROOM_FOR_ERROR * evidence.likeness.clip(0, 1).round(3) ** 3))
 
 
