@@ -1,6 +1,6 @@
 """Dask against pandas, and against itself. Leave the machine alone meanwhile.
 
-python benchmarks/cluster.py [agreement] [partitions] [growth] [memory]
+python benchmarks/cluster.py [agreement] [company_names] [partitions] [growth] [memory]
 
 Timed runs have Parquet in and out, and two worker processes of one thread. The client is a new process for each run.
 Processor time is that of the client, the scheduler and the workers together.
@@ -174,8 +174,15 @@ def agreement(data):
         )
 
 
+def company_names(data):
+    """These are real, and too many for one group."""
+    table = pd.read_csv(data / "sec_company_names" / "records.csv").dropna()[["name"]].reset_index(drop=True)
+    found, expected = dd.from_pandas(table, 8).softcard.dedupe("name").compute(), table.softcard.dedupe("name")
+    yield "sec_company_names: clusters on Dask and on pandas", found.nunique(), expected.nunique(), f1(found, expected)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (agreement, partitions, growth, memory)}
+    parts = {part.__name__: part for part in (agreement, company_names, partitions, growth, memory)}
     parser = tasks.arguments(__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     arguments = parser.parse_args()
