@@ -67,11 +67,6 @@ class Person(Worded):
 
     _marks = re.compile(rb"[,'`]")
 
-    @property
-    def _has_given_name(self) -> bool:
-        """Whether the values open with a given name, as far as the columns' names tell."""
-        return len(self.columns) > 1 or _LATER_PARTS.isdisjoint(label_words(self.columns[0]))
-
     def read(self, *cells: str) -> str:
         words = [word for cell in cells for word in _given_first(cell)]
         return " ".join(words if _RESPELLED.isdisjoint(words) else _respelled(words))
