@@ -17,7 +17,7 @@ from .._core.work import Work
 from .._model import Labels, Model, NetworkModel, Prediction, Weights
 from .._preprocess import Mode, Reading, Tables
 from .._review.learner import Learner
-from ..fields import Field
+from ..fields._steady import Steady
 from .options import Options
 
 # One table is searched again whenever a large cluster has grown by this factor, up to so many times.
@@ -121,7 +121,7 @@ def evidence_for_fitting(options: Options, inputs: Inputs) -> Evidence:
     return _evidence(options, inputs, fitted_tables(options, inputs, work, steady), work)
 
 
-def fitted_tables(options: Options, inputs: Inputs, work: Work, steady: Mapping[int, Field] | None = None) -> Tables:
+def fitted_tables(options: Options, inputs: Inputs, work: Work, steady: Mapping[int, Steady] | None = None) -> Tables:
     """Run the first stage, which settles the fields."""
     readings = read(options, inputs)
     return _preprocess.preprocess(readings, options.spec, work, inputs.labelled.rows, steady=steady)

@@ -11,14 +11,12 @@ import pandas as pd
 from .._cluster import observed_relationship, row_counts
 from .._core.arrays import distinct
 from .._model import LITTLE_GAIN
-from ..fields._steady import LaggedDate, ScaledNumber
 from .choosing import by_reason
 from .fit import Fit
 from .markup import block, table
 from .options import DEFAULTS, Options
 
 _NO_WEIGHT = 0.0005  # Less is shown as 0.000.
-_STEADY = LaggedDate, ScaledNumber
 _LINE = 110
 _MOST_PLACEHOLDERS = 8
 
@@ -36,7 +34,7 @@ def summary(fit: Fit) -> pd.Series:
     fields, day = scored.tables.plan.fields, scored.tables.plan.transaction_day
     remarks = {
         **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in fields},
-        **{f"steady difference in {one.field.name}": str(one.kind) for one in fields if isinstance(one.kind, _STEADY)},
+        **{f"steady difference in {one.field.name}": str(one.steady) for one in fields if one.steady},
         "transactions": None if day is None else f"rows of two days in {fields[day].field.name} are never linked",
         "left out": by_reason(fit.asked.left_out or {}),
         "no evidence from": ", ".join(map(str, _idle_fields(fit))),

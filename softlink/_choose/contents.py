@@ -43,7 +43,7 @@ class Content:
         cells = without_placeholders(repaired(read_cells(series, reader)))
         clues = survey(cells, "auto")
         profile = ColumnProfile.of(series.name, cells, "auto", clues)
-        kind = infer([profile])
+        kind = type(infer([profile]))
         is_standard = kind is Geo or series.dtype.kind in "iuf"
         return cls((series.name,), cells if is_standard else Spelling.of(clues, None).apply(cells), profile, kind)
 

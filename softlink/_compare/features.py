@@ -10,15 +10,14 @@ from .._core.pairs import distinct_pairs
 from .._core.work import Work, spans
 from .._preprocess import Table, Tables
 from .._preprocess.frequencies import PSEUDO_RECORDS
-from ..fields import Address, Code, Date, Email, Geo, Number, Person, Phone, Url
 from ..fields._field import SCORE
 from .evidence import Evidence, is_first_text, similarities
 from .narrowing import Narrowed, narrowed
 from .token_alignment import AliasIndex, AlignmentSide, align_tokens
 from .word_features import WordTally
 
-# A company is read as any text is, since often only a heading tells the two apart.
-KINDS = (Person, Address, Code, Date, Number, Geo, Phone, Email, Url)
+# What fields may hold, besides the names of things.
+KINDS = "person", "address", "code", "date", "amount", "place", "phone", "email", "url"
 # Among more fields of text, a near miss in another field is mostly chance, and the search for one is slow.
 MOST_MIXED_FIELDS = 12
 _FIELD_COST = 500  # Besides that of its pairs of words, in the elementary steps by which work is cut into chunks.
@@ -154,5 +153,5 @@ class FeatureReader:
             "counted as two tables": np.array(len(tables.counts.records) == 2),
             "holds words": np.array([fitted.in_text for fitted in fields]),
             "first words": is_first_text(tables),
-            **{kind.__name__: np.array([isinstance(fitted.kind, kind) for fitted in fields]) for kind in KINDS},
+            **{kind: np.array([fitted.kind.holds == kind for fitted in fields]) for kind in KINDS},
         }

@@ -3,19 +3,18 @@
 import numpy as np
 
 from .._core.arrays import Array
-from ..fields import Date, Field, Number
-from ..fields._steady import steady_kind
+from ..fields._steady import Steady, steady_difference
 from .evidence import Evidence
 from .shortlist import highest, sampled
 
 _ALIKE, _AHEAD = 0.3, 0.1  # A pair is sure if it is this alike, and so far ahead of the next at both ends.
 
 
-def steady_differences(evidence: Evidence) -> dict[int, Field]:
-    """Return, by their places, the fields that allow for such a difference."""
+def steady_differences(evidence: Evidence) -> dict[int, Steady]:
+    """Return each difference, by the place of its field."""
     tables = evidence.tables
     active = [at for at, fitted in enumerate(tables.plan.fields) if not fitted.is_idle and fitted.weight != 0]
-    figures = [at for at in active if isinstance(tables.plan.fields[at].kind, Date | Number)]
+    figures = [at for at in active if tables.plan.fields[at].kind.holds in ("date", "amount")]
     if evidence.one_table or not figures or len(active) < 2:
         return {}
     sample, found = evidence.take(np.flatnonzero(sampled(evidence)[evidence.ends].any(axis=0))), {}
@@ -26,8 +25,8 @@ def steady_differences(evidence: Evidence) -> dict[int, Field]:
             sure = _singled_out(sample, similarities[others].sum(axis=0) / max(len(others), 1))
             mine = tables.left.records.fields[at].column.take(sample.i[sure]).texts()
             theirs = tables.right.records.fields[at].column.take(sample.j[sure]).texts()
-            if kind := steady_kind(tables.plan.fields[at].kind, mine, theirs):
-                found[at] = kind
+            if steady := steady_difference(tables.plan.fields[at].kind.holds, mine, theirs):
+                found[at] = steady
                 break
     return found
 

@@ -11,7 +11,7 @@ from .._core.cells import MAX_CELL_VALUES, SEPARATOR, Column, as_one
 from .._core.normalize import normalize
 from .._core.spelling import Spelling
 from .._core.warn import warn
-from ..fields import Code, Email, Field
+from ..fields import Field
 from ..fields._fitted import FittedField
 from ..fields._infer import infer
 from ..fields._placeholders import blanked, without_placeholder_ids
@@ -45,12 +45,15 @@ class Identifier:
     def of(cls, name: Hashable, tables: list[Column]) -> "Identifier":
         """Settle that by the column's cells in each table."""
         profiles = [ColumnProfile.of(name, column, "auto") for column in tables]
-        kind, values = infer(profiles)(name), [value for profile in profiles for value in profile.values]
+        kind, values = (
+            infer(profiles)._over(Field(name), Field(name)),
+            [value for profile in profiles for value in profile.values],
+        )
         joined = sum(bool(_JOINER.search(value)) for value in values)
-        is_composite = isinstance(kind, Code) and joined > _COMPOSITE_SHARE * len(values)
+        is_composite = kind.holds == "code" and joined > _COMPOSITE_SHARE * len(values)
         # The id in a web address is its last part.
         scrambled = sum(bool(_is_scrambled(value.rpartition("/")[2])) for value in values)
-        keeps_case = scrambled > _SCRAMBLED_SHARE * len(values) and not isinstance(kind, Email)
+        keeps_case = scrambled > _SCRAMBLED_SHARE * len(values) and kind.holds != "email"
         return cls(kind, kind._may_be_several is not None and not is_composite, keeps_case)
 
     def read(self, cells: Column, clues: Counter[str]) -> Column:
@@ -62,14 +65,14 @@ class Identifier:
     def _split(self, cell: str) -> str:
         if not _JOINER.search(cell):
             return cell
-        values = [value for part in cell.split(SEPARATOR) for value in self.kind._split(part)]
+        values = [value for part in cell.split(SEPARATOR) for value in self.kind.split(part)]
         return as_one(values) if len(values) <= MAX_CELL_VALUES else cell
 
     def _read_single(self, cells: Column, spelling: Spelling) -> Column:
         values = spelling.apply(without_placeholder_ids(cells)).rewritten(self._evened)
-        if type(self.kind)._is_placeholder is Field._is_placeholder:
+        if type(self.kind).is_placeholder is Field.is_placeholder:
             return values
-        return values.rewritten(lambda value: "" if self.kind._is_placeholder(self.kind.read(value)) else value)
+        return values.rewritten(lambda value: "" if self.kind.is_placeholder(self.kind.read(value)) else value)
 
     def _evened(self, text: str) -> str:
         text = " ".join(normalize(text).split()) if any(map(str.isalnum, text)) else ""

@@ -8,11 +8,12 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.cells import Column, Reader
-from ..fields import Field
+from ..fields._field import NAMES
 from ..fields._fitted import FittedField
 from ..fields._profile import ColumnProfile
 from ..fields._scripts import scripts_among
 from ..fields._settle import Request, as_spelled, requests, settle, with_places_joined
+from ..fields._steady import Steady
 from ..measures import Measure
 from .identifiers import Identifier, without_common_placeholders
 from .reading import Cells, Reading, value_hashes
@@ -55,16 +56,16 @@ class Plan:
             fields[at] = replace(fields[at], is_idle=True, in_text=False)
         return replace(self, fields=fields)
 
-    def with_kinds(self, kinds: Mapping[int, Field]) -> "Plan":
-        """Return the plan in which some fields are compared in another way."""
-        fields = [replace(fitted, kind=kinds.get(at, fitted.kind)) for at, fitted in enumerate(self.fields)]
+    def with_steady(self, steady: Mapping[int, Steady]) -> "Plan":
+        """Return the plan in which some fields allow for a steady difference."""
+        fields = [replace(fitted, steady=steady.get(at)) for at, fitted in enumerate(self.fields)]
         return replace(self, fields=fields)
 
     def with_scripts(self, tables: list[list[Column]]) -> "Plan":
         """Add the scripts in which names are written, given each field's values in each table."""
         fields = list(self.fields)
         for at, fitted in enumerate(self.fields):
-            if fitted.kind._holds_names and fitted.in_text and fitted.chosen is None:
+            if fitted.kind.holds in NAMES and fitted.in_text and fitted.chosen is None:
                 found = (scripts_among(values[at].exploded()[1].values) for values in tables)
                 if (scripts := fitted.scripts.union(*found)) != fitted.scripts:
                     fields[at] = replace(fitted, scripts=scripts)

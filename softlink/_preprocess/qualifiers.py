@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.arrays import Array, distinct, owners
 from .._core.hashes import locate_hashes
-from ..fields import Company, Role, Text
+from ..fields import Role
 from ..fields._fitted import FittedField
 from .text import RecordText
 
@@ -19,7 +19,7 @@ _CLEAN, _EXPLAINED = 0.95, 0.8
 
 def qualifiers(text: RecordText, fields: list[FittedField], copies: Array) -> Array:
     """Return the `keys` of the qualifiers in a table's first field of names, given the copies of each record."""
-    name = next((at for at, one in enumerate(fields) if isinstance(one.kind, Text | Company) and one.in_text), -1)
+    name = next((at for at, one in enumerate(fields) if one.kind.holds == "name" and one.in_text), -1)
     is_counted = ((text.fields == name) & (text.roles != Role.FILLER))[text.ids]
     words, records = text.ids[is_counted], owners(text.lengths)[is_counted]
     names = np.zeros(len(copies), np.uint64)

@@ -33,7 +33,7 @@ def value_counts(column: Column) -> Counter[str]:
 def suspect_values(fitted: FittedField, tables: list[Counter[str]]) -> tuple[dict[str, int], dict[str, int]]:
     """Return the values that nothing real has, and those that are too common for their field, with their rows."""
     counts = _added(tables)
-    sure = {value: counts.pop(value) for value in sorted(filter(fitted.kind._is_placeholder, counts))}
+    sure = {value: counts.pop(value) for value in sorted(filter(fitted.kind.is_placeholder, counts))}
     tallies = value_tallies(counts).items()
     return sure, {value: tally.rows for value, tally in tallies if fitted.kind._may_be_sentinel(value, tally)}
 

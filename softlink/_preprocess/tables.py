@@ -13,8 +13,9 @@ from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.pairs import NO_PAIRS, Pairs, components, pairs_with_first
 from .._core.work import Work
-from ..fields import Code, Date, Email, Field, Number, Phone, Url
+from ..fields._field import EXACT
 from ..fields._scripts import LATIN, romanised, script_of
+from ..fields._steady import Steady
 from ..fields._transactions import same_day, transaction_day
 from .blocking_keys import gram_length
 from .plan import Plan, idle_fields, make_plan, with_identifiers_read, with_sentinel_values
@@ -23,9 +24,6 @@ from .records import Counts, Records, Rows, Tokens
 from .rules import Near, Rule, Unique, block_rule, limit_rule, permitted
 from .spec import ColumnSpec
 from .values import by_field
-
-# These know best when two cells are one value. The others drop what may tell values apart, as in "A+" and "A-".
-_EXACT_FIELDS = (Code, Date, Email, Number, Phone, Url)
 
 
 class Mode(Enum):
@@ -200,7 +198,7 @@ def preprocess(
     work: Work,
     labelled: Pairs = NO_PAIRS,
     plan: Plan | None = None,
-    steady: Mapping[int, Field] | None = None,
+    steady: Mapping[int, Steady] | None = None,
     mode: Mode = Mode.FITTED,
 ) -> Tables:
     """Turn the cells of one table or two into distinct records, with their tokens, blocking keys and frequencies."""
@@ -213,7 +211,7 @@ def tokenise(
     work: Work,
     labelled: Pairs = NO_PAIRS,
     plan: Plan | None = None,
-    steady: Mapping[int, Field] | None = None,
+    steady: Mapping[int, Steady] | None = None,
 ) -> Unweighted:
     """Do all of `preprocess` but the weighting.
 
@@ -223,7 +221,7 @@ def tokenise(
     is_new = plan is None
     if plan is None:
         plan, readings = make_plan(spec, readings)
-        plan = plan.with_kinds(steady or {}).with_idle(idle_fields(plan.fields, readings))
+        plan = plan.with_steady(steady or {}).with_idle(idle_fields(plan.fields, readings))
     values = [read_values(reading, plan, side) for side, reading in enumerate(readings)]
     if is_new:
         plan = with_sentinel_values(plan, values)
@@ -329,12 +327,15 @@ def _parting(spec: ColumnSpec) -> int:
 
 
 def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) -> list[Column]:
-    """Return a reading's `ruled` columns. One that an exact field compares is read as that field reads it."""
+    """Return a reading's `ruled` columns. One that an exact field compares is read as that field reads it.
+
+    Other fields drop what may tell values apart, as in "A+" and "A-".
+    """
     exact = {
         fitted.columns(side): at
         for at, fitted in enumerate(plan.fields)
         for side in (0, 1)
-        if isinstance(fitted.kind, _EXACT_FIELDS)
+        if fitted.kind.holds in EXACT
     }
     # A field would even out the case.
     cased = [identifier.kind.columns[0] for identifier in plan.identifiers if identifier.keeps_case]
@@ -368,6 +369,6 @@ def _rules(
 def _exact_values(rows: Rows, at: int, plan: Plan) -> Column:
     """Return each row's value as a field reads it."""
     values, kind = rows.columns[at], plan.fields[at].kind
-    if isinstance(kind, Phone):  # A number is the same with its country code and without.
+    if kind.holds == "phone":  # A number is the same with its country code and without.
         return values.each_value(lambda single: single.rewritten(lambda value: " ".join(kind.words(value))))
     return values

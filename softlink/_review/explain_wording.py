@@ -8,7 +8,8 @@ import pandas as pd
 
 from .._core.cells import SEVERAL
 from .._core.pairs import SIDES
-from ..fields import Address, Code, Company, Date, Field, Geo, Number, Person, Phone, Text
+from ..fields import Field
+from ..fields._field import CODES, NAMES
 from .explain_highlight import Mark, Passage, highlight, highlight_code
 from .result import Result
 
@@ -85,18 +86,18 @@ def marked(
         return highlight(mine, theirs)
     if similarity == 1:
         return wholly("shared")
-    if isinstance(kind, Number | Geo):  # Digits that happen to agree say nothing of how near two amounts are.
+    if kind.holds in ("amount", "place"):  # Digits that happen to agree say nothing of how near two amounts are.
         return wholly("differs")
-    if isinstance(kind, Code | Phone):
+    if kind.holds in CODES:
         return highlight_code(mine, theirs)
-    # A user's own field may be unable to read one word alone.
-    pieces = highlight(
-        mine, theirs, partial(_read_within, kind) if type(kind) in (Text, Company, Person, Address) else str
-    )
-    day_and_month_swapped = isinstance(kind, Date) and all(piece.mark != "differs" for piece in pieces[0] + pieces[1])
+    pieces = highlight(mine, theirs, partial(_read_within, kind) if kind.holds in NAMES else str)
+    day_and_month_swapped = kind.holds == "date" and all(piece.mark != "differs" for piece in pieces[0] + pieces[1])
     return wholly("differs") if day_and_month_swapped else pieces
 
 
 def _read_within(kind: Field, words: str) -> str:
     """Read words as they would be read inside a value: alone, "Junior" is a name and not a suffix."""
-    return f"{kind.read(_LEAD + words)} ".removeprefix(_LEAD).strip()
+    try:
+        return f"{kind.read(_LEAD + words)} ".removeprefix(_LEAD).strip()
+    except Exception:  # A user's own field may be unable to read a few words alone.
+        return words

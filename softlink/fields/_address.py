@@ -67,7 +67,7 @@ class Address(Canonical):
     '#2 9 n 5th ave'
     """
 
-    _holds_names = True
+    holds = "address"
 
     def read(self, *cells: str) -> str:
         words = tokenize(_without_signs(", ".join(filter(None, cells)).lower()))

@@ -49,7 +49,7 @@ class Code(Canonical):
     ('inv202407', '2134')
     """
 
-    _holds_codes = True
+    holds = "code"
     _may_be_several = _BREAK
 
     def read(self, *cells: str) -> str:
@@ -82,8 +82,7 @@ class Code(Canonical):
         rows["districts"][owners, ranks_within(owners)] = text_hashes([district for _, district in found])
         return rows
 
-    @staticmethod
-    def _split(cell: str) -> list[str]:
+    def split(self, cell: str) -> list[str]:
         pieces = [piece.strip() for piece in _BREAK.split(cell) if piece.strip()]
         return pieces if pieces and all(map(_is_listed_code, pieces)) else [cell]
 

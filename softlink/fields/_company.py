@@ -32,6 +32,7 @@ class Company(Worded):
     'veltrona fund 2 llc'
     """
 
+    holds = "name"
     _marks = MARKS
 
     def read(self, *cells: str) -> str:

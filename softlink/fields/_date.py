@@ -76,6 +76,7 @@ class Date(Canonical):
     [1.0, 0.9, 0.9]
     """
 
+    holds = "date"
     in_text = False
     _most_columns = 1
     _misfit = "is not a date that can be read for sure. Convert the column with pandas.to_datetime(...), or use Text"
@@ -140,7 +141,7 @@ class Date(Canonical):
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:
         return replace(spelling, numeric=True).apply(with_extended_moments(cells))  # Whatever the reader.
 
-    def _is_placeholder(self, value: str) -> bool:
+    def is_placeholder(self, value: str) -> bool:
         return value.startswith(_NO_DATES)
 
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:

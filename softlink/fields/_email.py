@@ -43,13 +43,14 @@ class Email(Canonical):
     'ada.byron@example.org'
     """
 
+    holds = "email"
     _most_columns = 1
     _may_be_several = re.compile("@[^\0]*@")
     _misfit = "is not an email address. Use Text for this column"
 
     def read(self, *cells: str) -> str:
         text = normalize(cells[0]).casefold()
-        found = ADDRESS.search(self._split(text)[0] if text.count("@") > 1 else text)
+        found = ADDRESS.search(self.split(text)[0] if text.count("@") > 1 else text)
         if found is None:
             return "".join(text.split()) if tokenize(text) else ""
         mailbox, domain = found[1].lstrip("'").partition("+")[0] or found[1], found[2]
@@ -74,15 +75,14 @@ class Email(Canonical):
     def _admits(cell: str) -> bool:
         return "@" in normalize(cell)
 
-    @staticmethod
-    def _split(cell: str) -> list[str]:
+    def split(self, cell: str) -> list[str]:
         # What stands in quotes, or before an address in angle brackets, is a display name, whatever it looks like.
         bare = _DISPLAYED.sub(" ", cell)
         pieces = _BREAK.split(bare if "@" in bare else cell)
         listed = [" ".join(_IN_BRACKETS.findall(piece)) or piece for piece in pieces]
         return [found[0] for found in ADDRESS.finditer(" ".join(listed))] or [cell]
 
-    def _is_placeholder(self, value: str) -> bool:
+    def is_placeholder(self, value: str) -> bool:
         return value.partition("@")[0] in _NOBODY
 
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:

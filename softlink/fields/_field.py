@@ -5,12 +5,13 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress, count
 from operator import gt, not_
-from typing import Any, ClassVar, NamedTuple, Never, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Never, Self, TypeAlias, get_args
 
 import numpy as np
 
 from .._core.arrays import Array, distinct, joined, owners
 from .._core.cells import Column, combined
+from .._core.checks import check_choice
 from .._core.lines import as_lines, ascii_words, interned_words, lines_with, not_ascii
 from .._core.spelling import Spelling
 from ..measures import Measure, SoftCardinality
@@ -20,6 +21,13 @@ from ._words import Role, Words, has_digit, tokenize
 
 # The name of the measure that gives a field's score.
 SCORE = "similarity"
+
+Holds: TypeAlias = Literal[
+    "name", "person", "address", "code", "date", "amount", "place", "phone", "email", "url", "other"
+]
+NAMES = "name", "person", "address"  # Their words may be romanised.
+CODES = "code", "phone"  # A number in them is worthless once it is rounded.
+EXACT = "code", "date", "amount", "phone", "email", "url"  # Their fields know best when two cells are one value.
 
 
 class ValueTally(NamedTuple):
@@ -38,7 +46,7 @@ class ValueTally(NamedTuple):
 class Field:
     """The base of fields: one or more columns that are compared as one thing.
 
-    A subclass may define any of the methods below, and `in_text`.
+    A subclass may define any of the methods below, and either attribute.
 
     Parameters
     ----------
@@ -51,6 +59,9 @@ class Field:
 
     Attributes
     ----------
+    holds : str
+        What the values are: "name" (of a thing), "person", "address", "code", "date", "amount", "place", "phone",
+        "email", "url" or, by default, "other". The field is then treated as the built-in one for such values is.
     in_text : bool
         Whether the field's words belong to the record's text, by which records are searched and
         compared as wholes.
@@ -65,15 +76,17 @@ class Field:
     [0, 1, 0]
     """
 
+    holds: ClassVar[Holds] = "other"
     in_text: ClassVar[bool] = True
     _most_columns: ClassVar[int | None] = None
     # Whether `read` leaves nothing for a tokenizer to even out, so that only equal values are copies.
     _is_canonical: ClassVar[bool] = False
-    _holds_names: ClassVar[bool] = False  # Whether its words may be romanised.
-    _holds_codes: ClassVar[bool] = False  # Whether a number in it is worthless once it is rounded.
-    # Finds the cells that `_split` must look at. None if a text is always one value.
+    # Finds the cells that a built-in `split` must look at.
     _may_be_several: ClassVar[re.Pattern[str] | None] = None
     _misfit: ClassVar[str] = ""  # What is wrong with a cell that the field does not admit, and the cure.
+
+    def __init_subclass__(cls) -> None:
+        check_choice(f"{cls.__name__}.holds", cls.holds, get_args(Holds))
 
     def __init__(self, *columns: Hashable, name: Hashable = None, right_on: Any = None, **others: Never) -> None:
         for keyword in others:
@@ -125,6 +138,18 @@ class Field:
         """
         return " ".join(filter(None, cells))
 
+    def split(self, cell: str) -> list[str]:
+        """Return the values that a cell lists, or may stand for. `read` then gets each by itself."""
+        return [cell]
+
+    def is_placeholder(self, value: str) -> bool:
+        """Whether nothing real has a value that `read` gave, so that it counts as missing."""
+        return False
+
+    def search_keys(self, value: str) -> list[str]:
+        """Return texts by which the search finds a value, besides its spelling. Values that share one are compared."""
+        return []
+
     def words(self, value: str) -> list[str]:
         """Return the words of a value that `read` gave, in order."""
         return tokenize(value)
@@ -159,15 +184,6 @@ class Field:
         """Whether a cell could be of this kind. A column is refused if most of its cells could not."""
         return True
 
-    @staticmethod
-    def _split(cell: str) -> list[str]:
-        """Return the values that a text lists, or may stand for."""
-        return [cell]
-
-    def _is_placeholder(self, value: str) -> bool:
-        """Whether nothing real has this value."""
-        return False
-
     def _may_be_sentinel(self, value: str, tally: "ValueTally") -> bool:
         """Whether a value that is this common is a placeholder, should the rows that hold it be unlike."""
         return False
@@ -193,8 +209,13 @@ class Field:
         return roles
 
     def _keys(self, values: list[str], words: Words) -> Keys:
-        """Return the keys by which the search finds each value, besides its spelling."""
+        """Return a built-in field's `search_keys` for many values at once."""
         return NO_KEYS
+
+    @classmethod
+    def _owner(cls, hook: str) -> type:
+        """Return the class that gives this field a method."""
+        return next(kind for kind in cls.__mro__ if hook in vars(kind))
 
     def _over(self, left: "Field", right: "Field") -> Self:
         """Return a field of this kind with the columns and name of `left`, and the right columns of `right`."""
@@ -245,7 +266,6 @@ class Worded(Canonical):
 
     # Finds the punctuation that means something to `read`.
     _marks: ClassVar[re.Pattern[bytes]]
-    _holds_names = True
 
     def _is_ordinary(self, word: str) -> bool:
         """Whether `read` leaves a word as it is, and changes no other because of it."""
@@ -263,8 +283,7 @@ class Worded(Canonical):
         return list(compress(count(), map(not_, is_plain)))
 
     def _values(self, cells: list[Column]) -> Column:
-        owner = next(kind for kind in type(self).__mro__ if "read" in vars(kind))
-        if len(cells) > 1 or "_marks" not in vars(owner):  # A subclass's own `read` must see every cell.
+        if len(cells) > 1 or "_marks" not in vars(self._owner("read")):  # A subclass's own `read` must see every cell.
             return super()._values(cells)
         [column] = cells
         lines = as_lines(column.values)

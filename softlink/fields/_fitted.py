@@ -1,5 +1,6 @@
 """A field once it is settled for the tables at hand."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,15 +15,17 @@ from .._core.pairs import Pairs, distinct_pairs
 from .._core.spelling import Spelling
 from .._core.tokenizer import Tokenizer
 from ..measures import Measure
-from ._field import SCORE, Canonical, Field
-from ._keys import NO_KEYS, Keys, word_keys
+from ._field import CODES, SCORE, Canonical, Field
+from ._keys import NO_KEYS, Keys, text_keys, word_keys
 from ._limits import Limit
 from ._placeholders import blanked, possible_placeholders, rounded_numbers
 from ._profile import ColumnProfile
 from ._scripts import sound_keys
+from ._steady import Steady
 from ._words import Words
 
 _LONGEST_QUOTED = 60
+_ANY_TEXT = re.compile(".")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class FittedField:
     placeholders: tuple[tuple[str, int], ...] = ()  # What counted as missing in the fitted tables, with its rows.
     scripts: frozenset[str] = frozenset()  # In which its words are written.
     by_sound: bool = False  # Whether its values are romanised, and are also searched by how they sound.
+    steady: Steady | None = None  # How the right table's values differ from the left's.
 
     @property
     def romanises(self) -> bool:
@@ -60,6 +64,8 @@ class FittedField:
     @cached_property
     def measures(self) -> dict[str, Measure]:
         """The measures that the model weighs."""
+        if self.steady is not None:
+            return {SCORE: self.steady.measure()}
         return self.kind.measures() if self.chosen is None else {SCORE: self.chosen}
 
     @cached_property
@@ -82,14 +88,17 @@ class FittedField:
 
     def _listed(self, cells: Column) -> Column:
         """Cut the texts that list several values. A subclass's own `read` must see each cell whole."""
-        sign, owner = self.kind._may_be_several, next(kind for kind in type(self.kind).__mro__ if "read" in vars(kind))
-        if sign is None or "_split" not in vars(owner) or not sign.search("\0".join(cells.values)):
+        splitter = self.kind._owner("split")
+        if splitter is Field or not issubclass(splitter, self.kind._owner("read")):
+            return cells
+        sign = vars(splitter).get("_may_be_several", _ANY_TEXT)
+        if not sign.search("\0".join(cells.values)):
             return cells
 
         def split(cell: str) -> str:
             if not sign.search(cell):
                 return cell
-            values = [value for part in cell.split(SEPARATOR) for value in self.kind._split(part)]
+            values = [value for part in cell.split(SEPARATOR) for value in self.kind.split(part)]
             return as_one(values) if len(values) <= MAX_CELL_VALUES else cell
 
         return replace(self._without_placeholders(cells).rewritten(split), source=cells.source)
@@ -111,7 +120,7 @@ class FittedField:
     def _without_placeholders(self, cells: Column) -> Column:
         if not self.finds_placeholders:
             return cells
-        rounded = rounded_numbers(cells) if self.kind._holds_codes else ()
+        rounded = rounded_numbers(cells) if self.kind.holds in CODES else ()
         return blanked(cells, (possible_placeholders(cells).keys() - self.real).union(rounded))
 
     def _refuse_unreadable(self, cells: Sequence[Column], spelled: list[Column]) -> None:
@@ -141,12 +150,12 @@ class FittedField:
             raise _misfit(self.field, [cells], int(np.array(strange)[column.codes].argmax()), self.kind._misfit)
 
     def _defines(self, hook: str) -> bool:
-        return getattr(type(self.kind), hook) is not getattr(Field, hook)
+        return self.kind._owner(hook) is not Field
 
     @property
     def can_have_sentinel_values(self) -> bool:
         """Whether the field's values are worth counting."""
-        return self.finds_placeholders and (self._defines("_is_placeholder") or self._defines("_may_be_sentinel"))
+        return self.finds_placeholders and (self._defines("is_placeholder") or self._defines("_may_be_sentinel"))
 
     def with_sentinel_values(self, rows: Mapping[str, int]) -> "FittedField":
         """Return the field with these values, which so many rows hold, counted as missing."""
@@ -157,7 +166,7 @@ class FittedField:
         return values.each_value(self._without_sentinel_values)
 
     def _without_sentinel_values(self, values: Column) -> Column:
-        impossible = filter(self.kind._is_placeholder, values.values) if self._defines("_is_placeholder") else ()
+        impossible = filter(self.kind.is_placeholder, values.values) if self._defines("is_placeholder") else ()
         return blanked(values, self.sentinel_values.union(impossible))
 
     @cached_property
@@ -191,7 +200,7 @@ class FittedField:
     @property
     def has_keys(self) -> bool:
         """Whether the search can find a value by more than its spelling."""
-        return self._defines("_keys")
+        return self._defines("_keys") or self._defines("search_keys") or self.steady is not None
 
     def keys(self, values: list[str], words: Words) -> Keys:
         """Return the keys by which the search finds each value, besides its spelling."""
@@ -201,10 +210,12 @@ class FittedField:
             owners, single = cells.exploded()
             keys = self.keys(single.values, self.words(single.values)).spread(single.codes, len(single.values))
             return Keys(owners[keys.owners], keys.hashes)
-        keys = self.kind._keys(values, words)
-        if not self.by_sound:
-            return keys
-        return Keys.total([keys, word_keys(words, (sound_keys(word, self.scripts) for word in words.vocabulary))])
+        keys = [self.kind._keys(values, words) if self.steady is None else self.steady.keys(values)]
+        if self._defines("search_keys"):
+            keys.append(text_keys(self.kind.search_keys(value) if value else [] for value in values))
+        if self.by_sound:
+            keys.append(word_keys(words, (sound_keys(word, self.scripts) for word in words.vocabulary)))
+        return Keys.total(keys)
 
     def aliased(self, vocabulary: list[str]) -> "Aliased":
         """Ask once for the aliases of each word."""

@@ -63,6 +63,7 @@ class Geo(Canonical):
     '-16.5 -178.75'
     """
 
+    holds = "place"
     in_text = False
     _most_columns = 2
 
@@ -103,7 +104,7 @@ class Geo(Canonical):
         chord = 2 * _EARTH_RADIUS_KM * math.sin(min(self.within_km / _EARTH_RADIUS_KM, math.pi) / 2)
         return Limit(f"within_km={self.within_km!r} on {self.name!r}", chord + _ROUNDING_KM, _boxes)
 
-    def _is_placeholder(self, value: str) -> bool:
+    def is_placeholder(self, value: str) -> bool:
         return value == "0.0 0.0" or value.startswith("(")
 
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:

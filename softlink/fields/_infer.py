@@ -11,7 +11,7 @@ from ._code import Code
 from ._company import Company
 from ._date import Date
 from ._email import ADDRESS, Email
-from ._field import Field
+from ._field import CODES, Field
 from ._geo import Geo
 from ._labels import label_words, mentions
 from ._legal_forms import LEGAL_WORDS, SURE_LEGAL_WORDS, telltale_words, words_with_short_forms
@@ -243,21 +243,21 @@ _TESTS = [
 ]
 
 
-def infer(columns: Sequence[ColumnProfile]) -> type[Field]:
-    """Return the kind of field for a column, given its profile in each table."""
+def infer(columns: Sequence[ColumnProfile]) -> Field:
+    """Return a field, as yet of no column, for a column, given its profile in each table."""
     filled = [column for column in columns if column.sample]
     for test in _TESTS:
-        seen = [column.rewritten(partial(_one_value, test.field)) for column in filled]
+        seen = [column.rewritten(partial(_one_value, test.field(None))) for column in filled]
         if any(map(test.shows, seen)) and all(map(test.admits, seen)):
-            return test.field
-    return Text
+            return test.field(None)
+    return Text(None)
 
 
-def _one_value(field: type[Field], cell: str) -> str:
+def _one_value(field: Field, cell: str) -> str:
     """Return a value of a cell as it was before it was listed with others, or rounded."""
     if field._may_be_several is not None and field._may_be_several.search(cell):
-        cell = field._split(cell)[0]
-    return unrounded(cell) if field._holds_codes else cell
+        cell = field.split(cell)[0]
+    return unrounded(cell) if field.holds in CODES else cell
 
 
 def are_coordinates(latitude: ColumnProfile, longitude: ColumnProfile) -> bool:

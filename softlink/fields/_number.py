@@ -55,6 +55,7 @@ class Number(Canonical):
     [0.0, 0.87, 0.0]
     """
 
+    holds = "amount"
     in_text = False  # The digits of a price say nothing about the words around them.
     _most_columns = 1
     _misfit = "is not a number. Convert the column with pandas.to_numeric(..., errors='coerce'), or use Text"
@@ -121,6 +122,11 @@ def plain_amount(cell: str, spelling: Spelling) -> str:
         return ""
     is_debit = found["sign"] not in (None, "+") or any(found.group("open", "late_open", "late_sign", "last_sign"))
     return "-" + figure if is_debit and figure != "0" else figure
+
+
+def significant_digits(value: str) -> str:
+    """Return what stays of a canonical amount, whatever its sign and its unit."""
+    return value.replace(".", "").strip("-0")
 
 
 def amounts(values: list[str]) -> Array:

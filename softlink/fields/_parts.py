@@ -6,7 +6,6 @@ from typing import TypeAlias
 import pandas as pd
 
 from .._core.cells import read_any_cells
-from ._address import Address
 from ._infer import infer
 from ._labels import label_words
 from ._person import names_a_part
@@ -37,9 +36,9 @@ def wholes_of(columns: list[pd.Series]) -> list[Whole | None]:
 
 
 def _holds_streets(column: pd.Series) -> bool:
-    return (
-        column.dtype.kind in "OU" and infer([ColumnProfile.of(column.name, read_any_cells(column), "auto")]) is Address
-    )
+    if column.dtype.kind not in "OU":
+        return False
+    return infer([ColumnProfile.of(column.name, read_any_cells(column), "auto")]).holds == "address"
 
 
 def _whole_of(label: Hashable) -> Whole | None:

@@ -65,6 +65,7 @@ class Person(Worded):
     True
     """
 
+    holds = "person"
     _marks = re.compile(rb"[,'`]")
 
     def read(self, *cells: str) -> str:

@@ -41,8 +41,8 @@ class Phone(Canonical):
     ['2079460018', '+44 2079460018']
     """
 
+    holds = "phone"
     _most_columns = 1
-    _holds_codes = True
     _may_be_several = re.compile(r"[;,|\n/]|\bor\b|\band\b|\d \+|(?<![^\0\ufdd0])[^\d+\0]*[1-9](?:[^\d\0]*\d){10}")
     _misfit = "is not a phone number. Use Code for short numbers, and Text for words"
 
@@ -66,13 +66,12 @@ class Phone(Canonical):
     def _admits(cell: str) -> bool:
         return _FEWEST_DIGITS <= sum(map(str.isdigit, cell)) >= len(cell) / 3
 
-    @staticmethod
-    def _split(cell: str) -> list[str]:
+    def split(self, cell: str) -> list[str]:
         listed = [piece for piece in _BREAK.split(cell) if len(_digits(piece)[0]) >= _SHORTEST_LOCAL]
         listed = listed if len(listed) > 1 else [cell]
         return [*listed, *(reading for number in listed for reading in _other_readings(number))]
 
-    def _is_placeholder(self, value: str) -> bool:
+    def is_placeholder(self, value: str) -> bool:
         return len(set(value.rpartition(" ")[2])) == 1
 
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:

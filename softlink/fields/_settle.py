@@ -10,12 +10,10 @@ from .._core.spelling import Spelling, common_kind
 from .._core.warn import warn
 from ..measures import Measure
 from ..measures._named import as_measure, default_measure
-from ._date import Date
-from ._field import Field
+from ._field import CODES, Field
 from ._fitted import FittedField
 from ._geo import Geo
 from ._infer import Unspecified, are_coordinates, infer
-from ._person import Person
 from ._placeholders import real_spellings, warn_of_rounded
 from ._profile import ColumnProfile
 from ._text import Text
@@ -106,18 +104,18 @@ def settle(request: Request, columns: list[ColumnProfile], spellings: list[Spell
     # The user's own reader or measure takes the place of inference, and of what Text knows.
     as_read = reader != "auto" or request.measure is not None
     if request.is_bare:
-        field = (Text if as_read else infer(columns))(None)._over(field, field)
+        field = (Text(None) if as_read else infer(columns))._over(field, field)
     kind = Field(None)._over(field, field) if as_read and type(field) is Text else field
-    spelled_as = "text" if isinstance(field, Date) or len(field.columns) > 1 else common_kind(spellings)
+    spelled_as = "text" if field.holds == "date" or len(field.columns) > 1 else common_kind(spellings)
     for column, spelling in zip(columns, spellings, strict=False):
         if spelling.kind == "text" and not kind.in_text:  # Many placeholders hid the doubts about its spelling.
             Spelling.infer(column.clues - Counter(text=column.placeholders.total()), column.label)
 
     holds_words = kind.in_text and not kind._misfit
     values = [value for column in columns for value in column.values]
-    real = real_spellings(values, isinstance(field, Person)) if holds_words else frozenset()
+    real = real_spellings(values, field.holds == "person") if holds_words else frozenset()
     found = sum((column.placeholders for column in columns), Counter[str]())
-    for column in columns if kind._holds_codes and reader == "auto" else []:
+    for column in columns if kind.holds in CODES and reader == "auto" else []:
         warn_of_rounded(column.label, column.rounded)
         found += column.rounded
     return FittedField(
@@ -126,7 +124,7 @@ def settle(request: Request, columns: list[ColumnProfile], spellings: list[Spell
         chosen=request.measure,
         weight=request.weight,
         in_text=kind.in_text and request.weight != 0 and (kind is field or spelled_as != "amount"),
-        in_utc=isinstance(field, Date) and all(column.clues["zone"] for column in columns),
+        in_utc=field.holds == "date" and all(column.clues["zone"] for column in columns),
         finds_placeholders=reader == "auto",
         real=real,
         placeholders=tuple(sorted((text, rows) for text, rows in found.items() if text not in real)),

@@ -1,18 +1,18 @@
-"""Amounts and dates that differ between two tables in a steady way. Each takes the place of its plain field."""
+"""Amounts and dates that differ between two tables in a steady way."""
 
 import math
 from collections import Counter
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from .._core.arrays import Array
 from ..measures import Measure
-from ._date import Date, moments
-from ._field import SCORE, Field
+from ._date import moments
 from ._keys import Keys, grid_keys, text_keys
 from ._measures import WholeValue
-from ._number import Number, amounts, compare_amounts
-from ._words import Words
+from ._number import amounts, compare_amounts, significant_digits
 
 _FEWEST_AMOUNTS, _MOST_AMOUNTS = 5, 0.6  # So many of the sure links must show a factor, and such a share of them.
 _FACTORS = [sign * 10.0**power for sign in (1, -1) for power in (0, 2, -2, 3, -3, 6, -6)]
@@ -24,7 +24,8 @@ _OUTSIDE = 0.39  # The similarity of dates just outside the usual lag.
 _UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
-class ScaledNumber(Number):
+@dataclass(frozen=True)
+class Scaled:
     """The right table's amounts are the left's times a factor."""
 
     factor: float
@@ -32,8 +33,8 @@ class ScaledNumber(Number):
     def measure(self) -> Measure:
         return WholeValue(amounts, lambda mine, theirs: compare_amounts((mine * self.factor).round(9), theirs))
 
-    def _keys(self, values: list[str], words: Words) -> Keys:
-        return text_keys([value.replace(".", "").strip("-0")] if value else [] for value in values)
+    def keys(self, values: list[str]) -> Keys:
+        return text_keys([significant_digits(value)] if value else [] for value in values)
 
     def __str__(self) -> str:
         size = abs(self.factor)
@@ -42,7 +43,8 @@ class ScaledNumber(Number):
         return f"the right table's amounts {' and '.join(said)}"
 
 
-class LaggedDate(Date):
+@dataclass(frozen=True)
+class Lagged:
     """The right table's dates come from `soonest` to `latest` seconds after the left's, or before if negative."""
 
     soonest: float
@@ -52,16 +54,13 @@ class LaggedDate(Date):
     def measure(self) -> Measure:
         return WholeValue(moments, self._in_time)
 
-    def measures(self) -> dict[str, Measure]:
-        return {SCORE: self.measure()}
-
     def _in_time(self, mine: Array, theirs: Array) -> Array:
         low, high, lags = self.soonest - self.slack, self.latest + self.slack, theirs - mine
         low, high = (max(low, 0), high) if self.latest > 0 else (low, min(high, 0))
         beyond = np.maximum(low - lags, lags - high)
         return np.where(beyond <= 0, 1.0, _OUTSIDE * np.maximum(1 - beyond / max(abs(low), abs(high)), 0))
 
-    def _keys(self, values: list[str], words: Words) -> Keys:
+    def keys(self, values: list[str]) -> Keys:
         furthest = max(abs(self.soonest), abs(self.latest))
         return grid_keys(moments(values)[:, None], [times * furthest for times in (1.5, 2, 3, 5, 8)])
 
@@ -73,25 +72,22 @@ class LaggedDate(Date):
         return f"the right table's dates come {span} {unit} {'later' if self.latest > 0 else 'earlier'}"
 
 
-def steady_kind(kind: Field, mine: list[str], theirs: list[str]) -> Field | None:
-    """Return a field that allows for what sure links show, given their left and right values; or None."""
-    if type(kind) is Number:
-        return _scaled(kind, amounts(mine), amounts(theirs))
-    return _lagged(kind, moments(mine), moments(theirs)) if type(kind) is Date else None
+Steady: TypeAlias = Scaled | Lagged
 
 
-def _scaled(kind: Number, mine: Array, theirs: Array) -> Field | None:
+def steady_difference(holds: str, mine: list[str], theirs: list[str]) -> Steady | None:
+    """Return how the amounts or the dates of sure links differ, if they do, given their left and right values."""
+    return _scaled(amounts(mine), amounts(theirs)) if holds == "amount" else _lagged(moments(mine), moments(theirs))
+
+
+def _scaled(mine: Array, theirs: Array) -> Scaled | None:
     known = np.abs(mine * theirs) > 0
     ratios = theirs[known] / mine[known]
     [(factor, count)] = Counter({one: np.isclose(ratios, one, _ROUNDED, 0).sum() for one in _FACTORS}).most_common(1)
-    if factor == 1 or count < max(_FEWEST_AMOUNTS, _MOST_AMOUNTS * len(ratios)):
-        return None
-    scaled = ScaledNumber(None, within=kind.within)._over(kind, kind)
-    scaled.factor = factor
-    return scaled
+    return None if factor == 1 or count < max(_FEWEST_AMOUNTS, _MOST_AMOUNTS * len(ratios)) else Scaled(factor)
 
 
-def _lagged(kind: Date, mine: Array, theirs: Array) -> Field | None:
+def _lagged(mine: Array, theirs: Array) -> Lagged | None:
     known = ~np.isnan(theirs - mine)
     mine, theirs, lags = mine[known], theirs[known], (theirs - mine)[known]
     if len(lags) < _FEWEST_DATES:
@@ -102,10 +98,8 @@ def _lagged(kind: Date, mine: Array, theirs: Array) -> Field | None:
         return None
     lags = np.sort(lags[sign * lags >= 0])
     strays = int(_TAIL * len(lags))
-    lagged = LaggedDate(None, within=kind.within)._over(kind, kind)
-    lagged.soonest, lagged.latest = float(lags[strays]), float(lags[-1 - strays])
-    lagged.slack = 2 * (lagged.latest - lagged.soonest) / len(lags)
-    return lagged
+    soonest, latest = float(lags[strays]), float(lags[-1 - strays])
+    return Lagged(soonest, latest, slack=2 * (latest - soonest) / len(lags))
 
 
 def _spread(values: Array) -> float:

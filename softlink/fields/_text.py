@@ -35,6 +35,7 @@ class Text(Worded):
     'iron harbour 2 500ml'
     """
 
+    holds = "name"
     _marks = re.compile(MARKS.pattern + rb"|\n-[0-9]")
 
     def read(self, *cells: str) -> str:

@@ -56,6 +56,7 @@ class Url(Canonical):
     'example.org/shop'
     """
 
+    holds = "url"
     _most_columns = 1
     _may_be_several = _BREAK
     _misfit = "is not a web address. Use Text for this column"
@@ -92,8 +93,7 @@ class Url(Canonical):
     def _admits(cell: str) -> bool:
         return bool(_LIKE_ADDRESS.search(cell))
 
-    @staticmethod
-    def _split(cell: str) -> list[str]:
+    def split(self, cell: str) -> list[str]:
         return [piece for piece in _BREAK.split(cell) if piece.strip()] or [cell]
 
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
