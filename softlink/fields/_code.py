@@ -25,7 +25,6 @@ _PADDING = re.compile(r"(?<![0-9])0+(?=[0-9])")
 _ISBN = re.compile(r"(?:isbn(?:1[03])?)?(?:978(?P<new>[0-9]{10})|(?P<old>[0-9]{9}[0-9x]))")
 _BREAK = re.compile(r"[;|\n]|,(?![0-9]{1,3}(?![0-9A-Za-z]))| / ")
 _is_listed_code = re.compile(r"(?=.*[0-9])(?!-?[0-9]+\.[0-9]+$).{3,}").fullmatch
-_POSTCODES = frozenset("zip zipcode postcode postal postalcode plz cep cp".split())
 # The district that opens a Dutch postcode, or a British or Canadian one.
 _DISTRICT = re.compile(r"([0-9]{4})[a-z]{2}|([a-z]{1,2}[0-9][a-z0-9]?)[0-9][a-z][a-z0-9]")
 _ZIP_LENGTH, _SHORTEST_LONG, _FULL_ZIP_LENGTH = 5, 7, 9
@@ -107,7 +106,7 @@ def _short_isbn(text: str) -> str:
 
 @functools.cache
 def _names_a_postcode(labels: tuple[Hashable, ...]) -> bool:
-    return any(mentions(label, _POSTCODES) for label in labels)
+    return any(mentions(label, "postcodes") for label in labels)
 
 
 def _districts(code: str, is_postcode: bool) -> list[str]:

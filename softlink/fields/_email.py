@@ -10,16 +10,12 @@ from .._core.normalize import normalize
 from .._core.spelling import Spelling
 from ..measures import Measure
 from ._field import Canonical, ValueTally
+from ._lists import word_set
 from ._measures import WholeValue, slips, strings
 from ._words import Role, tokenize
 
 ADDRESS = re.compile(r"(?<![^\s@<>,;:\"(])([^\s@<>,;:\"(]+) ?@ ?([\w-]+(?:\.[\w-]+)*)")
-# Such a mailbox belongs to whoever owns the domain.
-_OFFICES = frozenset(
-    "info contact sales office admin hello mail support enquiries inquiries service billing accounts reception "
-    "help team orders webmaster noreply kontakt".split()
-)
-_NOBODY = frozenset("none noemail no.email no-email no_email nomail unknown n/a".split())
+_OFFICES, _NOBODY = word_set("internet", "offices"), word_set("internet", "nobody")
 _GMAIL = ("gmail.com", "googlemail.com")
 _DISPLAYED = re.compile(r'"[^"]*"|\([^()]*\)')
 _IN_BRACKETS = re.compile(r"<([^<>]*@[^<>]*)>")

@@ -2,15 +2,9 @@
 
 import re
 
-_CARDINALS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"
-).split()
-_ORDINALS = (
-    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
-    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth fiftieth sixtieth seventieth "
-    "eightieth ninetieth hundredth thousandth millionth"
-).split()
+from ._lists import word_list, word_set
+
+_CARDINALS, _ORDINALS = word_list("text", "cardinals"), word_list("text", "ordinals")
 _VALUES = [*range(20), *range(20, 101, 10), 1000, 1_000_000]
 _SPELLED = dict(zip(_CARDINALS + _ORDINALS, _VALUES * 2, strict=True))
 
@@ -24,6 +18,7 @@ ROMAN = {
     for one, ones in enumerate(_ROMAN_ONES)
     if tens + ones not in _NOT_ROMAN
 }
+IN_FIGURES = {word: str(value) for word, value in _SPELLED.items()}
 NUMERALS = frozenset(_SPELLED) | frozenset(ROMAN)
 
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
@@ -31,7 +26,7 @@ _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _LONGEST_PADDED = 3
 _GLUED_PADDING = re.compile(rf"(?<=[a-z])(?=[0-9]{{2,{_LONGEST_PADDED}}}(?![0-9]))0+(?=[0-9])")
 # What numbers a work's parts. Two in a row are often cut to their initials, as in "S2E1".
-PARTS = frozenset("season series saison staffel episode ep volume vol chapter ch disc disk track".split())
+PARTS = word_set("text", "parts")
 _TWO_PARTS = re.compile(r"\b({0}) ?([0-9]+) ?({0}) ?([0-9]+)\b".format("|".join(sorted(PARTS))))
 
 

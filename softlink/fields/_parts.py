@@ -7,20 +7,8 @@ import pandas as pd
 
 from .._core.cells import read_any_cells
 from ._infer import infer
-from ._labels import label_words
-from ._person import names_a_part
-from ._profile import LATITUDE, LONGITUDE, ColumnProfile
-
-_OF_AN_ADDRESS = frozenset(
-    "address addr street streetaddress road house building flat apartment apt suite city town village suburb locality "
-    "municipality district borough county state province region prefecture country zip zipcode postcode postal "
-    "postalcode strasse hausnummer adresse plz ort stadt bundesland rue ville pays direccion calle ciudad provincia "
-    "pais".split()
-)
-_OF_A_NAME = frozenset("first given middle last family".split())
-# Such words only say how a part is written, so "state_code" goes with "town".
-_FORMS = frozenset("name names code post no nr num number line abbr iso deg degrees or".split())
-
+from ._labels import headings, label_words, names_a_part
+from ._profile import ColumnProfile
 
 Whole: TypeAlias = tuple[str, frozenset[str]]
 _THE_ADDRESS: Whole = "address", frozenset()
@@ -47,6 +35,8 @@ def _whole_of(label: Hashable) -> Whole | None:
     if "postcode" not in words and {"post", "code"} <= words:
         words.add("postcode")
     if names_a_part(label):
-        return "name", frozenset(word for word in words - _OF_A_NAME - _FORMS if not names_a_part(word))
-    parts = _OF_AN_ADDRESS | LATITUDE | LONGITUDE
-    return ("address", frozenset(words - parts - _FORMS)) if words & parts else None
+        return "name", frozenset(
+            word for word in words - headings("name_parts") - headings("forms") if not names_a_part(word)
+        )
+    parts = headings("address_parts") | headings("latitudes") | headings("longitudes")
+    return ("address", frozenset(words - parts - headings("forms"))) if words & parts else None

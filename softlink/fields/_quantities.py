@@ -3,44 +3,9 @@
 import math
 import re
 
-# For each unit in which quantities are written: the size of other units, and their spellings.
-_SIZES: dict[str, dict[float, str]] = {
-    "ml": {
-        1: "ml mls cc milliliter millilitre",
-        10: "cl centiliter centilitre",
-        100: "dl deciliter decilitre",
-        1000: "l lt ltr liter litre litro",
-        29.5735295625: "floz",
-        473.176473: "pint",
-        946.352946: "qt quart",
-        3785.411784: "gal gallon",
-    },
-    "g": {
-        1e-6: "mcg ug μg microgram",
-        1e-3: "mg milligram",
-        1: "g gm gr grm gram gramm gramme",
-        1e3: "kg kilo kilogram kilogramm kilogramme",
-        1e6: "tonne",
-        28.349523125: "oz ounce",
-        453.59237: "lb pound",
-    },
-    "mm": {
-        1: "mm millimeter millimetre",
-        10: "cm centimeter centimetre",
-        1e3: "m mtr meter metre",
-        1e6: "km kilometer kilometre",
-        25.4: "in inch inches zoll",
-        304.8: "ft foot feet",
-        914.4: "yd",
-    },
-    "gb": {1e-3: "mb megabyte", 1: "gb gigabyte", 1e3: "tb terabyte"},
-    "w": {1: "w watt", 1e3: "kw kilowatt"},
-    "v": {1: "v volt", 1e3: "kv kilovolt"},
-    "mah": {1: "mah", 1e3: "ah"},
-    "hz": {1: "hz hertz", 1e3: "khz"},
-    "mhz": {1: "mhz megahertz", 1e3: "ghz gigahertz"},
-    "min": {1: "min minute", 60: "hr hour"},
-}
+from ._lists import word_tables
+
+_SIZES = {base: {float(size): names for size, names in own.items()} for base, own in word_tables("units").items()}
 _SINGULAR = {name: (base, size) for base in _SIZES for size, names in _SIZES[base].items() for name in names.split()}
 UNITS = {name + "s": unit for name, unit in _SINGULAR.items() if len(name) > 1} | _SINGULAR
 # After a space these may be words or initials, as in "Top 10 in Town" and "25 W Oak St".

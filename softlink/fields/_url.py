@@ -14,6 +14,7 @@ from .._core.spelling import Spelling
 from .._core.tokenizer import Tokenizer
 from ..measures import Measure
 from ._field import Canonical, ValueTally
+from ._lists import word_set
 from ._measures import TWO_SLIPS, WholeValue, slips, strings
 from ._words import Role, tokenize
 
@@ -33,10 +34,7 @@ _BREAK = re.compile(
 )
 _PUNYCODE = "xn--"
 _cased_words = Tokenizer(lowercase=False)
-# On these sites the first step of the path says whose page it is.
-_SHARED_SITES = frozenset(
-    f"{site}.com" for site in "facebook instagram twitter x linkedin youtube tiktok github medium etsy yelp".split()
-)
+_SHARED_SITES = word_set("internet", "shared_sites")
 
 
 class Url(Canonical):
