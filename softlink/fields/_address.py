@@ -2,39 +2,27 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import chain
 
 from .._core.bags import Bags
 from ..measures import Measure
 from ._field import Canonical
-from ._measures import CanonicalWords, SharedMarkers
-from ._numerals import NUMERALS, in_figures, ordinal
+from ._lists import word_set, word_table
+from ._measures import SharedMarkers
+from ._numerals import IN_FIGURES, NUMERALS, in_figures, ordinal
+from ._slips import Slips, meant, slips_in
+from ._substitutes import WithSubstitutes
 from ._text import SMALL_WORDS
 from ._words import APOSTROPHE, Role, has_digit, tokenize
 
-# Each short form, and what else is written for it.
-_STREETS = {
-    "st": "street saint", "rd": "road", "ave": "avenue av aven avenida avda", "blvd": "boulevard boul bd bvd",
-    "dr": "drive drv", "ln": "lane", "ct": "court crt", "pl": "place", "sq": "square", "ter": "terrace terr tce",
-    "cl": "close", "cres": "crescent", "cir": "circle", "cct": "circuit", "gdns": "gardens", "grv": "grove",
-    "hwy": "highway", "pkwy": "parkway pky", "expy": "expressway", "fwy": "freeway", "tpke": "turnpike",
-    "pde": "parade", "trl": "trail", "aly": "alley", "plz": "plaza", "rte": "route", "way": "wy", "walk": "wlk",
-    "row": "", "mews": "", "str": "strasse", "rue": "", "calle": "",
-}  # fmt: skip
-_PLACES = {
-    "mt": "mount", "ft": "fort", "hts": "heights", "ctr": "center centre", "bldg": "building", "pk": "park",
-    "hse": "house", "jct": "junction", "xing": "crossing", "upr": "upper", "lwr": "lower", "fl": "floor flr",
-}  # fmt: skip
-_DIRECTIONS = {
-    "n": "north nth", "s": "south sth", "e": "east", "w": "west",
-    "ne": "northeast", "nw": "northwest", "se": "southeast", "sw": "southwest",
-}  # fmt: skip
+_STREETS, _PLACES, _DIRECTIONS = (word_table("address", name) for name in ("streets", "places", "directions"))
 _SHORT = {long: short for short, longs in (_STREETS | _PLACES | _DIRECTIONS).items() for long in longs.split()}
 STREET_TYPES = frozenset(_STREETS)
 # What follows the others is the number of the road or of the house.
 _NAMED_ROADS = STREET_TYPES - {"hwy", "rte", "str", "rue", "calle"}
 
-_FLAT_WORDS = frozenset("flat flt apartment apt appt unit suite ste room rm".split())
+_FLAT_WORDS = word_set("address", "flats")
 _HOUSE_LETTERS, _FLAT_LETTERS = frozenset("abcd"), frozenset("abcdfg")  # The others are directions, or rare.
 _COMPOUND_DIRECTION = re.compile(r"\b([ns]) ([ew])\b")
 _FLAT_BEFORE_SLASH = re.compile(r" *(\d+[a-z]?) ?/ ?(?=\d\d|[13-9])")
@@ -43,11 +31,22 @@ _HOUSES = re.compile(r"(?=[1-9])(?<![-\w#/])([1-9]\d{0,3}) ?(?:-|to) ?(\d{1,4})(
 _LONGEST_RANGE = 30
 _THROUGH = "0through0"  # It keeps a range one word while the address is tokenised.
 _FULL_ZIP = re.compile(r"-(?<=\b\d{5}-)\d{4}\b")
-_POST_BOX = re.compile(r"\b(?:p ?o|post office) ?box\b")
+_POST_BOX = re.compile(
+    r"(?:\b(?:g?p\W{0,2}o\W*(?:b(?:ox|x)?\W*)|post\W*(?:office\W*)?box\W*|postfach\W*)|(?:^|(?<=, ))box\W*)"
+    r"(?:(?:no|nr|number)\W*)?(?=\d)"
+)
+_DOTTED = re.compile(r"\b([a-z])\. ?([a-z])\b(?:\.|(?=,|$| \d))")  # As in "D.C."
 _JOINED_STREET = re.compile(r"(?<=\w{3})str(?:asse)?\b")
 _is_flat = re.compile(r"\d+[a-z]?|[a-z]\d*").fullmatch
 _is_bare_flat = re.compile(r"\d{1,3}[a-z]?").fullmatch
 _is_postcode = re.compile(r"[a-z]{1,2}\d[a-z\d]? \d[a-z][a-z\d]").fullmatch  # British or Canadian.
+
+
+@cache
+def _slips() -> dict[str, str]:
+    numbers = {word: in_figures([word], keep_ordinals=True)[0] for word in IN_FIGURES}
+    long = {word: short for word, short in _SHORT.items() if len(word) > 3}
+    return slips_in(numbers | long, NUMERALS.union(_SHORT, _SHORT.values(), _FLAT_WORDS))
 
 
 class Address(Canonical):
@@ -77,17 +76,16 @@ class Address(Canonical):
         text = " ".join(words)
         text = text.replace(_THROUGH, "-")
         text = _JOINED_STREET.sub(" str", text) if "str" in text else text
-        text = _POST_BOX.sub("po box", text) if "box" in text else text
         return _COMPOUND_DIRECTION.sub(r"\1\2", text) if "e" in words or "w" in words else text
 
     def role(self, word: str) -> Role:
         return Role.MARKER if _is_marker(word) else Role.FILLER if word in SMALL_WORDS else Role.WORD
 
     def aliases(self, word: str) -> Iterable[str]:
-        return _houses(word) if "-" in word else ()
+        return _houses(word) if "-" in word else meant(word, _slips())
 
     def measure(self) -> Measure:
-        return CanonicalWords(self._roles)
+        return WithSubstitutes(Slips(_slips), self._roles)
 
     def measures(self) -> dict[str, Measure]:
         return super().measures() | {"numbers": _HouseNumbers(self._roles)}
@@ -123,6 +121,8 @@ def _is_marker(word: str) -> bool:
 
 def _without_signs(text: str) -> str:
     """Write in words and joined-up numbers what punctuation says: "#4-B" is "flat 4b", and "2/9" is "flat 2 9"."""
+    text = _POST_BOX.sub("po box ", text)
+    text = _DOTTED.sub(r"\1\2 ", text) if "." in text else text
     if found := _FLAT_BEFORE_SLASH.match(text):
         text = f"flat {found[1]} {text[found.end() :]}"
     if "-" in text or " to " in text:

@@ -4,16 +4,21 @@ from collections.abc import Iterable
 from functools import cache
 
 from ..measures import Measure
-from ._alternatives import ALTERNATIVES, synonyms
 from ._field import Worded
 from ._keys import Keys, acronym_keys
-from ._legal_forms import LEGAL_WORDS, telltale_words, words_with_short_forms
-from ._measures import CanonicalWords
-from ._numerals import NUMERALS, in_figures, is_numeral, other_readings
-from ._text import SMALL_WORDS
+from ._legal_forms import LEGAL_WORDS, one_word_forms, telltale_words, words_with_short_forms
+from ._numerals import IN_FIGURES, NUMERALS, in_figures, is_numeral, other_readings
+from ._slips import Slips, meant, slip_keys, slips_in
+from ._substitutes import WithSubstitutes
+from ._text import ALTERNATIVES, SMALL_WORDS, synonyms
 from ._words import MARKS, Role, Words
 
 _FILLERS = LEGAL_WORDS | SMALL_WORDS
+
+
+@cache
+def _slips() -> dict[str, str]:
+    return slips_in(IN_FIGURES | one_word_forms(), _FILLERS.union(ALTERNATIVES, NUMERALS, one_word_forms()))
 
 
 class Company(Worded):
@@ -42,13 +47,13 @@ class Company(Worded):
     def role(self, word: str) -> Role:
         if word in ALTERNATIVES:
             return Role.MARKER
-        return Role.FILLER if word in _FILLERS else super().role(word)
+        return Role.FILLER if _slips().get(word, word) in _FILLERS else super().role(word)
 
     def aliases(self, word: str) -> Iterable[str]:
-        return synonyms(word) or other_readings(word)
+        return synonyms(word) or other_readings(word) or meant(word, _slips())
 
     def measure(self) -> Measure:
-        return CanonicalWords(self._roles)
+        return WithSubstitutes(Slips(_slips), self._roles)
 
     def _is_ordinary(self, word: str) -> bool:
         return not (word == "and" or is_numeral(word) or word in telltale_words())
@@ -56,7 +61,7 @@ class Company(Worded):
     @staticmethod
     @cache
     def _listed_words() -> frozenset[str]:
-        return _FILLERS | ALTERNATIVES | NUMERALS | telltale_words() | {"and"}
+        return _FILLERS | ALTERNATIVES | NUMERALS | telltale_words() | {"and", *_slips()}
 
     def _keys(self, values: list[str], words: Words) -> Keys:
-        return acronym_keys(words)
+        return Keys.total([acronym_keys(words), slip_keys(words, _slips())])

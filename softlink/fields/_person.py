@@ -1,49 +1,24 @@
 """The names of people."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import cache
 
 from ..measures import Measure
 from ._field import Worded
 from ._keys import Keys, word_keys
-from ._labels import label_words
-from ._nicknames import Names, WeakestName, formal_names, other_names
+from ._labels import names_a_part
+from ._lists import word_set, word_table
+from ._nicknames import GivenNames, WeakestName, formal_names, other_names
+from ._substitutes import WithSubstitutes
 from ._words import APOSTROPHE, Role, Words, tokenize
 
-TITLES = frozenset(
-    "mr mrs ms miss mx dr prof rev sir dame hon capt lt col sgt fr herr frau mme mlle senor sra srta".split()
-)
-_HONOURS = frozenset("phd md esq dds dvm rn cpa mba obe mbe cbe qc".split())
-_PARTICLES = frozenset("van von der den de del da dos".split())
+TITLES, _HONOURS, _PARTICLES = (word_set("person", name) for name in ("titles", "honours", "particles"))
 _FILLERS = TITLES | _HONOURS | _PARTICLES
-_SHORT_TITLES = {
-    "mister": "mr", "doctor": "dr", "professor": "prof", "reverend": "rev", "revd": "rev", "captain": "capt",
-    "honourable": "hon", "honorable": "hon", "madame": "mme", "monsieur": "mr", "senora": "sra", "sr": "senor",
-}  # fmt: skip
-_GENERATIONS = {
-    "jr": "jr", "jnr": "jr", "junior": "jr", "sr": "sr", "snr": "sr", "senior": "sr",
-    "ii": "2", "2nd": "2", "iii": "3", "3rd": "3", "iv": "4", "4th": "4",
-}  # fmt: skip
+_SHORT_TITLES, _GENERATIONS = word_table("person", "short_titles"), word_table("person", "generations")
 _SUFFIXES = _HONOURS | frozenset(_GENERATIONS)
 _RESPELLED = frozenset(_SHORT_TITLES) | _SUFFIXES
 _DOTTED_HONOUR = re.compile(r"\bph\. ?d\b|(?<=, )m\. ?d\b(?=\.?$)", re.IGNORECASE)
-
-_PARTS = frozenset("first given middle last family maiden".split())
-_LATER_PARTS = frozenset(
-    "middle last family maiden middlename lastname familyname surname lname "
-    "nachname apellido apellidos cognome achternaam".split()
-)
-_NAMED_PARTS = (_LATER_PARTS - _PARTS) | frozenset(
-    "firstname givenname forename forenames fname vorname prenom voornaam".split()
-)
-
-
-def names_a_part(label: Hashable) -> bool:
-    """Whether a column's name says that it holds first, middle or last names."""
-    words = set(label_words(label))
-    # "first" alone is a name, and so is "buyer_first_name", but "last_seen" is not.
-    return bool(words & _NAMED_PARTS or (words & _PARTS and (words <= _PARTS or words & {"name", "names"})))
 
 
 class Person(Worded):
@@ -81,13 +56,13 @@ class Person(Worded):
         return ("2",) if word == "jr" else other_names().get(word, ())
 
     def measure(self) -> Measure:
-        return Names(self._roles)
+        return WithSubstitutes(GivenNames(), self._roles)
 
     def measures(self) -> dict[str, Measure]:
         if len(self.columns) == 1 and names_a_part(self.columns[0]):
             return super().measures()
         # A household shares a surname, so the name that agrees least says most.
-        return super().measures() | {"weakest name": WeakestName(self._roles)}
+        return super().measures() | {"weakest name": WeakestName(GivenNames(), self._roles)}
 
     def fullness(self, value: str) -> float:
         return sum(len(word) for word in value.split() if _is_name(word))

@@ -5,16 +5,29 @@ from collections.abc import Iterable
 from functools import cache
 
 from ..measures import Measure
-from ._alternatives import ALTERNATIVES, synonyms
 from ._field import Worded
 from ._keys import Keys, acronym_keys
-from ._measures import CanonicalWords
-from ._numerals import NUMERALS, PARTS, in_figures, is_numeral, is_padded, other_readings, with_parts_glued
+from ._lists import word_set, word_table
+from ._numerals import IN_FIGURES, NUMERALS, PARTS, in_figures, is_numeral, is_padded, other_readings, with_parts_glued
 from ._quantities import UNITS, bare_figures, has_unit, in_base_units
+from ._slips import Slips, meant, slip_keys, slips_in
+from ._substitutes import WithSubstitutes
 from ._words import MARKS, Role, Words, has_digit, split_words
 
-SMALL_WORDS = frozenset("the of for an de del des du der die das und et".split())
+SMALL_WORDS = word_set("text", "small")
+ALTERNATIVES = frozenset(" ".join(word_table("text", "alternatives").values()).split())
+_SYNONYMS = word_table("text", "synonyms")
 _NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
+
+
+def synonyms(word: str) -> tuple[str, ...]:
+    """Return the other word for the same alternative, if there is one."""
+    return (_SYNONYMS[word],) if word in _SYNONYMS else ()
+
+
+@cache
+def _slips() -> dict[str, str]:
+    return slips_in(IN_FIGURES, SMALL_WORDS | ALTERNATIVES | NUMERALS)
 
 
 class Text(Worded):
@@ -53,10 +66,12 @@ class Text(Worded):
         return Role.FILLER if word in SMALL_WORDS else super().role(word)
 
     def aliases(self, word: str) -> Iterable[str]:
-        return bare_figures(word) if word[0].isdigit() else synonyms(word) or other_readings(word)
+        return (
+            bare_figures(word) if word[0].isdigit() else synonyms(word) or other_readings(word) or meant(word, _slips())
+        )
 
     def measure(self) -> Measure:
-        return CanonicalWords()
+        return WithSubstitutes(Slips(_slips))
 
     def _is_ordinary(self, word: str) -> bool:
         return not (word == "and" or is_numeral(word) or has_unit(word) or word in PARTS or is_padded(word))
@@ -64,7 +79,7 @@ class Text(Worded):
     @staticmethod
     @cache
     def _listed_words() -> frozenset[str]:
-        return SMALL_WORDS.union(ALTERNATIVES, NUMERALS, PARTS, UNITS, ["and"])
+        return SMALL_WORDS.union(ALTERNATIVES, NUMERALS, PARTS, UNITS, ["and"], _slips())
 
     def _keys(self, values: list[str], words: Words) -> Keys:
-        return acronym_keys(words)
+        return Keys.total([acronym_keys(words), slip_keys(words, _slips())])
