@@ -8,6 +8,7 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.work import Work
+from ..fields._field import NAMES
 from ..fields._scripts import LATIN, romanised, script_of
 from .plan import Plan
 from .records import Rows, Tokens
@@ -50,7 +51,7 @@ def romanised_tokens(columns: list[Column], table: Grouping, plan: Plan, q: int,
     def in_latin(column: Column) -> Column:
         return column.each_value(lambda single: single.rewritten(romanised))
 
-    plan = Plan([replace(fitted, by_sound=fitted.romanises) for fitted in plan.fields])
+    plan = Plan([replace(fitted, by_sound=fitted.kind.holds in NAMES) for fitted in plan.fields])
     columns = [in_latin(one) if fitted.romanises else one for one, fitted in zip(columns, plan.fields, strict=True)]
     return Tokens.of(Rows(columns, columns), np.arange(table.size), table.copies, table.rules, plan, q, work)
 

@@ -3,7 +3,6 @@
 import functools
 import re
 import unicodedata
-from collections import Counter
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -15,7 +14,6 @@ _KANA = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK", "IDEO
 # Other scripts leave out vowels, or romanisations disagree on them, so only their consonants count.
 _WITH_VOWELS = frozenset({"CYRILLIC", "GREEK", "ARMENIAN", "GEORGIAN", "CJK", "HANGUL"})
 _UNSPACED = frozenset({"CJK", "THAI", "LAO", "KHMER", "MYANMAR"})  # Their words are overlapping pairs of letters.
-_LEAST_SHARE = 0.001  # Of a table's values. A rarer script is not worth the time that it takes.
 _MOST_JOINED = 3  # So many neighbouring words or syllables may be one word in the other script.
 # Each sound, and the spellings that English, French, German and scholarly habits give it.
 _SOUNDS = {
@@ -28,6 +26,10 @@ _CONSONANTS = str.maketrans("bdg", "ptk", "aeiouv")
 _SYLLABLE = re.compile(r"[A-Z]+[a-z]*|[a-z]+|\d+")
 _NOT_SPELLED = re.compile(r"[^\w ]")
 _FOREIGN_LETTER = re.compile(r"[^\W\d\0-\u036f]")
+_ALEF = "ا"
+_CONSONANT_RUN = re.compile(r"([^aeiouv])\1*")
+# A script that leaves out vowels still writes the long ones. Another spelling of the word then has one of these.
+_LONG_VOWELS = {"i": "ie", "u": "uov", "v": "uov", "a": "aeiou"}
 _has_latin = re.compile("[a-z]").search
 
 
@@ -42,11 +44,8 @@ def script_of(value: str) -> str:
 
 def scripts_among(values: list[str]) -> frozenset[str]:
     """Return the scripts in which the values of one table are written."""
-    foreign = not_ascii(values)
-    if not foreign:
-        return frozenset([LATIN] * any(map(_has_latin, values)))
-    counts = Counter(script_of(value) for value in values if not value.isascii() or _has_latin(value))
-    return frozenset(script for script, count in counts.items() if count >= _LEAST_SHARE * len(values))
+    has_latin = any(map(_has_latin, filter(str.isascii, values)))
+    return frozenset(script_of(values[at]) for at in not_ascii(values)).union([LATIN] * has_latin)
 
 
 def romanised(value: str) -> str:
@@ -64,7 +63,7 @@ def romanised(value: str) -> str:
 
 @functools.lru_cache(2**16)
 def _syllables(word: str) -> str:
-    return " ".join(_SYLLABLE.findall(_NOT_SPELLED.sub("", anyascii(word)))).lower()
+    return " ".join(_SYLLABLE.findall(_NOT_SPELLED.sub("", anyascii(word.replace(_ALEF, "a"))))).lower()
 
 
 @functools.lru_cache(2**16)
@@ -76,9 +75,9 @@ def sound_of(word: str, with_vowels: bool) -> str:
 
 
 @functools.lru_cache(2**16)
-def sound_keys(word: str, scripts: frozenset[str]) -> list[str]:
-    """Return the keys by which a romanised word is found among those from any of the `scripts`."""
-    sounds = (sound_of(word, script in _WITH_VOWELS) for script in scripts - {LATIN})
+def sound_keys(word: str) -> list[str]:
+    """Return the keys by which a romanised word is found among those from any script."""
+    sounds = (sound_of(word, with_vowels) for with_vowels in (True, False))
     return sorted({sound for sound in sounds if len(sound) > 1 and word.isalpha()})
 
 
@@ -107,16 +106,26 @@ def in_common_script(mine: str, theirs: str) -> tuple[str, str]:
         return mine, theirs
     with_vowels = _WITH_VOWELS.issuperset(set(scripts) - {LATIN})
     a, b = _runs(mine, with_vowels), _runs(theirs, with_vowels)
+    checks_vowels = LATIN in scripts and not with_vowels
     if scripts[0] == LATIN or (scripts[1] != LATIN and scripts[0] < scripts[1]):
-        return " ".join(a.words), _respelled(b, a)
-    return _respelled(a, b), " ".join(b.words)
+        return " ".join(a.words), _respelled(b, a, checks_vowels)
+    return _respelled(a, b, checks_vowels), " ".join(b.words)
 
 
-def _respelled(value: _Runs, model: _Runs) -> str:
+def _respelled(value: _Runs, model: _Runs, checks_vowels: bool) -> str:
     words, taken = list(value.words), set[int]()
     for sound in sorted(value.by_sound.keys() & model.by_sound.keys(), key=lambda sound: (-len(sound), sound)):
-        start, end = value.by_sound[sound]
+        (start, end), spelled = value.by_sound[sound], model.words[slice(*model.by_sound[sound])]
+        if checks_vowels and not _has_vowels("".join(spelled), of="".join(value.words[start:end])):
+            continue
         if taken.isdisjoint(range(start, end)):
             taken.update(range(start, end))
-            words[start:end] = [" ".join(model.words[slice(*model.by_sound[sound])]), *[""] * (end - start - 1)]
+            words[start:end] = [" ".join(spelled), *[""] * (end - start - 1)]
     return " ".join(filter(None, words))
+
+
+def _has_vowels(latin: str, of: str) -> bool:
+    """Whether, between the same consonants, a Latin word has a vowel for each one that the other's script wrote."""
+    theirs, mine = (_CONSONANT_RUN.split(sound_of(word, with_vowels=True))[::2] for word in (of, latin))
+    gaps = zip(theirs[:-1], mine, strict=False)  # Languages end their words in their own ways.
+    return all(not set(own).isdisjoint(_LONG_VOWELS.get(written[0], own)) for written, own in gaps if written)
