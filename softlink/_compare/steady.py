@@ -3,6 +3,9 @@
 import numpy as np
 
 from .._core.arrays import Array
+from .._core.cells import Column
+from .._preprocess.reading import value_hashes
+from ..fields._number import significant_digits
 from ..fields._steady import Steady, steady_difference
 from .evidence import Evidence
 from .shortlist import highest, sampled
@@ -18,17 +21,31 @@ def steady_differences(evidence: Evidence) -> dict[int, Steady]:
     if evidence.one_table or not figures or len(active) < 2:
         return {}
     sample, found = evidence.take(np.flatnonzero(sampled(evidence)[evidence.ends].any(axis=0))), {}
-    similarities = np.nan_to_num(sample.similarities()).round(6)
-    # Figures may be what differs, so words alone get the first try.
+    similarities, holds = np.nan_to_num(sample.similarities()).round(6), [one.kind.holds for one in tables.plan.fields]
+    values = {
+        at: (
+            tables.left.records.fields[at].column.take(sample.i),
+            tables.right.records.fields[at].column.take(sample.j),
+        )
+        for at in figures
+    }
+    amounts = [at for at in figures if holds[at] == "amount"]
+    for at in amounts:  # Their digits single out a pair whatever the factor, so that no difference hides another.
+        similarities[at] = np.maximum(similarities[at], _have_equal_digits(*values[at]))
+    words = [at for at in active if at not in figures]
     for at in [at for at in figures if tables.plan.fields[at].chosen is None]:
-        for others in ([one for one in active if one not in figures], [one for one in active if one != at]):
+        # Figures may be what differs, so words get the first try.
+        for others in (words, words + amounts, [one for one in active if one != at]):
             sure = _singled_out(sample, similarities[others].sum(axis=0) / max(len(others), 1))
-            mine = tables.left.records.fields[at].column.take(sample.i[sure]).texts()
-            theirs = tables.right.records.fields[at].column.take(sample.j[sure]).texts()
-            if steady := steady_difference(tables.plan.fields[at].kind.holds, mine, theirs):
+            if steady := steady_difference(holds[at], *(column.take(sure).texts() for column in values[at])):
                 found[at] = steady
                 break
     return found
+
+
+def _have_equal_digits(mine: Column, theirs: Column) -> Array:
+    a, b = (value_hashes(column.rewritten(significant_digits)) for column in (mine, theirs))
+    return np.asarray((a == b) & (a != 0))
 
 
 def _singled_out(sample: Evidence, likeness: Array) -> Array:

@@ -92,7 +92,10 @@ class Number(Canonical):
         numbers = amounts(values)
         # A step along this scale is the same share of any amount but the smallest.
         near = grid_keys(np.arcsinh(100 * numbers)[:, None], _GRID_SIZES)
-        return Keys.total([text_keys([value] if value else [] for value in values), near])
+        # The other table may have another sign or unit.
+        return Keys.total(
+            [text_keys([value, "*" + significant_digits(value)] if value else [] for value in values), near]
+        )
 
 
 def _checked_limit(argument: str, within: Any) -> Any:
