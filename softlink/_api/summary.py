@@ -31,11 +31,10 @@ def summary(fit: Fit) -> pd.Series:
     """Return the main facts of a fit."""
     scored, estimates, weights = fit.linkage.scored, fit.linkage.estimates, field_weights(fit)
     rows = {"rows": len(fit.left)} if fit.right is None else {"left rows": len(fit.left), "right rows": len(fit.right)}
-    fields, day = scored.tables.plan.fields, scored.tables.plan.transaction_day
+    fields = scored.tables.plan.fields
     remarks = {
         **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in fields},
         **{f"steady difference in {one.field.name}": str(one.steady) for one in fields if one.steady},
-        "transactions": None if day is None else f"rows of two days in {fields[day].field.name} are never linked",
         "left out": by_reason(fit.asked.left_out or {}),
         "no evidence from": ", ".join(map(str, _idle_fields(fit))),
         "doubt": fit.linkage.doubt,

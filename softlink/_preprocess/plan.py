@@ -30,7 +30,6 @@ class Plan:
     """The fields, now each of a known kind. The compared columns of a table follow their order."""
 
     fields: list[FittedField]
-    transaction_day: int | None = None  # The field that dates each row, if one table of transactions was fitted.
     identifiers: Sequence[Identifier] = ()  # For each column of `same_if`, unless the user reads the cells.
 
     @property
@@ -92,7 +91,9 @@ def make_plan(spec: ColumnSpec, readings: list[Reading]) -> tuple[Plan, list[Rea
         if request.is_bare and not spec.infers:
             fields.append(as_spelled(request, request.pick(spellings)))
         else:
-            fields.append(settle(request, request.pick(profiles), request.pick(spellings), spec.reader))
+            fitted = settle(request, request.pick(profiles), request.pick(spellings), spec.reader)
+            cells = request.pick([reading.compared.columns for reading in readings])
+            fields.append(fitted.with_long_forms(cells) if spec.infers else fitted)
         if fields[-1].kind._misfit:
             _check_fit(request, fields[-1], readings, profiles)
     plan = Plan(fields, identifiers=_identifiers(spec, readings) if spec.reader == "auto" else ())

@@ -16,7 +16,6 @@ from .._core.work import Work
 from ..fields._field import EXACT
 from ..fields._scripts import LATIN, romanised, script_of
 from ..fields._steady import Steady
-from ..fields._transactions import same_day, transaction_day
 from .blocking_keys import gram_length
 from .plan import Plan, idle_fields, make_plan, with_identifiers_read, with_sentinel_values
 from .reading import Clues, Previous, Reading, blank, mixed_hashes, value_hashes
@@ -225,8 +224,6 @@ def tokenise(
     values = [read_values(reading, plan, side) for side, reading in enumerate(readings)]
     if is_new:
         plan = with_sentinel_values(plan, values)
-        if len(readings) == 1 and spec.one_per is None:
-            plan = replace(plan, transaction_day=transaction_day(plan.fields, values[0]))
     plan, readings = plan.with_scripts(values), with_identifiers_read(plan, readings, values)
 
     # Each list is popped as it is used, which frees its memory.
@@ -357,12 +354,10 @@ def _rules(
     for (keyword, name), column in zip(spec.ruled[len(spec.blocks) :], values, strict=False):
         rule = f"{keyword}={name!r}"
         rules.append(Unique(rule, value_hashes(column)) if keyword == "one_per" else Near.sharing(rule, column))
+    is_alone = spec.infers and sum(not fitted.is_idle for fitted in plan.fields) == 1
     for at, fitted in enumerate(plan.fields):
-        if fitted.limit is not None:
-            rules.append(limit_rule(rows.columns[at], fitted.limit, side or 0))
-    if plan.transaction_day is not None:  # Only within one table. Another may book a transaction on another day.
-        limit = same_day(plan.fields[plan.transaction_day].field)
-        rules.append(limit_rule(_kept(rows.columns[plan.transaction_day], side is None), limit, 0))
+        if limit := fitted.limit or (fitted.kind._limit_if_alone if is_alone else None):
+            rules.append(limit_rule(rows.columns[at], limit, side or 0))
     return rules
 
 

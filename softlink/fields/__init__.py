@@ -1,7 +1,7 @@
 """Kinds of column. A field says how its columns are read, searched and compared.
 
 Pass fields to `on`, `left_on` and `right_on`, alone or mixed with column names. A bare name gets its
-field from what the column holds and what it is called.
+field from what the column holds. Its heading only breaks ties.
 
 Examples
 --------
@@ -20,8 +20,10 @@ from ._email import Email
 from ._field import Field
 from ._geo import Geo
 from ._number import Number
+from ._payee import Payee
 from ._person import Person
 from ._phone import Phone
+from ._region import Region
 from ._text import Text
 from ._url import Url
 from ._words import Role
@@ -35,8 +37,10 @@ __all__ = [
     "Field",
     "Geo",
     "Number",
+    "Payee",
     "Person",
     "Phone",
+    "Region",
     "Role",
     "Text",
     "Url",

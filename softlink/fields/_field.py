@@ -179,6 +179,11 @@ class Field:
         """The hard limit that the user set."""
         return None
 
+    @property
+    def _limit_if_alone(self) -> Limit | None:
+        """The limit that holds where no other field is compared."""
+        return None
+
     @staticmethod
     def _admits(cell: str) -> bool:
         """Whether a cell could be of this kind. A column is refused if most of its cells could not."""

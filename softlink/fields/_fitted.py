@@ -15,6 +15,7 @@ from .._core.pairs import Pairs, distinct_pairs
 from .._core.spelling import Spelling
 from .._core.tokenizer import Tokenizer
 from ..measures import Measure
+from ._acronyms import long_forms
 from ._field import CODES, SCORE, Canonical, Field
 from ._keys import NO_KEYS, Keys, text_keys, word_keys
 from ._limits import Limit
@@ -45,6 +46,7 @@ class FittedField:
     placeholders: tuple[tuple[str, int], ...] = ()  # What counted as missing in the fitted tables, with its rows.
     scripts: frozenset[str] = frozenset()  # In which its words are written.
     by_sound: bool = False  # Whether its values are romanised, and are also searched by how they sound.
+    long_forms: Mapping[str, str] | None = None  # The values for which the tables say that their acronyms stand.
     steady: Steady | None = None  # How the right table's values differ from the left's.
 
     @property
@@ -113,6 +115,8 @@ class FittedField:
         except ValueError:
             self._refuse_unreadable(cells, spelled)
             raise
+        if self.long_forms:
+            values = values.with_values(map(self.long_forms.get, values.values, values.values))
         if self.limit is not None and self.kind._misfit:
             self._refuse_unplaced(cells, values, self.limit)
         return values
@@ -136,6 +140,12 @@ class FittedField:
         unplaced = np.isnan(limit.place(values.values)[0][:, 0]) & np.array(list(map(bool, values.values)), bool)
         if unplaced.any():
             raise _misfit(self.field, cells, int(unplaced[values.codes].argmax()), self.kind._misfit)
+
+    def with_long_forms(self, cells: list[Column]) -> "FittedField":
+        """Return the field in which an acronym is the name that these cells give for it."""
+        if self.kind.holds != "name" or self.chosen is not None or {len(self.columns(side)) for side in (0, 1)} != {1}:
+            return self
+        return replace(self, long_forms=long_forms((column.exploded()[1] for column in cells), self.kind.read))
 
     def fits(self, column: ColumnProfile) -> bool:
         """Whether at least half of a column's values are of the field's kind."""
@@ -214,7 +224,7 @@ class FittedField:
         if self._defines("search_keys"):
             keys.append(text_keys(self.kind.search_keys(value) if value else [] for value in values))
         if self.by_sound:
-            keys.append(word_keys(words, (sound_keys(word, self.scripts) for word in words.vocabulary)))
+            keys.append(word_keys(words, (sound_keys(word) for word in words.vocabulary)))
         return Keys.total(keys)
 
     def aliased(self, vocabulary: list[str]) -> "Aliased":

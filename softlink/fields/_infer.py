@@ -1,4 +1,4 @@
-"""The field of a column that the user only named, from its content and its name. When in doubt, Text."""
+"""The field of a column that the user only named, from its cells. Its heading breaks ties. When in doubt, Text."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -13,38 +13,20 @@ from ._date import Date
 from ._email import ADDRESS, Email
 from ._field import CODES, Field
 from ._geo import Geo
-from ._labels import label_words, mentions
+from ._labels import headings, label_words, mentions, names_a_part
 from ._legal_forms import LEGAL_WORDS, SURE_LEGAL_WORDS, telltale_words, words_with_short_forms
 from ._nicknames import formal_names
 from ._number import Number
-from ._person import TITLES, Person, names_a_part
+from ._payee import Payee, are_bank_lines
+from ._person import TITLES, Person
 from ._phone import Phone
 from ._placeholders import unrounded
-from ._profile import LATITUDE, LONGITUDE, ColumnProfile
+from ._profile import ColumnProfile
 from ._quantities import UNITS
+from ._region import region_of
 from ._text import SMALL_WORDS, Text
 from ._url import Url
 from ._words import has_digit, tokenize
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# Ordinary words by which people name such columns.
-_PHONES = _words("phone phones telephone tel mobile cell cellphone fax telefon telefono telefone")
-_URLS = _words("url website web site homepage domain link")
-_DATES = _words("date dob born birth birthday birthdate year yr died death datum fecha")
-_CODES = _words("id code sku ref reference no nr num number zip zipcode postcode postal isbn issn ean upc vat iban ssn")
-_AMOUNTS = _words(
-    "amount amt price cost total sum balance value paid payment fee salary income revenue spent debit credit "
-    "quantity qty count age weight height length width size population"
-)
-_ADDRESSES = _words("address addr street adresse strasse direccion")
-_COMPANIES = _words("company firm business organisation organization org vendor supplier employer manufacturer")
-_PEOPLE = _words("person fullname full patient employee student player")
-_PEOPLE_OR_COMPANIES = _words("contact author customer client member owner")
-_PLACES = _words("coordinates coords location position latlon latlng latlong geo geometry point")
 
 _URL = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _DOMAIN = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/:?]\S*)?", re.IGNORECASE)
@@ -63,16 +45,15 @@ _NAME = re.compile(r"[^\W\d_]+(?:[-'’.,\s]+[^\W\d_]+){1,5}\.?")
 _LONGEST_CODE, _MOST_NAMES = 40, 5
 # Fewer numbers than this may all spell dates by chance.
 _ENOUGH_VALUES = 10
-_STRAY_SHARE = 0.05
 
 
 class Unspecified(Field):
     """A bare column name, whose kind is still to be found."""
 
 
-def _is_called(column: ColumnProfile, words: frozenset[str]) -> bool:
+def _is_called(column: ColumnProfile, kind: str) -> bool:
     """Whether a column is called "company" or "company_name", say, and not "company_city"."""
-    return mentions(column.label, words) and words.union(("name", "legal")).issuperset(label_words(column.label))
+    return mentions(column.label, kind) and label_words(column.label) <= headings(kind) | {"name", "legal"}
 
 
 def _shows_email(column: ColumnProfile) -> bool:
@@ -82,13 +63,13 @@ def _shows_email(column: ColumnProfile) -> bool:
 def _shows_url(column: ColumnProfile) -> bool:
     if not column.mostly(_DOMAIN.fullmatch, 0.7):
         return False
-    return mentions(column.label, _URLS) or column.mostly(
+    return mentions(column.label, "urls") or column.mostly(
         lambda cell: _URL.match(cell) or _COMMON_DOMAIN.fullmatch(cell), 0.5
     )
 
 
 def _shows_point(column: ColumnProfile) -> bool:
-    is_marked = mentions(column.label, _PLACES) or column.mostly(_POINT_WITH_LETTERS.fullmatch, 1)
+    is_marked = mentions(column.label, "places") or column.mostly(_POINT_WITH_LETTERS.fullmatch, 1)
     return is_marked and _admits_point(column)
 
 
@@ -105,9 +86,11 @@ def _admits_point(column: ColumnProfile) -> bool:
 
 
 def _shows_date(column: ColumnProfile) -> bool:
-    if not column.mostly(Date._admits, 0.7) or (mentions(column.label, _CODES) and not mentions(column.label, _DATES)):
+    if not column.mostly(Date._admits, 0.7) or (
+        mentions(column.label, "codes") and not mentions(column.label, "dates")
+    ):
         return False
-    if mentions(column.label, _DATES) or column.mostly(lambda cell: not _DIGITS.fullmatch(cell), 0.5):
+    if mentions(column.label, "dates") or column.mostly(lambda cell: not _DIGITS.fullmatch(cell), 0.5):
         return True
     return len(column.sample) >= _ENOUGH_VALUES and column.mostly(
         lambda cell: Date._admits(cell) and not _YEAR.fullmatch(cell), 0.9
@@ -116,20 +99,20 @@ def _shows_date(column: ColumnProfile) -> bool:
 
 def _admits_date(column: ColumnProfile) -> bool:
     only_years = bool(column.sample) and column.mostly(_YEAR.fullmatch, 0.5)
-    return column.mostly(Date._admits, 0.5) and (mentions(column.label, _DATES) or not only_years)
+    return column.mostly(Date._admits, 0.5) and (mentions(column.label, "dates") or not only_years)
 
 
 def _shows_phone(column: ColumnProfile) -> bool:
     return (
-        column.mostly(Phone._admits, 0.6) if mentions(column.label, _PHONES) else column.mostly(_PHONE.fullmatch, 0.7)
+        column.mostly(Phone._admits, 0.6) if mentions(column.label, "phones") else column.mostly(_PHONE.fullmatch, 0.7)
     )
 
 
 def _shows_number(column: ColumnProfile) -> bool:
     clues = column.clues
-    if mentions(column.label, _CODES) and not mentions(column.label, _AMOUNTS):
+    if mentions(column.label, "codes") and not mentions(column.label, "amounts"):
         return False
-    if mentions(column.label, _AMOUNTS) or clues["negative"] or 10 * clues["amount"] > clues["numeric"]:
+    if mentions(column.label, "amounts") or clues["negative"] or 10 * clues["amount"] > clues["numeric"]:
         return True
     return any(map(_DEBIT.fullmatch, column.values))
 
@@ -150,19 +133,20 @@ def _can_only_be_code(cell: str) -> bool:
 
 
 def _shows_code(column: ColumnProfile) -> bool:
-    return column.mostly(_is_code, 0.7) if mentions(column.label, _CODES) else column.mostly(_can_only_be_code, 0.8)
+    return column.mostly(_is_code, 0.7) if mentions(column.label, "codes") else column.mostly(_can_only_be_code, 0.8)
 
 
 def _is_address(cell: str) -> bool:
-    """Whether a cell starts with a house or a flat, and soon names a kind of street."""
-    if not has_digit(cell[:12]) and not cell.lower().startswith(("flat", "apt", "unit")):
+    """Whether a cell starts with a post box, or with a house or a flat and soon names a kind of street."""
+    if not has_digit(cell[:12]) and not cell.lower().startswith(("flat", "apt", "unit", "p.", "po")):
         return False
-    words = Address("").read(cell).split()
+    if (words := Address("").read(cell).split())[:2] == ["po", "box"]:
+        return True
     return bool(words) and bool(has_digit(words[0]) or words[0][0] == "#") and not STREET_TYPES.isdisjoint(words[1:7])
 
 
 def _shows_address(column: ColumnProfile) -> bool:
-    if mentions(column.label, _ADDRESSES):
+    if mentions(column.label, "addresses"):
         return column.mostly(lambda cell: " " in cell or cell.isalpha(), 0.5)
     return column.mostly(_is_address, 0.6)
 
@@ -181,7 +165,7 @@ def _legal_ending(cell: str) -> str:
 
 
 def _shows_company(column: ColumnProfile) -> bool:
-    if _is_called(column, _COMPANIES):
+    if _is_called(column, "companies"):
         return True
     if column.mostly(lambda cell: not _may_be_legal(cell), 0.81):
         return False
@@ -202,14 +186,18 @@ def _starts_as_a_person(cell: str) -> bool:
 _NOT_IN_NAMES = (SMALL_WORDS | SURE_LEGAL_WORDS | {"and"}) - {"de", "del", "der", "du"}
 
 
+def _are_given_names(column: ColumnProfile) -> bool:
+    return len(column.sample) > 2 and column.mostly(lambda cell: cell.isalpha() and cell.lower() in formal_names(), 0.6)
+
+
 def _shows_person(column: ColumnProfile) -> bool:
-    if names_a_part(column.label):
+    if names_a_part(column.label) or _are_given_names(column):
         return True
     if not column.mostly(_NAME.fullmatch, 0.8):
         return False
-    if _is_called(column, _PEOPLE):
+    if _is_called(column, "people"):
         return True
-    share = 0.2 if _is_called(column, _PEOPLE_OR_COMPANIES) else 0.45 if len(column.sample) > 2 else 1
+    share = 0.2 if _is_called(column, "people_or_companies") else 0.45 if len(column.sample) > 2 else 1
     return column.mostly(_starts_as_a_person, share)
 
 
@@ -238,19 +226,26 @@ _TESTS = [
     _Test(Number, _shows_number, lambda column: column.mostly(Number._admits, 0.6)),
     _Test(Code, _shows_code, lambda column: column.mostly(_is_code, 0.6)),
     _Test(Address, _shows_address, _admits_words),
-    _Test(Company, _shows_company, _admits_words),
-    _Test(Person, _shows_person, _admits_person),
 ]
+_TESTS_OF_NAMES = [_Test(Company, _shows_company, _admits_words), _Test(Person, _shows_person, _admits_person)]
 
 
 def infer(columns: Sequence[ColumnProfile]) -> Field:
     """Return a field, as yet of no column, for a column, given its profile in each table."""
     filled = [column for column in columns if column.sample]
-    for test in _TESTS:
-        seen = [column.rewritten(partial(_one_value, test.field(None))) for column in filled]
+    if field := _first_to_pass(_TESTS, filled):
+        return field
+    if are_bank_lines(filled):
+        return Payee(None)
+    return region_of(filled) or _first_to_pass(_TESTS_OF_NAMES, filled) or Text(None)
+
+
+def _first_to_pass(tests: list[_Test], columns: list[ColumnProfile]) -> Field | None:
+    for test in tests:
+        seen = [column.rewritten(partial(_one_value, test.field(None))) for column in columns]
         if any(map(test.shows, seen)) and all(map(test.admits, seen)):
             return test.field(None)
-    return Text(None)
+    return None
 
 
 def _one_value(field: Field, cell: str) -> str:
@@ -261,9 +256,11 @@ def _one_value(field: Field, cell: str) -> str:
 
 
 def are_coordinates(latitude: ColumnProfile, longitude: ColumnProfile) -> bool:
-    """Whether two columns are named as a place's latitude and longitude, and hold hardly anything else."""
-    if any(column.clues["no angle"] > _STRAY_SHARE * column.clues["angle"] for column in (latitude, longitude)):
+    """Whether two columns are a place's latitude and longitude, and hold hardly anything else."""
+    if latitude.is_off_the_globe("latitudes") or longitude.is_off_the_globe("longitudes"):
         return False
-    # "pickup_lat" goes with "pickup_lon", and not with "dropoff_lon".
-    mine, theirs = set(label_words(latitude.label)), set(label_words(longitude.label))
-    return bool(mine & LATITUDE and theirs & LONGITUDE) and mine - LATITUDE == theirs - LONGITUDE
+    axes = headings("latitudes"), headings("longitudes")
+    mine, theirs = label_words(latitude.label), label_words(longitude.label)
+    if (mine | theirs) & (axes[0] | axes[1]):  # "pickup_lat" goes with "pickup_lon", and not with "dropoff_lon".
+        return bool(mine & axes[0] and theirs & axes[1]) and mine - axes[0] == theirs - axes[1]
+    return latitude.shows_degrees and longitude.shows_degrees

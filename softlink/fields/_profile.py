@@ -1,5 +1,6 @@
 """What a column shows of its kind."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
@@ -13,10 +14,10 @@ from ._geo import MOST_LATITUDE, MOST_LONGITUDE, degrees
 from ._labels import mentions
 from ._placeholders import blanked, possible_placeholders, rounded_numbers
 
-LATITUDE = frozenset({"lat", "latitude"})
-LONGITUDE = frozenset({"lon", "lng", "long", "longitude"})
 _SAMPLE_SIZE = 100
 _LONGEST_SAMPLED = 120
+_DEGREES = re.compile(r"-?\d{1,3}\.\d{3,8}")
+_MOST_DEGREES, _STRAY_SHARE = {"latitudes": MOST_LATITUDE, "longitudes": MOST_LONGITUDE}, 0.05
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,19 @@ class ColumnProfile:
         hashes = text_hashes(column.values)
         filled = (at for at in np.argsort(hashes) if any(map(str.isalnum, column.values[at])))
         sample = {int(hashes[at]): column.values[at][:_LONGEST_SAMPLED] for at in islice(filled, _SAMPLE_SIZE)}
-        clues = (spelling_clues or Counter()) + _angle_clues(label, column)
-        return cls(label, clues, +placeholders, sample, rounded_numbers(column))
+        profile = cls(label, spelling_clues or Counter(), +placeholders, sample, rounded_numbers(column))
+        if profile.shows_degrees or any(mentions(label, axis) for axis in _MOST_DEGREES):
+            return replace(profile, clues=profile.clues + _angle_clues(column))
+        return profile
+
+    @property
+    def shows_degrees(self) -> bool:
+        """Whether the values have more decimals than amounts do, and are not all tiny, as shares are."""
+        return self.mostly(_DEGREES.fullmatch, 0.7) and not self.mostly(lambda value: abs(degrees(value)) < 1, 1)
+
+    def is_off_the_globe(self, axis: str) -> bool:
+        """Whether more than a few rows could be no "latitudes", or no "longitudes"."""
+        return self.clues[f"no {axis}"] > _STRAY_SHARE * self.clues["angles"]
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "ColumnProfile":
         """Return the profile with other sampled values."""
@@ -62,10 +74,9 @@ class ColumnProfile:
         return True
 
 
-def _angle_clues(label: Hashable, column: Column) -> Counter[str]:
-    """Count the rows of a latitude or longitude that are, and are not, in its range."""
-    if not mentions(label, LATITUDE | LONGITUDE):
-        return Counter()
+def _angle_clues(column: Column) -> Counter[str]:
+    """Count the rows with a value, and those that could be no latitude and no longitude."""
     filled = np.array([any(map(str.isalnum, value)) for value in column.values], bool)
-    fits = np.abs(list(map(degrees, column.values))) <= (MOST_LATITUDE if mentions(label, LATITUDE) else MOST_LONGITUDE)
-    return Counter({"angle": int(column.counts[fits].sum()), "no angle": int(column.counts[filled & ~fits].sum())})
+    angles, counts = np.abs(list(map(degrees, column.values))), column.counts * filled
+    strays = {axis: int(counts[~(angles <= most)].sum()) for axis, most in _MOST_DEGREES.items()}
+    return Counter({"angles": int(counts.sum()), **{f"no {axis}": count for axis, count in strays.items()}})

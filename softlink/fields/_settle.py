@@ -75,10 +75,11 @@ def with_places_joined(asked: list[Request], tables: Sequence[Sequence[ColumnPro
 
 
 def _place(latitude: Request, longitude: Request, tables: Sequence[Sequence[ColumnProfile]]) -> Request:
-    strays = [column for column in latitude.pick(tables) + longitude.pick(tables) if column.clues["no angle"]]
+    axes = (latitude, "no latitudes"), (longitude, "no longitudes")
+    strays = [(one.label, one.clues[clue]) for axis, clue in axes for one in axis.pick(tables) if one.clues[clue]]
     if strays:
         warn(
-            f"Column {strays[0].label!r} is read as degrees, but is off the globe in {strays[0].clues['no angle']:,} "
+            f"Column {strays[0][0]!r} is read as degrees, but is off the globe in {strays[0][1]:,} "
             "of its rows. They count as missing, and a Linker's summary lists them."
         )
     field = Geo(

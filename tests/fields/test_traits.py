@@ -71,5 +71,5 @@ def test_a_field_of_amounts_learns_a_steady_difference():
 
 
 def test_an_unknown_trait_is_refused():
-    with pytest.raises(ValueError, match="Plate.holds='codes' .* 'code'"):
+    with pytest.raises(ValueError, match=r"Plate.holds='codes' .* 'code'"):
         type("Plate", (Field,), {"holds": "codes"})
