@@ -63,7 +63,7 @@ LEFT, RIGHT = with_clutter(WHO, 1), with_clutter(WHO, 2).rename(columns=dict(zip
 
 @pytest.fixture(scope="module")
 def fitted():
-    with pytest.warns(UserWarning, match="left out 'spent', 'tier'|left out 'tier', 'spent'"):
+    with pytest.warns(UserWarning, match="left out 'tier', 'source', 'spent'"):
         return Linker().fit(TWICE)
 
 

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from .._core.pairs import SIDES
 from ..fields import Field, Geo, Text
+from ..fields._field import NAMES
 from ..fields._infer import Unspecified
 from . import pairing
 from .partners import ColumnPair
@@ -26,7 +27,7 @@ def as_arguments(pairs: list[ColumnPair], named: list[list[Field] | None]) -> tu
         elif len(mine) == len(theirs) == 1:
             items.append((mine[0], theirs[0]))
         else:
-            kind = next((one.kind for one in pair if len(one.labels) == 1 and one.kind in pairing.DIVISIBLE), Text)
+            kind = next((type(one.kind) for one in pair if len(one.labels) == 1 and one.kind.holds in NAMES), Text)
             items.append((kind(*mine), kind(*theirs)))
     for side, fields in enumerate(named):
         if fields is not None:

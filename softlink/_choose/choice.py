@@ -1,11 +1,11 @@
 """The whole stage: from samples of one table or two to the columns to compare."""
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,17 +13,19 @@ import pandas as pd
 from .._core.cells import Reader
 from .._core.pairs import SIDES
 from .._core.select import pick
-from .._core.warn import warn
-from ..fields import Field, Geo
-from . import hints, pairing
+from ..fields import Field
+from . import faults, other_readings, pairing
 from .arguments import Item, as_arguments
 from .contents import Content
-from .faults import DESCRIPTION, DISAGREES, fault_of, without_noise
+from .naming import naming_power
 from .partners import FEWEST, ColumnPair, Partners
 
 _FIRST_ROWS, _MOST_ROWS, _MOST_CELLS = 2000, 20_000, 300_000  # Of one table's sample.
 _NAMES_TRIED, _ROWS_FOR_RETRY = 3, 100
 _UNPAIRED = "nothing like it in the other table"
+
+# The pairs of columns to compare, and the fault of each of the others.
+_Verdict: TypeAlias = tuple[list[ColumnPair], dict[ColumnPair, str]]
 
 
 class Sampler(NamedTuple):
@@ -65,6 +67,9 @@ def choose(sources: list[Sampler], ruled: Collection[Hashable], reader: Reader) 
     tries = (_partners_by(name, first_guess, sources, tables, reader) for name in names)
     first = next(tries)
     partners, usable = next((one for one in chain([first], tries) if len(one[0].i) >= FEWEST), first)
+    for source, sample, name, side in zip(sources, samples, partners.name, SIDES, strict=False):
+        if source.named is None:
+            other_readings.warn_of_names_in_the_index(sample, name, side, reader)
     return _judged(sources, tables, partners, usable)
 
 
@@ -90,7 +95,7 @@ def _read(source: Sampler, sample: pd.DataFrame, side: str, ruled: Collection[Ha
             reasons[label] = "a rule uses it" if label in ruled else "another column has its name"
         elif content is None or not content.distinct:
             reasons[label] = "it cannot be read as text" if content is None else "it is empty"
-        elif hints.is_running_number(content, source.rows):
+        elif faults.numbers_the_rows(content, source.rows):
             reasons[label] = "it numbers the rows"
         else:
             usable += content.axes()
@@ -105,7 +110,7 @@ def _read(source: Sampler, sample: pd.DataFrame, side: str, ruled: Collection[Ha
 def _named(field: Field, sample: pd.DataFrame, side: str, reader: Reader) -> list[Content]:
     parts = [Content.of(pick(sample, label, f"{side}_on", side), reader) for label in field.columns]
     whole = reduce(Content.beside, parts)
-    return (replace(whole, kind=Geo) if isinstance(field, Geo) else whole).axes()
+    return (replace(whole, kind=field) if field.holds == "place" else whole).axes()
 
 
 def _first_guess(tables: list[_Columns]) -> list[ColumnPair]:
@@ -121,7 +126,7 @@ def _first_guess(tables: list[_Columns]) -> list[ColumnPair]:
         merits = {ColumnPair(column, column): 1.0 for column in left}
     elif not (merits := pairing.assigned(left, right, pairing.resemblances(left, right), pairing.LEAST_RESEMBLANCE)):
         raise _nothing_fits(left, right)
-    return sorted(merits, key=lambda pair: -round(merits[pair] * np.prod(list(map(hints.naming_power, pair))), 9))
+    return sorted(merits, key=lambda pair: -round(merits[pair] * np.prod(list(map(naming_power, pair))), 9))
 
 
 def _nothing_fits(left: list[Content], right: list[Content]) -> ValueError:
@@ -145,33 +150,44 @@ def _resampled(source: Sampler, table: _Columns, name: Content, reader: Reader) 
 
 
 def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, usable: list[list[Content]]) -> Choice:
-    """Keep the columns on which the partners agree."""
-    name, *others = partners.evidence
-    partners = without_noise(partners)
-    if len(sources) == 2:
-        mine, theirs = ([one for one in columns if one is not own] for columns, own in zip(usable, name, strict=True))
-        others = pairing.paired_by_partners(mine, theirs, partners)
-    is_named = any(source.named is not None for source in sources)
-    faults = {pair: None if is_named else fault_of(pair, partners) for pair in others}
-    kept = [name, *sorted((pair for pair in others if not faults[pair]), key=_naming_order)]
-    if len(sources) == 2:
-        kept = _with_parts(kept, sources, usable, partners)
+    """Leave out the columns that say nothing of the partners."""
+    judge = _of_one_table if len(sources) == 1 else _of_two_tables
+    kept, dropped = judge(sources, faults.without_noise(partners), usable)
     left_on, right_on = as_arguments(kept, [source.named for source in sources])
 
     left_out: dict[str, str] = {}
     for side, (table, items) in enumerate(zip(tables, (left_on, right_on), strict=False)):
         reasons = table.reasons | {label: _UNPAIRED for column in table.usable for label in column.labels}
-        reasons |= {pair[side].labels[0]: fault for pair, fault in faults.items() if fault}
-        compared = [label for item in items for label in (item.columns if isinstance(item, Field) else [item])]
+        reasons |= {pair[side].labels[0]: fault for pair, fault in dropped.items()}
+        compared = {label for item in items for label in (item.columns if isinstance(item, Field) else [item])}
         where = f" ({SIDES[side]})" * (len(sources) == 2)
         left_out |= {f"{label}{where}": reason for label, reason in reasons.items() if label not in compared}
-    if len(sources) == 1:
-        _warn_of_differences([pair.mine for pair, fault in faults.items() if fault in (DISAGREES, DESCRIPTION)])
     return Choice(left_on, right_on, dict(sorted(left_out.items())))
 
 
-def _naming_order(pair: ColumnPair) -> float:
-    return -round(hints.naming_power(pair.mine), 9)
+def _of_one_table(sources: list[Sampler], partners: Partners, usable: list[list[Content]]) -> _Verdict:
+    others = _best_names_first(ColumnPair(column, column) for column in usable[0] if column is not partners.name.mine)
+    found = faults.faults_in_one_table([pair.mine for pair in others], partners)
+    kept = [partners.name, *(pair for pair in others if pair.mine not in found)]
+    if differing := [column for column, fault in found.items() if fault in (faults.DISAGREES, faults.DESCRIPTION)]:
+        other_readings.warn_of_left_out([pair.mine for pair in kept], differing)
+    other_readings.warn_of_repeated_name([pair.mine for pair in kept])
+    return kept, {ColumnPair(column, column): fault for column, fault in found.items()}
+
+
+def _of_two_tables(sources: list[Sampler], partners: Partners, usable: list[list[Content]]) -> _Verdict:
+    mine, theirs = (
+        [one for one in columns if one is not own] for columns, own in zip(usable, partners.name, strict=True)
+    )
+    others = _best_names_first(pairing.paired_by_partners(mine, theirs, partners))
+    judged = others if all(source.named is None for source in sources) else []
+    found = {pair: fault for pair in judged if (fault := faults.fault_between_tables(pair, partners))}
+    kept = [partners.name, *(pair for pair in others if pair not in found)]
+    return _with_parts(kept, sources, usable, partners), found
+
+
+def _best_names_first(pairs: Iterable[ColumnPair]) -> list[ColumnPair]:
+    return sorted(pairs, key=lambda pair: -round(naming_power(pair.mine), 9))
 
 
 def _with_parts(
@@ -181,16 +197,7 @@ def _with_parts(
     rows, _ = partners.likeliest()
     for side in (side for side, source in enumerate(sources) if source.named is None):
         for at, pair in enumerate(kept):
-            taken = [label for one in kept for label in one[side].labels]
+            taken = {label for one in kept for label in one[side].labels}
             spare = [column for column in usable[side] if column.labels[0] not in taken]
             kept[at] = pairing.with_parts(pair, side, spare, rows)
     return kept
-
-
-def _warn_of_differences(columns: list[Content]) -> None:
-    if columns:
-        listed = ", ".join(repr(column.profile.label) for column in columns[:8]) + " and more" * (len(columns) > 8)
-        warn(
-            f"softlink left out {listed}, in which rows that are otherwise alike differ. If that makes them different "
-            "things, as two payments to one payee are, name the columns to compare in on."
-        )

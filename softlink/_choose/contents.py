@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Array, intern, starts_of
+from .._core.arrays import Array, intern, row_sums, starts_of
 from .._core.cells import SEPARATOR, Column, Reader, read_cells
 from .._core.grams import Letters, text_hashes
 from .._core.lines import interned_words, joined_tokens
 from .._core.repair import repaired
 from .._core.select import pick
 from .._core.spelling import Spelling, survey
-from ..fields import Field, Geo, Text
+from ..fields import Field, Geo, Payee, Region, Text
 from ..fields._infer import infer
 from ..fields._placeholders import without_placeholders
 from ..fields._profile import ColumnProfile
@@ -25,6 +25,7 @@ from ..fields._words import tokenize
 _SLOTS = 2**18  # Tokens are hashed, so that any two columns share their numbering.
 _LONGEST = 150  # Only so many characters of a cell are looked at.
 _MOSTLY_NUMBERS = 0.9
+_LIKELY_NAMESAKES = 0.05  # So many other things are expected to have the same words.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Content:
     labels: tuple[Hashable, ...]
     cells: Column  # As spelled in a standard way.
     profile: ColumnProfile
-    kind: type[Field]
+    kind: Field  # Of no column.
     axis: int | None = None  # 0 for a latitude, and 1 for a longitude.
 
     @classmethod
@@ -43,9 +44,12 @@ class Content:
         cells = without_placeholders(repaired(read_cells(series, reader)))
         clues = survey(cells, "auto")
         profile = ColumnProfile.of(series.name, cells, "auto", clues)
-        kind = type(infer([profile]))
-        is_standard = kind is Geo or series.dtype.kind in "iuf"
-        return cls((series.name,), cells if is_standard else Spelling.of(clues, None).apply(cells), profile, kind)
+        kind = infer([profile])
+        if kind.holds != "place" and series.dtype.kind not in "iuf":
+            cells = Spelling.of(clues, None).apply(cells)
+        if isinstance(kind, Payee | Region):  # Such cells are alike as they are read. The other table may have a code.
+            cells = cells.rewritten(lambda cell: f"{cell * isinstance(kind, Region)} {kind.read(cell)}".strip())
+        return cls((series.name,), cells, profile, kind)
 
     def among(self, sample: pd.DataFrame, reader: Reader) -> "Content":
         """Return the same column in another sample, or an empty one if it cannot be read there."""
@@ -59,11 +63,11 @@ class Content:
     def beside(self, other: "Content") -> "Content":
         """Return the two as one text."""
         cells = Column(*intern(map(" ".join, zip(self.cells.texts(), other.cells.texts(), strict=True))))
-        return replace(self, labels=self.labels + other.labels, cells=cells, kind=Text)
+        return replace(self, labels=self.labels + other.labels, cells=cells, kind=Text(None))
 
     def axes(self) -> list["Content"]:
         """Split a column of places into its latitudes and longitudes. Leave any other whole."""
-        if self.kind is not Geo:
+        if self.kind.holds != "place":
             return [self]
         places = self.cells.rewritten(Geo(None, errors="coerce").read)
         return [
@@ -120,6 +124,15 @@ class Content:
         return _marked(starts_of(inner)[ends], pd.util.hash_array(hashes[inner]))[self.text.codes]
 
     @cached_property
+    def has_namesakes(self) -> bool:
+        """Whether the values that repeat are mostly made of such common words that chance explains it."""
+        starts, ids, _ = self.vocabulary
+        values, lengths = len(self.text.values), np.diff(starts)
+        shares = np.maximum(np.bincount(ids)[ids] - 1, 1e-9) / values  # Of the other values that hold each word.
+        expected = values * np.exp(row_sums(np.log(shares), lengths)) * (lengths > 1)
+        return bool(2 * np.sum((expected >= _LIKELY_NAMESAKES) & (self.text.counts > 1)) > np.sum(self.text.counts > 1))
+
+    @cached_property
     def surprisal(self) -> Array:
         """How unlikely it is, in nats, that another row has each row's value by chance.
 
@@ -133,7 +146,7 @@ class Content:
 
 def _marked(starts: Array, hashes: Array) -> sparse.csr_array:
     slots = (hashes % np.uint64(_SLOTS)).astype(np.int32)
-    matrix = sparse.csr_array((np.ones(len(slots), np.float32), slots, starts), (len(starts) - 1, _SLOTS))
+    matrix = sparse.csr_array((np.ones(len(slots), np.float32), slots, starts.copy()), (len(starts) - 1, _SLOTS))
     matrix.sum_duplicates()
     return matrix.sign()
 

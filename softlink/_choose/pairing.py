@@ -9,23 +9,23 @@ from scipy.optimize import linear_sum_assignment
 
 from .._core.arrays import Array
 from .._core.pairs import Pairs
-from ..fields import Address, Company, Field, Person, Text
+from ..fields._field import NAMES
 from ..fields._infer import are_coordinates
+from ..fields._labels import mentions
 from .contents import Content, content_similarities, cosines
-from .hints import name_similarity
+from .naming import heading_similarity
 from .partners import FEWEST, ColumnPair, Partners
 
 LEAST_RESEMBLANCE = 0.2
-DIVISIBLE: tuple[type[Field], ...] = Person, Address, Company, Text
-_BY_NAME, _BY_KIND = 0.25, 0.1  # What an equal name, and an equal kind, add to the similarity of two contents.
+_BY_HEADING, _BY_KIND = 0.15, 0.1  # What an equal heading, and an equal kind, add to the similarity of two contents.
 _SHORTLIST = 4  # Each column is tried against so many.
 _LEAST_JOINING_GAIN, _LEAST_JOINED_SIMILARITY = 0.04, 0.6
-_MOST_PARTS = 6
+_MOST_PARTS, _LEAST_FOUND = 6, 0.2
 
 
 def resemblances(left: list[Content], right: list[Content]) -> Array:
-    """Rate each two columns by their contents, with their names and kinds as hints."""
-    hints = [[_BY_NAME * name_similarity(a, b) + _BY_KIND * (a.kind is b.kind) for b in right] for a in left]
+    """Rate each two columns by their contents, with their headings and kinds as hints."""
+    hints = [[_BY_HEADING * heading_similarity(a, b) + _BY_KIND * (a.kind == b.kind) for b in right] for a in left]
     return np.asarray(content_similarities(left, right) + hints).round(6)
 
 
@@ -53,7 +53,7 @@ def paired_by_partners(left: list[Content], right: list[Content], partners: Part
 def with_parts(pair: ColumnPair, side: int, spare: list[Content], rows: Pairs) -> ColumnPair:
     """Add spare columns to one side of a pair, for as long as that makes partners more alike in it."""
     whole, parts = pair[1 - side], [pair[side]]
-    if whole.kind not in DIVISIBLE or len(whole.labels) > 1 or len(pair[side].labels) > 1:
+    if whole.kind.holds not in NAMES or len(whole.labels) > 1 or len(pair[side].labels) > 1:
         return pair
     own, other = (rows[at][pair.mine.filled[rows[0]] & pair.theirs.filled[rows[1]]] for at in (side, 1 - side))
     if not len(own):
@@ -65,13 +65,20 @@ def with_parts(pair: ColumnPair, side: int, spare: list[Content], rows: Pairs) -
         sizes = np.diff(held.indptr) * np.diff(wanted.indptr)
         return float(np.mean(held.multiply(wanted).sum(axis=1).ravel() / np.sqrt(np.maximum(sizes, 1))))
 
+    def is_wanted(column: Content) -> bool:
+        """A few rows may show no gain, as when given names are nicknames. It is enough that words turn up."""
+        if similarity([*parts, column]) >= similarity(parts) + _LEAST_JOINING_GAIN:
+            return True
+        lacking = whole.words[other] > reduce(add, (part.words[own] for part in parts))
+        return len(own) < FEWEST and np.mean(lacking.multiply(column.words[own]).sum(axis=1) > 0) >= _LEAST_FOUND
+
     spare = [column for column in spare if column.axis is None and cosines(column, whole, own, other).mean() > 0]
     while spare and len(parts) < _MOST_PARTS:
         best = max(spare, key=lambda column: similarity([*parts, column]))
-        if similarity([*parts, best]) < similarity(parts) + _LEAST_JOINING_GAIN:
+        if not is_wanted(best):
             break
         parts.append(spare.pop(spare.index(best)))
-    if similarity(parts) < _LEAST_JOINED_SIMILARITY:
+    if len(own) >= FEWEST and similarity(parts) < _LEAST_JOINED_SIMILARITY:
         return pair
     joined, *rest = _in_reading_order(parts, whole, own, other)
     for part in rest:
@@ -81,7 +88,7 @@ def with_parts(pair: ColumnPair, side: int, spare: list[Content], rows: Pairs) -
 
 def _in_reading_order(parts: list[Content], whole: Content, own: Array, other: Array) -> list[Content]:
     """Order the parts as the whole has them. A name is read with its given name first."""
-    read = Person(None).read if whole.kind is Person else str.lower
+    read = whole.kind.read if whole.kind.holds == "person" else str.lower
     texts = list(map(read, whole.cells.take(other).texts()))
 
     def place(part: Content) -> float:
@@ -94,14 +101,19 @@ def _in_reading_order(parts: list[Content], whole: Content, own: Array, other: A
 def places_among(pairs: list[ColumnPair]) -> list[tuple[ColumnPair, ColumnPair]]:
     """Return each two pairs of columns that are a latitude and a longitude in either table."""
     found: list[tuple[ColumnPair, ColumnPair]] = []
-    for first, second in permutations(pairs, 2):
+    # A column of places, or a heading, knows which of the two is the latitude.
+    for first, second in sorted(permutations(pairs, 2), key=lambda both: not any(map(_says_latitude, both[0]))):
         is_free = not any(first in place or second in place for place in found)
         if is_free and any(map(_are_axes, first, second)) and all(one.numbers is not None for one in first + second):
             found.append((first, second))
     return found
 
 
+def _says_latitude(column: Content) -> bool:
+    return column.axis == 0 or mentions(column.profile.label, "latitudes")
+
+
 def _are_axes(first: Content, second: Content) -> bool:
-    if first.labels == second.labels:
-        return (first.axis, second.axis) == (0, 1)
+    if first.axis is not None:
+        return (first.axis, second.axis) == (0, 1) and first.labels == second.labels
     return are_coordinates(first.profile, second.profile)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import sparse
 
 from .._core.arrays import Array, best_in_groups, owners, ranks_within
 from .._core.pairs import Pairs, concatenated, distinct_pairs, pair_keys
+from ..fields._number import compare_amounts
 from .contents import Content, cosines
 
 FEWEST = 20  # It takes so many pairs to judge a column.
@@ -16,7 +18,7 @@ _QUERIES, _NEAREST, _MOST_PAIRS = 2000, 3, 400
 _MOST_HOLDERS = 400  # A commoner token is not searched for.
 _ALIKE = 0.5  # The least similarity of two partners' names.
 _BEYOND_CHANCE = 0.9  # A pair is sure if its evidence nears the logarithm of the number of all pairs.
-_NEARLY_EQUAL = 0.8
+_NEARLY_EQUAL, _NEAR_AMOUNTS = 0.8, 0.5
 _SHIFTS = 4  # Each pair is set against so many random ones.
 
 
@@ -36,6 +38,7 @@ class Agreement(NamedTuple):
     errors: float  # The standard errors by which that exceeds 0.
     gain: float  # In mean similarity.
     equal: float  # The share of partners that are nearly equal, less that of random pairs.
+    alike: float  # The share of partners that are alike.
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,21 @@ class Partners:
             i, j, np.isin(pair_keys(i, j), pair_keys(*by_name)), {pair: _evidence(pair, i, j) for pair in columns}, bar
         )
 
+    @property
+    def name(self) -> ColumnPair:
+        """The columns by which they were found."""
+        return next(iter(self.evidence))
+
+    @cached_property
+    def have_no_rivals(self) -> bool:
+        """Whether, in most pairs, only one row of either table has that name."""
+        (i, j), (mine, theirs) = self.likeliest()[0], (column.text for column in self.name)
+        holders = np.minimum(mine.counts[mine.codes[i]], theirs.counts[theirs.codes[j]])
+        return bool(2 * np.sum(holders == 1) > len(i))
+
     def by_columns(self, kept: Collection[ColumnPair]) -> "Partners":
         """Judge the same pairs by their names and only some other columns."""
-        name = next(iter(self.evidence))
-        return replace(self, evidence={pair: own for pair, own in self.evidence.items() if pair in (name, *kept)})
+        return replace(self, evidence={pair: own for pair, own in self.evidence.items() if pair in (self.name, *kept)})
 
     def likeliest(self, without: ColumnPair | None = None) -> tuple[Pairs, bool]:
         """Return the best pairs, as judged without some columns, and whether they are sure."""
@@ -100,7 +114,9 @@ class Partners:
             by_size = _concordance(-np.abs(mine.numbers[i] - theirs.numbers[shifted]), 0)
             if by_size[0] > concordance:
                 (concordance, errors), gain = by_size, max(gain, by_size[0] / 2)
-        return Agreement(len(i), are_sure, concordance, errors, gain, float(own - np.mean(by_chance)))
+            alike[0] = np.fmax(alike[0], compare_amounts(mine.numbers[i], theirs.numbers[j]) >= _NEAR_AMOUNTS)
+        share_alike = float(np.sum(alike[0] >= _ALIKE) / max(len(i), 1))
+        return Agreement(len(i), are_sure, concordance, errors, gain, float(own - np.mean(by_chance)), share_alike)
 
 
 def _concordance(alike: Array, perfect: float) -> tuple[float, float]:

@@ -29,14 +29,20 @@ def column_names(argument: str, value: Any) -> list[Hashable]:
     return names
 
 
+def _is_called(column: Hashable, name: Hashable) -> bool:
+    """A blank heading is read as NaN, which equals nothing."""
+    are_blank = [label is pd.NA or label != label for label in (column, name)]
+    return all(are_blank) if any(are_blank) else bool(column == name)
+
+
 def has_column(table: pd.DataFrame, name: Hashable) -> bool:
     """Say whether `pick` would find the name."""
-    return any(column == name for column in table.columns) or (name is not None and name in table.index.names)
+    return any(_is_called(column, name) for column in table.columns) or (name is not None and name in table.index.names)
 
 
 def pick(table: pd.DataFrame, name: Hashable, argument: str, side: str) -> pd.Series:
     """Return the one column of that name, or else the index level."""
-    found = [at for at, column in enumerate(table.columns) if column == name]
+    found = [at for at, column in enumerate(table.columns) if _is_called(column, name)]
     if not found and name is not None and name in table.index.names:
         return pd.Series(table.index.get_level_values(name), table.index, name=name)
     if not found:
