@@ -11,13 +11,14 @@ PAIRS, ROWS, RECORDS, TRIANGLES, TASKS, COLUMNS = 6144, 16384, 6144, 24576, 32, 
 _ROOM = np.array([PAIRS, ROWS, RECORDS, TRIANGLES, TASKS, COLUMNS])
 # How many examples of each kind are drawn, in proportion, and what each counts for in the loss.
 MIX = {
-    "whole": (1.6, 2.5),
-    "version": (1.6, 2),
-    "tiny version": (3, 0.15),
-    "clusters": (1, 0.4),
-    "large": (0.15, 0.6),
-    "small": (1.6, 0.6),
-    "tiny": (15, 0.25),
+    "whole": (1.1, 2),
+    "version": (1.7, 2.2),
+    "grafted": (2.2, 2.7),
+    "tiny version": (3, 0.2),
+    "clusters": (1, 0.6),
+    "large": (0.15, 0.9),
+    "small": (1.9, 1),
+    "tiny": (17, 0.36),
 }
 _GENERATED_CLUSTERS = 8  # The generated examples between clusters count as so many groups of tasks.
 _GROUP_WEIGHT = 2.5  # A group of tasks counts as this many.

@@ -134,7 +134,7 @@ class Copier:
         if text == own:
             return True
         first = max(self.places[own] - _MOST_CHECKED // 2, 0)
-        others, bar = self.in_order[first : first + _MOST_CHECKED], fuzz.ratio(text, own) - _ROUNDING
+        others, bar = self.in_order[first : first + _MOST_CHECKED], max(fuzz.ratio(text, own) - _ROUNDING, 0)
         return len(process.extract(text, others, scorer=fuzz.ratio, limit=2, score_cutoff=bar)) <= 1
 
 

@@ -16,7 +16,7 @@ from .versions import slice_of, versions
 from .words import Chance, CleanList, Vocabulary
 
 _WHOLE_ROWS, _WHOLE_PIECES = 20_000, 16
-_VERSIONS, _VERSIONS_IN_GROUP = 28, 4
+_VERSIONS, _VERSIONS_IN_GROUP = 24, 3
 # For each kind of generated task: how many there are, and their fewest and most things.
 GENERATED = {"tiny": (22_000, 2, 50), "small": (3000, 40, 700), "large": (60, 1500, 15_000)}
 _AT_ONCE, _LIST_ROWS = 20, 2500

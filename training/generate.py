@@ -33,9 +33,12 @@ def generate(seed, things, lists, recipes):
     recipes = [one for one in recipes if family in ("", one[0]) and "edits" not in focus]
     family, own = rng.choice(recipes) if recipes and rng.random() < _REAL_NOISE_SHARE else (family, None)
     share = rng.setting("partner share", [0, 0.01, 0.05, 0.15, 0.3, 0.3, 0.5, 0.5, 0.7, 0.7, 0.85, 0.85, 0.95, 1])
+    is_one_table = rng.setting("tables", [1, 2]) == 1
+    if is_one_table:  # Only another table books a payment on another day.
+        rng.focus["lags"] = [(0, 0)]
     copier = Copier(theme, _distinct_things(theme, has_namesakes=share > 0.1), own)
     name = f"generated/{name}"
-    sides = (_one_table if rng.setting("tables", [1, 2]) == 1 else _two_tables)(copier, share)
+    sides = (_one_table if is_one_table else _two_tables)(copier, share)
     if not all(sides):
         return None
     frame = _framing(theme)
@@ -46,23 +49,22 @@ def generate(seed, things, lists, recipes):
     return between(name, *tables, *entities, family)
 
 
-def unrelated_column(vocabulary):
+def unrelated_column(vocabulary, wanted=""):
     """Return a heading, and what makes so many cells that have nothing to do with their rows."""
     rng, word = vocabulary.rng, vocabulary.common(vocabulary.rng.choice([3, 12, 100, 1000]))
     length, days, digits = rng.choice([4, 8, 14]), rng.choice([30, 400, 5000]), rng.randint(4, 9)
-    heading, make = rng.choice(
-        [
-            ("id", lambda: vocabulary.digits(digits)),
-            ("extra", lambda: vocabulary.digits(digits)),
-            ("reference", lambda: f"{vocabulary.letters(2)}-{vocabulary.digits(digits)}"),
-            ("date", lambda: str(np.datetime64("2012-01-01") + rng.randrange(days))),
-            ("date", lambda: str(np.datetime64("2012-01-01") + rng.randrange(days))),
-            ("amount", lambda: f"{rng.lognormvariate(4, 1.5):.2f}"),
-            ("status", word),
-            ("note", lambda: " ".join(word() for _ in range(length)).lower()),
-            ("note", lambda: " ".join(vocabulary.rare() for _ in range(length + 4)).lower()),
-        ]
-    )
+    makers = [
+        ("id", lambda: vocabulary.digits(digits)),
+        ("extra", lambda: vocabulary.digits(digits)),
+        ("reference", lambda: f"{vocabulary.letters(2)}-{vocabulary.digits(digits)}"),
+        ("date", lambda: str(np.datetime64("2012-01-01") + rng.randrange(days))),
+        ("date", lambda: str(np.datetime64("2012-01-01") + rng.randrange(days))),
+        ("amount", lambda: f"{rng.lognormvariate(4, 1.5):.2f}"),
+        ("status", word),
+        ("note", lambda: " ".join(word() for _ in range(length)).lower()),
+        ("note", lambda: " ".join(vocabulary.rare() for _ in range(length + 4)).lower()),
+    ]
+    heading, make = rng.choice([one for one in makers if wanted in ("", one[0])])
     filled = rng.choice([1, 1, 1, 0.5])
     return heading, lambda rows: [make() if rng.random() < filled else None for _ in range(rows)]
 
@@ -146,7 +148,7 @@ def _two_tables(copier, share):
         if is_left_over:
             in_left = not (left and left[-1][0] == at - 1) if is_sibling else rng.random() < 0.7
             in_right = not in_left
-        aliases = rng.randint(1, 2) * (rng.random() < alias_rate)
+        aliases = rng.choice([1, 1, 2, 2, 3]) * (rng.random() < alias_rate)
         if in_left and aliases and rng.setting("short for its aliases", [False]):
             left.append((at, copier.without_last_word(at)))
         elif in_left and not (is_short_list and rng.random() * len(copier.things) > 60):
@@ -163,6 +165,9 @@ def _framing(theme):
     unrelated = [
         unrelated_column(theme.words) for _ in range(rng.setting("unrelated columns", [0] * 24 + [1, 1, 2, 3]))
     ]
+    unrelated += [unrelated_column(theme.words, wanted) for wanted in rng.setting("figures", [""]).split()]
+    if len(theme.columns) == 1 and {"date", "amount"} <= dict(unrelated).keys():  # Such rows are payments.
+        unrelated = [one for one in unrelated if one[0] != "amount"]
     is_split, is_shuffled = isinstance(theme, People) and rng.random() < 0.5, rng.random() < 0.1
     lots = rng.sample(range(99), 30)
 

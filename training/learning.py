@@ -15,9 +15,11 @@ from .batches import PAIRS, TASKS, batches
 
 _LEARNING_RATE, _WEIGHT_DECAY = 0.006, 0.05
 _SUMMARY_NOISE, _FEATURE_NOISE = 0.08, 0.04
-_F1_WEIGHT, _EARLY_WEIGHT = 1, 0.15
-_F1_CUTOFF = 0.4  # Where the smooth F1 turns from no link to link.
-_LOSS_FLOOR, _FEWEST_TRUE, _LEAST_TRUE_SHARE = 0.5, 3, 0.015
+_F1_WEIGHT, _EARLY_WEIGHT = 1.7, 0.15
+_F1_CUTOFF, _F1_STEEPNESS = 0.4, 1.5  # Where the smooth F1 turns from no link to link, and how fast.
+_F1_FLOOR = 0.05
+_LOSS_FLOOR, _LINEAR_WEIGHT = 0.4, 0.3
+_FEWEST_TRUE, _LEAST_TRUE_SHARE = 3, 0.015
 _SUREST = 0.0005, 0.997  # No label is taken to be surer.
 
 
@@ -92,11 +94,13 @@ def loss(weights, batch, key):
     stages, truth = log_odds(weights, batch, key), batch.truth[:, None]
     true, pairs = by_task(truth), by_task(jnp.ones_like(truth))
     log_loss = by_task(optax.sigmoid_binary_cross_entropy(stages, jnp.clip(truth, *_SUREST)))
-    # A task that nothing can settle must not drown the others.
-    log_loss = jnp.log(_LOSS_FLOOR + log_loss / jnp.maximum(jnp.maximum(true, _LEAST_TRUE_SHARE * pairs), _FEWEST_TRUE))
-    linked = jax.nn.sigmoid(2 * (stages[:, -1:] - np.log(_F1_CUTOFF / (1 - _F1_CUTOFF))))
+    log_loss /= jnp.maximum(jnp.maximum(true, _LEAST_TRUE_SHARE * pairs), _FEWEST_TRUE)
+    # An easy task must still be learned well, and one that nothing can settle must not drown the others.
+    log_loss = jnp.log(_LOSS_FLOOR + log_loss) + _LINEAR_WEIGHT * log_loss
+    linked = jax.nn.sigmoid(_F1_STEEPNESS * (stages[:, -1:] - np.log(_F1_CUTOFF / (1 - _F1_CUTOFF))))
     f1 = (2 * by_task(linked * truth) + 1) / (by_task(linked) + true + 1)
-    each = log_loss[:, -1] + _EARLY_WEIGHT * log_loss[:, :-1].sum(axis=1) + _F1_WEIGHT * (1 - f1[:, 0])
+    # By its logarithm, a poor F1 has more to gain than a good one.
+    each = log_loss[:, -1] + _EARLY_WEIGHT * log_loss[:, :-1].sum(axis=1) - _F1_WEIGHT * jnp.log(_F1_FLOOR + f1[:, 0])
     return batch.task_weights @ each / batch.task_weights.sum()
 
 

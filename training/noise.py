@@ -232,6 +232,12 @@ class NameNoise:
     def street_type(self, words):
         return [STREET_TYPES.get(word, word) for word in words]
 
+    def without_part(self, words):
+        """Leave out the direction, the state or the postcode of an address."""
+        places = [at for at, word in enumerate(words) if at and re.fullmatch(r"[NSEW]|[A-Z]{2}|\d{5}", word.strip(","))]
+        at = self.rng.choice(places or [len(words)])
+        return words[:at] + words[at + 1 :]
+
     def last_part(self, words):
         *parts, last = " ".join(words).split(", ")
         return ", ".join(parts).split() if parts and not re.search(r"\d", last) else words
@@ -244,7 +250,7 @@ _EDITS = {
     "company": f"{_TYPOS} plural plural abbreviated abbreviated cut_off acronym dropped dropped added "
     "branch article reordered legal_form legal_form legal_form",
     "person": f"{_TYPOS} initial initial nickname nickname middle_name middle_name title reordered",
-    "address": "mistyped mistyped respelled street_type street_type street_type joined last_part",
+    "address": "mistyped mistyped respelled street_type street_type street_type joined last_part without_part",
     "category": "mistyped mistyped respelled abbreviated",
 }
 
@@ -254,7 +260,10 @@ def noise_for(kind, vocabulary, recipes=None):
     rng = vocabulary.rng
     if kind in _EDITS:
         return NameNoise(kind, vocabulary, recipes)
-    scale, lags = rng.choice([0.0003, 0.003, 0.02]), rng.choice([(0, 0), (0, 1), (1, 1), (0, 3), (1, 5), (3, 20)])
+    scale, lags = (
+        rng.choice([0.0003, 0.003, 0.02]),
+        rng.setting("lags", [(0, 0), (0, 1), (1, 1), (0, 3), (1, 5), (3, 20)]),
+    )
 
     is_extended = rng.setting("longer codes", [True, False, False, False])
 

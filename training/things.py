@@ -5,11 +5,12 @@ A thing is a dict from heading to text. Its first entry, or a person's first two
 
 import re
 from datetime import date, timedelta
+from itertools import product
 
 from rapidfuzz.distance import OSA
 
 from . import words
-from .words import ALTERNATIVES, GENERIC_WORDS, LEGAL_FORMS, NICKNAMES, SERIES, STREET_TYPES, TRADES
+from .words import ALTERNATIVES, BODIES, DIRECTIONS, GENERIC_WORDS, LEGAL_FORMS, NICKNAMES, SERIES, STREET_TYPES, TRADES
 
 PLACE = ("street", "town", "region", "postcode", "latitude", "longitude")
 
@@ -80,7 +81,8 @@ class Theme:
         more = [self.qualifier() for _ in range(self.rng.choice([1, 1, 2, 3]))]
         if " " in name and len(more) == 1 and "leftover rate" in self.rng.focus and self.rng.random() < 0.7:
             return [thing]  # With no better partner in sight, one more word seldom makes another thing of a full name.
-        return [thing, self.renamed(thing, " ".join([name, *more] if self.rng.random() < 0.75 else [*more, name]))]
+        longer = self.renamed(thing, " ".join([name, *more] if self.rng.random() < 0.75 else [*more, name]))
+        return [thing | {self.name: name + "s" * (name.isalpha() and self.rng.random() < 0.25)}, longer]
 
     def edition(self, thing):
         """The name with one of a few words after it, which the table can show to make another thing."""
@@ -98,6 +100,7 @@ class Theme:
             changes += [
                 word[:half] + other[: len(word) - half + rng.randint(0, 2)],
                 other[: half - 1] + word[half - 1 :],
+                *[word[: half - 1] + other[: len(word) - half - 1] + word[-rng.randint(1, 3) :]] * 2 * (len(word) > 8),
             ]
             changes += [word[: half + 1] + rng.choice(["al", "en", "or", "it", "ul"]) + word[half + 1 :]] * (
                 len(name) == 1
@@ -296,20 +299,39 @@ class Addresses(Located):
     def prepare(self):
         super().prepare()
         self.flat_rate, self.has_town = self.rng.choice([0, 0.3, 0.8]), self.rng.random() < 0.4
+        self.is_whole, self.state = self.rng.setting("whole addresses", [False, False, True]), self.words.common(8)
 
     def new(self):
         place = self.place()
         kind, letter = self.rng.choice(["Flat", "Apt", "Unit"]), self.rng.choice(["", "", "A", "B"])
         flat = f"{kind} {letter or self.rng.randint(1, 20)}, "
-        address = flat * (self.rng.random() < self.flat_rate) + place["street"] + f", {place['town']}" * self.has_town
+        address = flat * (self.rng.random() < self.flat_rate) + place["street"]
+        if self.is_whole:
+            address += f" {self.rng.choice(DIRECTIONS)}" * (self.rng.random() < 0.6)
+            address += f", {place['town']}, {self.state()[:2].upper()} {place['postcode']}"
+        else:
+            address += f", {place['town']}" * self.has_town
         return place | {"address": address}
 
     def sibling_makers(self):
-        return [self.numbered, self.numbered, self.other_type, self.other_flat, self.neighbour]
+        return [self.numbered, self.numbered, self.other_type, self.other_flat, self.other_town, self.neighbour]
 
     def other_type(self, thing):
         other = re.sub("|".join(STREET_TYPES), self.rng.choice(list(STREET_TYPES)), thing["address"])
         return [thing, self.renamed(thing, other)]
+
+    def other_town(self, thing):
+        """The same house and street in another town, or on the other side of this one."""
+        other, address = self.new(), thing["address"]
+        if self.rng.random() < 0.4 and re.search(r" [NSEW]+,", address):
+            return [thing, self.renamed(thing, re.sub(r" [NSEW]+,", f" {self.rng.choice(DIRECTIONS)},", address))]
+        if thing["town"] not in address or other["town"] == thing["town"]:
+            return [thing]
+        street, town = (
+            address[: address.rindex(thing["town"])],
+            other["address"][other["address"].rindex(other["town"]) :],
+        )
+        return [thing, other | {"address": street + town}]
 
     def other_flat(self, thing):
         building, number = re.sub(r"^(Flat|Apt|Unit) \w+, ", "", thing["address"]), self.rng.choice(["", "2", "14"])
@@ -349,6 +371,33 @@ class Products(Theme):
         ]
 
 
+class Variants(Products):
+    """Goods that come in a few sizes, colours and the like, each in a column of its own."""
+
+    def prepare(self):
+        super().prepare()
+        rng = self.rng
+        kinds = [*ALTERNATIVES[6:8], "XS S M L XL".split(), [*map(str, range(36, 46))], *[None] * 3]
+        self.options = {
+            f"option {at}": rng.sample(kind or [self.words.rare() for _ in range(9)], rng.randint(2, 3 if kind else 6))
+            for at, kind in enumerate(rng.sample(kinds, rng.choice([1, 2, 2, 3])))
+        }
+        self.columns |= dict.fromkeys(self.options, "exact")
+        self.shared, self.parting = ("brand", *["price"] * (rng.random() < 0.7)), tuple(self.options)
+        self.offered = rng.choice([0.4, 0.7, 1, 1])
+
+    def new(self):
+        return super().new() | {heading: self.rng.choice(values) for heading, values in self.options.items()}
+
+    def sibling_makers(self):
+        return [self.variants]
+
+    def variants(self, thing):
+        chosen = [one for one in product(*self.options.values()) if self.rng.random() < self.offered][:12]
+        others = [self.renamed(thing, thing["name"]) | dict(zip(self.options, one, strict=True)) for one in chosen]
+        return others or [thing]
+
+
 class Titles(Theme):
     name, kinds = "title", ("text", {"author": "person", "year": "year", "publisher": "category", "isbn": "code"})
     parting, shared = ("author", "year", "isbn"), ("author", "publisher")
@@ -375,6 +424,28 @@ class Titles(Theme):
             "publisher": self.publisher(),
             "isbn": isbn,
         }
+
+
+class Institutions(Theme):
+    """Names that are put together from a few common words, in a few ways. Most share some with many others."""
+
+    def prepare(self):
+        rng = self.rng
+        self.body = self.words.skewed(rng.sample(BODIES, rng.choice([2, 4, 9])))
+        self.scope, self.subject = self.words.common(self.size // 3 + 2), self.words.common(2 * self.size + 10)
+        forms = ["{scope} {subject} {body}", "{subject} {body} of {scope}", "{scope} {body} of {subject}", "{subject}"]
+        self.forms = rng.sample([*forms, "{body} of the {scope} {subject}", "{subject} {body}"], rng.randint(2, 6))
+
+    def new(self):
+        return {
+            "name": self.rng.choice(self.forms).format(scope=self.scope(), subject=self.subject(), body=self.body())
+        }
+
+    def sibling_makers(self):
+        return [self.other_word, self.similar_word, self.similar_word, self.narrower]
+
+    def narrower(self, thing):
+        return [thing, self.renamed(thing, f"{thing['name']} {self.rng.choice(['of', 'for'])} {self.subject()}")]
 
 
 class Identifiers(Theme):
@@ -429,19 +500,20 @@ class Payments(Theme):
     name, kinds, parting = "payee", ("company", {"reference": "code"}), ("date",)
 
     def prepare(self):
-        payees = int(self.size * self.rng.choice([0.02, 0.2, 1, 3])) + 2
+        payees = int(self.size * self.rng.setting("payees", [0.02, 0.2, 1, 3])) + 2
         self.payee = self.words.skewed([f"{self.words.rare()} {self.rng.choice(TRADES)}" for _ in range(payees)])
         self.columns |= {"amount": "exact", "date": "booked"}
+        self.interval = self.rng.setting("days between payments", [30])
 
     def new(self):
         amount, reference = f"{self.rng.lognormvariate(4, 1.2):.2f}", self.words.digits(7)
         return {"payee": self.payee(), "amount": amount, "date": self.day(2022, 1), "reference": reference}
 
     def sibling_makers(self):
-        return [self.monthly, self.same_day]
+        return [self.recurring, self.same_day]
 
-    def monthly(self, thing):
-        days = (date.fromisoformat(thing["date"]) + timedelta(30 * month) for month in range(self.rng.randint(2, 6)))
+    def recurring(self, thing):
+        days = (date.fromisoformat(thing["date"]) + timedelta(self.interval * n) for n in range(self.rng.randint(2, 8)))
         return [thing | {"date": str(day), "reference": self.words.digits(7)} for day in days]
 
     def same_day(self, thing):
@@ -518,5 +590,16 @@ def _kind(heading, values):
 
 
 # The invented themes, each as often as it is drawn.
-_TIMES = {People: 6, Firms: 7, Places: 2, Addresses: 2, Products: 3, Titles: 3, Identifiers: 2, Payments: 1, Surveys: 1}
+_TIMES = {
+    People: 6,
+    Firms: 7,
+    Places: 2,
+    Addresses: 2,
+    Products: 3,
+    Titles: 3,
+    Institutions: 2,
+    Identifiers: 2,
+    Payments: 1,
+    Surveys: 1,
+}
 THEMES = [theme for theme, times in _TIMES.items() for _ in range(times)]

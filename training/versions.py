@@ -11,22 +11,28 @@ import numpy as np
 import pandas as pd
 
 from .generate import unrelated_column
+from .grafts import grafted
 from .noise import NameNoise
 from .tasks import Task, between
 
 _SLICE_ROWS = 300, 500, 800, 2000
-_MORE_ROWS_SHARE = 0.25
+_MORE_ROWS_SHARE, _RESHAPED_SHARE = 0.25, 0.6
 _TINY_ROWS = 6, 12, 25, 60, 150
 
 
 def versions(task, count, vocabulary, rng):
-    """Yield so many versions of a task, and half as many tiny ones."""
+    """Yield so many versions of a task, as many with grafted troubles, and half as many tiny ones."""
     unrelated = partial(unrelated_column, vocabulary)
     for _ in range(count):
         version = _reshaped(slice_of(task, rng.choice(_SLICE_ROWS), rng), rng)
         if rng.random() < (_MORE_ROWS_SHARE if version.right is not None else _MORE_ROWS_SHARE / 3):
             version = _with_near_copies(version, NameNoise("text", vocabulary), rng)
         yield "version", _with_other_columns(version, unrelated, rng)
+    for _ in range(count):
+        some = slice_of(task, rng.choice(_SLICE_ROWS[:-1]), rng)
+        some = _reshaped(some, rng) if rng.random() < _RESHAPED_SHARE else some
+        if len(some.left) and (some.right is None or len(some.right)):
+            yield "grafted", grafted(some, vocabulary, rng)
     for _ in range(count // 2):
         rows = rng.choice(_TINY_ROWS)
         some = slice_of(task, rows, rng) if rng.random() < 0.5 else _entities_at_random(task, rows, rng)

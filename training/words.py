@@ -36,7 +36,14 @@ ALTERNATIVES = [
     "January March April June July October".split(),
     "Monday Tuesday Friday Saturday".split(),
 ]
+NUMBER_WORDS = [
+    "One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve Thirteen Fifteen Twenty Thirty Forty".split(),
+    "First Second Third Fourth Fifth Sixth Seventh Eighth Ninth Tenth Eleventh Twelfth".split(),
+]
+DIRECTIONS = "N S E W NE NW SE SW".split()
+BODIES = "Institute Council Academy Foundation Museum School Centre Union League Board College Library Office".split()
 SERIES = [
+    NUMBER_WORDS[0],
     "1 2 3 4 5 6 7 8 9".split(),
     "I II III IV V VI VII".split(),
     "A B C D E".split(),
@@ -91,9 +98,11 @@ class Vocabulary:
         self.rng, self._sources = rng, [one.words for one in lists if len(one.words) > 300]
         plain = [*"bcdfgklmnprstv"], [*"aeiou"], [""]
         few = (["".join(map(rng.choice, (_ONSETS, _VOWELS[:9], _CODAS[:8]))) for _ in range(50)],)
-        self._sounds = rng.choice([(_ONSETS, _VOWELS, _CODAS)] * 2 + [(plain[0], plain[1], _CODAS), plain, few])
+        sounds = [(_ONSETS, _VOWELS, _CODAS)] * 2 + [(plain[0], plain[1], _CODAS), plain, few]
+        self._sounds = sounds[rng.setting("sounds", range(len(sounds)))]
+        self._numbers, self._number_rate = rng.choice(NUMBER_WORDS), rng.setting("number words", [0])
         self._syllables = (3, 3, 3, 4) if self._sounds in (plain, few) else (2, 2, 2, 3)
-        self._real = self._some_source() if rng.random() < 0.5 else None
+        self._real = self._some_source() if rng.random() < 0.5 and "sounds" not in rng.focus else None
 
     def invented(self):
         syllables = self.rng.choice(self._syllables)
@@ -101,6 +110,8 @@ class Vocabulary:
 
     def rare(self):
         """Return a word that few other rows have."""
+        if self._number_rate and self.rng.random() < self._number_rate:
+            return self.rng.choice(self._numbers)
         return self.rng.choice(self._real) if self._real else self.invented()
 
     def common(self, count):
