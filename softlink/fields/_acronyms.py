@@ -23,7 +23,7 @@ def long_forms(columns: Iterable[Column], read: Callable[[str], str]) -> dict[st
             found = "(" in cell and next(filter(None, (one.fullmatch(cell.strip()) for one in _DEFINITIONS)), None)
             if found and _are_initials(short := found["short"].replace(".", "").lower(), tokenize(found["long"])):
                 defined.setdefault(short, Counter())[read(found["long"]), read(cell)] += rows
-    forms = {}
+    forms: dict[str, str] = {}
     for short, spellings in defined.items():
         usual, _ = min(spellings, key=lambda one: (-spellings[one], one))
         if all(fuzz.ratio(long, usual) >= _ONE_NAME for long, _ in spellings):

@@ -218,8 +218,8 @@ class FittedField:
             return NO_KEYS
         if (cells := Column(np.arange(len(values)), values)).has_several:
             owners, single = cells.exploded()
-            keys = self.keys(single.values, self.words(single.values)).spread(single.codes, len(single.values))
-            return Keys(owners[keys.owners], keys.hashes)
+            each = self.keys(single.values, self.words(single.values)).spread(single.codes, len(single.values))
+            return Keys(owners[each.owners], each.hashes)
         keys = [self.kind._keys(values, words) if self.steady is None else self.steady.keys(values)]
         if self._defines("search_keys"):
             keys.append(text_keys(self.kind.search_keys(value) if value else [] for value in values))
