@@ -19,6 +19,8 @@ MIX = {
     "large": (0.15, 0.9),
     "small": (1.9, 1),
     "tiny": (17, 0.36),
+    "late small": (1, 1),
+    "late tiny": (8, 0.5),
 }
 _GENERATED_CLUSTERS = 8  # The generated examples between clusters count as so many groups of tasks.
 _GROUP_WEIGHT = 2.5  # A group of tasks counts as this many.

@@ -41,8 +41,9 @@ class Copier:
             [0, 0, 0.1, 0.6] if "email" in others else [0, 0, 0, 0.1] if {"phone", "tax id"} & set(others) else [0],
         )
         self.second_noise = NameNoise("company", theme.words)
+        spellings = rng.focus.get("second spellings", _SECOND_SPELLINGS)
         self.second_noise.edits = self.second_noise.habits = (
-            _SECOND_SPELLINGS if kinds[theme.name] in ("text", "company") else ["unchanged"]
+            spellings if kinds[theme.name] in ("text", "company") else ["unchanged"]
         )
         self.second_noise.counts = (1, 1, 2)
         self.texts = [sorted_words(thing) for thing in self.things]
@@ -65,12 +66,19 @@ class Copier:
 
     def original(self, at):
         """Return a thing's own row, which may have gaps too, unless a sibling needs them filled."""
-        has_sibling = self.families[max(at - 1, 0) : at + 2].count(self.families[at]) > 1
-        gaps = {} if has_sibling or not self.originals_have_gaps else self.missing
+        gaps = {} if self.has_sibling(at) or not self.originals_have_gaps else self.missing
         return {
             heading: None if self.rng.random() < gaps.get(heading, 0) else cell
             for heading, cell in self.things[at].items()
         }
+
+    def has_sibling(self, at):
+        return self.families[max(at - 1, 0) : at + 2].count(self.families[at]) > 1
+
+    def common_part(self, at):
+        """Return a thing's row with only those words of its name that the next thing has too."""
+        mine, theirs = (thing[self.theme.name].split() for thing in self.things[at : at + 2])
+        return self.things[at] | {self.theme.name: " ".join(word for word in mine if word in theirs)}
 
     def without_last_word(self, at):
         thing, words = self.things[at], self.things[at][self.theme.name].split()

@@ -19,6 +19,7 @@ _WHOLE_ROWS, _WHOLE_PIECES = 20_000, 16
 _VERSIONS, _VERSIONS_IN_GROUP = 24, 3
 # For each kind of generated task: how many there are, and their fewest and most things.
 GENERATED = {"tiny": (22_000, 2, 50), "small": (3000, 40, 700), "large": (60, 1500, 15_000)}
+LATE = {"late tiny": (3600, 2, 50), "late small": (320, 40, 900)}  # Only fine-tuning sees these.
 _AT_ONCE, _LIST_ROWS = 20, 2500
 _FEWEST_RECIPES = 20
 # These lists share rows with a family of tasks, and are left out with it.
@@ -35,26 +36,28 @@ _FAMILIES = {
 
 
 def corpus(data, cache=None):
-    """Return the examples. With a `cache` folder, each kind is read from its file there, or else written to it."""
+    """Return the examples, and the late ones. With a `cache` folder, each kind is kept in a file there."""
     real, lists = list(tasks.load(data)), clean_lists(data)
     recipes = [(task.family, recipes_of(task, random.Random(0))) for task in real]
     recipes = [(family, own) for family, own in recipes if len(own) >= _FEWEST_RECIPES]
     jobs = {"real": (partial(real_examples, lists), real)}
     lists = lists + [_as_list(task) for task in real if len(task.on) > 1]
-    for kind, (count, *_) in GENERATED.items():
+    for kind, (count, *_) in (GENERATED | LATE).items():
         seeds = np.array_split(np.arange(count), max(count // _AT_ONCE, _AT_ONCE))
         jobs[kind] = partial(generated_examples, kind, lists, recipes), seeds
-    every = []
+    early, late = [], []
     for name, job in jobs.items():
-        file = cache and cache / f"{name}.pickle"
-        if file and file.exists():
-            every += pickle.loads(file.read_bytes())
-            continue
-        found = [example for some in tasks.in_parallel(*job) for example in some]
-        if file:
-            file.write_bytes(pickle.dumps(found))
-        every += found
-    return every
+        (late if name in LATE else early).extend(_cached(job, cache and cache / f"{name}.pickle"))
+    return early, late
+
+
+def _cached(job, file):
+    if file and file.exists():
+        return pickle.loads(file.read_bytes())
+    found = [example for some in tasks.in_parallel(*job) for example in some]
+    if file:
+        file.write_bytes(pickle.dumps(found))
+    return found
 
 
 def clean_lists(data):
@@ -83,10 +86,10 @@ def real_examples(lists, task):
 
 
 def generated_examples(kind, lists, recipes, seeds):
-    (_, fewest, most), found = GENERATED[kind], []
+    (_, fewest, most), found = (GENERATED | LATE)[kind], []
     for seed in seeds:
         rng = np.random.default_rng([seed, fewest])
         things = round(fewest * (most / fewest) ** rng.random())
-        if task := generate(f"{kind} {seed}", things, lists, recipes):
+        if task := generate(f"{kind} {seed}", things, lists, recipes, is_late=kind in LATE):
             found += examples_of(task, kind, 4 if kind == "large" else 1, rng)
     return found

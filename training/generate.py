@@ -16,12 +16,10 @@ _FOCUSED_SHARE, _REAL_NOISE_SHARE = 0.55, 0.3
 _FILLERS = {form.lower() for form in LEGAL_FORMS} | {"the"}
 
 
-def generate(seed, things, lists, recipes):
+def generate(seed, things, lists, recipes, is_late=False):
     """Return a task of about so many things. `recipes` holds the noise of real tasks, by their families."""
-    lots = random.Random(f"focus {seed}")
-    [(name, focus)] = lots.choices([*FOCUSES.items()], [one.get("times", 1) for one in FOCUSES.values()])
-    name, focus = (name, focus) if lots.random() < _FOCUSED_SHARE else ("any", {})
-    rng = Chance(seed, focus)
+    name, focus = _drawn_focus(seed, is_late)
+    rng, things = Chance(seed, focus), min(things, focus.get("most things", things))
     vocabulary = Vocabulary([one for one in lists if not one.family], rng)
     kind, family = rng.setting("theme", [*THEMES, *[Listed] * len(THEMES)]), ""
     if kind is Listed and (named := [one for one in lists if one.name in focus.get("lists", [one.name])]):
@@ -47,6 +45,13 @@ def generate(seed, things, lists, recipes):
     if len(sides) == 1:
         return Task(name, tables[0], None, entities[0], family)
     return between(name, *tables, *entities, family)
+
+
+def _drawn_focus(seed, is_late):
+    lots = random.Random(f"focus {seed}")
+    shares = [one.get("late", 0) if is_late else one.get("times", 1) for one in FOCUSES.values()]
+    [drawn] = lots.choices([*FOCUSES.items()], shares)
+    return drawn if is_late or lots.random() < _FOCUSED_SHARE else ("any", {})
 
 
 def unrelated_column(vocabulary, wanted=""):
@@ -120,7 +125,8 @@ def _one_table(copier, share):
     are_all_noisy = rng.setting("all noisy", [True] + [False] * 4)
     for at, thing in enumerate(copier.things):
         rows.append((at, copier.copy(at, thing) if are_all_noisy else copier.original(at)))
-        rows += copier.copies(at, count() * (rng.random() < share))
+        has_no_copies = rng.focus.get("only siblings have copies") and not copier.has_sibling(at)
+        rows += copier.copies(at, count() * (rng.random() < share and not has_no_copies))
     return [_with_giant(copier, rows)]
 
 
@@ -149,13 +155,16 @@ def _two_tables(copier, share):
             in_left = not (left and left[-1][0] == at - 1) if is_sibling else rng.random() < 0.7
             in_right = not in_left
         aliases = rng.choice([1, 1, 2, 2, 3]) * (rng.random() < alias_rate)
-        if in_left and aliases and rng.setting("short for its aliases", [False]):
+        if in_left and has_sibling and rng.focus.get("ties"):
+            left.append((at, copier.common_part(at)))
+        elif in_left and aliases and rng.setting("short for its aliases", [False]):
             left.append((at, copier.without_last_word(at)))
         elif in_left and not (is_short_list and rng.random() * len(copier.things) > 60):
             left += copier.copies(at, count())
         if in_right:
             right.append((at, copier.original(at)))
             right += [(at, copier.alias(at)) for _ in range(aliases)]
+            right += copier.copies(at, count()) if rng.focus.get("copies on both sides") else []
     return [_with_giant(copier, left), right]
 
 

@@ -13,7 +13,7 @@ from softlink._model.graph import FAINT, NO_BOUND
 
 from .batches import PAIRS, TASKS, batches
 
-_LEARNING_RATE, _WEIGHT_DECAY = 0.006, 0.05
+_LEARNING_RATE, _FINE_TUNING_RATE, _WEIGHT_DECAY = 0.006, 0.0007, 0.05
 _SUMMARY_NOISE, _FEATURE_NOISE = 0.08, 0.04
 _F1_WEIGHT, _EARLY_WEIGHT = 1.7, 0.15
 _F1_CUTOFF, _F1_STEEPNESS = 0.4, 1.5  # Where the smooth F1 turns from no link to link, and how fast.
@@ -116,9 +116,18 @@ def first_weights(batch, seed):
 def train(examples, steps, seed=0):
     """Return the weights after so many steps, each a whole number of `WEIGHT_STEP`."""
     stream = batches(examples, np.random.default_rng(seed))
-    weights = first_weights(next(stream), seed)
+    return _descend(first_weights(next(stream), seed), stream, steps, _LEARNING_RATE, seed)
+
+
+def fine_tune(trained, examples, steps, seed=0):
+    """Return `trained` weights after so many further, smaller steps."""
+    weights = {name: jnp.asarray(values * WEIGHT_STEP, np.float32) for name, values in trained.items()}
+    return _descend(weights, batches(examples, np.random.default_rng([seed, 1])), steps, _FINE_TUNING_RATE, seed)
+
+
+def _descend(weights, stream, steps, rate, seed):
     warm = steps // 30 + 1
-    rise, fall = optax.linear_schedule(0, _LEARNING_RATE, warm), optax.linear_schedule(_LEARNING_RATE, 0, steps - warm)
+    rise, fall = optax.linear_schedule(0, rate, warm), optax.linear_schedule(rate, 0, steps - warm)
     # Muon gets further than Adam does in a quarter of the steps.
     muon = optax.contrib.muon(
         optax.join_schedules([rise, fall], [warm]), weight_decay=_WEIGHT_DECAY, consistent_rms=0.2

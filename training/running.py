@@ -10,6 +10,7 @@ from . import tasks
 from .corpus import corpus
 
 STEPS, SEED = 11_000, 1
+_FINE_TUNING_SHARE = 0.12  # Of the steps, added after them.
 # JAX reads these when it is imported. They make a step a tenth faster on the processors that were tried.
 _XLA_FLAGS = "--xla_cpu_prefer_vector_width=512 --xla_cpu_experimental_ynn_fusion_type="
 _MALLOPT = {-1: 2**31 - 1, -4: 0, -8: 1}  # M_TRIM_THRESHOLD, M_MMAP_MAX and M_ARENA_MAX.
@@ -17,7 +18,9 @@ _MALLOPT = {-1: 2**31 - 1, -4: 0, -8: 1}  # M_TRIM_THRESHOLD, M_MMAP_MAX and M_A
 
 def arguments(description):
     parser = tasks.arguments(description)
-    parser.add_argument("--cache", type=Path, help="a folder in which the examples are kept, for the next run")
+    parser.add_argument(
+        "--cache", type=Path, help="a folder that keeps the examples, and the weights before fine-tuning"
+    )
     parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--seed", type=int, default=SEED)
     return parser
@@ -25,14 +28,23 @@ def arguments(description):
 
 def write_weights(left_out, options):
     """Train a network for each path in `left_out`, without the families that it lists, and write its weights there."""
-    examples, cores = corpus(options.data, options.cache), sorted(os.sched_getaffinity(0))
+    (early, late), cores = corpus(options.data, options.cache), sorted(os.sched_getaffinity(0))
 
     def train_one(job):
         turn, (path, families) = job
         _prepare_process(cores[turn % len(cores)])
-        from .learning import train  # JAX does not survive a fork, so only the child imports it.
+        from .learning import fine_tune, train  # JAX does not survive a fork, so only the child imports it.
 
-        weights = train([one for one in examples if one.family not in families], options.steps, options.seed)
+        def allowed(examples):
+            return [one for one in examples if one.family not in families]
+
+        first = options.cache and options.cache / f"{path.stem}-{options.steps}-{options.seed}.npz"
+        weights = (
+            dict(np.load(first)) if first and first.exists() else train(allowed(early), options.steps, options.seed)
+        )
+        if first:
+            np.savez(first, **weights)
+        weights = fine_tune(weights, allowed(early + late), round(_FINE_TUNING_SHARE * options.steps), options.seed)
         np.savez_compressed(path, **weights)
 
     tasks.in_parallel(train_one, enumerate(left_out.items()))

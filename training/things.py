@@ -53,15 +53,15 @@ class Theme:
     # Each maker returns a family of things, which replaces the thing that it is given.
 
     def numbered(self, thing):
-        name, count = thing[self.name], self.rng.choice([1, 1, 2, 4])
+        name, count = thing[self.name], self.rng.setting("further numbers", [1, 1, 2, 4])
         if numbers := list(re.finditer(r"\d+", name)):
             found = self.rng.choice(numbers)
             step = 10 ** self.rng.randrange(len(found[0])) * self.rng.choice([1, 1, 2, 3])
             others = [str(int(found[0]) + step * nth).zfill(len(found[0])) for nth in range(1, count + 1)]
             return [thing, *(self.renamed(thing, name[: found.start()] + n + name[found.end() :]) for n in others)]
-        series = self.rng.choice(SERIES)
+        series = self.rng.choice(SERIES[slice(*self.rng.focus.get("series", [None]))])
         endings = self.rng.sample(series, count + 1)
-        if self.rng.random() < 0.4:  # The first of a series has no number.
+        if self.rng.random() < self.rng.focus.get("unnumbered share", 0.4):  # The first of a series has no number.
             endings = ["", *(ending for ending in endings[1:] if ending != series[0])]
         return self._with_words(thing, endings, at_end=True)
 
@@ -323,7 +323,7 @@ class Addresses(Located):
     def other_town(self, thing):
         """The same house and street in another town, or on the other side of this one."""
         other, address = self.new(), thing["address"]
-        if self.rng.random() < 0.4 and re.search(r" [NSEW]+,", address):
+        if self.rng.random() < self.rng.focus.get("other side share", 0.4) and re.search(r" [NSEW]+,", address):
             return [thing, self.renamed(thing, re.sub(r" [NSEW]+,", f" {self.rng.choice(DIRECTIONS)},", address))]
         if thing["town"] not in address or other["town"] == thing["town"]:
             return [thing]

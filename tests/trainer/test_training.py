@@ -33,7 +33,10 @@ def test_a_seed_gives_the_same_task_in_every_process():
 
 
 def test_every_focus_is_generated():
-    assert {task.name for task in generated(range(900), 3)} == {f"generated/{name}" for name in [*FOCUSES, "any"]}
+    late = filter(None, (generate.generate(seed, 3, [], [], is_late=True) for seed in range(90)))
+    assert {task.name for task in [*generated(range(900), 3), *late]} == {
+        f"generated/{name}" for name in [*FOCUSES, "any"]
+    }
 
 
 def test_a_noisy_copy_is_nearest_to_its_own_thing():
@@ -77,7 +80,7 @@ def test_numpy_gives_the_trainers_numbers(learning, one_table):
 @pytest.mark.filterwarnings("ignore:softlink is unsure")  # As it should be, after so few steps.
 def test_a_few_steps_make_weights_that_users_can_run(learning):
     taught = corpus.generated_examples("tiny", [], [], range(80))
-    np.savez(file := io.BytesIO(), **learning.train(taught, steps=60))
+    np.savez(file := io.BytesIO(), **learning.fine_tune(learning.train(taught, steps=60), taught, steps=5))
     weights = read_weights(io.BytesIO(file.getvalue()))
     assert {name: one.shape for name, one in weights.items()} == {
         name: one.shape for name, one in shipped_weights().items()
