@@ -1,9 +1,10 @@
-"""The code that a warning offers: it fits a Linker as the user's call did, and opens the widget."""
+"""Code for the user to run, in the names of their own variables."""
 
 import ast
 import inspect
 from collections.abc import Mapping
 from traceback import walk_stack
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,7 +14,8 @@ from .options import Options
 
 def code_to_label(options: Options, left: pd.DataFrame, right: pd.DataFrame | None) -> str:
     """Return two lines that run where the call was made, as far as its tables and keywords have names there."""
-    variables = _callers_variables()
+    named = (item for scope in _callers_scopes() for item in scope.items())
+    variables = {id(value): name for name, value in named if not name.startswith("_")}
     keywords = (
         f"{name}={_as_code(value, variables) or name}" for name, value in options.keywords.items() if name != "labels"
     )
@@ -22,13 +24,32 @@ def code_to_label(options: Options, left: pd.DataFrame, right: pd.DataFrame | No
     return f"linker = softlink.Linker({', '.join(keywords)}).fit({', '.join(names)})\nlinker.label()"
 
 
-def _callers_variables() -> dict[int, str]:
-    """Return the names that the user's code has for objects, by their ids."""
+class Variable(NamedTuple):
+    """The variable by which the user's notebook knows a Linker, if it has one."""
+
+    name: str
+    scope: Mapping[str, object]
+    held: object
+
+    @classmethod
+    def holding(cls, linker: object) -> "Variable":
+        """Find it where the call was made."""
+        scope = _callers_scopes()[0]
+        name = next((name for name, value in scope.items() if value is linker and not name.startswith("_")), None)
+        return cls(name, scope, linker) if name else cls("linker", {"linker": linker}, linker)
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether the variable holds something else by now, and no other has taken over the Linker."""
+        return not any(value is self.held and not name.startswith("_") for name, value in list(self.scope.items()))
+
+
+def _callers_scopes() -> tuple[Mapping[str, object], Mapping[str, object]]:
+    """Return the global and the local variables of the user's code."""
     for frame, _ in walk_stack(inspect.currentframe()):
         if frame.f_globals.get("__name__", "").partition(".")[0] not in ("softlink", "pandas"):
-            scope = {**frame.f_globals, **frame.f_locals}
-            return {id(value): name for name, value in scope.items() if not name.startswith("_")}
-    return {}
+            return frame.f_globals, frame.f_locals
+    return {}, {}
 
 
 def _as_code(value: object, variables: Mapping[int, str]) -> str | None:

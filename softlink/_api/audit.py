@@ -14,7 +14,7 @@ from .._review.answers import Answers, known_pairs
 from .._review.audit_intervals import Interval, Tally, precision_and_recall
 from .._review.audit_population import population
 from .._review.audit_strata import Strata
-from .._review.label_keys import AUDIT, REVIEW, TEACH, audit_origin
+from .._review.label_keys import AUDIT, audit_origin
 from .._review.sheets import KEY
 from .fit import Fit
 from .review import ExtraColumns, question_count, side_by_side, with_questions
@@ -61,11 +61,11 @@ def accuracy(fit: Fit, given: pd.DataFrame) -> pd.DataFrame:
 
 def _origin(fit: Fit, strata: Strata) -> str:
     """Stamp a sample with the strata that it was drawn from, which any change to the result will shift."""
-    return audit_origin(f"{strata.sizes.tolist()} {len(fit.linkage.scored.labelled.match)}")
+    return audit_origin(f"{strata.sizes.tolist()} {len(fit.linkage.said.match)}")
 
 
 def _check_random(answers: Answers) -> None:
-    if {REVIEW, TEACH} & answers.origins:
+    if any(origin and not origin.startswith(AUDIT) for origin in answers.origins):
         raise ValueError(
             "answers holds pairs from review or teach, whose choice of doubtful ones is not random, so they cannot "
             "measure accuracy. Pass them as labels=, and answer a sample from audit instead."
@@ -80,7 +80,7 @@ def _check_random(answers: Answers) -> None:
 
 
 def _warn_of_another_result(fit: Fit, answers: Answers) -> None:
-    labelled = np.isin(pair_keys(*answers.labelled.rows), pair_keys(*fit.linkage.scored.labelled.rows)).sum()
+    labelled = np.isin(pair_keys(*answers.labelled.rows), pair_keys(*fit.linkage.said.rows)).sum()
     if labelled:
         cause = f"{labelled:,} of these answers were also used as labels, so the figures flatter the result."
     else:

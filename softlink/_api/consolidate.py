@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from .._cluster import (
-    FieldVotes,
     Voters,
     Votes,
     centrality,
@@ -21,7 +20,7 @@ from .._cluster import (
     winners,
 )
 from .._core.arrays import Array
-from .._core.cells import Reader, read_cells
+from .._core.cells import read_cells
 from .._core.checks import check_flag, check_type
 from .._core.pairs import components
 from .._core.select import column_names, pick
@@ -61,18 +60,17 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool, clues: Pref
     """
     check_clusterable(fit)
     check_consolidating(fit.left, agg, prefer, indicator)
-    table, linkage, records = fit.left, fit.linkage, fit.linkage.scored.tables.left
-    ids, entity = np.unique(linkage.entities.ids, return_inverse=True)
-    voters = Voters(
-        entity=entity,
-        weight=np.ones(len(table)),
-        trust=_trust(table, prefer, clues or {}),
-        centrality=centrality(linkage.scored, linkage.clusters),
-        fingerprints=records.fingerprints[records.record_of_row],
+    ids, entity = np.unique(fit.linkage.entities.ids, return_inverse=True)
+    golden = ColumnVotes.of(fit, agg or {}).golden_table(
+        _voters(fit, entity, _trust(fit.left, prefer, clues or {})), indicator
     )
-    votes_by_column, table = field_votes(linkage.scored.tables, table), _with_levels(table, fit.spec.named_columns(0))
-    golden = _golden_table(table, voters, votes_by_column, agg or {}, indicator, fit.spec.reader)
     return with_changes(golden.set_axis(pd.Index(ids, name="cluster")), fit)
+
+
+def _voters(fit: Fit, entity: Array, trust: Array) -> Voters:
+    linkage, records = fit.linkage, fit.linkage.scored.tables.left
+    contents = records.fingerprints[records.record_of_row]
+    return Voters(entity, np.ones(len(entity)), trust, centrality(linkage.scored, linkage.clusters), contents)
 
 
 def _with_levels(table: pd.DataFrame, named: list[Hashable]) -> pd.DataFrame:
@@ -80,34 +78,62 @@ def _with_levels(table: pd.DataFrame, named: list[Hashable]) -> pd.DataFrame:
     return table.reset_index([name for name in table.index.names if name in named and name not in table])
 
 
-def _golden_table(
-    table: pd.DataFrame, voters: Voters, fields: FieldVotes, agg: Mapping[Any, Any], indicator: bool, reader: Reader
-) -> pd.DataFrame:
-    """Return a row for each entity. Columns that belong together come from one of its rows."""
-    # A column that is in several fields goes with the widest.
-    of_fields = {name: votes for names, votes in sorted(fields, key=lambda field: len(field[0])) for name in names}
-    voted = {at: name for at, name in enumerate(table.columns) if name not in agg}
-    votes = {at: of_fields.get(name) or column_votes(table.iloc[:, at], reader) for at, name in voted.items()}
-    sources: dict[int, Array] = {}
-    for group in _belonging_together(table, votes, voters.entity):
-        parts = {id(votes[at]): votes[at] for at in group}  # The columns of a field share their votes.
-        sources |= dict.fromkeys(group, winners(jointly(list(parts.values()), voters.entity), voters))
+class ColumnVotes(NamedTuple):
+    """What the rows of a table hold, column by column, and which columns must come from one row."""
 
-    sizes = np.bincount(voters.entity)
-    columns, conflicts = [], [list[Hashable]() for _ in range(len(sizes) if indicator else 0)]
-    for at, (name, series) in enumerate(table.items()):
-        if name in agg:
-            columns.append(_aggregated(series, voters.entity, agg[name]))
-            continue
-        columns.append(series.take(sources[at]).reset_index(drop=True))
+    table: pd.DataFrame
+    agg: Mapping[Any, Any]
+    votes: dict[int, Votes]  # By the positions of the columns that are not in `agg`.
+    groups: list[list[int]]
+
+    @classmethod
+    def of(cls, fit: Fit, agg: Mapping[Any, Any]) -> "ColumnVotes":
+        """Read the one fitted table."""
+        fields, table = (
+            field_votes(fit.linkage.scored.tables, fit.left),
+            _with_levels(fit.left, fit.spec.named_columns(0)),
+        )
+        # A column that is in several fields goes with the widest.
+        of_fields = {name: votes for names, votes in sorted(fields, key=lambda field: len(field[0])) for name in names}
+        voted = {at: name for at, name in enumerate(table.columns) if name not in agg}
+        votes = {
+            at: of_fields.get(name) or column_votes(table.iloc[:, at], fit.spec.reader) for at, name in voted.items()
+        }
+        return cls(table, agg, votes, _belonging_together(table, votes, fit.linkage.clusters))
+
+    def golden_rows(self, fit: Fit, clusters: list[int]) -> pd.DataFrame:
+        """Return the golden rows of just a few of a fit's clusters, in their order."""
+        entity = pd.Index(clusters).get_indexer(fit.linkage.clusters)
+        rows = np.flatnonzero(entity >= 0)
+        taken = {id(votes): Votes(*(values[rows] for values in votes)) for votes in self.votes.values()}
+        some = self._replace(table=self.table.take(rows), votes={at: taken[id(own)] for at, own in self.votes.items()})
+        return some.golden_table(
+            Voters(*(values[rows] for values in _voters(fit, entity, np.zeros(len(entity))))), False
+        )
+
+    def golden_table(self, voters: Voters, indicator: bool) -> pd.DataFrame:
+        """Return a row for each entity. Columns that belong together come from one of its rows."""
+        table, agg, votes, groups = self
+        sources: dict[int, Array] = {}
+        for group in groups:
+            parts = {id(votes[at]): votes[at] for at in group}  # The columns of a field share their votes.
+            sources |= dict.fromkeys(group, winners(jointly(list(parts.values()), voters.entity), voters))
+
+        sizes = np.bincount(voters.entity)
+        columns, conflicts = [], [list[Hashable]() for _ in range(len(sizes) if indicator else 0)]
+        for at, (name, series) in enumerate(table.items()):
+            if name in agg:
+                columns.append(_aggregated(series, voters.entity, agg[name]))
+                continue
+            columns.append(series.take(sources[at]).reset_index(drop=True))
+            if indicator:
+                for entity in np.flatnonzero(disputed(votes[at].value, voters.entity, sources[at])):
+                    conflicts[entity].append(name)
+        golden = pd.concat(columns, axis=1).set_axis(table.columns.copy(), axis=1)
         if indicator:
-            for entity in np.flatnonzero(disputed(votes[at].value, voters.entity, sources[at])):
-                conflicts[entity].append(name)
-    golden = pd.concat(columns, axis=1).set_axis(table.columns.copy(), axis=1)
-    if indicator:
-        golden[unused("rows", golden.columns)] = sizes
-        golden[unused("conflicts", golden.columns)] = pd.Series(list(map(tuple, conflicts)), dtype=object)
-    return golden
+            golden[unused("rows", golden.columns)] = sizes
+            golden[unused("conflicts", golden.columns)] = pd.Series(list(map(tuple, conflicts)), dtype=object)
+        return golden
 
 
 def _belonging_together(table: pd.DataFrame, votes: dict[int, Votes], entity: Array) -> list[list[int]]:

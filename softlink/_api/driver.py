@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ from .. import _blocking, _cluster, _compare, _model, _preprocess
 from .._blocking import Blocking
 from .._cluster import Linkage
 from .._compare import Evidence
-from .._core.pairs import NO_LABELS, LabelledPairs, Pairs
-from .._core.warn import warn
+from .._core.arrays import Array
+from .._core.labels import CORRECTIONS, EXAMPLE, NO_LABELS, LabelledPairs
+from .._core.pairs import Pairs, distinct_pairs
+from .._core.warn import collected_warnings, warn
 from .._core.work import Work
-from .._model import Labels, Model, NetworkModel, Prediction, Weights
+from .._model import Correction, Labels, Model, NetworkModel, Prediction, Weights
 from .._preprocess import Mode, Reading, Tables
 from .._review.learner import Learner
 from ..fields._steady import Steady
@@ -38,9 +41,31 @@ class Inputs(NamedTuple):
 
 def fit(options: Options, inputs: Inputs, weights: Weights | None = None) -> Linkage:
     """Fit a model to the tables, and link them. Training may pass weights of its own."""
-    linkage = _fit_once(options, inputs, weights)
+    return _taught_and_checked(options, inputs, _untaught(options, inputs, partial(_fitted, options, weights)), weights)
+
+
+def refit(options: Options, inputs: Inputs, fitted: Linkage) -> Linkage:
+    """Do as `fit` would for the same tables and other labels, but keep all that those do not change."""
+    said, untaught = inputs.labelled, fitted.untaught
+    if _teaching(said).lines() == _teaching(fitted.said).lines():
+        linkage = fitted.corrected(said)
+        warn_of_conflicts(linkage, inputs)
+        return linkage
+    if _known_beforehand(options, said).lines() != untaught.said.lines() or _need_own_records(said.answers, untaught):
+        return fit(options, inputs)
+    return _taught_and_checked(options, inputs, untaught, None)
+
+
+def _teaching(said: LabelledPairs) -> LabelledPairs:
+    return said.take(~said.are_of(CORRECTIONS))
+
+
+def _taught_and_checked(options: Options, inputs: Inputs, untaught: Linkage, weights: Weights | None) -> Linkage:
+    linkage = _taught(options, inputs, untaught)
     if wider := _neighbours_needed(options, linkage):
-        linkage = _fit_once(options, inputs._replace(neighbours=wider), weights)
+        inputs = inputs._replace(neighbours=wider)
+        widened = _taught(options, inputs, _untaught(options, inputs, partial(_fitted, options, weights)))
+        linkage = replace(widened.uncorrected, earlier=untaught).corrected(inputs.labelled)
 
     if linkage.doubt:
         warn(linkage.doubt if inputs.advice is None else f"{linkage.doubt} To answer questions:\n{inputs.advice()}")
@@ -52,20 +77,79 @@ def warn_of_conflicts(linkage: Linkage, inputs: Inputs) -> None:
     """Say where the rules are at odds with the labels, with `same_if` or with the table."""
     _cluster.warn_of_own_duplicates(linkage)
     right = inputs.left if inputs.right is None else inputs.right
-    _cluster.warn_of_overruled(linkage.scored, inputs.left.index, right.index)
+    binding = linkage.said.take(~linkage.said.are_of(EXAMPLE))
+    _cluster.warn_of_overruled(replace(linkage.scored, labelled=binding), inputs.left.index, right.index)
     _cluster.warn_of_parted(linkage, inputs.left.index, right.index)
 
 
-def _fit_once(options: Options, inputs: Inputs, weights: Weights | None) -> Linkage:
+def _fitted(options: Options, weights: Weights | None, inputs: Inputs) -> Linkage:
     evidence = evidence_for_fitting(options, inputs)
     labels = Labels.among(evidence, inputs.labelled)
     model, prediction = _model.fit(evidence, labels, options.limits.stated, options.classifier, weights)
-    linkage = _resolve(options, inputs, evidence, model, prediction)
-    if not labels.can_teach or not isinstance(model, NetworkModel):
-        return linkage
-    correction = replace(Learner.of(linkage).correction(), neighbours=inputs.neighbours)
-    taught = model.taught(correction, evidence, labels, prediction)
-    return _resolve(options, inputs, evidence, *taught)
+    return _resolve(options, inputs, evidence, model, prediction)
+
+
+def _untaught(options: Options, inputs: Inputs, run: Callable[[Inputs], Linkage]) -> Linkage:
+    """Run the stages without the answers to questions, if those can be applied afterwards."""
+    beforehand, answers = _known_beforehand(options, inputs.labelled), inputs.labelled.answers
+    with collected_warnings() as cautions:
+        linkage = run(inputs._replace(labelled=beforehand))
+    if len(beforehand.match) < len(answers.match) and _need_own_records(answers, linkage):
+        return run(inputs._replace(labelled=answers))
+    for caution in cautions:
+        warn(*caution)
+    return linkage
+
+
+def _known_beforehand(options: Options, said: LabelledPairs) -> LabelledPairs:
+    """Return the labels that the search and the model must know of. A question is about a pair that they found."""
+    answers = said.answers
+    return answers if options.classifier is not None or options.given is not None else answers.take(~answers.asked)
+
+
+def _need_own_records(answers: LabelledPairs, linkage: Linkage) -> bool:
+    """Whether some answer cannot hold for all the copies of its rows."""
+    tables = linkage.scored.tables
+    i, j = tables.record_pairs(answers.rows)
+    has_copies = (tables.left.copies[i] > 1) | (tables.right.copies[j] > 1)
+    is_blank = (tables.left.fingerprints[i] == 0) | (tables.right.fingerprints[j] == 0)
+    return bool((has_copies & (linkage.scored.caps_partners | is_blank | (tables.one_table & (i == j)))).any())
+
+
+def _taught(options: Options, inputs: Inputs, untaught: Linkage, saved: NetworkModel | None = None) -> Linkage:
+    """Apply the answers, then what the labels teach unless a `saved` model knows that, and then the corrections."""
+    linkage, model, said = untaught, untaught.model, inputs.labelled
+    if not isinstance(model, NetworkModel) or not (len(_teaching(said).match) or saved):
+        return linkage.corrected(said)
+    evidence, prediction = _with_pairs(untaught, said.answers)
+    labels = Labels.among(evidence, said.answers)
+
+    def resolved(evidence: Evidence, model: Model, prediction: Prediction) -> Linkage:
+        found = _cluster.resolve(evidence, model, prediction, options.limits, said.answers, inputs.given)
+        return replace(found, said=_teaching(said), earlier=untaught)
+
+    if saved is not None:
+        model, taught = saved, saved.corrected(evidence, labels, prediction)
+    else:
+        taught = model.corrected(evidence, labels, prediction)
+        if labels.can_teach or said.are_of(EXAMPLE).any():
+            correction = Learner.of(resolved(evidence, model, taught)).correction()
+            model, taught = model.taught(
+                replace(correction, neighbours=inputs.neighbours), evidence, labels, prediction
+            )
+    if evidence.one_table and options.source == "search" and model.correction.coefficients:
+        evidence, taught = _searched_again(evidence, model, taught, said.answers, untaught.crowding)
+    return resolved(evidence, model, taught).corrected(said)
+
+
+def _with_pairs(linkage: Linkage, answers: LabelledPairs) -> tuple[Evidence, Prediction]:
+    """Add to the candidates the pairs that were asked about, if the tables have changed so that some are lacking."""
+    evidence = linkage.evidence
+    if len(Labels.among(evidence, answers).at) == len(answers.match):
+        return evidence, linkage.prediction
+    asked = evidence.on(distinct_pairs(*evidence.tables.record_pairs(answers.rows), evidence.one_table))
+    evidence, at = evidence.joined(asked)
+    return evidence, linkage.prediction.followed_by(linkage.model.predict(asked, Labels.none())).take(at)
 
 
 def _neighbours_needed(options: Options, linkage: Linkage) -> int:
@@ -78,11 +162,27 @@ def _neighbours_needed(options: Options, linkage: Linkage) -> int:
 
 def link_with_saved_model(options: Options, inputs: Inputs, model: Model) -> Linkage:
     """Link tables again with the model that was fitted to them."""
-    return _predict(options, inputs, evidence_for_fitting(options, inputs._replace(neighbours=model.neighbours)), model)
+    saved = model if isinstance(model, NetworkModel) else None
+    before = model if saved is None else replace(saved, correction=Correction())
+
+    def run(inputs: Inputs) -> Linkage:
+        evidence = evidence_for_fitting(options, inputs._replace(neighbours=model.neighbours))
+        return _predict(options, inputs, evidence, before)
+
+    untaught = _untaught(options, inputs, run)
+    return _taught(
+        options, inputs, untaught, saved if saved and (saved.gain is not None or len(inputs.labelled.match)) else None
+    )
 
 
 def link_new_rows(options: Options, inputs: Inputs, fitted: Linkage, mode: Mode) -> Linkage:
     """Link rows that the fitted model has not seen: to the fitted reference in a `LOOKUP`, or else to a new one."""
+    return _new_rows_linked(options, inputs._replace(labelled=inputs.labelled.answers), fitted, mode).corrected(
+        inputs.labelled
+    )
+
+
+def _new_rows_linked(options: Options, inputs: Inputs, fitted: Linkage, mode: Mode) -> Linkage:
     find = evidence_for_lookup if mode is Mode.LOOKUP else _evidence_for_new_tables
     evidence = find(options, inputs._replace(neighbours=fitted.model.neighbours), fitted.scored.tables)
     model = fitted.model.adapted(evidence, Labels.among(evidence, inputs.labelled), options.limits.stated)
@@ -101,7 +201,7 @@ def link_within_other_limits(options: Options, inputs: Inputs, fitted: Linkage) 
     if _searches_wider(options, fitted):
         return link_with_saved_model(options, inputs, fitted.model)
     parts = fitted.evidence, fitted.model, fitted.prediction
-    return _cluster.resolve(*parts, options.limits, inputs.labelled, inputs.given)
+    return _cluster.resolve(*parts, options.limits, inputs.labelled.answers, inputs.given).corrected(inputs.labelled)
 
 
 def _searches_wider(options: Options, fitted: Linkage) -> bool:
@@ -175,21 +275,23 @@ def _predict(options: Options, inputs: Inputs, evidence: Evidence, model: Model)
 
 def _resolve(options: Options, inputs: Inputs, evidence: Evidence, model: Model, prediction: Prediction) -> Linkage:
     if evidence.one_table and options.source == "search":
-        evidence, prediction = _searched_again(evidence, model, prediction, inputs.labelled)
+        evidence, prediction = _searched_again(evidence, model, prediction, inputs.labelled, np.zeros(evidence.records))
     return _cluster.resolve(evidence, model, prediction, options.limits, inputs.labelled, inputs.given)
 
 
 def _searched_again(
-    evidence: Evidence, model: Model, prediction: Prediction, labelled: LabelledPairs
+    evidence: Evidence, model: Model, prediction: Prediction, labelled: LabelledPairs, searched_at: Array
 ) -> tuple[Evidence, Prediction]:
-    """Where a cluster fills its records' lists of neighbours, search beyond it, for as long as clusters grow."""
-    searched_at = np.zeros(evidence.tables.left.size)
+    """Where a cluster fills its records' lists of neighbours, search beyond it, for as long as clusters grow.
+
+    `searched_at` is the size that the cluster had when each record last did so.
+    """
     for _ in range(_MOST_SEARCHES):
         clusters = _cluster.large_clusters(evidence, prediction.probability, model.cutoff)
         sizes = _cluster.crowding(evidence, clusters)
         if not len(records := np.flatnonzero(sizes > _GROWTH * searched_at)):
             break
-        searched_at[records] = sizes[records]
+        searched_at = np.where(sizes > _GROWTH * searched_at, sizes, searched_at)
         found = evidence.on(_blocking.pairs_beyond(evidence.tables, records, clusters, evidence.work))
         links = np.sum(prediction.probability >= model.cutoff)
         evidence, prediction = model.extended(evidence, labelled, prediction, found, clusters)

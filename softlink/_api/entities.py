@@ -32,7 +32,7 @@ def dedupe(fit: Fit) -> pd.Series:
 def clusters(fit: Fit) -> pd.DataFrame:
     """Return the cluster of each row, how surely it belongs there, and its likeliest other cluster."""
     ids = dedupe(fit)
-    found = membership(fit.linkage.scored, fit.linkage.entities.ids)
+    found = membership(fit.linkage)
     rival = pd.arrays.IntegerArray(found.rival, found.rival == NO_RIVAL)
     return ids.to_frame().assign(**found._asdict() | {"rival": rival})
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._cluster import Linkage
 from .._core.arrays import Array
-from .._core.pairs import LabelledPairs
+from .._core.labels import LabelledPairs
 from .._core.warn import collected_warnings
 from .._preprocess import ColumnSpec, Mode
 from .._preprocess.reading import read_previous
@@ -34,6 +34,7 @@ class Fit:
     labels: KnownLabels
     linkage: Linkage
     saved_filled_cells: Array | None = None  # A file keeps only some columns, but counts the cells of all.
+    earlier_sides: Sides | None = None  # Those of a fit to the same tables, which has hashed their rows.
 
     @classmethod
     def of(cls, options: Options, left: pd.DataFrame, right: pd.DataFrame | None, labels: object) -> "Fit":
@@ -59,9 +60,11 @@ class Fit:
     def with_labels(self, labelled: LabelledPairs) -> "Fit":
         """Fit to the same tables again, with other labels on their rows."""
         labelled = distinct_labels("labels", labelled, self.sides)
-        linkage = driver.fit(self.asked, Inputs(self.left, self.right, labelled, self.linkage.scored.given))
+        inputs = Inputs(self.left, self.right, labelled, self.linkage.scored.given)
+        linkage = driver.refit(self.asked, inputs, self.linkage)
         new = KnownLabels.bind(labelled, self.spec, self.left, self.right)
-        return replace(self, labels=replace(new, labels=[*self.absent_labels, *new.labels]), linkage=linkage)
+        labels = replace(new, labels=[*self.absent_labels, *new.labels])
+        return replace(self, labels=labels, linkage=linkage, earlier_sides=self.sides)
 
     @cached_property
     def absent_labels(self) -> list[Label]:
@@ -71,7 +74,7 @@ class Fit:
     @cached_property
     def sides(self) -> Sides:
         """The tables, as answers know their rows."""
-        return Sides.of(self.spec, self.left, self.right)
+        return self.earlier_sides or Sides.of(self.spec, self.left, self.right)
 
     @cached_property
     def learner(self) -> Learner:
@@ -116,7 +119,7 @@ class Fit:
         if mode is Mode.FITTED and options.limits == scored.limits:
             return Result(self.linkage, left, right)
         if mode is Mode.FITTED:
-            inputs = Inputs(self.left, self.right, scored.labelled, scored.given)
+            inputs = Inputs(self.left, self.right, self.linkage.said, scored.given)
             return Result(driver.link_within_other_limits(options, inputs, self.linkage), left, right)
         if isinstance(options.given, pd.MultiIndex):
             raise ValueError("candidates lists pairs of the fitted tables, so it cannot pair new rows. Fit again.")

@@ -14,6 +14,7 @@ from .._review.result import Result
 from .._review.sheet_files import read_sheet_file
 from ..fields import Field
 from . import audit, entities, frames, merge, review, schema, summary
+from .advice import Variable
 from .choosing import sources_of, with_choice, with_columns
 from .consolidate import Agg, Prefer, consolidate
 from .explanation import Explanation
@@ -397,7 +398,8 @@ class Linker:
     def label(self, path: FilePath | None = None) -> "LabelWidget":
         """Return a notebook widget in which to answer questions, and to inspect and correct the result.
 
-        It needs the `widget` extra. Every action but Unsure is in `labels_` at once.
+        It needs the `widget` extra. Every action but Unsure is in `labels_` at once. Answers to questions teach
+        the model. A correction holds exactly for its rows, and changes no others.
 
         Parameters
         ----------
@@ -417,7 +419,8 @@ class Linker:
         """
         from .widget import LabelWidget
 
-        return LabelWidget(self._open_lesson, None if path is None else AnswerFile(path, self._known_files))
+        file = None if path is None else AnswerFile(path, self._known_files)
+        return LabelWidget(self._open_lesson, file, Variable.holding(self))
 
     def review(self, n: int = 20, *, columns: ExtraColumns = None) -> pd.DataFrame:
         """Return the pairs whose answers are expected to gain most, but none that earlier labels settle.

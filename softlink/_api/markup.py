@@ -15,8 +15,10 @@ def table(headings: list[str], rows: list[list[str]], figures: Container[int] = 
     """Lay out plain headings over cells and a note in HTML. The columns of `figures` are set to the right."""
 
     def line(tag: str, cells: list[str]) -> str:
-        styles = (_CELL.format("right" if at in figures else "left") for at in range(len(cells)))
-        inner = "".join(f'<{tag} style="{style}">{cell}</{tag}>' for style, cell in zip(styles, cells, strict=True))
+        styles = (_CELL.format("right" if at in figures else "start") for at in range(len(cells)))
+        inner = "".join(
+            f'<{tag} dir="auto" style="{style}">{cell}</{tag}>' for style, cell in zip(styles, cells, strict=True)
+        )
         return f'<tr style="background:none">{inner}</tr>' if cells else ""
 
     body = line("th", list(map(escape, headings))) + "".join(line("td", row) for row in rows)

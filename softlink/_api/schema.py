@@ -1,6 +1,7 @@
 """The document that describes a fitted Linker. Its keys are the format, and mirror no class."""
 
 import json
+import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +13,8 @@ from .. import _model
 from .._cluster import Linkage
 from .._core.arrays import Array
 from .._core.files import FilePath
-from .._core.pairs import LabelledPairs, Pairs
+from .._core.labels import ACTION, ASKED, GIVEN, LabelledPairs
+from .._core.pairs import Pairs
 from .._core.warn import warn
 from .._model import Json, Model
 from .._review.known_labels import KnownLabels, Label, Row
@@ -33,7 +35,7 @@ _KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled",
 
 def save(fit: Fit, path: FilePath) -> None:
     """Write all that it takes to give the same results again, but for the user's own code."""
-    options, given, labelled = fit.options, fit.linkage.scored.given, fit.linkage.scored.labelled
+    options, given, labelled = fit.options, fit.linkage.scored.given, fit.linkage.said
     # Given candidates are saved as the pairs that they gave.
     keywords = {name: value for name, value in options.keywords.items() if name != "candidates" or given is None}
     written, code = settings.write_keywords(keywords)
@@ -47,7 +49,8 @@ def save(fit: Fit, path: FilePath) -> None:
         "right": None if fit.right is None else write_table(_named(fit.right, options, 1)),
         "filled": fit.filled_cells().tolist() if fit.right is None else None,
         "candidates": None if given is None else _write_pairs(given),
-        "labelled": _write_pairs(labelled.rows) | {"match": labelled.match.tolist(), "asked": labelled.asked.tolist()},
+        "labelled": _write_pairs(labelled.rows)
+        | {"match": labelled.match.tolist(), "origin": labelled.origin.tolist()},
         "labels": {"one table": fit.labels.one_table, "pairs": list(map(_write_label, fit.labels.labels))},
         "model": fit.linkage.model.saved(),
         "totals": _totals(fit.linkage),
@@ -188,13 +191,19 @@ def _read_pairs(document: Json, left: int, right: int) -> tuple[LabelledPairs, P
 
     given, labelled = document["candidates"], document["labelled"]
     match = np.array(labelled["match"], bool).reshape(len(labelled["left"]))
-    asked = np.array(labelled["asked"], bool).reshape(len(match))
-    return LabelledPairs(pairs(labelled), match, asked), given and pairs(given)
+    origin = np.array(list(map(_origin, labelled["origin"])), str).reshape(len(match))
+    return LabelledPairs(pairs(labelled), match, origin), given and pairs(given)
+
+
+def _origin(text: str) -> str:
+    if not re.fullmatch(f"{GIVEN}|{ASKED}|{ACTION}", text):
+        raise KeyError("origin")
+    return text
 
 
 def _write_label(label: Label) -> Json:
     left, right = ({"index": write_cell(row.label), "cells": row.cells} for row in (label.left, label.right))
-    return {"left": left, "right": right, "match": label.match, "asked": label.asked}
+    return {"left": left, "right": right, "match": label.match, "origin": label.origin}
 
 
 def _read_labels(data: Json) -> KnownLabels | None:
@@ -203,5 +212,7 @@ def _read_labels(data: Json) -> KnownLabels | None:
 
     if data is None:
         return None
-    labels = [Label(row(pair["left"]), row(pair["right"]), pair["match"], pair["asked"]) for pair in data["pairs"]]
+    labels = [
+        Label(row(pair["left"]), row(pair["right"]), pair["match"], _origin(pair["origin"])) for pair in data["pairs"]
+    ]
     return KnownLabels(labels, data["one table"])

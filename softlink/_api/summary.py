@@ -33,6 +33,7 @@ def summary(fit: Fit) -> pd.Series:
     rows = {"rows": len(fit.left)} if fit.right is None else {"left rows": len(fit.left), "right rows": len(fit.right)}
     fields = scored.tables.plan.fields
     remarks = {
+        "corrections": len(fit.linkage.said.corrections.actions()),
         **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in fields},
         **{f"steady difference in {one.field.name}": str(one.steady) for one in fields if one.steady},
         "left out": by_reason(fit.asked.left_out or {}),
@@ -82,7 +83,7 @@ def _entities(fit: Fit) -> dict[str, int]:
 
 def _unmatched(fit: Fit) -> dict[str, int]:
     scored = fit.linkage.scored
-    if scored.caps_partners or scored.given is not None:
+    if fit.linkage.lists_links or scored.given is not None:
         i, j = fit.linkage.links[:2]
     else:  # Without building the links, which may be too many.
         accepted, tables = scored.pairs.take(scored.accepted()), scored.tables

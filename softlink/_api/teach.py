@@ -10,9 +10,9 @@ import pandas as pd
 
 from .._cluster import Links, example_rows
 from .._core.checks import check_integer, check_type
-from .._core.pairs import LabelledPairs, pair_keys
+from .._core.labels import ASKED, LabelledPairs
+from .._core.pairs import pair_keys
 from .._review.answers import distinct_labels
-from .._review.label_keys import REVIEW, TEACH
 from .._review.learner import Learner
 from .._review.sheets import ANSWER, KEY, read_verdict, write_keys
 from .fit import Fit
@@ -28,7 +28,7 @@ class Lesson:
     def __init__(self, fit: Fit, skipped: list[Pair]) -> None:
         """Start from a fit. `skipped` holds the pairs of rows that a judge could not tell, and is added to."""
         self.fit, self.skipped = fit, skipped
-        self.labelled = fit.linkage.scored.labelled
+        self.labelled = fit.linkage.said
         self.is_asking = False  # A judge may itself consult the Linker, which must not end the lesson.
         self.needs_fit = False  # Whether the labels have changed in a way that the learner has not followed.
         self._answers: list[tuple[Pair, Learner]] = []  # Each with the learner before it.
@@ -36,7 +36,7 @@ class Lesson:
     @property
     def has_news(self) -> bool:
         """Whether the labels differ from those of the fit."""
-        return self.needs_fit or len(self.labelled.match) > len(self.fit.linkage.scored.labelled.match)
+        return self.needs_fit or len(self.labelled.match) > len(self.fit.linkage.said.match)
 
     @cached_property
     def learner(self) -> Learner:
@@ -62,13 +62,14 @@ class Lesson:
         if match is None:
             self.skipped.append(pair)
         else:
-            self.labelled = self.labelled.followed_by(labels_of([pair], match, asked=True))
+            self.labelled = self.labelled.followed_by(labels_of([pair], match, ASKED))
         for at in self._candidates([pair]):
             self.learner = self.learner.answered(at, match)
 
     def take_back(self, pair: Pair) -> None:
         """Forget the answer to a question."""
-        self.labelled = self.labelled.take(pair_keys(*self.labelled.rows) != pair_keys(*labels_of([pair], True).rows))
+        i, j = self.labelled.rows
+        self.labelled = self.labelled.take(~(self.labelled.asked & (i == pair[0]) & (j == pair[1])))
         self.skipped[:] = [one for one in self.skipped if one != pair]
         if self._answers and self._answers[-1][0] == pair:
             self.learner = self._answers.pop()[1]
@@ -106,10 +107,9 @@ class Lesson:
             self.is_asking = False
 
 
-def labels_of(pairs: list[Pair], match: bool, asked: bool = False) -> LabelledPairs:
+def labels_of(pairs: list[Pair], match: bool, origin: str) -> LabelledPairs:
     """Give some pairs of rows one answer."""
-    i, j = np.array(pairs, np.int32).reshape(-1, 2).T
-    return LabelledPairs((i, j), np.full(len(i), match), np.full(len(i), asked))
+    return LabelledPairs.of([(*pair, match, origin) for pair in pairs])
 
 
 def listed_pairs(labelled: LabelledPairs) -> list[Pair]:
@@ -127,7 +127,7 @@ def labels_frame(fit: Fit, labelled: LabelledPairs) -> pd.DataFrame:
     labelled = distinct_labels("labels", labelled, fit.sides)
     unscored = np.zeros(len(labelled.match))
     table = side_by_side(fit, Links(*labelled.rows, unscored, unscored), None).drop(columns=["score", "probability"])
-    keys = write_keys([TEACH if asked else REVIEW for asked in labelled.asked], labelled.rows, fit.sides)
+    keys = write_keys(labelled.origin.tolist(), labelled.rows, fit.sides)
     table = table.assign(**{KEY: keys, ANSWER: labelled.match})
     if not (absent := fit.absent_labels):
         return table

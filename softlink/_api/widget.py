@@ -13,8 +13,10 @@ except ModuleNotFoundError as error:
     ) from error
 
 from .._model import Json
+from .advice import Variable
+from .widget_editor import OpenLesson
 from .widget_file import AnswerFile
-from .widget_labeller import Labeller, OpenLesson
+from .widget_labeller import Labeller
 
 
 class LabelWidget(anywidget.AnyWidget):  # type: ignore[misc]
@@ -24,8 +26,8 @@ class LabelWidget(anywidget.AnyWidget):  # type: ignore[misc]
     _css = Path(__file__).with_name("widget.css").read_text("utf-8")
     state = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, open_lesson: OpenLesson, file: AnswerFile | None) -> None:
-        self._labeller = Labeller(open_lesson, file)
+    def __init__(self, open_lesson: OpenLesson, file: AnswerFile | None, variable: Variable) -> None:
+        self._labeller = Labeller(open_lesson, file, variable)
         super().__init__(state=self._labeller.state())
         self.on_msg(self._receive)
 

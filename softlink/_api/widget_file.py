@@ -6,14 +6,13 @@ The file is the user's. softlink adds rows and columns to it, and fills or empti
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from .._core.files import FilePath, replacing, resolved
-from .._core.pairs import LabelledPairs
+from .._core.labels import LabelledPairs, is_answer
 from .._core.warn import warn
 from .._review.answers import listed_answers
-from .._review.label_keys import REVIEW, TEACH, Key
+from .._review.label_keys import AUDIT, TEACH, Key
 from .._review.sheet_files import SheetFile, csv_cell, is_workbook, padded, parse_sheet_file
 from .._review.sheets import (
     ANSWER,
@@ -29,9 +28,10 @@ from .._review.sheets import (
     usual_spelling,
 )
 from .fit import Fit
-from .teach import Lesson, Pair, labels_frame, labels_of, listed_pairs
+from .teach import Lesson, Pair, labels_frame, listed_pairs
 
-Answer: TypeAlias = tuple[Pair, str]  # Two rows, and "True", "False" or `UNSURE`.
+# Two rows; "True", "False" or `UNSURE`; and the origin of the action that it is a part of, or "".
+Answer: TypeAlias = tuple[Pair, str, str]
 
 
 class Versions(NamedTuple):
@@ -61,6 +61,14 @@ class _Line(NamedTuple):
     pair: Pair | None  # None unless both rows are in the tables.
     said: str  # As in an `Answer`, or empty.
     is_added: bool = False  # Whether this widget added the row, which then holds nothing of the user's.
+
+    @property
+    def action(self) -> str:
+        return _action(self.key.origin) if self.key else ""
+
+    @property
+    def answer(self) -> Answer | None:
+        return (self.pair, self.said, self.action) if self.pair and self.said else None
 
 
 class AnswerFile:
@@ -95,17 +103,17 @@ class AnswerFile:
 
         seen, meant = [_lines_of(version, sides) for version in known] if known else ([], [])
         undone = _answers(seen) - _answers(meant)
-        standing = [line for line in self._lines if (line.pair, line.said) not in undone]
+        standing = [line for line in self._lines if line.answer not in undone]
         return News(
             _labels(standing),
             [line.pair for line in standing if line.pair and line.said == UNSURE],
             _answers(seen) - _answers(self._lines),
-            {tags for tags, _ in _answers_by_tags(seen) - _answers_by_tags(self._lines)},
+            {tags for tags, *_ in _answers_by_tags(seen) - _answers_by_tags(self._lines)},
         )
 
     def _warn_of_additions(self, lesson: Lesson) -> None:
         """Speak up where nothing shows whether the file never had some answers, or the user has deleted them."""
-        answered = {pair for pair, _ in _answers(self._lines)}
+        answered = {pair for pair, *_ in _answers(self._lines)}
         if lacking := set(listed_pairs(lesson.labelled)) - answered:
             warn(
                 f"{self._source} lacks {len(lacking):,} of the Linker's answers, so they are added to it. "
@@ -132,38 +140,41 @@ class AnswerFile:
 
     def _revised(self, lesson: Lesson) -> tuple[SheetFile, list[_Line]]:
         """Return the file with its answers brought up to date."""
-        wanted = dict.fromkeys(lesson.skipped, UNSURE) | dict(answers_of(lesson.labelled))
-        asked = {*lesson.skipped, *listed_pairs(lesson.labelled.take(lesson.labelled.asked))}
+        labelled = set(listed_pairs(lesson.labelled))
+        wanted = {(pair, UNSURE, ""): TEACH for pair in lesson.skipped if pair not in labelled}
+        wanted |= dict(zip(answers_of(lesson.labelled), lesson.labelled.origin.tolist(), strict=True))
         lines = []
         for line in self._lines:
-            if line.pair is None or line.said in ("", wanted.get(line.pair)):
+            if line.answer is None or line.answer in wanted:
                 lines.append(line)
             elif not line.is_added:
                 lines.append(_answered(line, "", self._sheet.headings))
 
         in_file = _answers(lines)
-        missing = {pair: said for pair, said in wanted.items() if (pair, said) not in in_file}
+        missing = {(one[0], one[2]): (one[1], origin) for one, origin in wanted.items() if one not in in_file}
         for at, line in enumerate(lines):
             # A row of an audit stays open, since a pair that was picked for an answer is no random sample.
-            if line.pair in missing and line.key and line.key.origin in (REVIEW, TEACH):
-                lines[at] = _answered(line, missing.pop(line.pair), self._sheet.headings)
+            if line.pair and (line.pair, line.action) in missing and line.key and not line.key.origin.startswith(AUDIT):
+                lines[at] = _answered(line, missing.pop((line.pair, line.action))[0], self._sheet.headings)
 
-        headings, added = self._new_lines(lesson.fit, missing, asked)
+        # As `labels_frame` orders them: the answers, sorted, and then the actions.
+        in_order = sorted(missing, key=lambda one: (1, (0, 0)) if one[1] else (0, one[0]))
+        headings, added = self._new_lines(lesson.fit, [(one[0], *missing[one]) for one in in_order])
         lines += added
         return self._sheet._replace(headings=headings, rows=[line.cells for line in lines]), lines
 
-    def _new_lines(self, fit: Fit, answers: dict[Pair, str], asked: set[Pair]) -> tuple[list[str], list[_Line]]:
-        """Return the file's headings with any that it lacks, and a row for each of some answers.
+    def _new_lines(self, fit: Fit, answers: list[tuple[Pair, str, str]]) -> tuple[list[str], list[_Line]]:
+        """Return the file's headings with any that it lacks, and a row for each of some answers and their origins.
 
         The Linker's labels on rows that are not in the tables get a row too, if they have none.
         """
-        pairs = sorted(answers)
-        labelled = labels_of(pairs, False)._replace(asked=np.array([pair in asked for pair in pairs], bool))
-        table = labels_frame(fit, labelled)
+        pairs = [pair for pair, *_ in answers]
+        table = labels_frame(fit, LabelledPairs.of([(*pair, False, origin) for pair, _, origin in answers]))
         keys = [Key.parse(text) for text in table[KEY]]
-        said = [*map(answers.__getitem__, pairs), *map(str, table[ANSWER].iloc[len(pairs) :])]
-        listed = {line.key.tags for line in self._lines if line.key and line.said}
-        wanted = [row for row, key in enumerate(keys) if row < len(pairs) or (key and key.tags not in listed)]
+        said = [*(said for _, said, _ in answers), *map(str, table[ANSWER].iloc[len(pairs) :])]
+        listed = {(line.key.tags, line.action) for line in self._lines if line.key and line.said}
+        is_unlisted = [key is not None and (key.tags, _action(key.origin)) not in listed for key in keys]
+        wanted = [row for row in range(len(keys)) if row < len(pairs) or is_unlisted[row]]
         if self._sheet.headings and not wanted:
             return self._sheet.headings, []
 
@@ -174,25 +185,28 @@ class AnswerFile:
 
 def answers_of(labelled: LabelledPairs) -> list[Answer]:
     """Return labels as the file spells them."""
-    return list(zip(listed_pairs(labelled), map(str, labelled.match.tolist()), strict=True))
+    return [((i, j), str(match), _action(origin)) for i, j, match, origin in labelled.lines()]
+
+
+def _action(origin: str) -> str:
+    return "" if is_answer(origin) else origin
 
 
 def _answers(lines: list[_Line]) -> set[Answer]:
-    return {(line.pair, line.said) for line in lines if line.pair and line.said}
+    return {line.answer for line in lines if line.answer}
 
 
 def _labels(lines: list[_Line]) -> LabelledPairs:
     found = [
-        (*line.pair, line.said == str(True), line.key.origin == TEACH)
+        (*line.pair, line.said == str(True), line.key.label_origin)
         for line in lines
         if line.pair and line.key and line.said not in ("", UNSURE)
     ]
-    i, j, match, asked = np.array(found, np.int32).reshape(-1, 4).T
-    return LabelledPairs((i, j), match.astype(bool), asked.astype(bool))
+    return LabelledPairs.of(found)
 
 
-def _answers_by_tags(lines: list[_Line]) -> set[tuple[tuple[int, int], str]]:
-    return {(line.key.tags, line.said) for line in lines if line.key and line.said}
+def _answers_by_tags(lines: list[_Line]) -> set[tuple[tuple[int, int], str, str]]:
+    return {(line.key.tags, line.said, line.action) for line in lines if line.key and line.said}
 
 
 def _lines_of(sheet: SheetFile, sides: Sides) -> list[_Line]:
@@ -203,8 +217,9 @@ def _lines_of(sheet: SheetFile, sides: Sides) -> list[_Line]:
     left, right = rows_of_keys(distinct, table, sides)
     pairs: dict[Key | None, Pair] = {}
     for key, i, j in zip(distinct, left.tolist(), right.tolist(), strict=True):
-        if min(i, j) >= 0 and not (sides.one_table and i == j):
-            pairs[key] = (max(i, j), min(i, j)) if sides.one_table else (i, j)
+        has_no_order = sides.one_table and is_answer(key.origin)
+        if min(i, j) >= 0 and not (has_no_order and i == j):
+            pairs[key] = (max(i, j), min(i, j)) if has_no_order else (i, j)
     said = map(usual_spelling, texts_called(ANSWER, table))
     return list(map(_Line, sheet.rows, keys, map(pairs.get, keys), said))
 

@@ -1,27 +1,29 @@
-"""What the widget shows of a fit, as JSON: only the rows that are in view, and their cells as text."""
+"""The widget's lists, as JSON: only the part that is in view."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from .._cluster import NO_RIVAL, example_rows, membership
-from .._cluster.membership import Membership
+from .._cluster import NO_RIVAL, Membership, example_rows, membership
 from .._core.arrays import Array
+from .._core.labels import ACCEPT, CONFIRM, EXAMPLE, JOIN, KEEP_APART, REJECT, TAKE_OUT, LabelledPairs
 from .._core.pairs import pair_keys
 from .._model import Json
-from .._review.explain_account import account_of_rows
-from .._review.explain_highlight import highlight
-from .._review.explain_wording import percent, plain, row_described, row_name
-from .consolidate import consolidate
+from .._review.explain_wording import percent, row_described
+from . import widget_corrections as corrections
+from .consolidate import ColumnVotes
 from .fit import Fit
 from .teach import Pair
-from .views import as_html
+from .widget_cells import cells_of, shown_columns, shown_row
+from .widget_search import RowSearch
 
-PAGE, _ROWS_SHOWN, _CANDIDATES_SHOWN = 8, 8, 3
-_LONGEST_CELL, _LONGEST_MARKED = 2000, 300
+PAGE, _ROWS_SHOWN, _CANDIDATES_SHOWN, _ROWS_NAMED = 8, 8, 3, 3
+_KINDS = {
+    JOIN: "Joined", TAKE_OUT: "Taken out", KEEP_APART: "Kept apart", CONFIRM: "Confirmed", ACCEPT: "Accepted",
+    REJECT: "Rejected", EXAMPLE: "Taught from the corrections",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -32,125 +34,103 @@ class Query:
     page: int = 0
     opened: int = -1  # A row whose cluster shows further rows.
     rows_page: int = 0
+    marked: int = -1  # A row whose cluster waits to be joined with another.
+    seeker: list[int] | None = None  # The side and the place of a row for which the user seeks a partner.
+    sought: str = ""
+
+    def settled(self) -> "Query":
+        """Return the query once the join is made, or the partner is found."""
+        return replace(self, marked=-1, seeker=None, sought="")
 
 
-def _text(cell: object) -> str | None:
-    return plain(cell, _LONGEST_CELL).strip() or None
+class Lasting:
+    """What the pages of one table or two can share, whatever the user says of their rows."""
 
+    def __init__(self, fit: Fit) -> None:
+        self._fit, self.searches = fit, [RowSearch(fit.left), RowSearch(fit.reference)]
 
-def _marked(mine: str | None, theirs: str | None) -> list[Json]:
-    """Return two cells as pieces of text, each with whether it differs."""
-    if mine is None or theirs is None or mine == theirs:
-        return [text and [[text, False]] for text in (mine, theirs)]
-    if max(len(mine), len(theirs)) > _LONGEST_MARKED:
-        return [[[mine, True]], [[theirs, True]]]
-    return [[[text, mark == "differs"] for text, mark in pieces] for pieces in highlight(mine, theirs)]
+    def serves(self, fit: Fit) -> bool:
+        """Whether a fit is to the same tables."""
+        return fit.left is self._fit.left
+
+    @cached_property
+    def votes(self) -> ColumnVotes:
+        """What golden rows are chosen by."""
+        return ColumnVotes.of(self._fit, {})
 
 
 @dataclass(frozen=True)
 class Pages:
-    """The views of one fit."""
+    """The lists of one fit."""
 
     fit: Fit
+    lasting: Lasting = field(repr=False)
 
-    def _table(self, side: int) -> pd.DataFrame:
-        return self.fit.reference if side else self.fit.left
-
-    def _cells(self, side: int, row: int) -> dict[Hashable, str | None]:
-        """Return a row's cells by their columns, the compared ones first. Those may be levels of the index."""
-        table = self._table(side).take([row])
-        cells = {series.name: series for field in self.fit.spec.compared(table, side) for series in field}
-        for name, series in table.items():
-            is_repeated = name in cells and not table.columns.is_unique
-            cells[f"{name} ({len(cells) + 1})" if is_repeated else name] = series
-        return {name: _text(series.iloc[0]) for name, series in cells.items()}
-
-    def _row(self, side: int, row: int, **facts: object) -> Json:
-        name = row_name(self.fit.on(), side, row)
-        return {"row": int(row), "name": name, "cells": list(self._cells(side, row).values()), **facts}
-
-    def _columns(self, side: int) -> list[str]:
-        return list(map(plain, self._cells(side, 0))) if len(self._table(side)) else []
-
-    def pair(self, pair: Pair) -> Json:
-        """Return two whole rows side by side: the compared fields, and then the other columns by their names."""
-        cells = [self._cells(side, row) for side, row in enumerate(pair)]
-        lines: list[tuple[str, bool, str | None, str | None]] = []
-        fields = list(zip(*self.fit.spec.fields, strict=True))
-        for both in fields:
-            headings = dict.fromkeys(", ".join(map(plain, field.columns)) for field in both)
-            texts = (filter(None, map(own.get, field.columns)) for own, field in zip(cells, both, strict=True))
-            left, right = (" ".join(parts) or None for parts in texts)
-            lines.append((" / ".join(headings), True, left, right))
-        for own, side in zip(cells, self.fit.spec.fields, strict=True):
-            for name in (name for field in side for name in field.columns):
-                own.pop(name, None)
-        lines += [(plain(name), False, cells[0].get(name), cells[1].get(name)) for name in cells[0] | cells[1]]
-        return {
-            "pair": list(pair),
-            "names": [row_name(self.fit.on(), side, row) for side, row in enumerate(pair)],
-            "lines": [{"column": name, "compared": used, "cells": _marked(a, b)} for name, used, a, b in lines],
-        }
-
-    def brief(self, pair: Pair) -> list[str]:
-        """Describe two rows in a line each."""
-        return [row_described(self.fit.on(), side, row) for side, row in enumerate(pair)]
-
-    def why(self, pair: Pair) -> Json:
-        """Return the explanation of a pair, in which all text is escaped."""
-        html = as_html(account_of_rows(self.fit.on(), *pair, self.fit.options.work()))
-        return {"pair": list(pair), "html": html}
-
-    def _holds(self, side: int, search: str) -> Array:
-        """Mark the rows with some text in a cell or in their label."""
-        table, found = self._table(side), np.full(len(self._table(side)), not search.strip())
-        for series in [] if found.all() else [table.index.to_series(), *(column for _, column in table.items())]:
-            texts = series.astype(object).map(str).str.casefold()
-            found |= (texts.str.contains(search.strip().casefold(), regex=False) & series.notna()).to_numpy(bool)
-        return found
+    def _found(self, side: int, search: str) -> Array:
+        return self.lasting.searches[side].find(search)
 
     @cached_property
     def _membership(self) -> Membership:
-        return membership(self.fit.linkage.scored, self.fit.linkage.clusters)
+        return membership(self.fit.linkage)
 
     @cached_property
-    def _golden(self) -> "Pages":
-        return Pages(replace(self.fit, left=consolidate(self.fit, None, None, False)))
+    def _is_confirmed(self) -> Array:
+        return np.isin(np.arange(len(self.fit.left)), corrections.confirmed_rows(self.fit))
 
     def entities(self, query: Query) -> Json:
-        """Return a page of clusters, the most doubtful first."""
-        clusters, found = self.fit.linkage.clusters, self._membership
-        doubt = np.zeros(clusters.max(initial=-1) + 1)
+        """Return a page of clusters, the most doubtful first and the confirmed ones last."""
+        clusters, sureness, found = self.fit.linkage.clusters, self._membership, self._found(0, query.search)
+        doubt, best_found = np.zeros((2, clusters.max(initial=-1) + 1))
         is_shared = np.bincount(clusters)[clusters] > 1
-        np.maximum.at(doubt, clusters, np.fmax(is_shared * (1 - found.probability), found.rival_probability))
-        listed = np.unique(clusters[self._holds(0, query.search)])
-        listed = listed[np.lexsort((-np.bincount(clusters)[listed], -doubt[listed]))]
-        shown, paging = _paged(listed, query.page, PAGE)
-        return {"columns": self._columns(0), "clusters": [self._cluster(one, query) for one in shown], **paging}
+        np.maximum.at(doubt, clusters, np.fmax(is_shared * (1 - sureness.probability), sureness.rival_probability))
+        np.maximum.at(best_found, clusters, found)
+        doubt[clusters[self._is_confirmed]] = -1
+        order = np.lexsort((-np.bincount(clusters), -doubt, -best_found))
+        shown, paging = _paged(order[: np.count_nonzero(best_found)], query.page, PAGE)
+        golden = self.lasting.votes.golden_rows(self.fit, shown) if shown else pd.DataFrame()
+        hits = found * bool(query.search.strip())
+        return {
+            "columns": shown_columns(self.fit, 0),
+            "clusters": [self._cluster(one, query, hits, golden.take([at])) for at, one in enumerate(shown)],
+            "marked": self._entity(query.marked) if query.marked >= 0 else None,
+            **paging,
+        }
 
-    def _cluster(self, cluster: int, query: Query) -> Json:
-        linkage, found = self.fit.linkage, self._membership
-        rows = np.flatnonzero(linkage.clusters == cluster)
-        rows = rows[np.argsort(found.probability[rows], kind="stable")]
-        shown, paging = _paged(rows, query.rows_page * (query.opened in rows), _ROWS_SHOWN)
+    def _cluster(self, cluster: int, query: Query, hits: Array, golden: pd.DataFrame) -> Json:
+        sureness, rows = self._membership.probability, np.flatnonzero(self.fit.linkage.clusters == cluster)
+        rows = rows[np.argsort(sureness[rows], kind="stable")]
+        page = query.rows_page if query.opened in rows else int(hits[rows].argmax()) // _ROWS_SHOWN
+        shown, paging = _paged(rows, page, _ROWS_SHOWN)
         surest, next_surest = int(rows[-1]), int(rows[-2:][0])
         members = [
-            self._row(0, row, sureness=percent(found.probability[row]), beside=next_surest if row == surest else surest)
+            shown_row(self.fit, 0, row, sureness=percent(sureness[row]), isFound=bool(hits[row]))
+            | {"beside": next_surest if row == surest else surest}
             for row in shown
         ]
-        nearest = None
-        if len(rivalled := rows[found.rival[rows] != NO_RIVAL]):
-            own = rivalled[np.argmax(found.rival_probability[rivalled])]
-            others = np.flatnonzero(linkage.clusters == found.rival[own])
-            facts = self._entity(others[0]) | {"size": len(others), "beside": int(own)}
-            other = self._likeliest(own, others)
-            nearest = self._row(0, other, sureness=percent(found.rival_probability[own]), **facts)
-        entity = self._entity(rows[0])
-        golden = list(self._golden._cells(0, self._golden.fit.left.index.get_loc(entity["id"])).values())
-        return {**entity, "row": surest, "rows": members, "golden": golden, "nearest": nearest, **paging}
+        return {
+            "id": self._entity(surest),
+            "row": int(rows.min()),
+            "rows": members,
+            "golden": list(cells_of(self.fit, 0, golden).values()),
+            "isConfirmed": bool(self._is_confirmed[rows].all()),
+            "nearest": self._nearest(rows),
+            **paging,
+        }
 
-    def _entity(self, row: int) -> dict[str, int]:
-        return {"id": int(self.fit.linkage.entities.ids[row])}
+    def _nearest(self, rows: Array) -> Json:
+        """Return the likeliest row of the likeliest other cluster, if there is one."""
+        found = self._membership
+        if not len(rivalled := rows[found.rival[rows] != NO_RIVAL]):
+            return None
+        own = rivalled[np.argmax(found.rival_probability[rivalled])]
+        others = np.flatnonzero(self.fit.linkage.entities.ids == found.rival[own])
+        facts = {"id": int(found.rival[own]), "size": len(others), "beside": int(own)}
+        return shown_row(
+            self.fit, 0, self._likeliest(own, others), sureness=percent(found.rival_probability[own]), **facts
+        )
+
+    def _entity(self, row: int) -> int:
+        return int(self.fit.linkage.entities.ids[row])
 
     def _likeliest(self, row: int, others: Array) -> int:
         """Return the one of some rows that is likeliest to match a row of the same table."""
@@ -162,26 +142,22 @@ class Pages:
 
     def links(self, query: Query) -> Json:
         """Return a page of links, the weakest first."""
-        links, labelled = self.fit.linkage.links, self.fit.linkage.scored.labelled
-        is_known = np.isin(pair_keys(links.i, links.j), pair_keys(*labelled.rows))
-        listed = np.flatnonzero(self._holds(0, query.search)[links.i] | self._holds(1, query.search)[links.j])
-        listed = listed[np.lexsort((links.score[listed], links.probability[listed], is_known[listed]))]
-        shown, paging = _paged(listed, query.page, PAGE)
-        items = [
-            {
-                "side": 0,
-                "own": self._row(0, links.i[at]),
-                "others": [
-                    self._row(1, links.j[at], sureness=percent(links.probability[at]), known=bool(is_known[at]))
-                ],
-            }
-            for at in shown
-        ]
-        return {"columns": [self._columns(0), self._columns(1)], "items": items, **paging}
+        links, said = self.fit.linkage.links, self.fit.linkage.said
+        is_known = np.isin(pair_keys(links.i, links.j), pair_keys(*said.rows))
+        found = np.maximum(self._found(0, query.search)[links.i], self._found(1, query.search)[links.j])
+        order = np.lexsort((links.score, links.probability, is_known, -found))
+        shown, paging = _paged(order[: np.count_nonzero(found)], query.page, PAGE)
+        items = []
+        for at in shown:
+            link = shown_row(
+                self.fit, 1, links.j[at], sureness=percent(links.probability[at]), known=bool(is_known[at])
+            )
+            items.append(self._item(0, int(links.i[at]), [link | {"isLink": True, "replaces": []}], query))
+        return self._list_of(items, paging)
 
     def unlinked(self, side: int, query: Query) -> Json:
         """Return a page of one table's rows that have no link, those with the best candidates first."""
-        scored = self.fit.linkage.scored
+        linkage, scored = self.fit.linkage, self.fit.linkage.scored
         records = (scored.tables.left, scored.tables.right)[side].record_of_row
         ends = [scored.pairs.i, scored.pairs.j] if scored.tables.one_table else [scored.pairs[side]]
         is_open = np.ones(len(scored.pairs.i), bool)
@@ -189,19 +165,95 @@ class Pages:
         best = np.full(len(records), -1.0)
         for own in ends:
             np.maximum.at(best, own[is_open], scored.pairs.probability[is_open])
-        linked = self.fit.linkage.links[:2] if scored.tables.one_table else self.fit.linkage.links[side]
-        listed = np.setdiff1d(np.flatnonzero(self._holds(side, query.search)), linked)
-        shown, paging = _paged(listed[np.argsort(-best[records[listed]], kind="stable")], query.page, PAGE)
+        found = self._found(side, query.search)
+        found[np.array(linkage.links[:2] if scored.tables.one_table else linkage.links[side])] = 0
+        shown, paging = _paged(np.lexsort((-best[records], -found))[: np.count_nonzero(found)], query.page, PAGE)
         items = []
         for row in shown:
             at = np.flatnonzero(is_open & np.any([own == records[row] for own in ends], axis=0))
-            at = at[np.lexsort((-scored.pairs.score[at], -scored.pairs.probability[at]))[:_CANDIDATES_SHOWN]]
-            found = example_rows(scored, at)
-            is_own = records[found[side]] == records[row]
-            others = zip(np.where(is_own, found[1 - side], found[side]), found.probability, strict=True)
-            candidates = [self._row(1 - side, other, sureness=percent(p), known=False) for other, p in others]
-            items.append({"side": side, "own": self._row(side, row), "others": candidates})
-        return {"columns": [self._columns(0), self._columns(1)], "items": items, **paging}
+            rows = example_rows(scored, at[np.lexsort((-scored.pairs.score[at], -scored.pairs.probability[at]))])
+            others = np.where(records[rows[side]] == records[row], rows[1 - side], rows[side]).tolist()
+            candidates = [
+                (other, percent(chance))
+                for other, chance in zip(others, rows.probability, strict=True)
+                if not self._is_rejected(side, row, other)
+            ]
+            items.append(
+                self._item(side, row, [self._offer(side, row, *one) for one in candidates[:_CANDIDATES_SHOWN]], query)
+            )
+        return self._list_of(items, paging)
+
+    def _list_of(self, items: list[Json], paging: dict[str, int]) -> Json:
+        columns, is_stated = [shown_columns(self.fit, side) for side in (0, 1)], any(self.fit.options.limits.exclusive)
+        return {"columns": columns, "items": items, "mayAdd": not is_stated, **paging}
+
+    def _item(self, side: int, row: int, others: list[Json], query: Query) -> Json:
+        """Return a row and some of the other table. If the user seeks a partner for it, add what the search finds."""
+        item = {"side": side, "own": shown_row(self.fit, side, row), "others": others, "sought": None}
+        if query.seeker != [side, row]:
+            return item
+        found = self._found(1 - side, query.sought) * bool(query.sought.strip())
+        if self.fit.right is None:
+            found[row] = 0
+        rows = np.argsort(-found, kind="stable")[: min(np.count_nonzero(found), _ROWS_SHOWN)].tolist()
+        offers = [self._offer(side, row, other, "") for other in rows]
+        return item | {"sought": {"text": query.sought, "count": int(np.count_nonzero(found)), "rows": offers}}
+
+    def _pair(self, side: int, row: int, other: int) -> Pair:
+        return corrections.ordered(self.fit, *((other, row) if side else (row, other)))
+
+    def _is_rejected(self, side: int, row: int, other: int) -> bool:
+        said = self.fit.linkage.said.corrections
+        i, j = self._pair(side, row, other)
+        return bool(((said.rows[0] == i) & (said.rows[1] == j)).any())
+
+    def _offer(self, side: int, row: int, other: int, sureness: str) -> Json:
+        """Return a row that could be another's partner, with the links that it would then replace."""
+        replaced = corrections.replaced_by(self.fit, self._pair(side, row, other))
+        texts = [
+            " with ".join(row_described(self.fit.on(), *end) for end in enumerate(link))
+            for link in replaced[:_ROWS_NAMED]
+        ]
+        more = [f"{len(replaced) - _ROWS_NAMED:,} more"] * (len(replaced) > _ROWS_NAMED)
+        return shown_row(self.fit, 1 - side, other, sureness=sureness, known=False, isLink=False, replaces=texts + more)
+
+    def answers(self, labelled: LabelledPairs, unsure: list[Pair], query: Query) -> Json:
+        """Return a page of all that the user has said. An entry is known by its place: actions, then `unsure`."""
+        entries = [labelled.take(lines) for lines in labelled.actions()]
+        found = [self._found(side, query.search) for side in (0, 1)]
+        rows = [one.rows for one in entries] + [([i], [j]) for i, j in unsure]
+        best = np.array([max(found[0][i].max(), found[1][j].max()) for i, j in rows], int)
+        order = np.lexsort((-np.arange(len(rows)), np.arange(len(rows)) >= len(entries), -best))
+        shown, paging = _paged(order[: np.count_nonzero(best)], query.page, PAGE)
+        listed = (
+            self.described(entries[at]) if at < len(entries) else self._unsure(unsure[at - len(entries)])
+            for at in shown
+        )
+        return {"entries": [entry | {"at": at} for entry, at in zip(listed, shown, strict=True)], **paging}
+
+    def _unsure(self, pair: Pair) -> Json:
+        return {"kind": "Unsure", "rows": [self._named(side, [row]) for side, row in enumerate(pair)], "change": None}
+
+    def described(self, action: LabelledPairs) -> Json:
+        """Return what an action or an answer says, and of which rows."""
+        letter, same = action.origin[0][0], bool(action.match.any())
+        i, j = (list(dict.fromkeys(rows.tolist())) for rows in action.take(action.match == same).rows)
+        rows = [self._named(0, i), self._named(1, j)]
+        if letter in (JOIN, CONFIRM):
+            rows = [self._named(0, sorted({*i, *j})), ""]
+        elif letter == EXAMPLE:
+            rows = [f"{len(action.match):,} pairs", ""]
+        change = None if letter in (JOIN, CONFIRM, EXAMPLE) else "Different" if same else "Same"
+        return {
+            "kind": _KINDS.get(letter, "Same" if same else "Different"),
+            "rows": rows,
+            "same": same,
+            "change": change,
+        }
+
+    def _named(self, side: int, rows: list[int]) -> str:
+        more = [f"and {len(rows) - _ROWS_NAMED:,} more"] * (len(rows) > _ROWS_NAMED)
+        return "\n".join([*(row_described(self.fit.on(), side, row) for row in rows[:_ROWS_NAMED]), *more])
 
 
 def _paged(listed: Array, page: int, size: int) -> tuple[list[int], dict[str, int]]:

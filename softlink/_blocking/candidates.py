@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from .._core.arrays import Array, locate, ranks_within
-from .._core.pairs import NO_LABELS, LabelledPairs, Pairs, concatenated, distinct_pairs, pair_keys
+from .._core.labels import NO_LABELS, LabelledPairs
+from .._core.pairs import Pairs, concatenated, distinct_pairs, pair_keys
 from .._core.warn import warn
 from .._core.work import Work
 from .._preprocess import Mode, Near, Reading, Rule, Table, Tables, block_rule, distinct_rows, permitted

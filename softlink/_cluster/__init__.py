@@ -2,13 +2,14 @@
 
 from .clusters import centrality
 from .conflicts import warn_of_overruled, warn_of_own_duplicates, warn_of_parted
-from .decisions import Decisions, decisions
+from .corrections import UNSAID, contradiction, statements
+from .decisions import Decisions
 from .dependence import dependent_columns
 from .estimates import observed_relationship
 from .lasting import Change
 from .limits import LinkLimits
 from .linkage import Linkage, rejudge, resolve
-from .membership import NO_RIVAL, membership
+from .membership import NO_RIVAL, Membership, membership
 from .refound import fitted_records, with_fitted_pairs, with_fitted_probability
 from .saturation import crowding, large_clusters
 from .scored import Links, ScoredPairs, candidate_rows, example_rows, row_counts, row_probability
@@ -16,20 +17,22 @@ from .survivorship import FieldVotes, Voters, Votes, column_votes, disputed, fie
 
 __all__ = [
     "NO_RIVAL",
+    "UNSAID",
     "Change",
     "Decisions",
     "FieldVotes",
     "LinkLimits",
     "Linkage",
     "Links",
+    "Membership",
     "ScoredPairs",
     "Voters",
     "Votes",
     "candidate_rows",
     "centrality",
     "column_votes",
+    "contradiction",
     "crowding",
-    "decisions",
     "dependent_columns",
     "disputed",
     "example_rows",
@@ -44,6 +47,7 @@ __all__ = [
     "resolve",
     "row_counts",
     "row_probability",
+    "statements",
     "warn_of_overruled",
     "warn_of_own_duplicates",
     "warn_of_parted",

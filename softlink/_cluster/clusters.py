@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, locate, owners, ranges, starts_of
+from .._core.labels import LabelledPairs
 from .._core.pairs import Pairs, components, concatenated, pair_keys, pairs_with_first
 from .._preprocess import Near, Rule
 from .average_linkage import ClusterGraph, agglomerate, lookalikes
+from .corrections import corrected_clusters
 from .lasting import Change, grow, lasting_ids, moves
 from .nodes import Nodes, graph_of, nodes_of
 from .scored import ScoredPairs
@@ -55,6 +57,18 @@ def entities(scored: ScoredPairs) -> Entities:
     ids = lasting_ids(clusters, earlier, graph.fingerprints[nodes.of_row], table.previous.first_free)
     alike = _alike(lookalikes(graph, of_node, cutoff), of_node[nodes.of_row], ids)
     return Entities(clusters, ids, [*moves(ids, earlier), *alike])
+
+
+def corrected_entities(found: Entities, said: LabelledPairs, scored: ScoredPairs) -> Entities:
+    """Lay the corrections over what the model has `found`."""
+    clusters, table = corrected_clusters(found.clusters, said, scored), scored.tables.left
+    if table.previous is None:
+        return Entities(clusters, clusters, [])
+    contents = pd.util.hash_array(table.fingerprints[table.record_of_row])
+    ids = lasting_ids(clusters, table.previous.ids, contents, table.previous.first_free)
+    is_as_found = {*ids.tolist()} - {*ids[ids != found.ids].tolist(), *found.ids[ids != found.ids].tolist()}
+    alike = [one for one in found.changes if one.change == "alike" and {one.previous, one.cluster} <= is_as_found]
+    return Entities(clusters, ids, [*moves(ids, table.previous.ids), *alike])
 
 
 def _with_same_if(scored: ScoredPairs, nodes: Nodes, graph: ClusterGraph, known: Array, cutoff: float) -> Array:

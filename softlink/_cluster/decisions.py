@@ -12,8 +12,7 @@ import pandas as pd
 from .._core.arrays import Array, best_in_groups, joined
 from .._core.pairs import NO_PAIRS
 from .average_linkage import ClusterGraph, Round, rounds
-from .linkage import Linkage
-from .scored import row_counts
+from .scored import ScoredPairs, row_counts
 
 NO_DECISION = -1
 _LEAST_MERGE = 0.002  # The merge tree stops at this probability.
@@ -28,18 +27,17 @@ class Decisions(NamedTuple):
     probability: Array  # Of that decision; failing one, the candidate's own.
 
 
-def decisions(linkage: Linkage) -> Decisions:
-    """Return the decisions of a run."""
-    probability = linkage.prediction.label_free
-    if linkage.scored.gives_clusters:
-        return _merges(linkage)
+def decisions(scored: ScoredPairs, probability: Array) -> Decisions:
+    """Return the decisions of a run, given the probability before any label of each pair that the model judged."""
+    if scored.gives_clusters:
+        return _merges(scored, probability)
     each = np.arange(len(probability))
-    return Decisions(each, row_counts(linkage.scored)[each].astype(float), each, probability)
+    return Decisions(each, row_counts(scored)[each].astype(float), each, probability)
 
 
-def _merges(linkage: Linkage) -> Decisions:
-    (i, j), table = (linkage.evidence.i, linkage.evidence.j), linkage.evidence.tables.left
-    probability, fingerprints = linkage.prediction.label_free, pd.util.hash_array(table.fingerprints)
+def _merges(scored: ScoredPairs, probability: Array) -> Decisions:
+    (i, j), table = scored.pairs.take(slice(len(probability)))[:2], scored.tables.left
+    fingerprints = pd.util.hash_array(table.fingerprints)
     graph = ClusterGraph(fingerprints, (i, j), probability, table.rules, NO_PAIRS)
     apart = np.arange(len(i))
     deciding, sureness = np.full(len(i), NO_DECISION), probability.copy()

@@ -1,6 +1,5 @@
 """What the probabilities say of the result as a whole."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,11 +22,11 @@ class Estimates(NamedTuple):
     recall: float
 
 
-def estimates(scored: ScoredPairs, links: Callable[[], Links]) -> Estimates:
-    """Estimate precision and recall. The `links`, which may be too many, are asked for only if they are limited."""
+def estimates(scored: ScoredPairs, links: Links | None) -> Estimates:
+    """Estimate precision and recall, given the `links` if they are not simply the accepted candidates."""
     counts, probability = row_counts(scored), scored.pairs.probability
-    if scored.caps_partners:
-        count, hits = len(links().i), links().probability.sum()
+    if links is not None:
+        count, hits = len(links.i), links.probability.sum()
     else:
         accepted = scored.accepted()
         count, hits = counts[accepted].sum(), (counts * probability)[accepted].sum()

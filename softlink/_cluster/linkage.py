@@ -1,6 +1,6 @@
 """The whole stage: from a model's probabilities to links and clusters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +8,17 @@ import numpy as np
 from .._blocking import copied_records
 from .._compare import Evidence, compare_pairs
 from .._core.arrays import Array
-from .._core.pairs import NO_LABELS, LabelledPairs, Pairs
+from .._core.labels import EXAMPLE, NO_LABELS, LabelledPairs
+from .._core.pairs import Pairs, distinct_pairs, from_keys, pair_keys
 from .._core.work import Work
 from .._model import Labels, Model, Prediction, calibration
-from .clusters import Entities, entities
+from .clusters import Entities, corrected_entities, entities
+from .corrections import UNSAID, Constraints, corrected_links, pair_verdicts, statements
+from .decisions import Decisions, decisions
 from .estimates import Estimates, estimates, of_clusters
 from .limits import LinkLimits
 from .links import link_between, links
+from .saturation import crowding, large_clusters
 from .scored import Links, ScoredPairs
 
 
@@ -26,25 +30,87 @@ class Linkage:
     evidence: Evidence
     prediction: Prediction
     scored: ScoredPairs
+    said: LabelledPairs  # The labels that `scored` holds, and those of the user's actions.
+    earlier: "Linkage | None" = None  # The same run with less said. What has not changed since is not made again.
 
     @property
     def doubt(self) -> str | None:
         """The model's doubt, unless the user lets the score decide."""
         return self.model.doubt if self.scored.limits.min_score is None else None
 
+    @property
+    def untaught(self) -> "Linkage":
+        """The run before any answers to questions, and before labels taught the model."""
+        return self if self.earlier is None else self.earlier.untaught
+
+    @property
+    def uncorrected(self) -> "Linkage":
+        """The run as the model and the answers leave it."""
+        return self.earlier if self.earlier is not None and self.earlier.scored is self.scored else self
+
+    def corrected(self, said: LabelledPairs) -> "Linkage":
+        """Return the run with other corrections. The rest of what is `said` must be as it was."""
+        return replace(self, said=said, earlier=self.uncorrected)
+
+    @cached_property
+    def has_corrections(self) -> bool:
+        """Whether anything is laid over the model's result."""
+        return bool(len(self.said.corrections.match))
+
+    def verdicts(self, rows: Pairs) -> Array:
+        """Return what the corrections say of some pairs of rows: True, False or `UNSAID`."""
+        if self.scored.gives_clusters and self.has_corrections:
+            return self._constraints.verdicts(rows)
+        return pair_verdicts(rows, self.said.corrections, self.scored.limits.exclusive)
+
+    @cached_property
+    def _constraints(self) -> Constraints:
+        return Constraints(statements(self.said.corrections, self.scored.tables.left.rows))
+
     @cached_property
     def links(self) -> Links:
         """The linked rows."""
-        return links(self.scored)
+        if self.uncorrected is self:
+            return links(self.scored)
+        return self._corrected_links(self.uncorrected.links) if self.has_corrections else self.uncorrected.links
+
+    def _corrected_links(self, found: Links) -> Links:
+        corrections, tables = self.said.corrections, self.scored.tables
+        accepted = self._sure(distinct_pairs(*corrections.take(corrections.match).rows, tables.one_table))
+        return corrected_links(found, self.verdicts(found[:2]), accepted)
+
+    def _sure(self, rows: Pairs) -> Links:
+        """Return pairs of rows as certain links, whether or not they were candidates."""
+        keys, of_pair = np.unique(pair_keys(*self.scored.tables.record_pairs(rows)), return_inverse=True)
+        scores = _filled(self.model.score(self.evidence.on(from_keys(keys))))
+        return Links(*rows, scores[of_pair], np.ones(len(of_pair)))
 
     def link(self, i: int, j: int) -> Links:
         """Return the link between two rows, or none. In one table `i` is the later row."""
+        rows = np.array([i], np.int32), np.array([j], np.int32)
+        if (verdict := self.verdicts(rows)) != UNSAID:
+            return self._sure(rows).take(verdict == 1)
         return link_between(self.scored, i, j, lambda: self.links)
 
     @cached_property
     def entities(self) -> Entities:
         """The clusters of one table, their ids, and what became of the earlier ones."""
-        return entities(self.scored)
+        if self.uncorrected is self:
+            return entities(self.scored)
+        found, binding = self.uncorrected.entities, self.said.take(~self.said.are_of(EXAMPLE))
+        return corrected_entities(found, binding, self.scored) if self.has_corrections else found
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        """The yes-or-no decisions of which the result is made."""
+        if self.earlier is not None and self.earlier.evidence is self.evidence:
+            return self.earlier.decisions
+        return decisions(self.scored, self.prediction.label_free)
+
+    @cached_property
+    def crowding(self) -> Array:
+        """For each record of one table, the size of the largest cluster that crowds its candidates, or 0."""
+        return crowding(self.evidence, large_clusters(self.evidence, self.prediction.probability, self.model.cutoff))
 
     @property
     def clusters(self) -> Array:
@@ -54,9 +120,14 @@ class Linkage:
     @cached_property
     def estimates(self) -> Estimates:
         """The number of links, and the precision and recall of the result: in one table, of its clusters."""
-        found = estimates(self.scored, lambda: self.links)
+        found = estimates(self.scored, self.links if self.lists_links else None)
         found = of_clusters(found, self.scored, self.clusters) if self.scored.gives_clusters else found
         return found._replace(recall=float(self.calibrated(np.array(found.recall))))
+
+    @property
+    def lists_links(self) -> bool:
+        """Whether the candidates that are good enough do not tell what the links are."""
+        return self.scored.caps_partners or (self.has_corrections and not self.scored.gives_clusters)
 
     def calibrated(self, recall: Array) -> Array:
         """Allow for the links that tables unlike those of training miss beyond what their probabilities say."""
@@ -85,7 +156,7 @@ def resolve(
     is_cut_by_user = limits.min_probability is not None or limits.min_score is not None
     cutoff = (limits.min_probability or 0.0) if is_cut_by_user else model.cutoff
     scored = ScoredPairs(pairs, labels, cutoff, evidence.tables, limits, labelled, given)
-    return Linkage(model, evidence, prediction, scored)
+    return Linkage(model, evidence, prediction, scored, labelled)
 
 
 def rejudge(linkage: Linkage, pairs: Pairs, work: Work) -> Linkage:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.arrays import Array, best_in_groups
+from .._core.labels import EXAMPLE
 from .._core.pairs import from_keys, pair_keys
 from ..measures._coefficients import ratio
 from .average_linkage import summed_fingerprints
+from .linkage import Linkage
 from .nodes import graph_of, nodes_of
-from .scored import ScoredPairs
 
 NO_RIVAL = -1
 
@@ -22,10 +23,12 @@ class Membership(NamedTuple):
     rival_probability: Array
 
 
-def membership(scored: ScoredPairs, ids: Array) -> Membership:
+def membership(linkage: Linkage) -> Membership:
     """Judge each row by its mean probability with those rows of a cluster that it was compared with."""
-    table, labelled = scored.tables.left, scored.labelled
-    nodes = nodes_of(table, by_row=scored.given is not None)
+    scored, ids, labelled = linkage.scored, linkage.entities.ids, linkage.said.take(~linkage.said.are_of(EXAMPLE))
+    table = scored.tables.left
+    are_parted = np.bincount(table.record_of_row, ids != ids[table.first_rows][table.record_of_row], table.size) > 0
+    nodes = nodes_of(table, by_row=are_parted | (scored.given is not None))
     graph, _ = graph_of(scored, nodes)
     names, clusters = np.unique(ids, return_inverse=True)
     copies, home = np.bincount(nodes.of_row), np.zeros(len(nodes.record), np.int32)
@@ -42,16 +45,24 @@ def membership(scored: ScoredPairs, ids: Array) -> Membership:
     is_home = cluster == home[node]
     away = np.flatnonzero(~is_home & (mean > 0))
     away = away[~graph.separates(home, home[node[away]], cluster[away])]
+    if linkage.has_corrections:  # Corrections name whole clusters, so one row stands for each.
+        firsts = np.unique(clusters, return_index=True)[1]
+        away = away[linkage.verdicts((firsts[home[node[away]]], firsts[cluster[away]])) != 0]
     has_none = np.ones(len(home))
     np.multiply.at(has_none, node[away], 1 - mean[away])
     probability = np.where(np.bincount(clusters)[home] > 1, mean[is_home], has_none)[nodes.of_row]
     probability[np.concatenate(labelled.rows)[np.tile(labelled.match, 2)]] = 1
-    stated = pair_keys(table.entity_of_row, clusters)
-    _, entity, sizes = np.unique(stated, return_inverse=True, return_counts=True)
-    probability[sizes[entity] > 1] = 1
+    probability[_have_company(table.entity_of_row, clusters)] = 1
+    probability[are_parted[table.record_of_row] & _have_company(table.record_of_row, clusters)] = 1
 
     contents = summed_fingerprints(home, graph.fingerprints)
     best = away[best_in_groups(node[away], mean[away].round(9), contents[cluster[away]])]
     rival, rival_probability = np.full(len(home), NO_RIVAL), np.full(len(home), np.nan)
     rival[node[best]], rival_probability[node[best]] = names[cluster[best]], mean[best]
     return Membership(probability.round(6), rival[nodes.of_row], rival_probability[nodes.of_row].round(6))
+
+
+def _have_company(groups: Array, clusters: Array) -> Array:
+    """Mark the rows that share their cluster with another row of their group."""
+    _, part, sizes = np.unique(pair_keys(groups, clusters), return_inverse=True, return_counts=True)
+    return np.asarray(sizes[part] > 1)

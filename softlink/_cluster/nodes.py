@@ -23,8 +23,8 @@ class Nodes(NamedTuple):
     earlier: Array
 
 
-def nodes_of(table: Table, by_row: bool) -> Nodes:
-    """Copies are one node, unless they are blank, or have a source, different earlier ids or pairs of their own."""
+def nodes_of(table: Table, by_row: Array | bool) -> Nodes:
+    """Copies are one node, unless they are blank, have a source or different earlier ids, or are to go `by_row`."""
     records = table.record_of_row
     single = (table.fingerprints == 0) | by_row
     if table.sources is not None:

@@ -5,7 +5,8 @@ import pandas as pd
 
 from .._compare import Evidence
 from .._core.arrays import Array, locate, owners, ranges
-from .._core.pairs import LabelledPairs, Pairs, concatenated, distinct_pairs, pair_keys
+from .._core.labels import LabelledPairs
+from .._core.pairs import Pairs, concatenated, distinct_pairs, pair_keys
 from .._preprocess import Tables, mixed_hashes
 from .linkage import Linkage
 

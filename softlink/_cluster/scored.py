@@ -8,7 +8,8 @@ import pandas as pd
 
 from .._blocking import expand
 from .._core.arrays import Array
-from .._core.pairs import LabelledPairs, Pairs, concatenated, distinct_pairs, pair_keys
+from .._core.labels import LabelledPairs
+from .._core.pairs import Pairs, concatenated, distinct_pairs, pair_keys
 from .._model import Labels
 from .._preprocess import Tables
 from .limits import LinkLimits

@@ -1,6 +1,6 @@
 """Pairs of positions. In one table a pair is (later, earlier), as in recordlinkage."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,26 +19,6 @@ EXCLUSIVE: dict[str, Exclusive] = {
     "1:m": (False, True),
     "m:m": (False, False),
 }
-
-
-class LabelledPairs(NamedTuple):
-    """Pairs of rows that the user has labelled, and whether each is a match."""
-
-    rows: Pairs
-    match: Array
-    asked: Array  # Whether `teach` chose the pair, rather than the user.
-
-    def take(self, at: Array) -> "LabelledPairs":
-        """Keep some of the labels."""
-        return LabelledPairs((self.rows[0][at], self.rows[1][at]), self.match[at], self.asked[at])
-
-    def followed_by(self, more: "LabelledPairs") -> "LabelledPairs":
-        """Return these labels and some more."""
-        match, asked = np.append(self.match, more.match), np.append(self.asked, more.asked)
-        return LabelledPairs(concatenated(self.rows, more.rows), match, asked)
-
-
-NO_LABELS = LabelledPairs(NO_PAIRS, np.empty(0, bool), np.empty(0, bool))
 
 
 def distinct_pairs(i: Array, j: Array, one_table: bool) -> Pairs:

@@ -21,6 +21,7 @@ from .. import _preprocess
 from .._api import driver
 from .._api.fit import Fit
 from .._api.options import Linking, Options
+from .._core.labels import NO_LABELS
 from .._core.select import check_table
 from .._core.warn import AbsenceWarning, collected_warnings, warn
 from .._model import Model
@@ -161,7 +162,7 @@ class _Job:
 
     def settle(self, group: Group) -> tuple[ColumnSpec, Plan]:
         """Choose the fields, and find those that differ steadily."""
-        inputs, spec = self.stated.inputs(group.pieces), self.options.spec
+        inputs, spec = self.stated.inputs(group.pieces)._replace(labelled=NO_LABELS), self.options.spec
         if len(spec.names) > 1:
             tables = driver.evidence_for_fitting(self.options, inputs).tables
             return tables.spec, tables.plan
@@ -176,7 +177,9 @@ class _Job:
         """Run the first stage, but for the weighting."""
         inputs = self.stated.inputs(group.pieces)
         readings = _preprocess.read_tables(inputs.left, inputs.right, reading.spec, reading.clues)
-        return _preprocess.tokenise(readings, reading.spec, self.options.work(), inputs.labelled.rows, reading.plan)
+        return _preprocess.tokenise(
+            readings, reading.spec, self.options.work(), inputs.labelled.answers.rows, reading.plan
+        )
 
     def link(
         self, group: Group, tokens: Unweighted | None, counts: Counts | None, model: Model | None

@@ -15,6 +15,7 @@ from .._api.frames import links_frame
 from .._api.options import Options
 from .._cluster import Links
 from .._core.arrays import Array, ranks_within
+from .._core.labels import EXAMPLE
 from .driver import Linked
 from .dtypes import as_dtypes_of
 from .groups import Group
@@ -43,9 +44,9 @@ Build: TypeAlias = Callable[[Piece, Piece, pd.DataFrame], Piece]
 
 def links_of_group(fit: Fit, group: Group) -> pd.DataFrame:
     """Return the links of a group's own rows, by their positions in the whole tables. A label has infinite merit."""
-    links, scored = fit.linkage.links, fit.linkage.scored
+    links, scored, said = fit.linkage.links, fit.linkage.scored, fit.linkage.said
     links = links.take(group.own[0][links.i] & group.own[-1][links.j])
-    known = pd.MultiIndex.from_arrays(scored.labelled.take(scored.labelled.match).rows)
+    known = pd.MultiIndex.from_arrays(said.take(said.match & ~said.are_of(EXAMPLE)).rows)
     merit = links.probability if scored.limits.min_score is None else links.score
     merit = np.where(pd.MultiIndex.from_arrays(links[:2]).isin(known), np.inf, merit)
     rows = links._replace(i=group.pieces[0].rows[links.i], j=group.pieces[-1].rows[links.j])

@@ -7,7 +7,8 @@ import numpy as np
 
 from .._compare import Evidence
 from .._core.arrays import Array, locate
-from .._core.pairs import Exclusive, LabelledPairs, pair_keys
+from .._core.labels import LabelledPairs
+from .._core.pairs import Exclusive, pair_keys
 from .network import sigmoid
 
 Json: TypeAlias = Any
@@ -59,6 +60,10 @@ class Prediction(NamedTuple):
     def take(self, at: Array) -> "Prediction":
         """Keep some of the pairs."""
         return Prediction(*(values[at] for values in self))
+
+    def followed_by(self, more: "Prediction") -> "Prediction":
+        """Return these pairs and some more."""
+        return Prediction(*map(np.concatenate, zip(self, more, strict=True)))
 
 
 class Contributions(NamedTuple):

@@ -6,7 +6,8 @@ import numpy as np
 
 from .._compare import Evidence, FeatureReader, chance_agreement
 from .._core.arrays import Array
-from .._core.pairs import Exclusive, LabelledPairs
+from .._core.labels import LabelledPairs
+from .._core.pairs import Exclusive
 from . import network
 from .backend import NumpyBackend, Weights, checksum, shipped_weights
 from .correction import Correction, terms_of
@@ -66,7 +67,7 @@ class NetworkModel:
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
         reader, graph = FeatureReader.of(evidence, self.chance), graph_of(evidence, self.stated)
         judged = _judged(NumpyBackend(self.weights, evidence.work), reader, graph, labels, self.columns, self.sides)
-        return self._corrected(evidence, labels, judged.under_rules(reader, labels, self))
+        return self.corrected(evidence, labels, judged.under_rules(reader, labels, self))
 
     def taught(
         self, correction: Correction, evidence: Evidence, labels: Labels, fitted: Prediction
@@ -74,9 +75,9 @@ class NetworkModel:
         """Return the model with a correction, and what then becomes of the prediction that fitting gave."""
         # Answers may show that rows have several partners.
         model = replace(self, correction=correction, relationship=self.stated or (False, False))
-        unshared = model._corrected(evidence, labels, fitted).probability
+        unshared = model.corrected(evidence, labels, fitted).probability
         model = replace(model, relationship=relationship_of(evidence, unshared, self.stated))
-        prediction = model._corrected(evidence, labels, fitted)
+        prediction = model.corrected(evidence, labels, fitted)
         return model._concluded(evidence, prediction), prediction
 
     def extended(
@@ -85,7 +86,7 @@ class NetworkModel:
         typical, graph, of_pair = between_clusters(found, clusters)
         reader, net = FeatureReader.of(typical, self.chance), NumpyBackend(self.weights, found.work)
         judged = _judged(net, reader, graph, Labels.none(), column_summaries(net, reader, graph), None)
-        new = self._corrected(typical, Labels.none(), judged.under_rules(reader, Labels.none(), self))
+        new = self.corrected(typical, Labels.none(), judged.under_rules(reader, Labels.none(), self))
         # A cluster is known by the good pairs that lead out of its parts. Those to lone strangers would dilute them.
         is_of_two_clusters = (np.bincount(clusters)[graph.ends] > 1).all(axis=0)
         is_hopeful = np.maximum(new.probability, new.label_free) >= _HOPEFUL
@@ -93,7 +94,7 @@ class NetworkModel:
         found = found.take(kept)
         new = new.take(of_pair[kept])._replace(score=self.score(found))
         evidence, at = evidence.joined(found)
-        return evidence, Prediction(*map(np.concatenate, zip(prediction, new, strict=True))).take(at)
+        return evidence, prediction.followed_by(new).take(at)
 
     def contributions(self, evidence: Evidence, labels: Labels, prediction: Prediction, at: int) -> Contributions:
         net, pair = NumpyBackend(self.weights, evidence.work.quiet()), np.array([at])
@@ -125,11 +126,14 @@ class NetworkModel:
             "correction": asdict(self.correction),
         }
 
-    def _corrected(self, evidence: Evidence, labels: Labels, prediction: Prediction) -> Prediction:
-        if not self.correction.coefficients:
+    def corrected(self, evidence: Evidence, labels: Labels, prediction: Prediction) -> Prediction:
+        """Apply the labels and what they have taught to a prediction that was made without them."""
+        if not self.correction.coefficients and not len(labels.at):
             return prediction
         added = self.correction.added(prediction.terms, evidence.one_table, evidence.work)
-        probability = logistic(logit(prediction.unruled) + added)
+        probability = (
+            logistic(logit(prediction.unruled) + added) if self.correction.coefficients else prediction.unruled
+        )
         return prediction._replace(probability=with_rules(evidence, prediction, probability, labels, self.relationship))
 
     def _concluded(self, evidence: Evidence, prediction: Prediction) -> "NetworkModel":

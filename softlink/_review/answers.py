@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array
-from .._core.pairs import NO_LABELS, LabelledPairs, Pairs, pair_keys
+from .._core.labels import ASKED, GIVEN, NO_LABELS, LabelledPairs
+from .._core.pairs import Pairs, pair_keys
 from .._core.warn import warn
-from .label_keys import TEACH, Key
+from .label_keys import REVIEW, Key
 from .positions import positions
 from .sheet_files import read_sheet_file
 from .sheets import ANSWER, KEY, Side, Sides, column_called, read_answers, read_keys, rows_like, rows_of_keys
@@ -45,8 +46,8 @@ def listed_answers(argument: str, sheet: pd.DataFrame, sides: Sides) -> Answers:
             f"deleted or changed since it was asked about. The first is at {sheet.index[~found].tolist()[0]!r}."
         )
     origins = [None if key is None else key.origin for key in keys]
-    asked = np.array([origin == TEACH for origin in origins], bool)
-    return Answers(LabelledPairs((i, j), match, asked).take(found), frozenset(origins))
+    labelled = LabelledPairs((i, j), match, np.array([key.label_origin if key else REVIEW for key in keys], str))
+    return Answers(labelled.take(found), frozenset(origins))
 
 
 def may_be_answered(argument: str, given: object, side: Side) -> Array:
@@ -106,16 +107,17 @@ def _rows_of_labels(argument: str, pairs: pd.Index, sides: Sides) -> Array:
 
 
 def distinct_labels(argument: str, labelled: LabelledPairs, sides: Sides) -> LabelledPairs:
-    """Keep each pair once, and refuse answers that contradict each other."""
-    (i, j), match, asked = labelled
+    """Sort the answers, keep each once, and refuse those that contradict each other. The labels of actions follow."""
+    actions = list(dict.fromkeys(labelled.take(~labelled.are_of(GIVEN + ASKED)).lines()))
+    (i, j), match, origin = labelled.answers
     if sides.one_table:
         if ((i == j) & ~match).any():
             raise ValueError(f"{argument} says that a row is not a match for itself. Remove that pair.")
-        (i, j), match, asked = LabelledPairs((np.maximum(i, j), np.minimum(i, j)), match, asked).take(i != j)
+        (i, j), match, origin = LabelledPairs((np.maximum(i, j), np.minimum(i, j)), match, origin).take(i != j)
     keys = pair_keys(i, j)
     both = np.isin(keys, keys[~match]) & match
     if both.any():
         pair = sides.left.table.index[i[both]].tolist()[0], sides.right.table.index[j[both]].tolist()[0]
         raise ValueError(f"{argument} has the pair {pair} as both True and False. Keep one.")
     _, first = np.unique(keys, return_index=True)
-    return LabelledPairs((i, j), match, asked).take(first)
+    return LabelledPairs((i, j), match, origin).take(first).followed_by(LabelledPairs.of(actions))

@@ -117,7 +117,7 @@ def population(linkage: Linkage) -> Population:
         candidates = candidates.of_rows((rows.i, rows.j), rows.probability)
     if scored.gives_clusters:
         return cluster_population(candidates, linkage.clusters)
-    if not scored.caps_partners and scored.given is None:  # All copies link alike, so none is listed.
+    if not linkage.lists_links and scored.given is None:  # All copies link alike, so none is listed.
         accepted = scored.accepted()
         return Population(candidates.take(accepted), [candidates.take(~accepted)])
     return link_population(candidates, (linkage.links.i, linkage.links.j))
@@ -126,8 +126,8 @@ def population(linkage: Linkage) -> Population:
 def link_population(candidates: Blocks, links: Pairs) -> Population:
     """Divide the candidates into the links and the rest."""
     block = candidates.holding(links)
-    joined = candidates.of_rows(links, candidates.probability[block])
-    linked = np.bincount(block, minlength=len(candidates.i))
+    joined = candidates.of_rows(links, np.append(candidates.probability, 1)[block])  # A correction needs no candidate.
+    linked = np.bincount(block[block >= 0], minlength=len(candidates.i))
 
     # A relationship or `top_k` can link some copies of a row and not others.
     partly = candidates.take((linked > 0) & (linked < candidates.sizes()))

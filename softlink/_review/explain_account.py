@@ -14,7 +14,7 @@ from .._core.work import Work
 from .._model import Contributions
 from .._preprocess import Tables
 from .explain_highlight import Passage
-from .explain_lost import find, judged_among, lost_at, rivals_of, shared_end
+from .explain_lost import find, is_corrected, judged_among, lost_at, rivals_of, shared_end
 from .explain_tokens import token_tables
 from .explain_verdict import Case, verdict
 from .explain_wording import marked, percent, row_cells, row_described, row_name
@@ -65,6 +65,8 @@ def account_of_rows(result: Result, i: int, j: int, work: Work) -> Account:
     [a], [b] = tables.record_pairs((np.array([i]), np.array([j])))
     probability, odds = _odds(linkage, a, b, work)
     link = linkage.link(*ends)
+    if is_corrected(linkage, *ends):
+        probability, odds = 0.0, Contributions([np.nan] * len(similarities), {})
     fields = pd.DataFrame(
         {
             "left": pd.Series(row_cells(result, 0, i), dtype=object),

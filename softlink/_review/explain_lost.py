@@ -3,9 +3,9 @@
 import numpy as np
 
 from .._blocking import broken_rule
-from .._cluster import Linkage, ScoredPairs, rejudge
+from .._cluster import UNSAID, Linkage, ScoredPairs, rejudge
 from .._core.arrays import Array
-from .._core.pairs import distinct_pairs
+from .._core.pairs import distinct_pairs, pair_keys
 from .._core.work import Work
 
 
@@ -16,8 +16,14 @@ def find(scored: ScoredPairs, a: int, b: int) -> int | None:
 
 
 def is_labelled(scored: ScoredPairs, i: int, j: int) -> bool:
-    """Whether a pair of rows has a label."""
-    return bool(((scored.labelled.rows[0] == i) & (scored.labelled.rows[1] == j)).any())
+    """Whether a pair of rows has a label. An answer to a question holds for the copies of its rows too."""
+    records = scored.tables.record_pairs((np.array([i]), np.array([j])))
+    return bool((pair_keys(*scored.tables.record_pairs(scored.labelled.rows)) == pair_keys(*records)).any())
+
+
+def is_corrected(linkage: Linkage, i: int, j: int) -> bool:
+    """Whether a correction says if two rows are one."""
+    return bool(linkage.verdicts((np.array([i]), np.array([j]))) != UNSAID)
 
 
 def rivals_of(scored: ScoredPairs, a: int, b: int) -> Array:
@@ -50,7 +56,7 @@ def lost_at(linkage: Linkage, i: int, j: int, comparable: bool, work: Work) -> s
     scored = linkage.scored
     tables, pairs = scored.tables, scored.pairs
     [a], [b] = tables.record_pairs((np.array([i]), np.array([j])))
-    if is_labelled(scored, i, j):
+    if is_labelled(scored, i, j) or is_corrected(linkage, i, j):
         return "label"
     if not comparable:
         return "missing"

@@ -10,7 +10,7 @@ from .._cluster import Links, candidate_rows, example_rows
 from .._core.arrays import Array
 from .._model import RIVALS, START, TABLE, ClassifierModel, logistic, logit
 from .._preprocess import NEW
-from .explain_lost import is_labelled, rivals_of, shared_end
+from .explain_lost import is_corrected, is_labelled, rivals_of, shared_end
 from .explain_wording import percent, plain, row_described, row_name
 from .result import Result
 
@@ -47,6 +47,10 @@ class _Push(NamedTuple):
 def verdict(case: Case, same_cluster: bool | None) -> str:
     """Say whether the pair is a link and why. Where its cluster tells another story, tell that one."""
     linked = case.lost_at is None
+    if is_corrected(case.result.linkage, case.i, case.j):
+        return f"{'Linked' if linked else 'Not linked'}: your correction says so."
+    if same_cluster is not None and same_cluster != _were_together(case):
+        return f"{'In the same cluster' if same_cluster else 'In different clusters'}, because of your corrections."
     reason = _why_linked(case) if linked else _why_not(case)
     if linked and same_cluster is False:
         return f"Linked as a pair, but in different clusters, because {_why_apart(case.result, case.i, case.j)}."
@@ -55,6 +59,11 @@ def verdict(case: Case, same_cluster: bool | None) -> str:
         return f"Not linked directly, but in the same cluster {together}; as a pair, {reason}."
     outcome = "Not linked" if not linked else "Linked and in the same cluster" if same_cluster else "Linked"
     return f"{outcome}: {reason}."
+
+
+def _were_together(case: Case) -> bool:
+    clusters = case.result.linkage.uncorrected.clusters
+    return bool(clusters[case.i] == clusters[case.j])
 
 
 def _why_linked(case: Case) -> str:

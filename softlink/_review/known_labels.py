@@ -11,12 +11,12 @@ import pandas as pd
 
 from .._core.arrays import Array
 from .._core.cells import Column, read_cells
-from .._core.pairs import LabelledPairs
+from .._core.labels import LabelledPairs, is_answer
 from .._core.spelling import possible_readings
 from .._core.tokenizer import Tokenizer
 from .._core.warn import warn
 from .._preprocess import ColumnSpec
-from .label_keys import REVIEW, TEACH, Key, contents, row_tags
+from .label_keys import Key, contents, row_tags
 
 _WORDS = Tokenizer()
 
@@ -41,12 +41,12 @@ class Label(NamedTuple):
     left: Row
     right: Row
     match: bool
-    asked: bool  # Whether `teach` chose them.
+    origin: str
 
     @property
     def key(self) -> Key:
         """What a sheet knows the pair by."""
-        return Key(TEACH if self.asked else REVIEW, self.left.tag, self.right.tag)
+        return Key(self.origin, self.left.tag, self.right.tag)
 
 
 @dataclass(frozen=True)
@@ -63,22 +63,26 @@ class KnownLabels:
         """Bind labels to the rows at some positions."""
         tables = left, left if right is None else right
         rows = (_rows(tables[side], labelled.rows[side], side, spec) for side in (0, 1))
-        return cls(list(map(Label, *rows, labelled.match.tolist(), labelled.asked.tolist())), right is None)
+        return cls(list(map(Label, *rows, labelled.match.tolist(), labelled.origin.tolist())), right is None)
 
     def find(
         self, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None, expected: bool = False
     ) -> LabelledPairs:
-        """Return the labelled pairs that these tables hold, sorted, and their answers.
+        """Return the labelled pairs that these tables hold: the answers, sorted, and then those of actions.
 
         Warn of those that they lack, if all are `expected`.
         """
         as_given: dict[tuple[int, int], Label] = {}
         turned: dict[tuple[int, int], Label] = {}
-        absent = []
+        absent, actions = [], []
         for label, forth, back in self._placed(spec, left, right):
-            as_given |= dict.fromkeys(forth, label)
-            if self.one_table or not forth:  # Two tables may have changed sides.
-                turned |= dict.fromkeys(back, label)
+            if not is_answer(label.origin):
+                pairs = forth + back * (right is not None and (self.one_table or not forth))
+                actions += [(*pair, label.match, label.origin) for pair in pairs]
+            else:
+                as_given |= dict.fromkeys(forth, label)
+                if self.one_table or not forth:  # Two tables may have changed sides.
+                    turned |= dict.fromkeys(back, label)
             if not forth and not back:
                 absent.append((label.left.label, label.right.label))
         if absent and expected:
@@ -90,9 +94,8 @@ class KnownLabels:
         answers = turned | as_given
         if right is None:
             answers = {(max(pair), min(pair)): label for pair, label in answers.items() if pair[0] != pair[1]}
-        found = [(*pair, answers[pair].match, answers[pair].asked) for pair in sorted(answers)]
-        i, j, match, asked = np.array(found, np.int32).reshape(-1, 4).T
-        return LabelledPairs((i, j), match.astype(bool), asked.astype(bool))
+        found = [(*pair, answers[pair].match, answers[pair].origin) for pair in sorted(answers)]
+        return LabelledPairs.of(found + list(dict.fromkeys(actions)))
 
     def absent(self, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None) -> list[Label]:
         """Return the labels whose rows these tables lack."""

@@ -1,9 +1,9 @@
 """Keys that know a pair of rows again after a spreadsheet, a shuffle or a change of dtypes.
 
 A pair's key is its origin and the tags of its two rows, such as `R-6MZ3QHFK2A7XE-TB4WJ5NDLC2YG`. The origin is `R`
-for a review, `T` for a question of `teach`, or `A` and a stamp of the result for an audit. A row's tag is 64 bits: a
-hash of its values, a bit that says whether it had copies, and a hash of its index label. Users keep their answers for
-years, so none of this may change.
+for a review, `T` for a question of `teach`, `A` and a stamp of the result for an audit, or that of an action in the
+widget. A row's tag is 64 bits: a hash of its values, a bit that says whether it had copies, and a hash of its index
+label. Users keep their answers for years, so none of this may change.
 """
 
 import base64
@@ -17,15 +17,16 @@ import pandas as pd
 
 from .._core.arrays import Array
 from .._core.cells import Column
+from .._core.labels import ACTION, ASKED, GIVEN
 from .._core.normalize import normalize
 
-REVIEW, TEACH, AUDIT = "R", "T", "A"
+REVIEW, TEACH, AUDIT = GIVEN, ASKED, "A"
 
 _LABEL_BITS = 25
 _HAD_COPIES = np.uint64(1 << _LABEL_BITS)
 _CONTENT = ~np.uint64((2 << _LABEL_BITS) - 1)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number.
-_KEY = re.compile(r"(R|T|A[A-Z2-7]{4})-([A-Z2-7]{13})-([A-Z2-7]{13})")
+_KEY = re.compile(rf"(R|T|A[A-Z2-7]{{4}}|{ACTION})-([A-Z2-7]{{13}})-([A-Z2-7]{{13}})")
 
 
 class Key(NamedTuple):
@@ -37,6 +38,11 @@ class Key(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.origin}-{_spelled(self.left)}-{_spelled(self.right)}"
+
+    @property
+    def label_origin(self) -> str:
+        """The origin of the label that an answer makes. The user chose to take that of an audit for one."""
+        return GIVEN if self.origin.startswith(AUDIT) else self.origin
 
     @property
     def tags(self) -> tuple[int, int]:

@@ -14,8 +14,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._cluster import Decisions, Linkage, decisions
+from .._cluster import UNSAID, Decisions, Linkage
 from .._core.arrays import Array
+from .._core.labels import EXAMPLE
+from .._core.pairs import Pairs
 from .._model import WRONG_ANSWERS, Correction, Examples, Features, Labels, Posterior, logistic, logit, predictive
 from .questions import both_ends, doubtful, settled
 
@@ -59,13 +61,16 @@ class Learner:
     @classmethod
     def of(cls, linkage: Linkage) -> "Learner":
         """Start from a run and its labels."""
-        found, scored = decisions(linkage), linkage.scored
+        found, scored = linkage.decisions, linkage.scored
         chosen, stands_for = _sample(linkage, found)
         at = found.typical[chosen]
         probability, terms = found.probability[at], linkage.prediction.terms[at]
         features = Features.of(terms, stands_for * probability * (1 - probability), scored.gives_clusters)
         pool = Pool(at, found.pairs[chosen], stands_for, logit(probability), features.matrix(terms))
         examples = _examples(linkage, found, features, scored.labels, scored.labelled.asked)
+        if len((drawn := Labels.among(linkage.evidence, linkage.said.take(linkage.said.are_of(EXAMPLE)))).at):
+            more = _examples(linkage, found, features, drawn, asked=np.ones(len(drawn.at), bool))
+            examples = Examples(*map(np.concatenate, zip(examples, more, strict=True)))
         return cls(linkage, found, features, pool, scored.labels, examples)
 
     def answered(self, at: int, match: bool | None) -> "Learner":
@@ -115,7 +120,7 @@ class Learner:
         chosen = np.array([question.at for question in islice(self._questions(), most)], int)
         if len(chosen) == count:
             return chosen
-        without = np.array([*chosen, *self.skipped], int)
+        without = np.array([*chosen, *self.skipped, *np.flatnonzero(self._is_corrected(slice(None)))], int)
         return np.concatenate([chosen, doubtful(scored, self.labels, count - len(chosen), without)])
 
     def _questions(self) -> Iterator[Question]:
@@ -145,13 +150,36 @@ class Learner:
         """Mark the decisions of the pool that have not been asked about, and do not follow from the answers."""
         deciding, asked = self.decisions.deciding, np.array([*self.labels.at, *self.skipped], int)
         is_asked = np.isin(deciding[self.pool.at], deciding[asked])
-        return np.asarray(~is_asked & ~settled(self.linkage.scored, self.labels, self.pool.at))
+        return np.asarray(
+            ~is_asked & ~settled(self.linkage.scored, self.labels, self.pool.at) & ~self._is_corrected(self.pool.at)
+        )
+
+    def _is_corrected(self, at: Array | slice) -> Array:
+        """Mark those of some candidates on which a correction leaves nothing to ask."""
+        return np.asarray(self.linkage.verdicts(_first_rows(self.linkage, at)) != UNSAID)
+
+    def drawn_from_corrections(self) -> Labels:
+        """Return a typical candidate for each decision that the corrections settle, the most telling first."""
+        found = self.decisions
+        verdicts, log_odds = (
+            self.linkage.verdicts(_first_rows(self.linkage, found.typical)),
+            logit(found.probability[found.typical]),
+        )
+        lead = (log_odds - logit(np.array(self.linkage.model.cutoff))) * (2 * verdicts - 1)
+        settled_ones = np.flatnonzero(verdicts != UNSAID)
+        best = settled_ones[np.argsort(lead[settled_ones], kind="stable")[:_MOST_CHOSEN]]
+        return Labels(found.typical[best], verdicts[best] == 1)
 
     def _is_outbid(self, ends: Array) -> Array:
         """Mark the pairs with a record whose partner is known, on a side that seems to have only one."""
         exclusive = list(self.linkage.model.relationship)
         taken = both_ends(self.linkage.scored, self.labels.at[self.labels.match])
         return np.asarray(np.isin(ends[:, exclusive], taken[:, exclusive]).any(axis=1))
+
+
+def _first_rows(linkage: Linkage, at: Array | slice) -> Pairs:
+    pairs, tables = linkage.scored.pairs, linkage.scored.tables
+    return tables.left.first_rows[pairs.i[at]], tables.right.first_rows[pairs.j[at]]
 
 
 def _own_costs(chance: Array, cutoff: float) -> tuple[Array, Array]:

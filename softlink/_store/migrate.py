@@ -1,5 +1,6 @@
 """Documents of earlier versions, rewritten as the next version."""
 
+from .._core.labels import ASKED, GIVEN
 from .._model import Json
 
 
@@ -23,14 +24,20 @@ def from_version_1(document: Json) -> Json:
 def from_version_2(document: Json) -> Json:
     """The model is retired. The first files of this version do not say what was left out, or what `teach` asked."""
     labelled, labels = document["labelled"], document["labels"]
+    origins = [_origin(asked) for asked in labelled.get("asked", [False] * len(labelled["match"]))]
+    pairs = [pair | {"origin": _origin(pair.get("asked", False))} for pair in labels["pairs"]] if labels else []
     return {
         "left out": None,
         **document,
-        "labelled": {"asked": [False] * len(labelled["match"])} | labelled,
-        "labels": labels and labels | {"pairs": [{"asked": False} | pair for pair in labels["pairs"]]},
+        "labelled": labelled | {"origin": origins},
+        "labels": labels and labels | {"pairs": pairs},
         "model": None,
         "checksum": None,
     }
+
+
+def _origin(asked: bool) -> str:
+    return ASKED if asked else GIVEN
 
 
 def _pairs(data: Json) -> dict[str, Json]:

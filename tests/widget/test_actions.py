@@ -195,6 +195,5 @@ def test_taking_one_row_out_of_a_large_cluster_sways_no_other():
     do(widget, "confirm", 0)
     do(widget, "take out", [1])
     do(widget, "settle", "new")
-    assert len(linker.labels_) > 10
     assert linker.dedupe().nunique() == before.nunique() + 1
     assert not linker._fitted.linkage.model.gain

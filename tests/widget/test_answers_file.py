@@ -86,8 +86,8 @@ def test_an_answer_goes_into_its_open_row_and_undo_leaves_the_row(path):
     pairs = fitted().review(3).assign(note="ask Tom")
     pairs.to_csv(path)
     before, widget = rows_of(path), fitted().label(path)
-    do(widget, "accept", *pairs.index[1])
-    assert pd.read_csv(path, dtype=str)["match"].fillna("").tolist() == ["", "True", ""]
+    do(widget, "answer", True)
+    assert pd.read_csv(path, dtype=str)["match"].fillna("").tolist() == ["True", "", ""]
     do(widget, "undo")
     assert rows_of(path) == before
 
@@ -202,7 +202,7 @@ def test_unsure_is_saved_and_not_asked_again(path):
     resumed = fitted().label(path)
     assert resumed.state["page"]["pair"] != unsure
     do(resumed, "accept", *unsure)
-    assert pd.read_csv(path)["match"].tolist() == [True]
+    assert pd.read_csv(path)["match"].dropna().tolist() == [True]
 
 
 def test_a_workbook_is_not_written_over(tmp_path):
@@ -230,7 +230,8 @@ def test_random_corrections_to_clusters_come_back_in_any_order_of_rows(path, see
         written, resumed = path.read_bytes(), Linker("name").fit(table.sample(frac=1, random_state=rng))
         resumed.label(path)
         assert path.read_bytes() == written
-        assert {(max(pair), min(pair)): match for pair, match in answers(resumed).items()} == answers(linker)
+        mine, theirs = ({frozenset(key.split("-")) for key in one.labels_["pair_key"]} for one in (resumed, linker))
+        assert mine == theirs
 
 
 CELLS = st.text(st.sampled_from(list("\r\n\t,;\"'=+-@ 0é\x00\ud800\u2028\ufeff")) | st.characters(), max_size=6)
