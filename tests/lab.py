@@ -39,6 +39,9 @@ class Notebook:
         self.command("notebook:run-all-cells")
         self.widget.wait_for()
 
+    def execute(self, code):
+        self.page.evaluate(f"code => {_SESSION}.kernel.requestExecute({{code}}).done.then(() => true)", code)
+
     def restart_kernel(self):
         self.page.evaluate(f"{_SESSION}.kernel.restart()")
 
