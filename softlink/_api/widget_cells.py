@@ -70,7 +70,7 @@ def _marked(mine: str | None, theirs: str | None) -> list[Json]:
     a, b = (findall(r"\S{1,30}\s*|\s+", text) for text in (mine, theirs))
     # Repetitive text would take the matcher long, and most long cells that are compared differ in one place.
     start = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-    marked: Json = [[["".join(a[:start]), False]], [["".join(b[:start]), False]]]
+    marked: list[Json] = [[["".join(a[:start]), False]], [["".join(b[:start]), False]]]
     a, b = a[start:], b[start:]
     for change, a_from, a_to, b_from, b_to in SequenceMatcher(None, a, b).get_opcodes():
         marked[0].append(["".join(a[a_from:a_to]), change != "equal"])
