@@ -8,6 +8,7 @@ import numpy as np
 from softlink._compare.features import KINDS
 
 PAIRS, ROWS, RECORDS, TRIANGLES, TASKS, COLUMNS = 6144, 16384, 6144, 24576, 32, 160
+STEPS = 11_000  # The batches of a usual run.
 _ROOM = np.array([PAIRS, ROWS, RECORDS, TRIANGLES, TASKS, COLUMNS])
 # How many examples of each kind are drawn, in proportion, and what each counts for in the loss.
 MIX = {

@@ -11,7 +11,7 @@ from softlink._model import network
 from softlink._model.backend import WEIGHT_STEP
 from softlink._model.graph import FAINT, NO_BOUND
 
-from .batches import PAIRS, TASKS, batches
+from .batches import PAIRS, STEPS, TASKS, batches
 
 _LEARNING_RATE, _FINE_TUNING_RATE, _WEIGHT_DECAY = 0.006, 0.0007, 0.05
 _SUMMARY_NOISE, _FEATURE_NOISE = 0.08, 0.04
@@ -116,7 +116,8 @@ def first_weights(batch, seed):
 def train(examples, steps, seed=0):
     """Return the weights after so many steps, each a whole number of `WEIGHT_STEP`."""
     stream = batches(examples, np.random.default_rng(seed))
-    return _descend(first_weights(next(stream), seed), stream, steps, _LEARNING_RATE, seed)
+    rate = _LEARNING_RATE * (STEPS / steps) ** 0.25  # A short run needs longer steps.
+    return _descend(first_weights(next(stream), seed), stream, steps, rate, seed)
 
 
 def fine_tune(trained, examples, steps, seed=0):

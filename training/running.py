@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from . import tasks
+from .batches import STEPS
 from .corpus import corpus
 
-STEPS, SEED = 11_000, 1
+SEED = 1
 _FINE_TUNING_SHARE = 0.12  # Of the steps, added after them.
 # JAX reads these when it is imported. They make a step a tenth faster on the processors that were tried.
 _XLA_FLAGS = "--xla_cpu_prefer_vector_width=512 --xla_cpu_experimental_ynn_fusion_type="

@@ -133,7 +133,7 @@ class Located(Theme):
     def prepare(self):
         rng, rare = self.rng, self.words.rare
         regions = [rare() for _ in range(rng.choice([2, 6, 30]))]
-        towns = max(int(self.size * rng.choice([0.02, 0.1, 0.5, 2])), 4)
+        towns = max(int(self.size * rng.setting("towns for each thing", [0.02, 0.1, 0.5, 2])), 4)
         places = [
             (rare(), rng.choice(regions), self.words.digits(5), rng.uniform(30, 55), rng.uniform(-120, 30))
             for _ in range(towns)
