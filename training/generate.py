@@ -181,13 +181,13 @@ def _framing(theme):
     lots = rng.sample(range(99), 30)
 
     def frame(rows):
-        table = pd.DataFrame(rows, dtype=object).rename(columns=rng.focus.get("headings", {}))
-        table = table.drop(columns=rng.focus.get("left out", []))
+        table = pd.DataFrame(rows, dtype=object).drop(columns=rng.focus.get("left out", []))
         if is_split:
             parts = [re.match(r"((?:(?:Mr|Ms|Dr|Mrs) )?\S*) ?(.*)", name).groups() for name in table.pop("name")]
             table = pd.concat([pd.DataFrame(parts, columns=["first name", "last name"]), table], axis=1)
         if is_shuffled:
             table = table.iloc[:, np.argsort(lots[: table.shape[1]])]
+        table = table.rename(columns=rng.focus.get("headings", {}))
         return table.assign(**{f"{heading} {at}": make(len(table)) for at, (heading, make) in enumerate(unrelated)})
 
     return frame
