@@ -33,7 +33,7 @@ def test_a_seed_gives_the_same_task_in_every_process():
 
 
 def test_every_focus_is_generated():
-    late = filter(None, (generate.generate(seed, 3, [], [], is_late=True) for seed in range(90)))
+    late = filter(None, (generate.generate(seed, 3, [], [], is_late=True) for seed in range(300)))
     assert {task.name for task in [*generated(range(900), 3), *late]} == {
         f"generated/{name}" for name in [*FOCUSES, "any"]
     }
