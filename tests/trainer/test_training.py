@@ -12,9 +12,10 @@ from samples import messy
 
 pytest.importorskip("threadpoolctl", reason="needs the training extra")
 
-from softlink._model import logit
+from softlink._model import logistic, logit
 from softlink._model.backend import read_weights, shipped_weights
 from softlink._model.network import HOPELESS
+from softlink._model.rules import within_bounds
 from training import batches, copies, corpus, examples, generate
 from training.focus import FOCUSES
 from training.tasks import Task
@@ -70,11 +71,13 @@ def test_numpy_gives_the_trainers_numbers(learning, one_table):
     task = examples.as_one_table(task) if one_table else task
     [example] = examples.examples_of(task, "whole", 0, np.random.default_rng(0), may_change_mode=False)
     _, _, own, *_, last = learning.log_odds(dict(shipped_weights()), batches.packed([example]))[: len(example.truth)].T
-    users = logit(task.linkage().prediction.unruled)
+    linkage, trainers = task.linkage(), np.where(own > HOPELESS, last, own)
+    bounded = within_bounds(linkage.evidence, logistic(trainers.astype(float)), logistic(np.array(own, float)))
+    users = logit(linkage.prediction.unruled)
     assert np.ptp(users) > 5
     # Users' inputs are rounded to 1/256 at each layer, so a pair that is all but hopeless may fall either way.
     is_clear = np.abs(own - HOPELESS) > 0.2
-    assert users[is_clear] == pytest.approx(np.where(own > HOPELESS, last, own)[is_clear], abs=0.2)
+    assert users[is_clear] == pytest.approx(logit(bounded)[is_clear], abs=0.2)
 
 
 @pytest.mark.filterwarnings("ignore:softlink is unsure")  # As it should be, after so few steps.
