@@ -8,10 +8,10 @@ import pandas as pd
 from .._cluster import Links, example_rows
 from .._core.arrays import Array
 from .._core.checks import check_integer
+from .._core.labels import GIVEN
 from .._core.pairs import SIDES, Pairs, pair_keys
 from .._core.select import column_names, pick
 from .._review.explain_wording import row_described
-from .._review.label_keys import REVIEW
 from .._review.questions import best_rivals
 from .._review.sheets import ANSWER, KEY, write_keys
 from .fit import Fit
@@ -27,7 +27,7 @@ def review(fit: Fit, n: int, columns: ExtraColumns) -> pd.DataFrame:
     at = fit.learner.best(question_count(n, len(fit.linkage.scored.pairs.i)))
     pairs = example_rows(fit.linkage.scored, at)
     table = side_by_side(fit, pairs, columns).assign(linked=_joined(fit, pairs), **_rivals(fit, at))
-    return with_questions(fit, table, (pairs.i, pairs.j), REVIEW)
+    return with_questions(fit, table, (pairs.i, pairs.j), GIVEN)
 
 
 def question_count(n: int, available: int) -> int:

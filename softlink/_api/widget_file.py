@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 
 from .._core.files import FilePath, replacing, resolved
-from .._core.labels import LabelledPairs, is_answer
+from .._core.labels import ASKED, LabelledPairs, is_answer
 from .._core.warn import warn
 from .._review.answers import listed_answers
-from .._review.label_keys import AUDIT, TEACH, Key
+from .._review.label_keys import AUDIT, Key
 from .._review.sheet_files import SheetFile, csv_cell, is_workbook, padded, parse_sheet_file
 from .._review.sheets import (
     ANSWER,
@@ -141,7 +141,7 @@ class AnswerFile:
     def _revised(self, lesson: Lesson) -> tuple[SheetFile, list[_Line]]:
         """Return the file with its answers brought up to date."""
         labelled = set(listed_pairs(lesson.labelled))
-        wanted = {(pair, UNSURE, ""): TEACH for pair in lesson.skipped if pair not in labelled}
+        wanted = {(pair, UNSURE, ""): ASKED for pair in lesson.skipped if pair not in labelled}
         wanted |= dict(zip(answers_of(lesson.labelled), lesson.labelled.origin.tolist(), strict=True))
         lines = []
         for line in self._lines:

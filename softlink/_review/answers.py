@@ -10,7 +10,7 @@ from .._core.arrays import Array
 from .._core.labels import ASKED, GIVEN, NO_LABELS, LabelledPairs
 from .._core.pairs import Pairs, pair_keys
 from .._core.warn import warn
-from .label_keys import REVIEW, Key
+from .label_keys import Key
 from .positions import positions
 from .sheet_files import read_sheet_file
 from .sheets import ANSWER, KEY, Side, Sides, column_called, read_answers, read_keys, rows_like, rows_of_keys
@@ -46,7 +46,7 @@ def listed_answers(argument: str, sheet: pd.DataFrame, sides: Sides) -> Answers:
             f"deleted or changed since it was asked about. The first is at {sheet.index[~found].tolist()[0]!r}."
         )
     origins = [None if key is None else key.origin for key in keys]
-    labelled = LabelledPairs((i, j), match, np.array([key.label_origin if key else REVIEW for key in keys], str))
+    labelled = LabelledPairs((i, j), match, np.array([key.label_origin if key else GIVEN for key in keys], str))
     return Answers(labelled.take(found), frozenset(origins))
 
 

@@ -17,10 +17,10 @@ import pandas as pd
 
 from .._core.arrays import Array
 from .._core.cells import Column
-from .._core.labels import ACTION, ASKED, GIVEN
+from .._core.labels import ACTION, GIVEN
 from .._core.normalize import normalize
 
-REVIEW, TEACH, AUDIT = GIVEN, ASKED, "A"
+AUDIT = "A"
 
 _LABEL_BITS = 25
 _HAD_COPIES = np.uint64(1 << _LABEL_BITS)
