@@ -45,6 +45,8 @@ _LONGEST_ACRONYM = 7
 _LONGEST_SKIPPED = 3  # An acronym may skip words such as "of" and "the".
 _SHORTEST_PART, _SHORTEST_INNER_PART = 4, 6
 _SHORTEST_SPELLED_OUT = 4
+_PLURAL, _SHORTEST_PLURAL = ord("s"), 4
+_PLURAL_BIT = np.uint64(1 << 10 + _PLURAL % 54)  # As in a word's alphabet.
 _DIGITS = np.uint64(2**10 - 1)
 _SLOT = np.uint64(2**11 - 1)  # These bits of a hash mark a word as seen, which spares most searches for an equal one.
 _AHEAD = 4  # Each step from a pair to its right words is fetched from memory this many pairs before the next.
@@ -374,7 +376,10 @@ def _short_forms(
     b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
     mine: Array, theirs: Array,
 ) -> None:
-    """Find words of one field of which one keeps the other's first letter, and some more of them in order."""
+    """Find words of one field of which one keeps the other's first letter, and some more of them in order.
+
+    A short form may end in the "s" of a plural that the long one lacks, as "Labs" does beside "Laboratory".
+    """
     for suspect in range(len(suspects)):
         x, y = suspects[suspect, 0], suspects[suspect, 1]
         word, other = a_words[a_ids[x]], b_words[b_ids[y]]
@@ -382,7 +387,7 @@ def _short_forms(
         shorter, longer = min(length, other_length), max(length, other_length)
         strays = word.alphabet & ~other.alphabet if length == shorter else other.alphabet & ~word.alphabet
         # With under a third of its letters gone, a word is more likely mistyped.
-        if (strays != 0) | (3 * (longer - shorter) < longer) | (word.field != other.field):
+        if (strays & ~_PLURAL_BIT != 0) | (3 * (longer - shorter) < longer) | (word.field != other.field):
             continue
         if _KEPT in (mine[x], theirs[y]) or a_letters[word.start] != b_letters[other.start]:
             continue
@@ -396,7 +401,9 @@ def _short_forms(
             same = a_letters[word.start + at] == b_letters[other.start + other_at]
             skipped |= not same
             at, other_at = at + (same or length == longer), other_at + (same or length == shorter)
-        if (at if length == shorter else other_at) == shorter:
+        last = a_letters[word.start + shorter - 1] if length == shorter else b_letters[other.start + shorter - 1]
+        is_plural = (last == _PLURAL) & (shorter >= _SHORTEST_PLURAL)
+        if (at if length == shorter else other_at) >= shorter - is_plural:
             likeness = (0.5 if shorter == 1 else min(0.5 + 0.08 * shorter, 0.85)) * (0.85 if skipped else 1)
             found = int(likeness * FULL_LIKENESS + 0.5) << OUTCOME_BITS | _SHORTENED
             mine[x], theirs[y] = max(mine[x], found), max(theirs[y], found)

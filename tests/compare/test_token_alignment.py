@@ -78,10 +78,10 @@ def stem(a, b):
 
 def short_form(a, b):
     short, long = sorted((a, b), key=len)
-    rest = iter(long)
+    rest, singular = iter(long), short.removesuffix("s") if len(short) >= 4 else short
     if is_marker(short) or (is_marker(long) and (len(long) < 4 or not is_spelled_marker(long))):
         return 0
-    if a[0] != b[0] or 3 * len(short) > 2 * len(long) or not all(char in rest for char in short):
+    if a[0] != b[0] or 3 * len(short) > 2 * len(long) or not all(char in rest for char in singular):
         return 0
     likeness = (0.5 if len(short) == 1 else min(0.5 + 0.08 * len(short), 0.85)) * (
         1 if long.startswith(short) else 0.85
@@ -158,7 +158,11 @@ def compiled_meet(left, right, aliases=(), by_field=False):
 
 
 @settings(max_examples=60)
-@given(st.randoms(use_true_random=True), st.sampled_from(["ab", "abc1", "12", "aš—ж", "abcdefgh"]), st.integers(1, 14))
+@given(
+    st.randoms(use_true_random=True),
+    st.sampled_from(["ab", "abc1", "12", "aš—ж", "abcdefgh", "abs"]),
+    st.integers(1, 14),
+)
 def test_every_kind_of_meeting(random, letters, longest):
     def record():
         words = ("".join(random.choices(letters, k=random.randint(1, longest))) for _ in range(random.randint(0, 7)))
@@ -181,6 +185,9 @@ def test_every_kind_of_meeting(random, letters, longest):
         ("1000", "100012345", Outcome.LOST),
         ("bnw", "bank of north wales", Outcome.SHORTENED),
         ("intl", "international", Outcome.SHORTENED),
+        ("labs", "laboratory", Outcome.SHORTENED),
+        ("svcs", "service", Outcome.SHORTENED),
+        ("gas", "gallery", Outcome.LOST),
         ("ор", "оранжевый", Outcome.SHORTENED),
         ("ж", "жёлтый", Outcome.LOST),
         ("harbuor", "harbour", Outcome.MISTYPED),
