@@ -8,15 +8,13 @@ import pandas as pd
 from .._blocking import broken_rule
 from .._cluster import Links, candidate_rows, example_rows
 from .._core.arrays import Array
-from .._model import RIVALS, START, TABLE, ClassifierModel, logistic, logit
+from .._model import RIVALS, START, TABLE, ClassifierModel
 from .._preprocess import NEW
 from .explain_lost import is_corrected, is_labelled, rivals_of, shared_end
 from .explain_wording import percent, plain, row_described, row_name
 from .result import Result
 
-# A second reason is given if it counts for this share of the first, or moves the probability this much.
-_MINOR, _NOTICEABLE = 0.5, 0.05
-
+_SECOND_REASON = np.log(2)  # It is given if it doubles the odds, or halves them.
 _MOST_NAMED = 3
 
 
@@ -133,14 +131,9 @@ def _mainly(case: Case, sign: int) -> str:
         return "" if sign > 0 else ", because too little speaks for the pair"
     main, *others = sorted(pushes, reverse=True)
     # What the reader can see in the rows is always worth naming, and comes first.
-    second = [push for push in others if push.is_field > main.is_field or _matters(case, sign * push.size, main.size)]
+    second = [push for push in others if push.is_field > main.is_field or push.size >= _SECOND_REASON]
     named = sorted([main, *second[:1]], key=lambda push: not push.is_field)
     return f", mainly because of {' and '.join(push.wording for push in named)}"
-
-
-def _matters(case: Case, log_odds: float, main: float) -> bool:
-    without = logistic(logit(np.array(case.probability)) - log_odds)
-    return bool(abs(log_odds) >= _MINOR * main or abs(case.probability - without) >= _NOTICEABLE)
 
 
 def _group_wording(name: str, sign: int) -> str:
