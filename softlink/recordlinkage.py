@@ -9,7 +9,6 @@ import pandas as pd
 
 from ._api.compare import search_rows
 from ._api.options import Columns, parse
-from ._compare import Comparison
 from ._core.arrays import Array
 from ._core.cells import Column, Reader, check_reader, read_cells
 from ._core.checks import check_choice, check_integer, check_missing_value, check_number
@@ -17,6 +16,7 @@ from ._core.pairs import distinct_pairs
 from ._core.select import column_names, pick
 from ._core.spelling import Spelling, common_kind, read_column
 from ._core.work import Work
+from ._preprocess import Comparison
 from ._preprocess.feature import FieldFeature
 from .fields import Field
 from .fields._infer import Unspecified

@@ -8,14 +8,13 @@ import pandas as pd
 
 from .. import _blocking, _preprocess
 from .._blocking import Blocking
-from .._compare import Comparison
 from .._core.arrays import Array
 from .._core.cells import Reader, check_reader
 from .._core.checks import check_integer, check_type
 from .._core.pairs import Pairs
 from .._core.spelling import common_kind, read_column
 from .._core.work import Work
-from .._preprocess import Reading
+from .._preprocess import Comparison, Reading
 from .._review.positions import pair_index
 from ..measures import Measure
 from ..measures._named import as_measure, default_measure
@@ -137,7 +136,12 @@ def _candidate_similarities(
             kept = ~mine.forbids(pairs[0], theirs, pairs[1])
             pairs = pairs[0][kept], pairs[1][kept]
     corpus = tuple(range(len(readings)))
-    return pairs, [Comparison(columns, fitted.measure, work, corpus).scores(*pairs) for fitted, columns in fields]
+    scores = [Comparison(columns, fitted.measure, work, corpus).scores(*pairs) for fitted, columns in fields]
+    for at, fitted in enumerate(plan.fields):
+        if fitted.field.min_score:
+            kept = ~fitted.are_too_unlike(scores[at])
+            pairs, scores = (pairs[0][kept], pairs[1][kept]), [own[kept] for own in scores]
+    return pairs, scores
 
 
 def _read(options: Options, left: pd.DataFrame, right: pd.DataFrame | None) -> list[Reading]:

@@ -194,6 +194,10 @@ def _searched_far_enough(tables: Tables, k: int, matches: Pairs, work: Work) -> 
 def _searched(tables: Tables, k: int, work: Work) -> Pairs:
     """Pair each record with its `k` nearest. Both sides search, or in a lookup only the new rows."""
     is_lookup = tables.mode is Mode.LOOKUP
+    if len(tables.plan.fields) > 1 and any(fitted.field.min_score for fitted in tables.plan.fields):
+        k *= (
+            _WIDER  # The search cannot apply that rule, and rows that are alike only elsewhere must not fill its lists.
+        )
     pairs, blind = _search(tables.left, tables.right, k, work, keeps_index=is_lookup)
     if not tables.one_table and not is_lookup:
         (j, i), _ = _search(tables.right, tables.left, k, work, keeps_index=False)

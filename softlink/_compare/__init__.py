@@ -1,6 +1,5 @@
 """Stage 3: what each pair shares, and what differs. Pairs of records come in, and `Evidence` goes out."""
 
-from .columns import Comparison
 from .evidence import Evidence, compare_pairs
 from .features import FeatureReader, chance_agreement, surprise, usual_similarity
 from .narrowing import narrowed
@@ -9,7 +8,6 @@ from .steady import steady_differences
 
 __all__ = [
     "FEWEST_KEPT",
-    "Comparison",
     "Evidence",
     "FeatureReader",
     "chance_agreement",

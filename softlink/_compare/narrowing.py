@@ -10,16 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array, intern
+from .._core.arrays import Array
 from .._core.cells import Column
-from .._core.hashes import numbered
-from .._core.pairs import from_keys, pair_keys
+from .._core.pairs import pair_keys
 from .._core.work import Work
-from .._preprocess import Records, Table, Tables
+from .._preprocess import Records, Table, Tables, closest_forms
 from .._preprocess.records import Rows, Tokens
 from ..fields._field import SCORE
-from ..fields._scripts import in_common_script, romanised, script_of
-from .columns import Comparison
 
 
 class Narrowed(NamedTuple):
@@ -41,40 +38,12 @@ def narrowed(tables: Tables, i: Array, j: Array, work: Work) -> Narrowed:
     ]
     if not any(has_forms) or not len(i):
         return Narrowed(left, right, i, j)
-    forms = [
-        _closest(tables, at, mine.take(i), theirs.take(j), work) if has_forms[at] else (mine.take(i), theirs.take(j))
-        for at, (mine, theirs) in enumerate(fields)
-    ]
+    forms = [(mine.take(i), theirs.take(j)) for mine, theirs in fields]
+    for at in np.flatnonzero(has_forms):
+        forms[at] = closest_forms(tables.plan.fields[at], tables.counts.fields[at][SCORE], *forms[at], work)
     a, i = _records(tables, tables.left, i, [mine for mine, _ in forms], work)
     b, j = _records(tables, tables.right, j, [theirs for _, theirs in forms], work)
     return Narrowed(a, b, i, j)
-
-
-def _closest(tables: Tables, at: int, mine: Column, theirs: Column, work: Work) -> tuple[Column, Column]:
-    """Return the two forms by which each pair is compared in one field, given its two cells."""
-    fitted = tables.plan.fields[at]
-    back, keys = numbered(pair_keys(mine.codes, theirs.codes))
-    a, b = (Column(codes, column.values) for codes, column in zip(from_keys(keys), (mine, theirs), strict=True))
-    if a.has_several or b.has_several:
-        rewrite, frequencies = romanised if fitted.romanises else None, tables.counts.fields[at][SCORE]
-        a, b = Comparison([a, b], fitted.measure, work.quiet(), frequencies=frequencies, rewrite=rewrite).closest()
-    if fitted.romanises:
-        a, b = _in_common_scripts(a, b)
-    return Column(a.codes[back], a.values), Column(b.codes[back], b.values)
-
-
-def _in_common_scripts(mine: Column, theirs: Column) -> tuple[Column, Column]:
-    scripts = intern(map(script_of, [*mine.values, *theirs.values]))[0]
-    at = np.flatnonzero(scripts[mine.codes] != scripts[len(mine.values) + theirs.codes])
-    forms = list(map(in_common_script, mine.take(at).texts(), theirs.take(at).texts()))
-
-    def with_forms(column: Column, side: int) -> Column:
-        numbers, values = intern([*column.values, *(pair[side] for pair in forms)])
-        codes = numbers[column.codes]
-        codes[at] = numbers[len(column.values) :]
-        return Column(codes, values)
-
-    return with_forms(mine, 0), with_forms(theirs, 1)
 
 
 def _records(tables: Tables, table: Table, records: Array, forms: list[Column], work: Work) -> tuple[Records, Array]:

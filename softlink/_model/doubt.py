@@ -108,7 +108,7 @@ def _look_alikes_apart(signs: Signs) -> str | None:
 def _ignored_fields(evidence: Evidence, field_weights: Array) -> str | None:
     """The links hardly ever agree on a field. It is noise, or they are namesakes: the rows cannot say which."""
     fields = zip(evidence.tables.plan.fields, field_weights, strict=True)
-    is_ignored = [not (weight or one.is_idle or one.limit) and one.weight is None for one, weight in fields]
+    is_ignored = [not (weight or one.is_idle or one.has_rule) and one.weight is None for one, weight in fields]
     if not (names := " or ".join(map(repr, compress(evidence.tables.spec.names, is_ignored)))):
         return None
     return (

@@ -1,6 +1,7 @@
 """Stage 1: read cells, collapse copies, tokenise and count. DataFrames come in, and `Tables` of records go out."""
 
 from .blocking_keys import LONGEST_GRAM
+from .comparison import Comparison, closest_forms
 from .frequencies import DocumentFrequencies
 from .plan import Plan, make_plan
 from .reading import NEW, Clues, Reading, distinct_rows, mixed_hashes, read_table, read_tables
@@ -30,6 +31,7 @@ __all__ = [
     "NEW",
     "Clues",
     "ColumnSpec",
+    "Comparison",
     "Counts",
     "DocumentFrequencies",
     "Mode",
@@ -49,6 +51,7 @@ __all__ = [
     "Unweighted",
     "Values",
     "block_rule",
+    "closest_forms",
     "distinct_rows",
     "limit_rule",
     "make_plan",

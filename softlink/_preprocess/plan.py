@@ -163,7 +163,7 @@ def with_sentinel_values(plan: Plan, tables: list[list[Column]]) -> Plan:
 def idle_fields(fields: list[FittedField], readings: list[Reading]) -> list[int]:
     """Return the fields that can tell no rows apart: empty ones, constant ones and copies of others.
 
-    That is never all of them, nor one that the user gave a weight or a limit.
+    That is never all of them, nor one that the user gave a weight or a rule.
     """
     if len(fields) < 2 or fields[0].weight is not None:
         return []
@@ -176,7 +176,7 @@ def idle_fields(fields: list[FittedField], readings: list[Reading]) -> list[int]
         both = [np.concatenate(hashes) for hashes in zip(*tables, strict=True)]
         idle |= {at for at, hashes in enumerate(both) if ((hashes == 0) | (hashes == hashes.max())).all()}
         idle |= {b for a, b in combinations(range(len(fields)), 2) if np.array_equal(both[a], both[b])}
-    idle = {at for at in idle if fields[at].limit is None}
+    idle = {at for at in idle if not fields[at].has_rule}
     return sorted(idle - {0} if len(idle) == len(fields) else idle)
 
 

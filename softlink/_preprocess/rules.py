@@ -12,11 +12,17 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, crossed, distinct, group_by, owners, ranges, starts_of
+from .._core.bags import Frequencies
 from .._core.cells import Column
 from .._core.kernel import kernel
 from .._core.pairs import from_keys, pair_keys
+from .._core.work import Work, spans
+from ..fields._field import SCORE
+from ..fields._fitted import FittedField
 from ..fields._limits import Boxes, Limit
+from .comparison import Comparison, closest_forms
 from .reading import Reading, value_hashes
+from .values import Values
 
 
 class Choices(NamedTuple):
@@ -183,7 +189,58 @@ class Unique:
         return groups[present], pd.factorize(self.codes[present])[0]
 
 
-Rule: TypeAlias = Near | Unique
+@dataclass(frozen=True)
+class Alike:
+    """The records' values in one field have at least its `min_score`."""
+
+    fitted: FittedField
+    values: Values
+    frequencies: Frequencies
+    records: Array  # Those of `values`.
+
+    @property
+    def name(self) -> str:
+        """The rule as the user would write it."""
+        return f"min_score={self.fitted.field.min_score:g} on {self.fitted.field.name!r}"
+
+    def take(self, at: Array | slice) -> Self:
+        """Keep some of the records."""
+        return replace(self, records=self.records[at])
+
+    def forbids(self, i: Array, other: Self, j: Array) -> Array:
+        """Mark the pairs of records, here and in the `other` table, that break the rule."""
+        fitted, work, (i, j) = self.fitted, Work(), (self.records[i], other.records[j])
+        mine, theirs = self.values.column, other.values.column
+        if fitted.romanises or mine.has_several or theirs.has_several:
+            forms = closest_forms(fitted, self.frequencies, mine.take(i), theirs.take(j), work)
+            return fitted.are_too_unlike(Comparison(forms, fitted.measure, work, frequencies=self.frequencies).scores())
+        return fitted.are_too_unlike(self.values.similarity(other.values, fitted, SCORE, (i, j), work))
+
+    def separates(self, groups: Array, a: Array, b: Array) -> Array:
+        """Mark the pairs of groups in which some member of `a` and some member of `b` break the rule."""
+        is_asked = np.isin(groups, np.concatenate([a, b]))
+        keys = pair_keys(groups[is_asked], self.values.column.codes[self.records[is_asked]])
+        members = np.flatnonzero(is_asked)[np.unique(keys, return_index=True)[1]]  # One for each value of a group.
+        starts = starts_of(np.bincount(groups[members], minlength=groups.max(initial=0) + 1))
+        sizes, broken = np.diff(starts), np.zeros(len(a), bool)
+        # Each member of `a` goes by itself, so that two large groups need little memory.
+        pairs, mine = owners(sizes[a]), members[ranges(starts[a], sizes[a])]
+        for span in spans(sizes[b[pairs]]):
+            is_open = ~broken[pairs[span]]
+            pair, own = pairs[span][is_open], mine[span][is_open]
+            each, theirs = owners(sizes[b[pair]]), members[ranges(starts[b[pair]], sizes[b[pair]])]
+            broken[pair[each[self.forbids(own[each], self, theirs)]]] = True
+        return broken
+
+    def broken(self, groups: Array) -> Array:
+        """Mark the groups that hold two members that break the rule."""
+        sizes = np.bincount(groups)
+        shared, broken = np.flatnonzero(sizes > 1), np.zeros(len(sizes), bool)
+        broken[shared] = self.separates(groups, shared, shared)
+        return broken
+
+
+Rule: TypeAlias = Near | Unique | Alike
 
 
 def permitted(left: list[Rule], right: list[Rule], i: Array, j: Array) -> Array:

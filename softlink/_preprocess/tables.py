@@ -13,14 +13,14 @@ from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.pairs import NO_PAIRS, Pairs, components, pairs_with_first
 from .._core.work import Work
-from ..fields._field import EXACT
+from ..fields._field import EXACT, SCORE
 from ..fields._scripts import LATIN, romanised, script_of
 from ..fields._steady import Steady
 from .blocking_keys import gram_length
 from .plan import Plan, idle_fields, make_plan, with_identifiers_read, with_sentinel_values
 from .reading import Clues, Previous, Reading, blank, mixed_hashes, value_hashes
 from .records import Counts, Records, Rows, Tokens
-from .rules import Near, Rule, Unique, block_rule, limit_rule, permitted
+from .rules import Alike, Near, Rule, Unique, block_rule, limit_rule, permitted
 from .spec import ColumnSpec
 from .values import by_field
 
@@ -170,7 +170,10 @@ class Part(NamedTuple):
     def weighted(self, counts: Counts, other: int | None, plan: Plan, work: Work) -> Table:
         """Weigh the tokens. `other` is the counted table with which they will be compared, if not their own."""
         records = Records.of(self.tokens, counts, self.grouping.fingerprints, other, plan, work)
-        return Table(**vars(self.grouping), records=records, clues=self.clues, previous=self.previous)
+        fields, each = zip(plan.fields, records.fields, counts.fields, strict=True), np.arange(self.grouping.size)
+        alike = [Alike(fitted, values, own[SCORE], each) for fitted, values, own in fields if fitted.field.min_score]
+        grouping = replace(self.grouping, rules=[*self.grouping.rules, *alike])
+        return Table(**vars(grouping), records=records, clues=self.clues, previous=self.previous)
 
 
 @dataclass(frozen=True)

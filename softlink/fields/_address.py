@@ -57,7 +57,7 @@ class Address(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`.
 
     Examples

@@ -39,7 +39,7 @@ class Code(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`.
 
     Examples

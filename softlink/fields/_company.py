@@ -28,7 +28,7 @@ class Company(Worded):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`.
 
     Examples

@@ -62,7 +62,7 @@ class Date(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`. One column.
     within : str, timedelta or (low, high), optional
         Rows whose dates lie further apart than this, such as "3D", never link. A missing date passes.
@@ -81,8 +81,15 @@ class Date(Canonical):
     _most_columns = 1
     _misfit = "is not a date that can be read for sure. Convert the column with pandas.to_datetime(...), or use Text"
 
-    def __init__(self, *columns: Hashable, within: Any = None, name: Hashable = None, right_on: Any = None) -> None:
-        super().__init__(*columns, name=name, right_on=right_on)
+    def __init__(
+        self,
+        *columns: Hashable,
+        within: Any = None,
+        name: Hashable = None,
+        right_on: Any = None,
+        min_score: float | None = None,
+    ) -> None:
+        super().__init__(*columns, name=name, right_on=right_on, min_score=min_score)
         self.within: Any = None
         if isinstance(within, tuple | list):
             checked = functools.partial(self._checked_span, is_signed=True)

@@ -30,7 +30,7 @@ class Email(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`. One column.
 
     Examples

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._core.arrays import Array, distinct, joined, owners
 from .._core.cells import Column, combined
-from .._core.checks import check_choice
+from .._core.checks import check_choice, check_number
 from .._core.lines import as_lines, ascii_words, interned_words, lines_with, not_ascii
 from .._core.spelling import Spelling
 from ..measures import Measure, SoftCardinality
@@ -56,6 +56,8 @@ class Field:
         What results call the field. Default: its column, or its columns joined with "_".
     right_on : label or list of labels, optional
         The columns of the right table, if they differ.
+    min_score : float, optional
+        A hard rule: rows whose values are less alike never link, and never share a cluster. A missing value passes.
 
     Attributes
     ----------
@@ -88,7 +90,14 @@ class Field:
     def __init_subclass__(cls) -> None:
         check_choice(f"{cls.__name__}.holds", cls.holds, get_args(Holds))
 
-    def __init__(self, *columns: Hashable, name: Hashable = None, right_on: Any = None, **others: Never) -> None:
+    def __init__(
+        self,
+        *columns: Hashable,
+        name: Hashable = None,
+        right_on: Any = None,
+        min_score: float | None = None,
+        **others: Never,
+    ) -> None:
         for keyword in others:
             cure = " Limits belong to Number, Date and Geo." if keyword.startswith("within") else ""
             raise TypeError(f"{type(self).__name__}({', '.join(map(repr, columns))}) takes no {keyword}=.{cure}")
@@ -97,6 +106,8 @@ class Field:
         self.columns = self._checked(columns)
         self.right_columns = self._checked(right_on if isinstance(right_on, list) else [right_on])
         self._name = self._checked([name])[0]
+        argument = f"{type(self).__name__}({self.name!r}): min_score"
+        self.min_score = None if min_score is None else check_number(argument, min_score, 0, 1)
 
     def _checked(self, labels: Iterable[Hashable]) -> tuple[Hashable, ...]:
         kind, labels = type(self).__name__, tuple(labels)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._core.arrays import Array
 from .._core.cells import MAX_CELL_VALUES, SEPARATOR, Column, as_one, combinations
 from .._core.lines import joined_tokens
 from .._core.pairs import Pairs, distinct_pairs
@@ -26,6 +27,7 @@ from ._steady import Steady
 from ._words import Words
 
 _LONGEST_QUOTED = 60
+_ROUNDING = 1e-6  # Equal values may score this much under 1.
 _ANY_TEXT = re.compile(".")
 
 
@@ -62,6 +64,15 @@ class FittedField:
     def limit(self) -> Limit | None:
         """The hard limit that the user set."""
         return self.kind._limit
+
+    @property
+    def has_rule(self) -> bool:
+        """Whether the user set a hard rule on it."""
+        return self.limit is not None or bool(self.field.min_score)
+
+    def are_too_unlike(self, scores: Array) -> Array:
+        """Mark the scores that are below the field's `min_score`. A missing one is not."""
+        return scores < self.field.min_score - _ROUNDING if self.field.min_score else np.zeros(len(scores), bool)
 
     @cached_property
     def measures(self) -> dict[str, Measure]:

@@ -54,7 +54,7 @@ class Geo(Canonical):
         Rows that lie further apart than this never link. A missing place passes.
     errors : "raise" or "coerce", default "raise"
         Whether what is no place, such as latitude 200, is an error or counts as a placeholder.
-    name, right_on
+    name, right_on, min_score
         As for `Field`.
 
     Examples
@@ -74,8 +74,9 @@ class Geo(Canonical):
         errors: Literal["raise", "coerce"] = "raise",
         name: Hashable = None,
         right_on: Any = None,
+        min_score: float | None = None,
     ) -> None:
-        super().__init__(*columns, name=name, right_on=right_on)
+        super().__init__(*columns, name=name, right_on=right_on, min_score=min_score)
         if within_km is not None:
             check_number(f"Geo({self.name!r}): within_km", within_km)
         self.within_km = within_km

@@ -41,7 +41,7 @@ class Number(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`. One column.
     within : float, str or (low, high), optional
         Rows whose amounts differ by more than this never link. A missing amount passes. "2%" is a share of the
@@ -60,8 +60,15 @@ class Number(Canonical):
     _most_columns = 1
     _misfit = "is not a number. Convert the column with pandas.to_numeric(..., errors='coerce'), or use Text"
 
-    def __init__(self, *columns: Hashable, within: Any = None, name: Hashable = None, right_on: Any = None) -> None:
-        super().__init__(*columns, name=name, right_on=right_on)
+    def __init__(
+        self,
+        *columns: Hashable,
+        within: Any = None,
+        name: Hashable = None,
+        right_on: Any = None,
+        min_score: float | None = None,
+    ) -> None:
+        super().__init__(*columns, name=name, right_on=right_on, min_score=min_score)
         self.within = None if within is None else _checked_limit(f"Number({self.name!r}): within", within)
 
     def read(self, *cells: str) -> str:

@@ -36,7 +36,7 @@ class Payee(Company):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`.
 
     Examples

@@ -32,7 +32,7 @@ class Phone(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`. One column.
 
     Examples

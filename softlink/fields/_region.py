@@ -40,7 +40,7 @@ class Region(Text):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`.
     country : str, optional
         The country whose regions the column holds, such as "US". Default: the column holds countries.
@@ -51,8 +51,15 @@ class Region(Text):
     ('united states', 'texas')
     """
 
-    def __init__(self, *columns: Hashable, country: Any = None, name: Hashable = None, right_on: Any = None) -> None:
-        super().__init__(*columns, name=name, right_on=right_on)
+    def __init__(
+        self,
+        *columns: Hashable,
+        country: Any = None,
+        name: Hashable = None,
+        right_on: Any = None,
+        min_score: float | None = None,
+    ) -> None:
+        super().__init__(*columns, name=name, right_on=right_on, min_score=min_score)
         if country is not None and (not isinstance(country, str) or not country or country not in _regions()):
             raise ValueError(
                 f"Region({self.name!r}): country={country!r} must be a code of two capitals, such as 'US'."

@@ -39,7 +39,7 @@ class Text(Worded):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`.
 
     Examples

@@ -45,7 +45,7 @@ class Url(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on
+    *columns, name, right_on, min_score
         As for `Field`. One column.
 
     Examples

@@ -6,6 +6,7 @@ import pytest
 from samples import firms, messy, typo
 
 from softlink import Linker, evaluate
+from softlink.fields import Text
 
 dd = pytest.importorskip("dask.dataframe", reason="needs the dask extra")
 
@@ -190,3 +191,10 @@ def test_dasks_configuration_is_left_alone(monkeypatch):
     changed = []
     table.softcard.match(on="name").compute()
     assert [keys for keys in changed if keys[0] in ("dataframe", "distributed")] == []
+
+
+def test_a_fields_min_score_holds_in_every_group():
+    on = [Text("name", min_score=0.85), "town", "phone"]
+    found, expected = lazy(LEFT).softcard.match(lazy(RIGHT), on=on).compute(), LEFT.softcard.match(RIGHT, on=on)
+    assert set(found.index) == set(expected.index)
+    assert 0 < len(found) < 0.9 * len(TRUTH)

@@ -1,15 +1,18 @@
-"""Compare two plain columns by one measure, for the calls that decide nothing."""
+"""Compare two plain columns by one measure. Of the forms that a cell may take, the closest counts."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .._core.arrays import Array, best_in_groups, crossed, run_heads, starts_of
+from .._core.arrays import Array, best_in_groups, crossed, intern, run_heads, starts_of
 from .._core.bags import Frequencies
 from .._core.cells import Column
 from .._core.grams import text_hashes
-from .._core.pairs import Pairs
+from .._core.hashes import numbered
+from .._core.pairs import Pairs, from_keys, pair_keys
 from .._core.work import Work, even_spans, spans
+from ..fields._fitted import FittedField
+from ..fields._scripts import in_common_script, romanised, script_of
 from ..measures import Measure
 
 
@@ -77,3 +80,31 @@ class Comparison:
             best = tied[best_in_groups(pair[tied], hashes[0][a[tied]] + hashes[1][b[tied]])]  # Ties go by content.
             closest[:, span] = a[best], b[best]
         return closest[0], closest[1]
+
+
+def closest_forms(
+    fitted: FittedField, frequencies: Frequencies, mine: Column, theirs: Column, work: Work
+) -> tuple[Column, Column]:
+    """Return the two forms by which each pair of cells is compared: one value of each, in a script that both share."""
+    back, keys = numbered(pair_keys(mine.codes, theirs.codes))
+    a, b = (Column(codes, column.values) for codes, column in zip(from_keys(keys), (mine, theirs), strict=True))
+    if a.has_several or b.has_several:
+        rewrite = romanised if fitted.romanises else None
+        a, b = Comparison([a, b], fitted.measure, work.quiet(), frequencies=frequencies, rewrite=rewrite).closest()
+    if fitted.romanises:
+        a, b = _in_common_scripts(a, b)
+    return Column(a.codes[back], a.values), Column(b.codes[back], b.values)
+
+
+def _in_common_scripts(mine: Column, theirs: Column) -> tuple[Column, Column]:
+    scripts = intern(map(script_of, [*mine.values, *theirs.values]))[0]
+    at = np.flatnonzero(scripts[mine.codes] != scripts[len(mine.values) + theirs.codes])
+    forms = list(map(in_common_script, mine.take(at).texts(), theirs.take(at).texts()))
+
+    def with_forms(column: Column, side: int) -> Column:
+        numbers, values = intern([*column.values, *(pair[side] for pair in forms)])
+        codes = numbers[column.codes]
+        codes[at] = numbers[len(column.values) :]
+        return Column(codes, values)
+
+    return with_forms(mine, 0), with_forms(theirs, 1)
