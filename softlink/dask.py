@@ -134,7 +134,7 @@ class DaskAccessor:
         order = order_of(self._table)
         finish = partial(entities.clusters_of_group, order)
         linked = link(finish, table, None, parsed, options, whole_rows=order is Order.SHUFFLED)
-        return ids.as_series(self._table, order, linked.tables[0], entities.ids_by_chunk(linked), linked.spec)
+        return ids.as_series(self._table, order, linked, entities.ids_by_chunk(linked))
 
     def consolidate(
         self,

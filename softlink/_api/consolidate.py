@@ -64,7 +64,7 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool, clues: Pref
     golden = ColumnVotes.of(fit, agg or {}).golden_table(
         _voters(fit, entity, _trust(fit.left, prefer, clues or {})), indicator
     )
-    return with_changes(golden.set_axis(pd.Index(ids, name="cluster")), fit)
+    return with_changes(golden.set_axis(pd.Index(fit.linkage.written(ids), name="cluster")), fit)
 
 
 def _voters(fit: Fit, entity: Array, trust: Array) -> Voters:

@@ -24,7 +24,7 @@ def check_clusterable(fit: Fit) -> None:
 def dedupe(fit: Fit) -> pd.Series:
     """Return the cluster of each row."""
     check_clusterable(fit)
-    ids = pd.Series(fit.linkage.entities.ids, fit.left.index.copy(), name="cluster", copy=True)
+    ids = pd.Series(fit.linkage.written(fit.linkage.entities.ids), fit.left.index.copy(), name="cluster", copy=True)
     ids.attrs[MEMORY] = memory_of(AnyTable.of(fit.left), AnyTable.of(ids.to_frame()), fit.spec)
     return with_changes(ids, fit)
 
@@ -33,14 +33,16 @@ def clusters(fit: Fit) -> pd.DataFrame:
     """Return the cluster of each row, how surely it belongs there, and its likeliest other cluster."""
     ids = dedupe(fit)
     found = membership(fit.linkage)
-    rival = pd.arrays.IntegerArray(found.rival, found.rival == NO_RIVAL)
+    rival = fit.linkage.written(found.rival)
+    if rival.dtype != object:
+        rival = pd.arrays.IntegerArray(rival, rival == NO_RIVAL)
     return ids.to_frame().assign(**found._asdict() | {"rival": rival})
 
 
 def with_changes(result: Result, fit: Fit) -> Result:
     """Report on a result what became of the entities in `previous`, as plain data that pandas can copy and save."""
     if fit.spec.previous is not None:
-        result.attrs["changes"] = [change._asdict() for change in fit.linkage.entities.changes]
+        result.attrs["changes"] = changes(fit).to_dict("records")
     return result
 
 
@@ -48,7 +50,8 @@ def changes(fit: Fit) -> pd.DataFrame:
     """Return what became of the entities in `previous`."""
     check_clusterable(fit)
     table = pd.DataFrame(fit.linkage.entities.changes, columns=Change._fields)
-    return table.astype(dict.fromkeys(Change._fields[1:], np.int64))
+    table = table.astype(dict.fromkeys(Change._fields[1:], np.int64))
+    return table.assign(**{name: fit.linkage.written(table[name].to_numpy()) for name in ("previous", "cluster")})
 
 
 def drop_duplicates(fit: Fit, keep: str | Literal[False], ignore_index: bool) -> pd.DataFrame:

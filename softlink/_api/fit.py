@@ -10,8 +10,7 @@ from .._cluster import Linkage
 from .._core.arrays import Array
 from .._core.labels import LabelledPairs
 from .._core.warn import collected_warnings
-from .._preprocess import ColumnSpec, Mode
-from .._preprocess.reading import read_previous
+from .._preprocess import ColumnSpec, Mode, read_previous
 from .._review.answers import distinct_labels, known_pairs
 from .._review.known_labels import KnownLabels, Label
 from .._review.learner import Learner

@@ -53,9 +53,9 @@ class Linker:
         Columns, in either table or both. Rows with an equal value are one entity; a missing value, a
         placeholder or two different values say nothing. `match` links to the best row of each entity.
     previous : label or Series, optional
-        The cluster ids of an earlier run, as a column or by row label; missing for new rows. Rows
-        keep their ids, unless a label or a rule says otherwise. Ids that plainly belong to other rows,
-        as after the table was renumbered, are refused.
+        The cluster ids of an earlier run, as a column or by row label; missing for new rows. They are
+        whole numbers, or text such as "C-17". Rows keep their ids, unless a label or a rule says otherwise.
+        Ids that plainly belong to other rows, as after the table was renumbered, are refused.
     merge_previous : bool, default False
         Let earlier entities merge where the rows now show that they are one. The larger keeps its id.
     candidates : {"search", "all"}, MultiIndex or recordlinkage indexer, optional

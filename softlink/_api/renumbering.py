@@ -44,7 +44,7 @@ class _Remembered(NamedTuple):
     """One row of an earlier run."""
 
     position: int
-    id: int
+    id: int | str
     label: int  # This and the next are hashes.
     content: int
     sketch: int

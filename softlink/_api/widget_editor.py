@@ -234,7 +234,8 @@ class Editor:
         ids, result = self.fit.linkage.entities.ids, self.fit.on()
         who = row_name(result, 0, rows[0]) if len(rows) == 1 else f"{len(rows):,} rows"
         others = int(np.sum(ids == ids[rows[0]])) - len(rows)
-        return f"{who} went to entity {ids[rows[0]]}, " + (f"with {others:,} more" if others > 0 else "which is new")
+        [entity] = self.fit.linkage.written(ids[rows[:1]])
+        return f"{who} went to entity {entity}, " + (f"with {others:,} more" if others > 0 else "which is new")
 
 
 def _without(labelled: LabelledPairs, lines: Array) -> LabelledPairs:

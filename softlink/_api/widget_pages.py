@@ -124,13 +124,13 @@ class Pages:
             return None
         own = rivalled[np.argmax(found.rival_probability[rivalled])]
         others = np.flatnonzero(self.fit.linkage.entities.ids == found.rival[own])
-        facts = {"id": int(found.rival[own]), "size": len(others), "beside": int(own)}
+        facts = {"id": self._entity(others[0]), "size": len(others), "beside": int(own)}
         return shown_row(
             self.fit, 0, self._likeliest(own, others), sureness=percent(found.rival_probability[own]), **facts
         )
 
-    def _entity(self, row: int) -> int:
-        return int(self.fit.linkage.entities.ids[row])
+    def _entity(self, row: int) -> Json:
+        return self.fit.linkage.written(self.fit.linkage.entities.ids[[row]]).item()
 
     def _likeliest(self, row: int, others: Array) -> int:
         """Return the one of some rows that is likeliest to match a row of the same table."""

@@ -12,6 +12,7 @@ from .._core.labels import EXAMPLE, NO_LABELS, LabelledPairs
 from .._core.pairs import Pairs, distinct_pairs, from_keys, pair_keys
 from .._core.work import Work
 from .._model import Labels, Model, Prediction, calibration
+from .._preprocess import as_written
 from .clusters import Entities, corrected_entities, entities
 from .corrections import UNSAID, Constraints, corrected_links, pair_verdicts, statements
 from .decisions import Decisions, decisions
@@ -116,6 +117,11 @@ class Linkage:
     def clusters(self) -> Array:
         """The cluster of each row of one table, numbered in order of first appearance."""
         return self.entities.clusters
+
+    def written(self, ids: Array) -> Array:
+        """Return some ids of entities as the user knows them, which may be as text."""
+        previous = self.scored.tables.left.previous
+        return as_written(ids, previous and previous.texts)
 
     @cached_property
     def estimates(self) -> Estimates:

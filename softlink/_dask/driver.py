@@ -25,7 +25,7 @@ from .._core.labels import NO_LABELS
 from .._core.select import check_table
 from .._core.warn import AbsenceWarning, collected_warnings, warn
 from .._model import Model
-from .._preprocess import Clues, ColumnSpec, Counts, Plan, Unweighted
+from .._preprocess import Clues, ColumnSpec, Counts, Plan, TextIds, Unweighted
 from .._review.known_labels import KnownLabels
 from . import previous
 from .counts import summed_counts
@@ -49,6 +49,7 @@ class Linked(NamedTuple):
     spec: ColumnSpec  # With the fields settled.
     small_side: int | None  # The table that was in every group.
     first_free: int  # No new id may be lower, for rows that have left the table had those.
+    texts: TextIds | None
 
 
 class _Reading(NamedTuple):
@@ -82,12 +83,10 @@ def link(
     # Other tasks share a worker, so each takes more threads only if asked. Dask shows the progress.
     options = replace(options, n_jobs=options.n_jobs or 1, progress=False)
     tables = [Chunked.of(table, CHUNK_ROWS) for table in (left, right) if table is not None]
-    first_free = 0
-    if isinstance(options.spec.previous, pd.Series):
-        tables[0], first_free = previous.with_previous(tables[0], keywords["previous"], options.spec)
+    first_free, texts = 0, None
+    if options.spec.previous is not None:
+        tables[0], (_, first_free, texts) = previous.with_previous(tables[0], keywords["previous"], options.spec)
         options = replace(options, spec=replace(options.spec, previous=PREVIOUS))
-    elif options.spec.previous is not None:
-        previous.check_column(tables[0], options.spec)
     stated = Stated.find(options, keywords.get("labels"), tables)
     narrow = tables if whole_rows else [table.only(options.spec.named_columns(at)) for at, table in enumerate(tables)]
     groups = groups_of(options, stated, narrow)
@@ -95,7 +94,9 @@ def link(
     outcomes, notes = _link_groups(job, groups)
     *cautions, spec = dask.compute(*(outcome.cautions for outcome in [*notes, *outcomes]), outcomes[0].value[2])
     _warn_once_of_each(cautions, len(groups.each))
-    return Linked(tables, persisted([outcome.value[0] for outcome in outcomes]), spec, groups.small_side, first_free)
+    return Linked(
+        tables, persisted([outcome.value[0] for outcome in outcomes]), spec, groups.small_side, first_free, texts
+    )
 
 
 def _check(left: dd.DataFrame, right: dd.DataFrame | pd.DataFrame | None, options: Options) -> None:

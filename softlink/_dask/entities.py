@@ -15,7 +15,7 @@ from dask.delayed import Delayed
 from .._api.consolidate import Agg, Prefer, PreferClues, consolidate, prefer_clues
 from .._api.fit import Fit
 from .._core.arrays import starts_of
-from .._preprocess import NEW
+from .._preprocess import NEW, as_written
 from .driver import Linked
 from .dtypes import as_dtypes_of
 from .groups import Group
@@ -117,13 +117,15 @@ def golden_frame(linked: Linked) -> dd.DataFrame:
 
     def unpacked(frame: pd.DataFrame) -> pd.DataFrame:
         frame = frame.sort_values("id")
-        return Piece.unpacked(frame.assign(**{"label 0": frame["id"]}), meta).table
+        golden = Piece.unpacked(frame.assign(**{"label 0": frame["id"]}), meta).table
+        return golden.set_axis(pd.Index(as_written(frame["id"].to_numpy(), texts), name="cluster"))
 
     [table], (_, meta) = linked.tables, measured([result[0] for result in linked.results])
+    texts = linked.texts
     empty = packed((meta, pd.DataFrame(columns=list(_CLUSTERS)).astype(_CLUSTERS)))
     parts = _with_ids(any_frame(list(map(later(packed), linked.results)), empty), linked)
     if linked.spec.previous is not None:  # Earlier ids are in no order.
         parts = any_frame(parts, empty).sort_values("id", shuffle_method=shuffle_method()).to_delayed()
     pieces, starts, _ = numbered(persisted(list(map(later(unpacked), parts))))
     pieces = recut(pieces, starts, even_starts(int(starts[-1]), len(table.partition_starts) - 1))
-    return result_frame([piece.table for piece in pieces], meta)
+    return result_frame([piece.table for piece in pieces], unpacked(empty))

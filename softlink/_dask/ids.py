@@ -7,7 +7,8 @@ by its content.
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import dask.dataframe as dd
 import numpy as np
@@ -18,10 +19,13 @@ from dask.sizeof import sizeof
 
 from .._api.renumbering import MEMORY, memory_of
 from .._core.arrays import Array, locate, run_heads
-from .._preprocess import NEW, ColumnSpec
+from .._preprocess import NEW, TextIds, as_written
 from .._preprocess.reading import label_hashes, mixed_hashes
 from .order import Order, columns_read, content_hashes, whole_row_hashes
 from .partitions import Chunked, Piece, later, persisted, recut
+
+if TYPE_CHECKING:
+    from .driver import Linked
 
 
 class _Lookup(NamedTuple):
@@ -108,6 +112,7 @@ class Earlier(NamedTuple):
     pieces: list[Delayed]  # The labels and ids of each chunk.
     by_content: Delayed  # An `IdsByContent`.
     attrs: dict[str, str]
+    texts: TextIds | None
 
 
 class Ids(dd.Series):  # type: ignore[misc]
@@ -129,22 +134,27 @@ class Ids(dd.Series):  # type: ignore[misc]
         return self.of(super().persist(*arguments, **keywords), self.earlier)
 
 
-def as_series(table: dd.DataFrame, order: Order, chunked: Chunked, ids: list[Delayed], spec: ColumnSpec) -> Ids:
+def as_series(table: dd.DataFrame, order: Order, linked: "Linked", ids: list[Delayed]) -> Ids:
     """Return the id of each row, given a piece with those of each chunk."""
-    ids = persisted(ids)
-    attrs = {MEMORY: memory_of(chunked.for_reading(), replace(chunked, chunks=ids).for_reading(), spec)}
+    [chunked], spec, texts, ids = linked.tables, linked.spec, linked.texts, persisted(ids)
     index = _indexed(chunked, ids, columns_read(spec), order is Order.SHUFFLED)
-    meta = pd.Series([], table._meta.index, np.int64, name="cluster")
+    ids = persisted(list(map(later(_written, texts), ids)))
+    attrs = {MEMORY: memory_of(chunked.for_reading(), replace(chunked, chunks=ids).for_reading(), spec)}
+    meta = pd.Series([], table._meta.index, np.int64 if texts is None else object, name="cluster")
     if order is Order.BY_LABEL:
         pieces = recut(ids, chunked.starts, chunked.partition_starts)
         parts = persisted([later(_with_attrs, attrs)(piece.table["cluster"]) for piece in pieces])
         series = dd.from_delayed(parts, meta, table.optimize().divisions, verify_meta=False)
     else:
         [index] = persisted([index])
-        series = table.map_partitions(_ids_of, index, attrs, meta=meta, enforce_metadata=False)
+        series = table.map_partitions(partial(_ids_of, texts), index, attrs, meta=meta, enforce_metadata=False)
     if order is Order.SHUFFLED:
         series = dd.Series(_OfTheSameRows(*series.expr.operands))
-    return Ids.of(series, Earlier(ids, index, attrs))
+    return Ids.of(series, Earlier(ids, index, attrs, texts))
+
+
+def _written(texts: TextIds | None, ids: Piece) -> Piece:
+    return Piece(ids.table.assign(cluster=as_written(ids.table["cluster"].to_numpy(), texts)), ids.rows)
 
 
 class _OfTheSameRows(MapPartitions):  # type: ignore[misc]
@@ -174,7 +184,11 @@ def _indexed(chunked: Chunked, ids: list[Delayed], columns: list[Hashable], is_s
 
 
 def _ids_of(
-    part: pd.DataFrame, index: IdsByContent, attrs: dict[str, str], partition_info: dict[str, int]
+    texts: TextIds | None,
+    part: pd.DataFrame,
+    index: IdsByContent,
+    attrs: dict[str, str],
+    partition_info: dict[str, int],
 ) -> pd.Series:
     ids = index.find(part, partition_info["number"])
     if (ids == NEW).any():
@@ -182,7 +196,7 @@ def _ids_of(
             "The table's rows or partitions have changed since dedupe read them, so its ids no longer fit. "
             "Call table = table.persist() first, and dedupe that."
         )
-    return _with_attrs(attrs, pd.Series(ids, part.index, name="cluster"))
+    return _with_attrs(attrs, pd.Series(as_written(ids, texts), part.index, name="cluster"))
 
 
 def _with_attrs(attrs: dict[str, str], ids: pd.Series) -> pd.Series:

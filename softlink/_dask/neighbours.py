@@ -19,8 +19,8 @@ from .._core.arrays import Array, locate
 from .._core.cells import Column, read_cells
 from .._core.warn import collected_warnings
 from .._core.work import Work
-from .._preprocess import LONGEST_GRAM, NEW, Clues, ColumnSpec, Near, Part, Plan, Tokens
-from .._preprocess.reading import read_previous, row_hashes
+from .._preprocess import LONGEST_GRAM, NEW, Clues, ColumnSpec, Near, Part, Plan, Tokens, read_previous
+from .._preprocess.reading import row_hashes
 from .components import EDGES, NODE_BITS, TIE, edges_of, pruned
 from .partitions import Chunked, Piece, by_key, joined_pieces, later, numbers_frame, persisted
 from .stated import Stated

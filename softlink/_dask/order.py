@@ -13,7 +13,7 @@ from .._core.select import pick
 from .._preprocess import ColumnSpec
 from .._preprocess.reading import row_hashes
 
-PREVIOUS = "softlink: previous"  # The column in which the groups find the ids of a Series in `previous`.
+PREVIOUS = "softlink: previous"  # The column in which the groups find the ids in `previous`.
 
 
 class Order(Enum):

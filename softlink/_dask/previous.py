@@ -11,40 +11,27 @@ from dask.delayed import Delayed
 from .._api.options import parse_previous
 from .._api.renumbering import are_blank, check_previous
 from .._core.arrays import Array
-from .._preprocess import NEW, ColumnSpec
-from .._preprocess.reading import Previous, read_previous
+from .._preprocess import NEW, ColumnSpec, Previous, read_previous
 from .ids import Ids, IdsByContent
 from .order import PREVIOUS
 from .partitions import Chunked, Piece, joined_pieces, later, persisted, recut
 
 
-def with_previous(table: Chunked, previous: object, spec: ColumnSpec) -> tuple[Chunked, int]:
-    """Return the table with the ids of a Series in `PREVIOUS`, and the first id that was never used."""
+def with_previous(table: Chunked, previous: object, spec: ColumnSpec) -> tuple[Chunked, Previous]:
+    """Return the table with its ids as numbers in `PREVIOUS`, and all that is known of those."""
     found = _found(table, previous, spec)
     spans = zip(pairwise(table.starts), table.chunks, strict=True)
     chunks = [later(_with_ids, found.ids[start:stop])(chunk) for (start, stop), chunk in spans]
     meta = _with_ids(found.ids[:0], table.empty).table
-    return replace(table, chunks=persisted(chunks), meta=meta), found.first_free
-
-
-def check_column(table: Chunked, spec: ColumnSpec) -> None:
-    """Check the ids in a column of the table."""
-
-    def ids_of(rows: pd.DataFrame) -> Array:
-        found = read_previous(rows, column)
-        assert found is not None
-        return found.ids
-
-    rows, column = table.for_reading(), spec.previous
-    check_previous(rows, rows.by_row(ids_of), spec)
+    return replace(table, chunks=persisted(chunks), meta=meta), found
 
 
 def _found(table: Chunked, previous: object, spec: ColumnSpec) -> Previous:
-    labels = table.only([]).whole().compute().table
+    labels = table.only([] if isinstance(spec.previous, pd.Series) else [spec.previous]).whole().compute().table
     if isinstance(previous, dd.Series):
         listed = _in_memory(previous)
         if isinstance(previous, Ids) and not (listed.index.is_unique and labels.index.is_unique):
-            return _by_content(table, previous.earlier.by_content, spec)
+            return _by_content(table, previous.earlier.by_content, spec)._replace(texts=previous.earlier.texts)
         spec = replace(spec, previous=parse_previous(listed))
     found = read_previous(labels, spec.previous)
     assert found is not None

@@ -4,7 +4,8 @@ from .blocking_keys import LONGEST_GRAM
 from .comparison import Comparison, closest_forms
 from .frequencies import DocumentFrequencies
 from .plan import Plan, make_plan
-from .reading import NEW, Clues, Reading, distinct_rows, mixed_hashes, read_table, read_tables
+from .previous import NEW, Previous, TextIds, as_written, read_previous
+from .reading import Clues, Reading, distinct_rows, mixed_hashes, read_table, read_tables
 from .records import Counts, Records, Tokens
 from .romanising import romanised_tables, romanised_tokens
 from .rules import Near, Rule, Unique, block_rule, limit_rule, permitted
@@ -38,6 +39,7 @@ __all__ = [
     "Near",
     "Part",
     "Plan",
+    "Previous",
     "Rarity",
     "Reading",
     "RecordText",
@@ -46,10 +48,12 @@ __all__ = [
     "Searchable",
     "Table",
     "Tables",
+    "TextIds",
     "Tokens",
     "Unique",
     "Unweighted",
     "Values",
+    "as_written",
     "block_rule",
     "closest_forms",
     "distinct_rows",
@@ -59,6 +63,7 @@ __all__ = [
     "permitted",
     "preprocess",
     "preprocess_lookup",
+    "read_previous",
     "read_table",
     "read_tables",
     "read_values",

@@ -1,11 +1,11 @@
-"""Read the cells of a table, settle how each column is spelled, and read the ids of an earlier run."""
+"""Read the cells of a table, and settle how each column is spelled."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,30 +15,19 @@ from .._core.cells import Column, Reader, combinations, combined, read_cells
 from .._core.grams import text_hashes
 from .._core.normalize import normalize
 from .._core.repair import repaired
-from .._core.select import pick
 from .._core.spelling import Spelling, survey
-from .._core.warn import warn
 from ..fields._placeholders import (
     blanked,
     rounded_numbers,
     warn_of_rounded,
     without_placeholders,
 )
+from .previous import Previous, read_previous
 from .spec import ColumnSpec
 
 Clues: TypeAlias = list[Counter[str]]
 
 _NO_CLUES: tuple[Clues, Clues] = [], []
-NEW = -1  # In place of the id of a row that had none.
-_HIGHEST_ID = 2**62
-_HIGHEST_EXACT_FLOAT = 2**53
-
-
-class Previous(NamedTuple):
-    """Each row's earlier id, and the first id that was never used."""
-
-    ids: Array
-    first_free: int
 
 
 @dataclass(frozen=True)
@@ -184,50 +173,3 @@ def mixed_hashes(columns: list[Array]) -> Array:
 
 def _blocks(columns: list[Array]) -> Array:
     return np.where(np.all(columns, axis=0), mixed_hashes(columns), np.uint64(0)) if columns else np.empty(0, np.uint64)
-
-
-def read_previous(table: pd.DataFrame, previous: Hashable | pd.Series) -> Previous | None:
-    """Read the ids from a column, or from a Series that may also list rows that have since left."""
-    if previous is None:
-        return None
-    if not isinstance(previous, pd.Series):
-        ids = _whole_numbers(pick(table, previous, "previous", "left"))
-        return Previous(ids, int(ids.max(initial=NEW)) + 1)
-    listed = _whole_numbers(previous)
-    at = _places(previous.index.to_flat_index(), table.index.to_flat_index())
-    return Previous(np.append(listed, NEW)[at], int(listed.max(initial=NEW)) + 1)
-
-
-def _places(listed: pd.Index, labels: pd.Index) -> Array:
-    at: Array = listed.get_indexer(labels)
-    if (repeated := labels.duplicated() & (at >= 0)).any():
-        raise ValueError(
-            f"previous names {labels[repeated].tolist()[0]!r}, which labels several rows of the table. "
-            "Give the rows a unique index, or put the ids in a column and pass its name."
-        )
-    if len(listed) and len(labels) and (at < 0).all():
-        warn(
-            f"previous has none of the table's row labels (it has {listed[:1].tolist()[0]!r}, the table "
-            f"{labels[:1].tolist()[0]!r}), so every row gets a new id. Index both by the same key."
-        )
-    return at
-
-
-def _whole_numbers(series: pd.Series) -> Array:
-    cells = read_cells(series)
-    highest = _HIGHEST_EXACT_FLOAT if series.dtype.kind == "f" else _HIGHEST_ID
-    numbers = [_whole_number(text.strip(), highest) for text in cells.values]
-    if None in numbers:
-        row = int(np.argmax(cells.codes == numbers.index(None)))
-        raise ValueError(
-            f"previous holds {cells.values[cells.codes[row]]!r} in row {series.index.tolist()[row]!r}. Ids are whole "
-            f"numbers from 0 to {highest:,}, as dedupe gives them; leave them missing for new rows."
-        )
-    return np.asarray(np.array(numbers, np.int64)[cells.codes])
-
-
-def _whole_number(text: str, highest: int) -> int | None:
-    if not text:
-        return NEW
-    digits = text.removesuffix(".0")
-    return int(digits) if digits.isdecimal() and len(digits) < 20 and int(digits) <= highest else None

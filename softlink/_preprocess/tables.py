@@ -18,7 +18,8 @@ from ..fields._scripts import LATIN, romanised, script_of
 from ..fields._steady import Steady
 from .blocking_keys import gram_length
 from .plan import Plan, idle_fields, make_plan, with_identifiers_read, with_sentinel_values
-from .reading import Clues, Previous, Reading, blank, mixed_hashes, value_hashes
+from .previous import Previous
+from .reading import Clues, Reading, blank, mixed_hashes, value_hashes
 from .records import Counts, Records, Rows, Tokens
 from .rules import Alike, Near, Rule, Unique, block_rule, limit_rule, permitted
 from .spec import ColumnSpec

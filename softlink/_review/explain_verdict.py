@@ -189,7 +189,7 @@ def _why_together(result: Result, i: int, j: int) -> str:
     """Finish "in the same cluster ..."."""
     mine, theirs = _earlier_ids(result, i, j)
     if mine == theirs != NEW:
-        return f"because both had the id {mine} in previous"
+        return f"because both had the id {result.linkage.written(np.array([mine])).item()!r} in previous"
     tables = result.linkage.scored.tables
     if tables.are_same(*tables.record_pairs((np.array([i]), np.array([j]))))[0]:
         return f"because {tables.spec.same_rule} makes the two rows one entity"

@@ -110,3 +110,49 @@ def test_merge_previous_is_a_flag():
 def test_an_entity_of_unlike_rows_is_cut_only_where_a_rule_breaks_it():
     table = firms(3000)[["name"]].assign(id=0, born=[1970, 1971, *[None] * 2998])
     assert sorted(table.softcard.dedupe(on="name", previous="id", must_agree="born").value_counts()) == [1, 2999]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "new"),
+    [
+        (["C-17", "C-9"], "C-18"),
+        (["C-0017", "C-0099"], "C-0100"),
+        (["007", "012"], "013"),
+        (["9f1c-aa", "07be-4d"], "new-1"),
+        (["9f1c-aa", "NEW-4"], "new-5"),
+        (["oak", "zinc"], "new-1"),
+    ],
+)
+def test_new_text_ids_carry_on_the_pattern(earlier, new):
+    ids = frame(OAK, ZINC, "Elm Yard Books", OAK.upper()).softcard.dedupe(on="name", previous=pd.Series(earlier))
+    assert ids.tolist() == [*earlier, new, earlier[0]]
+
+
+def test_the_text_id_of_a_row_that_left_is_not_given_out_again():
+    previous = pd.Series({0: "C-1", 9: "C-2"})
+    assert frame(OAK, ZINC).softcard.dedupe(on="name", previous=previous).tolist() == ["C-1", "C-3"]
+
+
+@pytest.mark.parametrize("gap", [None, "", " ", "N/A", "-", "nan"])
+def test_a_placeholder_is_no_id(gap):
+    table = frame(OAK, ZINC, "Elm Yard Books").assign(id=[" C-1", gap, gap])
+    assert table.softcard.dedupe(on="name", previous="id").tolist() == ["C-1", "C-2", "C-3"]
+
+
+@pytest.mark.parametrize("ids", [["C-1", "C-2", "new", "new"], [1, 2, "new", "new"]])
+def test_a_word_among_serial_ids_is_refused(ids):
+    with pytest.raises(ValueError, match="holds 'new' in row 2"):
+        frame(OAK, ZINC, "Elm Yard", "Fir Lane").assign(id=ids).softcard.dedupe(on="name", previous="id")
+
+
+def test_every_result_shows_text_ids(tmp_path):
+    table = frame(OAK, OAK, "Oak Hill Bakery", ZINC).assign(town=["Leeds", "York", None, None])
+    previous = pd.Series(["C-9", "C-9", "C-10", "C-10"])
+    linker = reloaded(Linker("name", must_agree="town", previous=previous).fit(table), tmp_path)
+    ids = linker.dedupe()
+    assert sorted(ids) == ["C-10", "C-10", "C-11", "C-9"]
+    assert linker.consolidate().index.tolist() == ["C-9", "C-10", "C-11"]
+    assert ids.attrs["changes"][0] == {"change": "split", "previous": "C-9", "cluster": "C-11", "rows": 1}
+    assert linker.clusters()["rival"].dropna().isin(ids).tolist() == [True] * 3
+    assert "both had the id 'C-10'" in linker.explain((3, 2)).verdict
+    assert table.softcard.dedupe("name", must_agree="town", previous=ids).tolist() == ids.tolist()

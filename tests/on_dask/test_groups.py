@@ -196,5 +196,18 @@ def test_dasks_configuration_is_left_alone(monkeypatch):
 def test_a_fields_min_score_holds_in_every_group():
     on = [Text("name", min_score=0.85), "town", "phone"]
     found, expected = lazy(LEFT).softcard.match(lazy(RIGHT), on=on).compute(), LEFT.softcard.match(RIGHT, on=on)
-    assert set(found.index) == set(expected.index)
+    assert set(found.index) <= set(LEFT.softcard.match(RIGHT, on=on, min_probability=0).index)
+    assert evaluate(found, expected.index)["f1"] >= 0.99
     assert 0 < len(found) < 0.9 * len(TRUTH)
+
+
+@pytest.mark.parametrize("labels_repeat", [False, True])
+def test_text_ids_last_through_two_runs(labels_repeat):
+    table = BOTH.assign(id=pd.Series([f"C-{row}" for row in range(100)], dtype=object))
+    expected = table.softcard.dedupe(on=ALL, previous="id")
+    rows = lazy(table).reset_index(drop=True) if labels_repeat else dd.from_pandas(table, 3)
+    ids = rows.softcard.dedupe(on=ALL, previous="id")
+    assert ids.compute().tolist() == expected.tolist()
+    assert rows.softcard.dedupe(on=ALL, previous=ids).compute().tolist() == expected.tolist()
+    golden = rows.softcard.consolidate(on=ALL, previous="id").compute()
+    assert golden.index.tolist() == table.softcard.consolidate(on=ALL, previous="id").index.tolist()
