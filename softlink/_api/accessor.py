@@ -6,7 +6,7 @@ from typing import Literal, Unpack
 import numpy as np
 import pandas as pd
 
-from .._core.checks import check_missing_value
+from .._core.checks import check_integer, check_missing_value
 from .._core.select import check_table
 from . import compare, entities, merge
 from .consolidate import Agg, Prefer, check_consolidating
@@ -55,6 +55,37 @@ class TableAccessor:
         [(0, 1), (1, 0)]
         """
         return self._fit(right, on, options).match()
+
+    def lookup(self, right: pd.DataFrame, on: Columns = None, **options: Unpack[Linking]) -> pd.DataFrame:
+        """Give each row one partner at most in another table, and say which need a look.
+
+        Parameters
+        ----------
+        right : DataFrame
+            The table in which to look.
+        on : label, field or list of them, optional
+            The columns to compare. Default: softlink chooses them, and says which in the result's `attrs`.
+        **options
+            As for `match`, but `top_k` is the number of alternatives, by default two.
+
+        Returns
+        -------
+        DataFrame
+            Indexed like the left table. `right` is the partner's label. `status` is "sure"; "doubtful", where the
+            partner is only the best guess; or "none", where it is missing. Then come the `probability`, the `score`,
+            the compared values side by side, and `alternatives`: the labels of the next best rows.
+
+        Examples
+        --------
+        >>> typed = pd.DataFrame({"name": ["Oakmill Bakery", "Fir Lane Tiles"]})
+        >>> firms = pd.DataFrame({"name": ["Zinc Quay Marine", "Oak Mill Bakery"]}, index=["z", "o"])
+        >>> typed.softcard.lookup(firms, on="name")["status"].tolist()
+        ['sure', 'none']
+        """
+        check_table("right", right)
+        if (top_k := options.get("top_k")) is None:
+            return self._fit(right, on, options).lookup()
+        return self._fit(right, on, options | {"top_k": check_integer("top_k", top_k) + 1}).lookup(top_k=top_k)
 
     def merge(
         self,

@@ -69,7 +69,7 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool, clues: Pref
 
 def _voters(fit: Fit, entity: Array, trust: Array) -> Voters:
     linkage, records = fit.linkage, fit.linkage.scored.tables.left
-    contents = records.fingerprints[records.record_of_row]
+    contents = records.contents
     return Voters(entity, np.ones(len(entity)), trust, centrality(linkage.scored, linkage.clusters), contents)
 
 

@@ -32,7 +32,7 @@ def dedupe(fit: Fit) -> pd.Series:
 def clusters(fit: Fit) -> pd.DataFrame:
     """Return the cluster of each row, how surely it belongs there, and its likeliest other cluster."""
     ids = dedupe(fit)
-    found = membership(fit.linkage)
+    found = membership(fit.linkage, fit.linkage.entities.ids)
     rival = fit.linkage.written(found.rival)
     if rival.dtype != object:
         rival = pd.arrays.IntegerArray(rival, rival == NO_RIVAL)

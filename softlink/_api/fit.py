@@ -12,6 +12,7 @@ from .._core.labels import LabelledPairs
 from .._core.warn import collected_warnings
 from .._preprocess import ColumnSpec, Mode, read_previous
 from .._review.answers import distinct_labels, known_pairs
+from .._review.importance import read_importance
 from .._review.known_labels import KnownLabels, Label
 from .._review.learner import Learner
 from .._review.result import Result
@@ -32,6 +33,7 @@ class Fit:
     right: pd.DataFrame | None
     labels: KnownLabels
     linkage: Linkage
+    importance: Array | None = None  # Of each left row.
     saved_filled_cells: Array | None = None  # A file keeps only some columns, but counts the cells of all.
     earlier_sides: Sides | None = None  # Those of a fit to the same tables, which has hashed their rows.
 
@@ -40,6 +42,7 @@ class Fit:
         """Fit to the tables. The `labels` are as the user gives them, or those of an earlier fit."""
         spec = options.spec
         spec.check_tables(left, right)
+        importance = read_importance(left, spec.importance)
         with collected_warnings():  # The driver will warn of the same.
             previous = read_previous(left, spec.previous) if right is None else None
         if previous is not None:
@@ -52,9 +55,8 @@ class Fit:
         given, advice = options.given_pairs(left, right), partial(code_to_label, options, left, right)
         # Copies, so that later edits to the user's tables cannot shift the results.
         left, right = left.copy(), None if right is None else right.copy()
-        return cls(
-            options, left, right, labels, driver.fit(options, Inputs(left, right, labelled, given, advice=advice))
-        )
+        linkage = driver.fit(options, Inputs(left, right, labelled, given, advice=advice))
+        return cls(options, left, right, labels, linkage, importance)
 
     def with_labels(self, labelled: LabelledPairs) -> "Fit":
         """Fit to the same tables again, with other labels on their rows."""
@@ -78,7 +80,7 @@ class Fit:
     @cached_property
     def learner(self) -> Learner:
         """What chooses the questions."""
-        return Learner.of(self.linkage)
+        return Learner.of(self.linkage, self.importance)
 
     @property
     def spec(self) -> ColumnSpec:

@@ -16,13 +16,27 @@ from .._review.result import Result
 
 def links_frame(links: Links, left: pd.DataFrame, right: pd.DataFrame, spec: ColumnSpec) -> pd.DataFrame:
     """Return score, probability, and the compared values side by side."""
-    columns: dict[Hashable, Array | pd.Series] = {"score": links.score, "probability": links.probability}
+    columns = {"score": links.score, "probability": links.probability, **compared_columns(links, left, right, spec)}
+    return pd.DataFrame(columns).set_axis(pair_index(left.index, right.index, links.i, links.j))
+
+
+def compared_columns(links: Links, left: pd.DataFrame, right: pd.DataFrame, spec: ColumnSpec) -> dict[str, pd.Series]:
+    """Return the compared values of some pairs of rows, side by side."""
+    columns: dict[str, pd.Series] = {}
     for field in zip(spec.compared(left, 0), spec.compared(right, 1), strict=True):
         for beside in zip_longest(*field):
             for side, series, rows in zip(SIDES, beside, links[:2], strict=True):
                 if series is not None:
-                    columns[unused(f"{series.name}_{side}", list(columns))] = series.take(rows).reset_index(drop=True)
-    return pd.DataFrame(columns).set_axis(pair_index(left.index, right.index, links.i, links.j))
+                    columns[unused(f"{series.name}_{side}", list(columns))] = with_gaps(series, rows)
+    return columns
+
+
+def with_gaps(series: pd.Series, rows: Array) -> pd.Series:
+    """Take some rows, numbered afresh. Row -1 is missing, and does not turn whole numbers into floats."""
+    if rows.min(initial=0) >= 0:
+        return series.take(rows).reset_index(drop=True)
+    series = series.convert_dtypes() if series.dtype.kind in "biu" else series
+    return pd.Series(series.array.take(rows, allow_fill=True), dtype=series.dtype, name=series.name)
 
 
 def pairs_frame(result: Result, rows: Links) -> pd.DataFrame:

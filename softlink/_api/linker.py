@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, Unpack
 import pandas as pd
 
 from .._cluster import observed_relationship
+from .._core.checks import check_integer
 from .._core.files import FilePath, resolved
 from .._review.known_labels import KnownLabels
 from .._review.result import Result
@@ -19,9 +20,11 @@ from .choosing import sources_of, with_choice, with_columns
 from .consolidate import Agg, Prefer, consolidate
 from .explanation import Explanation
 from .fit import Fit
+from .lookup import ALTERNATIVES, lookup
 from .merge import Suffixes
 from .options import Columns, Linking, parse, spelled_out
 from .review import ExtraColumns
+from .spellings import standards_of_fit
 from .teach import Judge, Lesson, labels_frame
 from .widget_file import AnswerFile, KnownFiles, Versions
 
@@ -75,6 +78,9 @@ class Linker:
         probabilities, and treats copies of a row alike.
     top_k : int, optional
         At most this many links for each left row.
+    importance : label, optional
+        A numeric column of the left or only table, such as an amount. Questions, `review` and the widget's lists
+        then go by how much of its total is in doubt. It changes no probability.
     classifier : recordlinkage or scikit-learn classifier, optional
         Decides in place of the built-in model. An unfitted copy is trained.
     labels : Series of bool on a MultiIndex, a filled-in table from `review` or `audit`, or a path, optional
@@ -218,6 +224,41 @@ class Linker:
             frames.match_frame(self._result(left, right, top_k=top_k, min_probability=min_probability)), self._options
         )
 
+    def lookup(
+        self,
+        left: NewRows = None,
+        right: pd.DataFrame | None = None,
+        *,
+        top_k: int | None = None,
+        min_probability: float | None = None,
+    ) -> pd.DataFrame:
+        """Give each left row one partner at most, and say which need a look.
+
+        Parameters
+        ----------
+        left, right, min_probability
+            As for `match`.
+        top_k : int, optional
+            How many alternatives to list. Default: the Linker's `top_k`, or else two.
+
+        Returns
+        -------
+        DataFrame
+            Indexed like the left table. `right` is the partner's label. `status` is "sure"; "doubtful", where the
+            partner is only the best guess; or "none", where it is missing. Then come the `probability`, the `score`,
+            the compared values side by side, and `alternatives`: the labels of the next best rows.
+
+        Examples
+        --------
+        >>> linker = Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill", "Zinc Quay"]}))
+        >>> linker.lookup({"name": "Quay, Zinc"})[["right", "status"]]
+           right status
+        0      1   sure
+        """
+        top_k = self._options.limits.top_k or ALTERNATIVES if top_k is None else check_integer("top_k", top_k)
+        result = self._result(left, right, top_k=top_k + 1, min_probability=min_probability)
+        return with_choice(lookup(result, top_k), self._options)
+
     def merge(
         self,
         left: NewRows = None,
@@ -345,6 +386,25 @@ class Linker:
         """
         return with_choice(consolidate(self._fitted, agg, prefer, indicator), self._options)
 
+    def spellings(self) -> pd.DataFrame:
+        """List the standard of each value of the first compared column, with all answers and corrections applied.
+
+        That is its cluster's usual spelling or, with two tables, its partner's. Where rows with one value differ in
+        that, most of them decide.
+
+        Returns
+        -------
+        DataFrame
+            As from `Series.softcard.spellings`, and so fit to be `known`.
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"name": ["Oak Mill", "OMB", "Oak Mill"]})
+        >>> Linker(on="name", labels=pd.Series({(1, 0): True})).fit(table).spellings()["standard"].to_dict()
+        {'Oak Mill': 'Oak Mill', 'OMB': 'Oak Mill'}
+        """
+        return with_choice(standards_of_fit(self._fitted).table(), self._options)
+
     def explain(
         self, pair: tuple[Hashable, Hashable], left: NewRows = None, right: pd.DataFrame | None = None
     ) -> Explanation:
@@ -438,7 +498,8 @@ class Linker:
         -------
         DataFrame
             As from `match`; then whether the pair is now `linked` (in one table: shares a cluster), its
-            best `rival` with the `rival_probability`, a `pair_key` and an empty `match` column. Fill that
+            best `rival` with the `rival_probability`, how much of the `importance` is `at_stake` if there is
+            any, a `pair_key` and an empty `match` column. Fill that
             with True and False, here or through `softlink.to_sheet`, and pass the table as `labels`.
             Rows left empty are ignored.
 

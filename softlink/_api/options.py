@@ -76,6 +76,7 @@ class Linking(Comparing, total=False):
     min_score: float | None
     relationship: str
     top_k: int | None
+    importance: Hashable
     classifier: object
     labels: pd.Series | pd.DataFrame | FilePath | None
 
@@ -192,6 +193,7 @@ def _column_spec(value: Mapping[str, Any]) -> ColumnSpec:
         one_per=_one_column("one_per", value["one_per"], "one column name"),
         same_if=[] if value["same_if"] is None else column_names("same_if", value["same_if"]),
         previous=parse_previous(value["previous"]),
+        importance=_one_column("importance", value["importance"], "one column name"),
         reader=value["reader"],
         arguments=("left_on", "right_on") if value["on"] is None else ("on", "on"),
         block_rule=f"block_on={value['block_on']!r}",

@@ -27,6 +27,8 @@ def review(fit: Fit, n: int, columns: ExtraColumns) -> pd.DataFrame:
     at = fit.learner.best(question_count(n, len(fit.linkage.scored.pairs.i)))
     pairs = example_rows(fit.linkage.scored, at)
     table = side_by_side(fit, pairs, columns).assign(linked=_joined(fit, pairs), **_rivals(fit, at))
+    if fit.importance is not None:
+        table["at_stake"] = fit.learner.stakes_of(at)
     return with_questions(fit, table, (pairs.i, pairs.j), GIVEN)
 
 

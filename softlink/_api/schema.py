@@ -17,6 +17,7 @@ from .._core.labels import ACTION, ASKED, GIVEN, LabelledPairs
 from .._core.pairs import Pairs
 from .._core.warn import warn
 from .._model import Json, Model
+from .._review.importance import read_importance
 from .._review.known_labels import KnownLabels, Label, Row
 from .._review.positions import pair_index
 from .._store import settings
@@ -77,6 +78,7 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
         labels = _read_labels(document["labels"]) or KnownLabels.bind(labelled, options.spec, left, right)
         filled = None if document["filled"] is None else np.array(document["filled"], np.int64).reshape(len(left))
         totals = None if document["totals"] is None else np.array(document["totals"], float).reshape(2)
+        importance = read_importance(left, options.spec.importance)
     model = _read_model(document, path)
 
     # A classifier has no saved form: it is trained again.
@@ -86,7 +88,7 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
     else:
         linkage = _link_with_saved_model(options, inputs, model, path)
     if _is_unchanged(linkage, totals) and (model or options.classifier is not None):
-        return Fit(options, left, right, labels, linkage, filled)
+        return Fit(options, left, right, labels, linkage, importance, filled)
     cause = f"The model in {str(path)!r} is retired"
     if code:
         cause += f", or {'= or '.join(code)}= is not as it was saved"
@@ -94,7 +96,7 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
         f"{cause}, so the current model is fitted to the file's rows, options and labels. "
         "Links may differ. Save the Linker again to keep them."
     )
-    return Fit(options, left, right, labels, driver.fit(options, inputs) if model else linkage, filled)
+    return Fit(options, left, right, labels, driver.fit(options, inputs) if model else linkage, importance, filled)
 
 
 def _checksum(model: Json) -> int:

@@ -9,7 +9,8 @@ from .._core.work import Work
 from ..fields import Field
 from ..measures import Measure
 from . import compare
-from .standardize import standardize
+from .known import Known
+from .spellings import standards_of
 
 
 class SeriesAccessor:
@@ -92,6 +93,7 @@ class SeriesAccessor:
         self,
         reference: pd.Series | None = None,
         *,
+        known: Known = None,
         field: type[Field] | None = None,
         measure: str | Measure | None = None,
         min_probability: float | None = None,
@@ -107,6 +109,9 @@ class SeriesAccessor:
         reference : Series or list, optional
             The right spellings. A value becomes missing if none of them fits, or two fit equally.
             Default: the commonest spelling in the Series itself.
+        known : dict, Series, table from `spellings` or the path of its CSV file, optional
+            The standard of some values. It holds however they are cased or spaced, and for new spellings that are
+            nearest to them. A missing standard leaves a value as it is.
         field : class from `softlink.fields`, optional
             What the values are. Default: inferred.
         measure, min_probability, min_score, reader, n_jobs, progress
@@ -127,4 +132,40 @@ class SeriesAccessor:
         """
         deciding = {"measure": measure, "min_probability": min_probability, "min_score": min_score}
         keywords = {**deciding, "reader": reader, "n_jobs": n_jobs, "progress": progress}
-        return standardize(self._series, reference, field, keywords)
+        return standards_of(self._series, reference, known, field, keywords).applied(self._series)
+
+    def spellings(
+        self,
+        reference: pd.Series | None = None,
+        *,
+        known: Known = None,
+        field: type[Field] | None = None,
+        measure: str | Measure | None = None,
+        min_probability: float | None = None,
+        min_score: float | None = None,
+        reader: Reader = "auto",
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> pd.DataFrame:
+        """List what `standardize` would do, as a table to read, edit, keep and pass back as `known`.
+
+        Parameters
+        ----------
+        reference, known, field, measure, min_probability, min_score, reader, n_jobs, progress
+            As for `standardize`.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by distinct value, the largest entities first: the `standard`, the value's number of `rows`, and
+            the `probability` that it belongs there or, if it is alone, that no other value is the same thing.
+
+        Examples
+        --------
+        >>> vendors = pd.Series(["Zinc Quay", "Oak Mill", "OMB", "Oak Mill"])
+        >>> vendors.softcard.spellings(known={"OMB": "Oak Mill"})["standard"].to_dict()
+        {'Oak Mill': 'Oak Mill', 'OMB': 'Oak Mill', 'Zinc Quay': 'Zinc Quay'}
+        """
+        deciding = {"measure": measure, "min_probability": min_probability, "min_score": min_score}
+        keywords = {**deciding, "reader": reader, "n_jobs": n_jobs, "progress": progress}
+        return standards_of(self._series, reference, known, field, keywords).table()

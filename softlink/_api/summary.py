@@ -53,9 +53,17 @@ def summary(fit: Fit) -> pd.Series:
         "cut-off": scored.cutoff,
         "estimated precision": estimates.precision,
         "estimated recall": estimates.recall,
+        **_importance_in_doubt(fit),
         **{name: remark for name, remark in remarks.items() if remark},
     }
     return pd.Series(facts, dtype=object, name="Linker")
+
+
+def _importance_in_doubt(fit: Fit) -> dict[str, float]:
+    if fit.importance is None:
+        return {}
+    share = fit.learner.importance_in_doubt() / (fit.importance.sum() or 1)
+    return {f"share of {fit.spec.importance} in doubt": min(float(share), 1)}
 
 
 def _prospect(gain: float | None) -> str | None:

@@ -3,6 +3,7 @@
 const TITLES = {
   questions: "Questions",
   entities: "Entities",
+  doubtful: "Doubtful rows",
   links: "Links",
   "unlinked left": "Left rows with no link",
   "unlinked right": "Right rows with no link",
@@ -345,9 +346,14 @@ class View {
     return element("div", { class: "sl-bar" }, box, element("span", { class: "sl-faint" }, summary), pager);
   }
 
+  order(usual) {
+    const { importance } = this.state;
+    return importance ? `those with the most ${importance} in doubt first` : usual;
+  }
+
   entities() {
     const { clusters, count } = this.state.page;
-    const summary = `${counted(count, "entity", "entities")}, the most doubtful first`;
+    const summary = `${counted(count, "entity", "entities")}, ${this.order("the most doubtful first")}`;
     return [this.searchBar(summary), clusters.map((cluster) => this.cluster(cluster))];
   }
 
@@ -412,10 +418,9 @@ class View {
 
   links() {
     const { view, page } = this.state;
-    const isLinked = view === "links";
-    const summary = isLinked
-      ? `${counted(page.count, "link")}, the weakest first`
-      : `${counted(page.count, "row")}, those with the best candidates first`;
+    const usual = { links: "the weakest first", doubtful: "whose one partner is in doubt" }[view];
+    const count = counted(page.count, view === "links" ? "link" : "row");
+    const summary = `${count}, ${this.order(usual ?? "those with the best candidates first")}`;
     return [this.searchBar(summary), page.items.map((item) => this.candidates(item))];
   }
 

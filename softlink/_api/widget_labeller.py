@@ -9,6 +9,7 @@ from .._core.pairs import pair_keys
 from .._core.warn import collected_warnings
 from .._model import LITTLE_GAIN, Json
 from .._review.explain_account import account_of_rows
+from .._review.explain_wording import plain
 from . import widget_corrections as corrections
 from .advice import Variable
 from .teach import Lesson, Pair
@@ -156,8 +157,9 @@ class Labeller:
         if fit is not self._pages.fit:
             self._pages = Pages(fit, lasting if lasting.serves(fit) else Lasting(fit))
         gives_clusters = fit.linkage.scored.gives_clusters
-        lists = ["entities"] if gives_clusters else ["links", "unlinked left", "unlinked right"]
-        views = ["questions", *(lists if fit.right is not None else lists[:2]), "answers"]
+        of_one_table = ["entities"] if gives_clusters else ["links", "unlinked left"]
+        lists = of_one_table if fit.right is None else ["doubtful", "links", "unlinked left", "unlinked right"]
+        views = ["questions", *lists, "answers"]
         self._view = self._view if self._view in views else "questions"
         self._shown = {
             "turn": self._turn,
@@ -170,6 +172,7 @@ class Labeller:
             "preview": editor.preview and {"changed": editor.preview.changed, "total": editor.preview.total},
             "progress": self._progress(lesson, "entities" if gives_clusters else "links"),
             "moved": editor.whereabouts(self._moved) if self._moved and editor.proposal is None else None,
+            "importance": None if fit.importance is None else plain(fit.spec.importance),
             "canUndo": bool(editor.history),
             "file": self._file and self._file.path.name,
             "result": f"{self._variable.name}.{'dedupe' if gives_clusters else 'match'}()",
@@ -188,6 +191,8 @@ class Labeller:
             return self._pages.answers(lesson.labelled, lesson.skipped, self._query)
         if self._view == "entities":
             return self._pages.entities(self._query)
+        if self._view == "doubtful":
+            return self._pages.doubtful(self._query)
         if self._view == "links":
             return self._pages.links(self._query)
         return self._pages.unlinked(int(self._view == "unlinked right"), self._query)

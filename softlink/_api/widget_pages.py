@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .._cluster import NO_RIVAL, Membership, example_rows, membership
+from .._cluster import DOUBTFUL, NO_RIVAL, Membership, Partners, example_rows, membership, partners
 from .._core.arrays import Array
 from .._core.labels import ACCEPT, CONFIRM, EXAMPLE, JOIN, KEEP_APART, REJECT, TAKE_OUT, LabelledPairs
 from .._core.pairs import pair_keys
@@ -71,7 +71,7 @@ class Pages:
 
     @cached_property
     def _membership(self) -> Membership:
-        return membership(self.fit.linkage)
+        return membership(self.fit.linkage, self.fit.linkage.entities.ids)
 
     @cached_property
     def _is_confirmed(self) -> Array:
@@ -82,7 +82,10 @@ class Pages:
         clusters, sureness, found = self.fit.linkage.clusters, self._membership, self._found(0, query.search)
         doubt, best_found = np.zeros((2, clusters.max(initial=-1) + 1))
         is_shared = np.bincount(clusters)[clusters] > 1
-        np.maximum.at(doubt, clusters, np.fmax(is_shared * (1 - sureness.probability), sureness.rival_probability))
+        if self.fit.importance is None:
+            np.maximum.at(doubt, clusters, np.fmax(is_shared * (1 - sureness.probability), sureness.rival_probability))
+        else:
+            doubt = self._importance_in_doubt(self.fit.importance, is_shared)
         np.maximum.at(best_found, clusters, found)
         doubt[clusters[self._is_confirmed]] = -1
         order = np.lexsort((-np.bincount(clusters), -doubt, -best_found))
@@ -95,6 +98,24 @@ class Pages:
             "marked": self._entity(query.marked) if query.marked >= 0 else None,
             **paging,
         }
+
+    def _importance_in_doubt(self, importance: Array, is_shared: Array) -> Array:
+        """Return what each cluster is expected to hold wrongly, and to lack of its likeliest rival."""
+        (clusters, ids, _), sureness = self.fit.linkage.entities, self._membership
+        totals, lacking = pd.Series(importance).groupby(ids).sum(), np.zeros(clusters.max(initial=-1) + 1)
+        lesser = np.minimum(totals.reindex(ids).to_numpy(), totals.reindex(sureness.rival).to_numpy())
+        np.fmax.at(lacking, clusters, lesser * sureness.rival_probability)
+        return np.asarray(lacking + np.bincount(clusters, importance * is_shared * (1 - sureness.probability)))
+
+    @cached_property
+    def _stakes(self) -> Array:
+        """The importance of each left row and its copies together, or else 1."""
+        records, importance = self.fit.linkage.scored.tables.left.record_of_row, self.fit.importance
+        return np.ones(len(records)) if importance is None else np.bincount(records, importance)[records]
+
+    @cached_property
+    def _partners(self) -> Partners:
+        return partners(self.fit.on(top_k=_CANDIDATES_SHOWN).linkage, _CANDIDATES_SHOWN - 1)
 
     def _cluster(self, cluster: int, query: Query, hits: Array, golden: pd.DataFrame) -> Json:
         sureness, rows = self._membership.probability, np.flatnonzero(self.fit.linkage.clusters == cluster)
@@ -145,7 +166,7 @@ class Pages:
         links, said = self.fit.linkage.links, self.fit.linkage.said
         is_known = np.isin(pair_keys(links.i, links.j), pair_keys(*said.rows))
         found = np.maximum(self._found(0, query.search)[links.i], self._found(1, query.search)[links.j])
-        order = np.lexsort((links.score, links.probability, is_known, -found))
+        order = np.lexsort((links.score, (links.probability - 1) * self._stakes[links.i], is_known, -found))
         shown, paging = _paged(order[: np.count_nonzero(found)], query.page, PAGE)
         items = []
         for at in shown:
@@ -153,6 +174,19 @@ class Pages:
                 self.fit, 1, links.j[at], sureness=percent(links.probability[at]), known=bool(is_known[at])
             )
             items.append(self._item(0, int(links.i[at]), [link | {"isLink": True, "replaces": []}], query))
+        return self._list_of(items, paging)
+
+    def doubtful(self, query: Query) -> Json:
+        """Return a page of the left rows that a lookup calls doubtful, each with its partner and the next best."""
+        best, status, others = self._partners
+        found = self._found(0, query.search) * (status == DOUBTFUL)
+        shown, paging = _paged(np.lexsort((-self._stakes, -found))[: np.count_nonzero(found)], query.page, PAGE)
+        items = []
+        for row in shown:
+            rows = zip(best.take(np.array([row])), others.take(others.i == row), strict=True)
+            _, candidates, _, chances = (np.concatenate(values).tolist() for values in rows)
+            offers = [self._offer(0, row, *one) for one in zip(candidates, map(percent, chances), strict=True)]
+            items.append(self._item(0, row, offers, query))
         return self._list_of(items, paging)
 
     def unlinked(self, side: int, query: Query) -> Json:
@@ -163,8 +197,9 @@ class Pages:
         is_open = np.ones(len(scored.pairs.i), bool)
         is_open[scored.labels.at] = False
         best = np.full(len(records), -1.0)
+        expected = scored.pairs.probability * self._stakes[scored.tables.left.first_rows[scored.pairs.i]]
         for own in ends:
-            np.maximum.at(best, own[is_open], scored.pairs.probability[is_open])
+            np.maximum.at(best, own[is_open], expected[is_open])
         found = self._found(side, query.search)
         found[np.array(linkage.links[:2] if scored.tables.one_table else linkage.links[side])] = 0
         shown, paging = _paged(np.lexsort((-best[records], -found))[: np.count_nonzero(found)], query.page, PAGE)

@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.arrays import Array, locate, owners, ranges, starts_of
 from .._core.labels import LabelledPairs
 from .._core.pairs import Pairs, components, concatenated, pair_keys, pairs_with_first
-from .._preprocess import Near, Rule
+from .._preprocess import NEW, Near, Previous, Rule
 from .average_linkage import ClusterGraph, agglomerate, lookalikes
 from .corrections import corrected_clusters
 from .lasting import Change, grow, lasting_ids, moves
@@ -59,12 +59,23 @@ def entities(scored: ScoredPairs) -> Entities:
     return Entities(clusters, ids, [*moves(ids, earlier), *alike])
 
 
+def anchored_clusters(scored: ScoredPairs, anchors: Array) -> Array:
+    """Cluster the rows around those that have an anchor, not `NEW`. Two anchors never share a cluster.
+
+    The rows of one anchor count as one, which is as near to another row as the nearest of them.
+    """
+    nodes = nodes_of(replace(scored.tables.left, previous=Previous(anchors, len(anchors))), by_row=False)
+    graph, cutoff = graph_of(scored, nodes)
+    start = components(len(nodes.record), pairs_with_first(nodes.earlier, nodes.earlier != NEW))
+    return np.asarray(pd.factorize(grow(graph.as_units(start), start, nodes.earlier, cutoff)[nodes.of_row])[0])
+
+
 def corrected_entities(found: Entities, said: LabelledPairs, scored: ScoredPairs) -> Entities:
     """Lay the corrections over what the model has `found`."""
     clusters, table = corrected_clusters(found.clusters, said, scored), scored.tables.left
     if table.previous is None:
         return Entities(clusters, clusters, [])
-    contents = pd.util.hash_array(table.fingerprints[table.record_of_row])
+    contents = pd.util.hash_array(table.contents)
     ids = lasting_ids(clusters, table.previous.ids, contents, table.previous.first_free)
     is_as_found = {*ids.tolist()} - {*ids[ids != found.ids].tolist(), *found.ids[ids != found.ids].tolist()}
     alike = [one for one in found.changes if one.change == "alike" and {one.previous, one.cluster} <= is_as_found]

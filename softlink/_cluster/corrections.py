@@ -136,7 +136,7 @@ def corrected_clusters(clusters: Array, said: LabelledPairs, scored: ScoredPairs
     named = np.array([row for row in constraints.groups if is_touched[row]], int)
     others = np.setdiff1d(np.flatnonzero(is_touched), named)
     standings = {row: (clusters[row], constraints.standing(row)) for row in named.tolist()}
-    sizes, contents = Counter(standings.values()), table.fingerprints[table.record_of_row]
+    sizes, contents = Counter(standings.values()), table.contents
 
     parts: dict[int, list[int]] = defaultdict(list)  # A row of each part of each cluster.
 

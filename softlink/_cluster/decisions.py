@@ -19,12 +19,25 @@ _LEAST_MERGE = 0.002  # The merge tree stops at this probability.
 
 
 class Decisions(NamedTuple):
-    """The first two have a value for each decision, and the last two for each candidate."""
+    """The first two have a value for each decision, and the next two for each candidate."""
 
     typical: Array  # The candidate that stands for it.
     pairs: Array  # How many pairs of rows it joins.
     deciding: Array  # The decision that would join the candidate's records, or `NO_DECISION`.
     probability: Array  # Of that decision; failing one, the candidate's own.
+    merges: list[Round] | None = None  # In one table, the decisions themselves, round by round.
+
+    def stakes(self, scored: ScoredPairs, importance: Array) -> Array:
+        """Return how much of the left rows' `importance` each decision could put in the wrong place.
+
+        That is all of a left record's copies or, in a merge, the lesser of the two clusters.
+        """
+        table = scored.tables.left
+        of_record = np.bincount(table.record_of_row, importance, table.size)
+        if self.merges is None:
+            return np.asarray(of_record[scored.pairs.i[self.typical]])
+        totals = ((np.bincount(one.of_node, of_record, table.size), one) for one in self.merges)
+        return joined((np.minimum(total[one.small], total[one.large]) for total, one in totals), np.float64)
 
 
 def decisions(scored: ScoredPairs, probability: Array) -> Decisions:
@@ -42,7 +55,7 @@ def _merges(scored: ScoredPairs, probability: Array) -> Decisions:
     apart = np.arange(len(i))
     deciding, sureness = np.full(len(i), NO_DECISION), probability.copy()
     support = table.copies.astype(float)  # The rows of its cluster so far that a record is expected to match.
-    typical, pairs, count = [], [], 0
+    typical, pairs, made, count = [], [], [], 0
     for merges in rounds(graph, _LEAST_MERGE):
         merge, is_direct = _joining(merges, i[apart], j[apart])
         is_joined = merge != NO_DECISION
@@ -52,13 +65,14 @@ def _merges(scored: ScoredPairs, probability: Array) -> Decisions:
         rows = np.bincount(merges.of_node, table.copies)
         typical.append(at[best])
         pairs.append((rows[merges.small] * rows[merges.large])[merge[best]])
+        made.append(Round(merges.of_node, *(values[merge[best]] for values in merges[1:])))
         deciding[at], sureness[at] = count + np.searchsorted(merge[best], merge), merges.sureness[merge]
         count += len(best)
         for own, other in ((i[at], j[at]), (j[at], i[at])):
             np.add.at(support, own, probability[at] * table.copies[other])
     # The order of a sum must not show. Decimals would let it: a mean of rounded values often lies halfway between two.
     sureness = sureness.astype(np.float32).astype(float)
-    return Decisions(joined(typical, np.int64), joined(pairs, np.float64), deciding, sureness)
+    return Decisions(joined(typical, np.int64), joined(pairs, np.float64), deciding, sureness, made)
 
 
 def _joining(merges: Round, i: Array, j: Array) -> tuple[Array, Array]:

@@ -7,31 +7,37 @@ import pandas as pd
 
 from .._core.arrays import Array, best_in_groups, owners, ranks_within, run_heads
 from .._core.pairs import Pairs, concatenated, distinct_pairs, pair_keys, pairs_with_first
-from .._preprocess import Mode, Table
+from .._preprocess import Mode
 from .assignment import assign, deal_copies
 from .average_linkage import summed_fingerprints
 from .clusters import entities
-from .scored import Links, ScoredPairs, row_probability, to_rows
+from .scored import Links, ScoredPairs, needed_copies, row_probability, to_rows
 
 
 def links(scored: ScoredPairs) -> Links:
     """Return the linked rows, in the order of the left table, best link first."""
     limits, contenders = scored.limits, _contenders(scored)
     if scored.links_entities:
-        free = _between_entities(scored, to_rows(scored, contenders, needed_only=True)[0])
+        free = _between_entities(scored, to_rows(scored, contenders, needed_copies(scored))[0])
     elif all(limits.exclusive) and scored.given is None and not scored.tables.one_table:
         free = _one_to_one(scored, scored.pairs.take(contenders))
     else:
-        free = _within_limits(scored, to_rows(scored, contenders, needed_only=True)[0])
+        free = _within_limits(scored, to_rows(scored, contenders, needed_copies(scored))[0])
     # Known matches stay whatever the limits, and use up their rows.
     known = to_rows(scored, scored.labels.at[scored.labels.match])[0]
 
     rows = Links(*map(np.concatenate, zip(known, free, strict=True)))
     labelled = np.arange(len(rows.i)) < len(known.i)
-    at = np.lexsort((rows.j, -rows.score, -_merit(scored, rows), ~labelled, rows.i))
+    at = ranked(scored, rows, labelled)
     if limits.top_k is not None:
         at = at[(ranks_within(rows.i[at]) < limits.top_k) | labelled[at]]
     return rows.take(at)
+
+
+def ranked(scored: ScoredPairs, rows: Links, is_first: Array | bool = False) -> Array:
+    """Return the order of some pairs: by left row, then the best first. Ties go by content."""
+    merit = np.where(is_first, np.inf, _merit(scored, rows))
+    return np.lexsort((rows.j, scored.tables.right.contents[rows.j], -rows.score, -merit, rows.i))
 
 
 def link_between(scored: ScoredPairs, i: int, j: int, all_links: Callable[[], Links]) -> Links:
@@ -82,7 +88,7 @@ def _within_limits(scored: ScoredPairs, rows: Links) -> Links:
     if not any(scored.limits.exclusive):
         return rows
     known = labelled.rows[0][labelled.match], labelled.rows[1][labelled.match]
-    return rows.take(_exclusive(scored, rows, known, (_content(tables.left), _content(tables.right))))
+    return rows.take(_exclusive(scored, rows, known, (tables.left.contents, tables.right.contents)))
 
 
 def _between_entities(scored: ScoredPairs, rows: Links) -> Links:
@@ -93,7 +99,7 @@ def _between_entities(scored: ScoredPairs, rows: Links) -> Links:
     left, right = _first_rows(left), _first_rows(tables.right.entity_of_row)
     i, j = (ends[labelled.match] for ends in labelled.rows)
     rows = rows.take(~np.isin(pair_keys(rows.i, right[rows.j]), pair_keys(i, right[j])))
-    merits = _merit(scored, rows), rows.score, _content(tables.right)[rows.j], -rows.j
+    merits = _merit(scored, rows), rows.score, tables.right.contents[rows.j], -rows.j
     rows = rows.take(best_in_groups(pair_keys(rows.i, right[rows.j]), *merits))
     if not any(scored.limits.exclusive):
         return rows
@@ -101,7 +107,7 @@ def _between_entities(scored: ScoredPairs, rows: Links) -> Links:
     between = rows._replace(i=left[rows.i], j=right[rows.j])
     keys = pair_keys(between.i, between.j)
     between = between.take(best := best_in_groups(keys, _merit(scored, rows)))
-    contents = summed_fingerprints(left, _content(tables.left)), summed_fingerprints(right, _content(tables.right))
+    contents = summed_fingerprints(left, tables.left.contents), summed_fingerprints(right, tables.right.contents)
     won = best[_exclusive(scored, between, (left[i], right[j]), contents)]
     return rows.take(np.isin(keys, keys[won]) | np.isin(keys, pair_keys(left[i], right[j])))
 
@@ -109,10 +115,6 @@ def _between_entities(scored: ScoredPairs, rows: Links) -> Links:
 def _first_rows(groups: Array) -> Array:
     """Name each row's group by its first row."""
     return pairs_with_first(groups, np.ones(len(groups), bool))[1]
-
-
-def _content(table: Table) -> Array:
-    return np.asarray(table.fingerprints[table.record_of_row])
 
 
 def _exclusive(scored: ScoredPairs, pairs: Links, known: Pairs, contents: tuple[Array, Array]) -> Array:

@@ -23,9 +23,9 @@ class Membership(NamedTuple):
     rival_probability: Array
 
 
-def membership(linkage: Linkage) -> Membership:
-    """Judge each row by its mean probability with those rows of a cluster that it was compared with."""
-    scored, ids, labelled = linkage.scored, linkage.entities.ids, linkage.said.take(~linkage.said.are_of(EXAMPLE))
+def membership(linkage: Linkage, ids: Array) -> Membership:
+    """Judge each row, given its cluster's id, by its mean probability with the compared rows of each cluster."""
+    scored, labelled = linkage.scored, linkage.said.take(~linkage.said.are_of(EXAMPLE))
     table = scored.tables.left
     are_parted = np.bincount(table.record_of_row, ids != ids[table.first_rows][table.record_of_row], table.size) > 0
     nodes = nodes_of(table, by_row=are_parted | (scored.given is not None))

@@ -71,14 +71,13 @@ class ScoredPairs:
         return accepted
 
 
-def to_rows(scored: ScoredPairs, at: Array, needed_only: bool = False) -> tuple[Links, Array]:
+def to_rows(scored: ScoredPairs, at: Array, most: tuple[int | None, int | None] | None = None) -> tuple[Links, Array]:
     """Turn some of the candidates into pairs of rows, each with the candidate that it comes from.
 
-    With `needed_only`, leave out the copies that the relationship or `top_k` would drop anyway.
+    `most` keeps only so many copies of a left and of a right record.
     """
     pairs, tables = scored.pairs.take(at), scored.tables
     if scored.given is None:
-        most = _needed_copies(scored) if needed_only else None
         right = None if tables.one_table else tables.right.record_of_row
         i, j, source = expand(pairs[:2], tables.left.record_of_row, right, most)
     else:
@@ -88,8 +87,8 @@ def to_rows(scored: ScoredPairs, at: Array, needed_only: bool = False) -> tuple[
     return Links(i, j, pairs.score[source], row_probability(scored, pairs)[source]), at[source]
 
 
-def _needed_copies(scored: ScoredPairs) -> tuple[int | None, int | None]:
-    """Return the `most` of `expand`."""
+def needed_copies(scored: ScoredPairs) -> tuple[int | None, int | None]:
+    """Return the `most` that leaves out the copies which the relationship or `top_k` would drop anyway."""
     left_has_one, right_has_one = scored.limits.exclusive
     if scored.limits.one_per_source or (right_has_one and scored.links_entities):
         return None, None

@@ -26,6 +26,7 @@ from .._core.select import check_table
 from .._core.warn import AbsenceWarning, collected_warnings, warn
 from .._model import Model
 from .._preprocess import Clues, ColumnSpec, Counts, Plan, TextIds, Unweighted
+from .._review.importance import read_importance
 from .._review.known_labels import KnownLabels
 from . import previous
 from .counts import summed_counts
@@ -105,6 +106,7 @@ def _check(left: dd.DataFrame, right: dd.DataFrame | pd.DataFrame | None, option
     elif right is not None:
         check_table("right", right)
     options.spec.check_tables(left._meta, right)
+    read_importance(left._meta, options.spec.importance)  # Dask asks no questions, but a wrong name is a mistake.
     if right is not None:
         options.check_two_tables()
     if options.given is not None and not isinstance(options.given, pd.MultiIndex):

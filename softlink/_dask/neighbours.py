@@ -131,7 +131,7 @@ def _read(
     blocks = grouping.rules[0] if reader.spec.blocks and isinstance(grouping.rules[0], Near) else None
     of_record = _nodes(grouping.fingerprints, side)
     # Blank rows are not copies of each other.
-    is_blank = grouping.fingerprints[grouping.record_of_row] == 0
+    is_blank = grouping.contents == 0
     nodes = np.where(is_blank, _nodes(chunk.rows, side), of_record[grouping.record_of_row])
 
     shared = [rule.take(grouping.record_of_row).codes() for rule in grouping.identifiers]

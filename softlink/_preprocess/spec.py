@@ -28,6 +28,7 @@ class ColumnSpec:
     one_per: Hashable = None  # None for no such rule.
     same_if: Sequence[Hashable] = ()  # Either table may lack any of these.
     previous: Hashable | pd.Series = None
+    importance: Hashable = None  # A column of the left table, on which no link depends.
     reader: Reader = "auto"
     infers: bool = True  # Whether a bare name gets a field. Scores that decide nothing need none.
     # How messages name the fields of each side, and the rule of the blocks.
@@ -81,7 +82,8 @@ class ColumnSpec:
         """Return every column of a table that any keyword names."""
         compared = [column for field in self.fields[side] for column in field.columns]
         previous = [] if isinstance(self.previous, pd.Series | None) else [self.previous]
-        return list(dict.fromkeys([*compared, *(column for _, column in self.ruled_in(side)), *previous]))
+        importance = [] if side or self.importance is None else [self.importance]
+        return list(dict.fromkeys([*compared, *(column for _, column in self.ruled_in(side)), *previous, *importance]))
 
     def linked_by(self, table: pd.DataFrame, side: int) -> list[pd.Series]:
         """Return the columns on which links depend: those of the fields and of the rules."""

@@ -59,6 +59,11 @@ class Grouping:
         return len(self.copies)
 
     @property
+    def contents(self) -> Array:
+        """The fingerprint of each row."""
+        return np.asarray(self.fingerprints[self.record_of_row])
+
+    @property
     def sources(self) -> Array | None:
         """Each record's value in the `one_per` column as a hash, or 0 where it is missing."""
         return next((rule.codes for rule in self.rules if isinstance(rule, Unique)), None)

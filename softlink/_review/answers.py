@@ -13,7 +13,18 @@ from .._core.warn import warn
 from .label_keys import Key
 from .positions import positions
 from .sheet_files import read_sheet_file
-from .sheets import ANSWER, KEY, Side, Sides, column_called, read_answers, read_keys, rows_like, rows_of_keys
+from .sheets import (
+    ANSWER,
+    KEY,
+    Side,
+    Sides,
+    as_questions,
+    column_called,
+    read_answers,
+    read_keys,
+    rows_like,
+    rows_of_keys,
+)
 
 
 class Answers(NamedTuple):
@@ -68,7 +79,7 @@ def as_sheet(argument: str, given: object) -> pd.DataFrame:
     if isinstance(given, pd.Series):
         return given.to_frame(ANSWER)
     if isinstance(given, pd.DataFrame) and column_called(ANSWER, given) is not None:
-        return given
+        return as_questions(given, answered_only=True)
     found = type(given).__name__
     if isinstance(given, pd.DataFrame):
         found = f"a table with no column {ANSWER!r}: its columns are {given.columns[:20].tolist()}"

@@ -77,6 +77,11 @@ def row_tags(content: Array, index: pd.Index, rows: Array) -> Array:
     return np.asarray(_tags_of_alike(content, index, content[rows])["tag"].loc[rows])
 
 
+def tags_of_labels(content: Array, labels: pd.Index) -> Array:
+    """Return the tags of some rows whose table is not at hand. They may have had copies."""
+    return np.asarray(content | _HAD_COPIES | _hashes(map(str, labels.tolist())) % _HAD_COPIES)
+
+
 def find_rows(content: Array, index: pd.Index, tags: Array) -> Array:
     """Return the row that each tag stands for, or -1.
 

@@ -2,6 +2,7 @@
 
 An answer is worth something in two ways. It settles its own decision. And it narrows the posterior of the correction,
 so that fewer of the other decisions fall on the wrong side of the cut-off. Both are counted in pairs of rows.
+With `importance`, questions simply go by how much of it is expected to be in the wrong place.
 """
 
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ _MOST_CHOSEN = 300  # In a larger batch, the rest are simply the candidates near
 _BATCH = 20  # The gain from more answers is that from so many.
 # What an answer teaches adds up with later answers, and what it settles does not, so that counts for less.
 _OWN_SHARE = 0.15
+_LEAST_STAKE = 1e-9  # Of the largest. Rows of no importance come last, but still have an order.
+_DOUBTFUL = 0.1  # A decision is in doubt if it is at least this likely to go the other way.
 _GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples spread evenly, however many are taken.
 
 
@@ -33,7 +36,7 @@ class Pool(NamedTuple):
     """A sample of the decisions, the weightiest first."""
 
     at: Array  # The typical candidate of each.
-    pairs: Array  # Those of rows that it joins.
+    stakes: Array  # The pairs of rows that it joins, or its share of the importance.
     stands_for: Array  # How many decisions, itself included.
     log_odds: Array
     features: Array
@@ -56,22 +59,25 @@ class Learner:
     pool: Pool
     labels: Labels
     examples: Examples  # For the same labels.
+    stakes: Array | None  # How much of the importance each decision puts at stake, if there is any.
     skipped: tuple[int, ...] = ()  # Candidates on which the judge could not tell.
 
     @classmethod
-    def of(cls, linkage: Linkage) -> "Learner":
-        """Start from a run and its labels."""
+    def of(cls, linkage: Linkage, importance: Array | None = None) -> "Learner":
+        """Start from a run and its labels, and the importance of each left row."""
         found, scored = linkage.decisions, linkage.scored
-        chosen, stands_for = _sample(linkage, found)
+        stakes = None if importance is None else found.stakes(scored, importance)
+        sizes = found.pairs if stakes is None else stakes / (stakes.max(initial=0) or 1) + _LEAST_STAKE
+        chosen, stands_for = _sample(linkage, found, sizes)
         at = found.typical[chosen]
         probability, terms = found.probability[at], linkage.prediction.terms[at]
         features = Features.of(terms, stands_for * probability * (1 - probability), scored.gives_clusters)
-        pool = Pool(at, found.pairs[chosen], stands_for, logit(probability), features.matrix(terms))
+        pool = Pool(at, sizes[chosen], stands_for, logit(probability), features.matrix(terms))
         examples = _examples(linkage, found, features, scored.labels, scored.labelled.asked)
         if len((drawn := Labels.among(linkage.evidence, linkage.said.take(linkage.said.are_of(EXAMPLE)))).at):
             more = _examples(linkage, found, features, drawn, asked=np.ones(len(drawn.at), bool))
             examples = Examples(*map(np.concatenate, zip(examples, more, strict=True)))
-        return cls(linkage, found, features, pool, scored.labels, examples)
+        return cls(linkage, found, features, pool, scored.labels, examples, stakes)
 
     def answered(self, at: int, match: bool | None) -> "Learner":
         """Add the answer to a question."""
@@ -108,10 +114,28 @@ class Learner:
         """Estimate at once the most F1 that twenty more answers add: as if each gained as much as the next."""
         return _BATCH * sum(question.gain for question in islice(self._questions(), 1)) / self._true_pairs()
 
+    def stakes_of(self, at: Array | slice) -> Array | None:
+        """Return how much of the importance is at stake in some candidates."""
+        if self.stakes is None:
+            return None
+        stakes = np.zeros(len(self.linkage.scored.pairs.i))
+        stakes[: len(self.decisions.deciding)] = np.append(self.stakes, 0)[self.decisions.deciding]
+        return stakes[at]
+
+    def importance_in_doubt(self) -> float:
+        """Estimate how much of the importance hangs on open decisions that may well go the other way."""
+        pool, scored, stakes = self.pool, self.linkage.scored, self.stakes_of(self.pool.at)
+        assert stakes is not None
+        chances = logistic(pool.log_odds + pool.features @ self.posterior.mean)
+        is_doubtful = self._is_open() & (np.minimum(chances, 1 - chances) >= _DOUBTFUL)
+        in_doubt = pd.Series(stakes * pool.stands_for * is_doubtful)
+        # A left row's amount counts once, however many candidates it has.
+        return float((in_doubt if scored.gives_clusters else in_doubt.groupby(scored.pairs.i[pool.at]).max()).sum())
+
     def _true_pairs(self) -> float:
         pool = self.pool
         chances = logistic(pool.log_odds + pool.features @ self.posterior.mean)
-        return max(float((pool.pairs * pool.stands_for) @ chances), 1)
+        return max(float((pool.stakes * pool.stands_for) @ chances), 1)
 
     def best(self, count: int) -> Array:
         """Return the candidates to ask about. With `min_score`, answers teach nothing, so the closest calls."""
@@ -121,7 +145,9 @@ class Learner:
         if len(chosen) == count:
             return chosen
         without = np.array([*chosen, *self.skipped, *np.flatnonzero(self._is_corrected(slice(None)))], int)
-        return np.concatenate([chosen, doubtful(scored, self.labels, count - len(chosen), without)])
+        return np.concatenate(
+            [chosen, doubtful(scored, self.labels, count - len(chosen), without, self.stakes_of(slice(None)))]
+        )
 
     def _questions(self) -> Iterator[Question]:
         """Yield the open decisions, the best first. Each is chosen as if those before it had been answered."""
@@ -130,11 +156,16 @@ class Learner:
         spread = pool.features @ posterior.covariance[0] / np.sqrt(posterior.covariance[0, 0])
         ends, is_open = both_ends(self.linkage.scored, pool.at), self._is_open()
         is_live, is_fresh = is_open & ~self._is_outbid(ends), np.ones(len(ends), bool)
+        if self.stakes is not None:
+            mistakes = pool.stakes * _own_costs(logistic(expected), cutoff)[0] * is_live
+            order = np.argsort(-mistakes.astype(np.float32), kind="stable")
+            yield from (Question(int(pool.at[at]), float(mistakes[at])) for at in order[is_open[order]])
+            return
         for turn in range(is_open.sum()):
             # Those answers are unknown, so each question of a batch supposes another likely value of the constant.
             log_odds = expected + spread * NormalDist().inv_cdf((0.5 + turn * _GOLDEN_RATIO) % 1)
-            mistakes, risk = (pool.pairs * costs for costs in _own_costs(logistic(log_odds), cutoff))
-            taught = _teaching(pool.features, posterior, log_odds, cutoff, is_live * pool.pairs * pool.stands_for)
+            mistakes, risk = (pool.stakes * costs for costs in _own_costs(logistic(log_odds), cutoff))
+            taught = _teaching(pool.features, posterior, log_odds, cutoff, is_live * pool.stakes * pool.stands_for)
             among = next(mask for mask in (is_live & is_fresh, is_live, is_open) if mask.any())
             gain = np.where(among, mistakes + taught - risk, -np.inf)
             value = gain - (1 - _OWN_SHARE) * mistakes
@@ -203,10 +234,10 @@ def _teaching(features: Array, posterior: Posterior, log_odds: Array, cutoff: fl
     return np.asarray((shifts @ cost_of_variance * shifts).sum(axis=1) * information)
 
 
-def _sample(linkage: Linkage, found: Decisions) -> tuple[Array, Array]:
+def _sample(linkage: Linkage, found: Decisions, stakes: Array) -> tuple[Array, Array]:
     """Draw the large and doubtful decisions first, and say how many each stands for: priority sampling, by content."""
     evidence, at = linkage.evidence, found.typical
-    weight = found.pairs / np.cosh(logit(found.probability[at]) / 2)
+    weight = stakes / np.cosh(logit(found.probability[at]) / 2)
     mine, theirs = evidence.tables.left.fingerprints[evidence.i[at]], evidence.tables.right.fingerprints[evidence.j[at]]
     contents = pd.util.hash_array(mine + theirs if evidence.one_table else mine + pd.util.hash_array(theirs))
     priority = weight / ((contents + 1.0) / 2**64)

@@ -9,12 +9,18 @@ from .._core.pairs import components, pair_keys
 from .._model import Labels
 
 
-def doubtful(scored: ScoredPairs, labels: Labels, count: int, without: Array) -> Array:
-    """Return the open candidates nearest to the cut-off, with no record twice while others are left."""
-    order = np.argsort(np.abs(_clearance(scored)), kind="stable")
+def doubtful(scored: ScoredPairs, labels: Labels, count: int, without: Array, stakes: Array | None) -> Array:
+    """Return the open candidates nearest to the cut-off, by their `stakes`, each record once while others are left."""
+    distance = np.abs(_clearance(scored))
+    order = np.argsort(distance, kind="stable") if stakes is None else np.lexsort((distance, -stakes * _risk(distance)))
     order = order[~settled(scored, labels, order) & ~np.isin(order, without)][: 3 * count]
     again = pd.Index(both_ends(scored, order).ravel()).duplicated().reshape(-1, 2).any(axis=1)
     return np.asarray(order[np.argsort(again, kind="stable")[:count]])
+
+
+def _risk(distance: Array) -> Array:
+    """Return roughly how likely a pair is to be on the wrong side of the cut-off."""
+    return np.asarray(np.maximum(0.5 - distance, 0))
 
 
 def best_rivals(scored: ScoredPairs, at: Array) -> tuple[Array, Array]:

@@ -13,10 +13,11 @@ import pandas as pd
 
 from .._core.arrays import Array
 from .._core.cells import Column, read_cells
+from .._core.labels import GIVEN
 from .._core.pairs import SIDES, Pairs
 from .._core.select import pick
 from .._preprocess import ColumnSpec
-from .label_keys import Key, contents, find_rows, has_content, row_tags
+from .label_keys import Key, contents, find_rows, has_content, row_tags, tags_of_labels
 
 ANSWER, KEY, KEY_COLUMNS = "match", "pair_key", "key_columns"
 UNSURE = "unsure"
@@ -165,6 +166,33 @@ def write_keys(origins: list[str], rows: Pairs, sides: Sides) -> list[str]:
     left = row_tags(sides.left.content, sides.left.table.index, rows[0])
     right = row_tags(sides.right.content, sides.right.table.index, rows[1])
     return list(map(str, map(Key, origins, left.tolist(), right.tolist())))
+
+
+def as_questions(table: pd.DataFrame, answered_only: bool = False) -> pd.DataFrame:
+    """Turn the rows of a lookup into pairs with keys, each with its partner. Any other table stays as it is."""
+    if KEY in table.columns or not {"right", "status"} <= set(table.columns):
+        return table
+    if answered_only:
+        table = table[read_answers("labels", column_called(ANSWER, table)).notna().to_numpy()]
+    if table["right"].isna().any():
+        raise ValueError(
+            f"Row {table.index[table['right'].isna()].tolist()[0]!r} of the lookup has no partner to ask about. "
+            "Pass only rows that have one, such as found[found['status'] == 'doubtful']."
+        )
+    indexes, tags = [table.index.to_flat_index(), pd.Index(table["right"], tupleize_cols=False)], []
+    for side, index in zip(SIDES, indexes, strict=True):
+        if not (shown := [series for name, series in table.items() if re.search(f"_{side}_*$", str(name))]):
+            raise ValueError(
+                f"The lookup has lost its columns that end in '_{side}', by which rows are known. Keep them."
+            )
+        *_, content = contents(read_cells(series, "auto") for series in shown)
+        tags.append(tags_of_labels(content, index).tolist())
+    questions = table.drop(columns="right").assign(
+        **{KEY: [str(Key(GIVEN, *pair)) for pair in zip(*tags, strict=True)]}
+    )
+    if column_called(ANSWER, table) is None:
+        questions[ANSWER] = None
+    return questions.set_axis(pd.MultiIndex.from_arrays(indexes, names=[table.index.name or "left", "right"]))
 
 
 def read_keys(argument: str, sheet: pd.DataFrame) -> list[Key | None]:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from .._core.checks import check_type
 from .._core.files import FilePath, replacing
-from .sheets import ANSWER, KEY, escaped, labelled_columns, printable, read_answers
+from .sheets import ANSWER, KEY, as_questions, escaped, labelled_columns, printable, read_answers
 
 if TYPE_CHECKING:
     from openpyxl.cell import Cell
@@ -39,7 +39,7 @@ def to_sheet(pairs: pd.DataFrame, path: FilePath | IO[bytes]) -> None:
     Parameters
     ----------
     pairs : DataFrame
-        From `Linker.review` or `Linker.audit`.
+        From `Linker.review` or `Linker.audit`, or some rows from `lookup`.
     path : str, path or binary file
         Where to write. A file that is already there is replaced, but only once the new one is complete.
 
@@ -51,7 +51,8 @@ def to_sheet(pairs: pd.DataFrame, path: FilePath | IO[bytes]) -> None:
     >>> pd.read_excel(file).columns.tolist()
     ['left', 'right', 'match', 'name_left', 'name_right', 'pair_key']
     """
-    _check(pairs, path)
+    check_type("pairs", pairs, pd.DataFrame, "a table from Linker.review, Linker.audit or lookup")
+    _check(pairs := as_questions(pairs), path)
     try:
         from openpyxl import Workbook
     except ModuleNotFoundError as error:
@@ -77,7 +78,6 @@ def _fill(sheet: "Worksheet", columns: list[tuple[str, list[Any]]]) -> None:
 
 
 def _check(pairs: pd.DataFrame, path: object) -> None:
-    check_type("pairs", pairs, pd.DataFrame, "a table from Linker.review or Linker.audit")
     if not {ANSWER, KEY} <= set(pairs.columns):
         raise ValueError(f"pairs needs the columns {ANSWER!r} and {KEY!r}. Pass a table from Linker.review or .audit.")
     if len(pairs) > _MOST_ROWS:
