@@ -5,6 +5,7 @@ The truth answers. F1 is on all pairs, those that were asked about included.
 
 import copy
 import warnings
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -66,6 +67,18 @@ def measure(task, is_thorough):
     return found
 
 
+def with_family_left_out(measure, arguments, is_wanted=lambda task: True):
+    """Return a row of figures for each wanted task, measured with the weights that have not seen its family."""
+    every = list(tasks.load(arguments.data))
+    without = folds.left_out_weights(every, arguments.folder)
+
+    def left_out(task):
+        with mock.patch("softlink._model.shipped_weights", return_value=without[task.family]):
+            return measure(task)
+
+    return pd.DataFrame(tasks.in_parallel(left_out, filter(is_wanted, every))).groupby("task", sort=False).mean()
+
+
 def report(table):
     is_one = table.pop("one table") > 0
     tasks.print_table(pd.DataFrame({"All tasks": table.mean(), "One table": table[is_one].mean()}))
@@ -81,11 +94,4 @@ if __name__ == "__main__":
     parser.add_argument("--thorough", action="store_true", help="also try more answers, wrong ones and random ones")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)
-    every = list(tasks.load(arguments.data))
-    without = folds.left_out_weights(every, arguments.folder)
-
-    def left_out(task):
-        with mock.patch("softlink._model.shipped_weights", return_value=without[task.family]):
-            return measure(task, arguments.thorough)
-
-    report(pd.DataFrame(tasks.in_parallel(left_out, every)).groupby("task", sort=False).mean())
+    report(with_family_left_out(partial(measure, is_thorough=arguments.thorough), arguments))
