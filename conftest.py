@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 # Without its extra, a module cannot even be imported for its doctests.
 EXTRAS = {"recordlinkage.py": "recordlinkage", "plot.py": "matplotlib", "dask.py": "dask", "_dask": "dask"}
-EXTRAS |= {"_api/widget.py": "anywidget"}
+EXTRAS |= {"_widget/widget.py": "anywidget"}
 collect_ignore = [f"softlink/{file}" for file, extra in EXTRAS.items() if not importlib.util.find_spec(extra)]
 
 

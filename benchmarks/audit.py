@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import softlink
-from softlink._review.audit_population import population
+from softlink._audit.sample import population
 from training import tasks
 
 ANSWERS, SEEDS = (50, 200), 20

@@ -14,8 +14,7 @@ import numpy as np
 import pandas as pd
 
 import softlink
-from softlink._api.choosing import sources_of, with_columns
-from softlink._api.options import parse
+from softlink._driver.options import parse, sources_of, with_columns
 from training import tasks
 
 LOSS = 0.05

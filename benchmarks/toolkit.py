@@ -1,7 +1,7 @@
 """What `SoftIndex` and `SoftCompare` gain for each of the recordlinkage toolkit's classifiers.
 
-The toolkit by itself indexes by sorted neighbourhood on each varied column, and compares by Jaro-Winkler. A classifier that
-needs labels is trained on the pairs of a fifth of the left rows. Every F1 is on the true pairs of the other rows.
+By itself the toolkit indexes by sorted neighbourhood on each varied column, and compares by Jaro-Winkler. A classifier
+that needs labels is trained on the pairs of a fifth of the left rows. Every F1 is on the other rows.
 """
 
 import warnings

@@ -18,9 +18,9 @@ from . import _first_use
 if _typing.TYPE_CHECKING:
     from . import fields, measures, metrics
     from ._api.compare import similarity
-    from ._api.explanation import Explanation
     from ._api.linker import Linker
-    from ._review.xlsx import to_sheet
+    from ._explain.explanation import Explanation
+    from ._labels.files import to_sheet
     from .measures import SoftCardinality, soft_cardinality
     from .metrics import evaluate
 else:

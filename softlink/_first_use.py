@@ -7,13 +7,13 @@ import pandas as pd
 
 _MODULES = ("fields", "measures", "metrics")
 _HOMES = {
-    "Explanation": "_api.explanation",
+    "Explanation": "_explain.explanation",
     "Linker": "_api.linker",
     "SoftCardinality": "measures",
     "evaluate": "metrics",
     "similarity": "_api.compare",
     "soft_cardinality": "measures",
-    "to_sheet": "_review.xlsx",
+    "to_sheet": "_labels.files",
 }
 
 
@@ -51,5 +51,5 @@ class _Accessor:
 
 def register_accessors() -> None:
     """Give DataFrame and Series their `.softcard`."""
-    pd.api.extensions.register_dataframe_accessor("softcard")(_Accessor("softlink._api.accessor", "TableAccessor"))
-    pd.api.extensions.register_series_accessor("softcard")(_Accessor("softlink._api.series", "SeriesAccessor"))
+    pd.api.extensions.register_dataframe_accessor("softcard")(_Accessor("softlink._api.accessors", "TableAccessor"))
+    pd.api.extensions.register_series_accessor("softcard")(_Accessor("softlink._api.accessors", "SeriesAccessor"))

@@ -8,11 +8,10 @@ from typing import Unpack
 
 import pandas as pd
 
-from ._api.choosing import with_columns
-from ._api.consolidate import Agg, Prefer, check_consolidating
-from ._api.merge import Join, Suffixes
-from ._api.options import Columns, Linking, Options, parse
-from ._core.select import check_table
+from ._core.checks import check_table
+from ._driver.options import Columns, Linking, Options, parse, with_columns
+from ._results.consolidate import Agg, Prefer, check_consolidating
+from ._results.merge import Join, Suffixes
 
 try:
     import dask.dataframe as dd
@@ -28,8 +27,8 @@ except ModuleNotFoundError as error:
 
 from ._dask import entities, frames, ids
 from ._dask.driver import link
-from ._dask.order import Order, order_of
-from ._dask.samples import source_of
+from ._dask.ids import Order, order_of
+from ._dask.partitions import source_of
 
 __all__: list[str] = []
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ._core.arrays import Array, run_heads
 from ._core.checks import check_type, warn_if_swapped
-from ._review.sheets import ANSWER, are_answers, column_called, read_answers
+from ._labels.sheets import ANSWER, are_answers, column_called, read_answers
 
 __all__ = ["best_f1", "evaluate", "interpolated_average_precision", "precision_recall"]
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from . import metrics
-from ._api.explanation import Explanation
 from ._api.linker import Linker
 from ._cluster import row_counts
 from ._core.checks import check_type, suggestion
-from ._review.answers import known_pairs
-from ._review.positions import pair_index
-from ._review.sheets import KEY
+from ._explain.explanation import Explanation
+from ._labels.answers import known_pairs
+from ._labels.keys import pair_index
+from ._labels.sheets import KEY
 
 try:
     from matplotlib.axes import Axes

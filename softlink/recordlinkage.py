@@ -8,23 +8,20 @@ import numpy as np
 import pandas as pd
 
 from ._api.compare import search_rows
-from ._api.options import Columns, parse
 from ._core.arrays import Array
 from ._core.cells import Column, Reader, check_reader, read_cells
-from ._core.checks import check_choice, check_integer, check_missing_value, check_number
+from ._core.checks import check_choice, check_integer, check_missing_value, check_number, column_names, pick
 from ._core.pairs import distinct_pairs
-from ._core.select import column_names, pick
 from ._core.spelling import Spelling, common_kind, read_column
 from ._core.work import Work
-from ._preprocess import Comparison
-from ._preprocess.feature import FieldFeature
+from ._driver.options import Columns, parse
+from ._records import Comparison
+from ._records.values import FieldFeature
 from .fields import Field
-from .fields._infer import Unspecified
-from .fields._settle import paired
+from .fields._infer import Unspecified, paired
 from .measures import Idf, Measure, SoftCardinality
-from .measures._coefficients import SCALES, resemblance
-from .measures._measure import DECIMALS, as_series
-from .measures._named import as_measure
+from .measures._baselines import as_measure
+from .measures._measure import DECIMALS, SCALES, as_series, resemblance
 
 try:
     from recordlinkage.base import BaseCompareFeature, BaseIndexAlgorithm

@@ -14,7 +14,7 @@ from samples import firms, frame, messy, pairs
 
 import softlink
 from softlink.measures import Tokenizer
-from softlink.measures._named import NAMED
+from softlink.measures._baselines import NAMED
 
 BLANKS = [None, np.nan, pd.NA, pd.NaT, "", " ", "--"]
 

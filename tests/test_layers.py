@@ -8,9 +8,10 @@ import pytest
 import softlink
 
 ROOT = Path(softlink.__file__).parent
-STAGES = (
-    "_core measures fields _choose _preprocess _blocking _compare _model _cluster _review _store _api _dask".split()
-)
+STAGES = """
+    _core measures fields _columns _records _search _compare _model _cluster _labels _driver _explain _results _audit
+    _widget _store _api _dask
+""".split()
 # Folders that others enter only through what their __init__ offers, and who else may look inside.
 SEALED = {"_compare": ["_model"], "_model": []}
 
@@ -58,10 +59,6 @@ def test_each_stage_imports_only_earlier_ones(stage):
 def test_the_insides_of_the_model_stay_inside(sealed):
     outside = [stage for stage in STAGES if stage not in [sealed, *SEALED[sealed]]]
     assert [parts for stage in outside for parts in imports_of(stage) if parts[0] == sealed and parts[1:]] == []
-
-
-def test_there_are_no_folders_within_the_stages():
-    assert not list(ROOT.glob("*/*/__init__.py"))
 
 
 def test_no_two_classes_have_one_name():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from softlink import Linker
-from softlink._choose import sample_rows
+from softlink._columns import sample_rows
 from softlink.fields import Address, Geo, Person
 
 pytestmark = pytest.mark.filterwarnings("ignore:softlink is unsure")
@@ -226,8 +226,8 @@ def test_a_sample_of_samples_is_the_sample_of_the_whole(key):
 
 @pytest.mark.filterwarnings("ignore:softlink left out")
 def test_a_small_sample_of_a_large_table_holds_partners(monkeypatch):
-    monkeypatch.setattr("softlink._choose.choice._FIRST_ROWS", 150)
-    monkeypatch.setattr("softlink._choose.choice._MOST_ROWS", 150)
+    monkeypatch.setattr("softlink._columns.choice._FIRST_ROWS", 150)
+    monkeypatch.setattr("softlink._columns.choice._MOST_ROWS", 150)
     who = people(3000)[list(WHO)]
     assert set(columns_of(Linker().fit(with_clutter(who, 0), with_clutter(who, 1)))) == {(name,) for name in WHO}
 

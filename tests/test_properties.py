@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from samples import frame, messy, pairs
 
 import softlink
-from softlink.measures._named import NAMED
+from softlink.measures._baselines import NAMED
 
 pytestmark = pytest.mark.filterwarnings("ignore:Column .* has .*ambiguous")
 

@@ -5,11 +5,11 @@ import pytest
 from samples import messy
 
 from softlink import _model
-from softlink._blocking import Blocking, candidate_pairs
 from softlink._cluster import LinkLimits, resolve
 from softlink._compare import compare_pairs
 from softlink._core.work import Work
-from softlink._preprocess import ColumnSpec, preprocess, read_tables
+from softlink._records import ColumnSpec, preprocess, read_tables
+from softlink._search import Blocking, candidate_pairs
 from softlink.fields import Company, Text
 
 FIELDS = [Company("name"), Text("town")]

@@ -7,12 +7,11 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import coo_array, csr_array
 
-from softlink._api import driver
-from softlink._blocking import pairs_beyond
 from softlink._cluster import crowding, large_clusters
 from softlink._compare import FeatureReader, chance_agreement
-from softlink._model.forward import emphasis_of
-from softlink._model.graph import among, between_clusters, graph_of, settings
+from softlink._driver import driver
+from softlink._model.forward import among, between_clusters, emphasis_of, graph_of, settings
+from softlink._search import pairs_beyond
 
 from .versions import as_one_table
 

@@ -14,8 +14,8 @@ import pandas as pd
 
 import softlink
 from softlink._model import calibration
-from softlink._model.backend import read_weights
 from softlink._model.doubt import Signs
+from softlink._model.network import read_weights
 
 from . import tasks
 from .examples import true_shares

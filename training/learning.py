@@ -8,8 +8,8 @@ import numpy as np
 import optax
 
 from softlink._model import network
-from softlink._model.backend import WEIGHT_STEP
-from softlink._model.graph import FAINT, NO_BOUND
+from softlink._model.forward import FAINT, NO_BOUND
+from softlink._model.network import WEIGHT_STEP
 
 from .batches import PAIRS, STEPS, TASKS, batches
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from softlink._api import driver
-from softlink._api.options import parse
 from softlink._core.pairs import components
+from softlink._driver import driver
+from softlink._driver.options import parse
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _JOBS = []

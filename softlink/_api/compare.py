@@ -6,22 +6,22 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .. import _blocking, _preprocess
-from .._blocking import Blocking
+from .. import _records, _search
 from .._core.arrays import Array
 from .._core.cells import Reader, check_reader
 from .._core.checks import check_integer, check_type
 from .._core.pairs import Pairs
 from .._core.spelling import common_kind, read_column
 from .._core.work import Work
-from .._preprocess import Comparison, Reading
-from .._review.positions import pair_index
+from .._driver import driver
+from .._driver.driver import Inputs
+from .._driver.frames import unused
+from .._driver.options import Options
+from .._labels.keys import pair_index
+from .._records import Comparison, Reading
+from .._search import Blocking
 from ..measures import Measure
-from ..measures._named import as_measure, default_measure
-from . import driver
-from .driver import Inputs
-from .frames import unused
-from .options import Options
+from ..measures._baselines import as_measure, default_measure
 
 
 def _comparison(
@@ -112,7 +112,7 @@ def compare(left: pd.DataFrame, right: pd.DataFrame | None, options: Options, mi
 def search_rows(options: Options, left: pd.DataFrame, right: pd.DataFrame | None, k: int) -> Pairs:
     """Return the rows that the search pairs, with `k` neighbours for each record."""
     work = options.work()
-    return _blocking.searched_rows(_preprocess.preprocess(_read(options, left, right), options.spec, work), k, work)
+    return _search.searched_rows(_records.preprocess(_read(options, left, right), options.spec, work), k, work)
 
 
 def _candidate_similarities(
@@ -120,19 +120,19 @@ def _candidate_similarities(
 ) -> tuple[Pairs, list[Array]]:
     """Return the candidates as pairs of rows, and their similarity in each field. Nothing is inferred."""
     work, options = options.work(), replace(options, spec=replace(options.spec, infers=False))
-    plan, readings = _preprocess.make_plan(options.spec, _read(options, left, right))
+    plan, readings = _records.make_plan(options.spec, _read(options, left, right))
     if options.source == "search":
-        pairs = _blocking.searched_rows(_preprocess.preprocess(readings, options.spec, work, plan=plan), None, work)
+        pairs = _search.searched_rows(_records.preprocess(readings, options.spec, work, plan=plan), None, work)
     else:
-        pairs = _blocking.listed_rows(Blocking(options.source, options.given_pairs(left, right)), *readings)
-    values = [_preprocess.read_values(reading, plan, side) for side, reading in enumerate(readings)]
+        pairs = _search.listed_rows(Blocking(options.source, options.given_pairs(left, right)), *readings)
+    values = [_records.read_values(reading, plan, side) for side, reading in enumerate(readings)]
     fields = [
         (fitted, [fitted.without_sentinel_values(column) for column in columns])
         for fitted, *columns in zip(plan.fields, values[0], values[-1], strict=True)
     ]
     for fitted, columns in fields:
         if fitted.limit is not None:
-            mine, theirs = (_preprocess.limit_rule(columns[side], fitted.limit, side) for side in (0, 1))
+            mine, theirs = (_records.limit_rule(columns[side], fitted.limit, side) for side in (0, 1))
             kept = ~mine.forbids(pairs[0], theirs, pairs[1])
             pairs = pairs[0][kept], pairs[1][kept]
     corpus = tuple(range(len(readings)))

@@ -7,29 +7,29 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, Unpack
 
 import pandas as pd
 
+from .._audit import audit
 from .._cluster import observed_relationship
 from .._core.checks import check_integer
 from .._core.files import FilePath, resolved
-from .._review.known_labels import KnownLabels
-from .._review.result import Result
-from .._review.sheet_files import read_sheet_file
+from .._driver import frames
+from .._driver.advice import Variable
+from .._driver.fit import Fit, Result
+from .._driver.frames import ALTERNATIVES, lookup
+from .._driver.options import Columns, Linking, parse, sources_of, spelled_out, with_choice, with_columns
+from .._explain.explanation import Explanation
+from .._labels.files import read_sheet_file
+from .._labels.known import KnownLabels
+from .._results import entities, merge, questions, summary
+from .._results.consolidate import Agg, Prefer, consolidate
+from .._results.merge import Suffixes
+from .._results.questions import ExtraColumns, Judge, Lesson, labels_frame
+from .._results.spellings import standards_of_fit
+from .._store import document
+from .._widget.answers_file import AnswerFile, KnownFiles, Versions
 from ..fields import Field
-from . import audit, entities, frames, merge, review, schema, summary
-from .advice import Variable
-from .choosing import sources_of, with_choice, with_columns
-from .consolidate import Agg, Prefer, consolidate
-from .explanation import Explanation
-from .fit import Fit
-from .lookup import ALTERNATIVES, lookup
-from .merge import Suffixes
-from .options import Columns, Linking, parse, spelled_out
-from .review import ExtraColumns
-from .spellings import standards_of_fit
-from .teach import Judge, Lesson, labels_frame
-from .widget_file import AnswerFile, KnownFiles, Versions
 
 if TYPE_CHECKING:
-    from .widget import LabelWidget
+    from .._widget.widget import LabelWidget
 
 NewRows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, object] | None
 
@@ -477,7 +477,7 @@ class Linker:
         >>> Linker(on="name").fit(pd.DataFrame({"name": ["Oak Mill", "Oak Hill"]})).label()
         <softlink's widget needs a notebook. Elsewhere, answer with linker.teach(judge).>
         """
-        from .widget import LabelWidget
+        from .._widget.widget import LabelWidget
 
         file = None if path is None else AnswerFile(path, self._known_files)
         return LabelWidget(self._open_lesson, file, Variable.holding(self))
@@ -510,7 +510,7 @@ class Linker:
         >>> Linker(on="name").fit(table, labels=pairs).dedupe().tolist()
         [0, 1]
         """
-        return review.review(self._fitted, n, columns)
+        return questions.review(self._fitted, n, columns)
 
     def audit(self, n: int = 100, *, seed: int | None = None, columns: ExtraColumns = None) -> pd.DataFrame:
         """Draw a random sample of pairs whose answers measure the result; see `accuracy`.
@@ -656,7 +656,7 @@ class Linker:
         ...     Linker.load(f"{folder}/codes.softlink").dedupe().tolist()
         [0, 0]
         """
-        schema.save(self._fitted, path)
+        document.save(self._fitted, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], **code: object) -> Self:
@@ -679,7 +679,7 @@ class Linker:
         Traceback (most recent call last):
         FileNotFoundError: ...
         """
-        fit = schema.load(path, code)
+        fit = document.load(path, code)
         linker = cls(**fit.options.keywords)  # type: ignore[arg-type]
         linker._keep(fit)
         return linker

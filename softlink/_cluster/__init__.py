@@ -1,20 +1,26 @@
 """Stage 5: decide. A model's `Prediction` comes in, and a `Linkage` goes out, which gives links and clusters."""
 
-from .clusters import anchored_clusters, centrality
+from .average_linkage import crowding, large_clusters
+from .clusters import Change, anchored_clusters, centrality
 from .conflicts import warn_of_overruled, warn_of_own_duplicates, warn_of_parted
 from .corrections import UNSAID, contradiction, statements
 from .decisions import Decisions
-from .dependence import dependent_columns
-from .estimates import observed_relationship
-from .lasting import Change
-from .limits import LinkLimits
-from .linkage import Linkage, rejudge, resolve
+from .golden import (
+    FieldVotes,
+    Voters,
+    Votes,
+    column_votes,
+    dependent_columns,
+    disputed,
+    field_votes,
+    jointly,
+    quality_of,
+    winners,
+)
+from .linkage import Linkage, observed_relationship, rejudge, resolve
+from .lookups import DOUBTFUL, STATUSES, Partners, fitted_records, partners, with_fitted_pairs, with_fitted_probability
 from .membership import NO_RIVAL, Membership, membership
-from .partners import DOUBTFUL, STATUSES, Partners, partners
-from .refound import fitted_records, with_fitted_pairs, with_fitted_probability
-from .saturation import crowding, large_clusters
-from .scored import Links, ScoredPairs, candidate_rows, example_rows, row_counts, row_probability
-from .survivorship import FieldVotes, Voters, Votes, column_votes, disputed, field_votes, jointly, quality_of, winners
+from .scored import LinkLimits, Links, ScoredPairs, candidate_rows, example_rows, row_counts, row_probability
 
 __all__ = [
     "DOUBTFUL",

@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array, best_in_groups
-from .._core.hashes import numbered
-from .._core.pairs import Pairs, from_keys, pair_keys, unordered_keys
-from .._preprocess import Rule
+from .._compare import Evidence
+from .._core.arrays import Array, best_in_groups, distinct, numbered, ranks_within, run_heads
+from .._core.pairs import NO_PAIRS, Pairs, components, from_keys, pair_keys, unordered_keys
+from .._records import Rule
 
 _EXPECTED_PAIRS = 5  # Between two clusters, for each member of the smaller. Those that no search found count as 0.
 _SURROUNDED = 0.7  # A cluster is part of a larger one if the pairs that leave it on all sides are this likely.
@@ -242,3 +242,93 @@ def summed_fingerprints(groups: Array, fingerprints: Array) -> Array:
     sums = np.zeros(len(groups), np.uint64)
     np.add.at(sums, groups, fingerprints)
     return sums
+
+
+# Cut the groups that break a rule or a label into parts that do not, and cut no more than that.
+
+# Each round completes a part of every group, or nearly. Of a group with more parts, only look-alikes are rejoined.
+_MOST_ROUNDS = 100
+
+
+def split(graph: ClusterGraph, groups: Array, known: Array, cutoff: float) -> Array:
+    """Return the part of each node. The `known` groups lie within the `groups`, and are never cut."""
+    broken = graph.broken(groups)[groups]
+    if not broken.any():
+        return groups
+    i, j = graph.pairs
+    inner = broken[i] & (groups[i] == groups[j])
+    inside = replace(graph, pairs=(i[inner], j[inner]), probability=graph.probability[inner])
+    parts = agglomerate(inside, pd.factorize(np.where(broken, -1 - known, groups))[0], cutoff)
+
+    # Parts that look nothing alike were one entity all the same. The largest takes in each one that it may.
+    waiting = np.unique(parts[broken])
+    group = np.zeros(len(parts), np.int64)
+    group[parts] = groups
+    sizes, fingerprints = np.bincount(parts), summed_fingerprints(parts, graph.fingerprints)
+    waiting = waiting[np.lexsort((fingerprints[waiting], -sizes[waiting], group[waiting]))]
+    nodes = np.flatnonzero(broken)
+    few = graph.among(nodes)
+    for _ in range(_MOST_ROUNDS):
+        if not len(waiting):
+            break
+        heads = run_heads(group[waiting])
+        others, largest = waiting[~heads], waiting[heads][np.cumsum(heads) - 1][~heads]
+        allowed = ~few.separates(parts[nodes], others, largest)
+        parent = _joined(few, parts[nodes], others[allowed], largest[allowed])
+        parts[nodes] = parent[parts[nodes]]
+        is_complete = heads & ~np.isin(waiting, largest[allowed])
+        waiting = waiting[~is_complete & (parent[waiting] == waiting)]
+    return parts
+
+
+def _joined(graph: ClusterGraph, parts: Array, small: Array, large: Array) -> Array:
+    """Return each part's parent. Where the small ones clash with each other, only the first half joins, and so on."""
+    count = parts.max() + 1
+    most, rank = np.bincount(large, minlength=count), ranks_within(large)
+    while True:
+        parent, joins = np.arange(count), rank < most[large]
+        parent[small[joins]] = large[joins]
+        broken = np.flatnonzero(graph.broken(parent[parts]))
+        if not (clashing := broken[most[broken] > 1]).size:
+            return parent
+        most[clashing] //= 2
+
+
+# Find the clusters that are so large that they fill lists of neighbours, and hide what lies beyond them.
+
+_LARGE_CLUSTER = 15  # The records of such a cluster take nearly all the places in a list of neighbours.
+_CROWDED = 12  # A record is searched again if one large cluster has so many of its candidates.
+
+
+def large_clusters(evidence: Evidence, probability: Array, cutoff: float) -> Array:
+    """Return a number for each record of one table, which those share that are in one large cluster."""
+    table, is_link = evidence.tables.left, probability >= cutoff
+    links = np.array([evidence.i[is_link], evidence.j[is_link]])
+    own = np.arange(table.size, dtype=np.int32)
+    is_busy = np.bincount(links.ravel(), minlength=table.size) >= _CROWDED
+    if not is_busy.any():
+        return own
+    near, clusters = distinct(links[:, is_busy[links].any(axis=0)].ravel()), own.copy()
+    fingerprints = pd.util.hash_array(table.fingerprints)
+    graph = ClusterGraph(fingerprints, (evidence.i, evidence.j), probability, table.rules, NO_PAIRS).among(near)
+    clusters[near] = near[agglomerate(graph, np.arange(len(near)), cutoff)]
+    clusters = np.where(np.bincount(clusters)[clusters] >= _LARGE_CLUSTER, clusters, own)
+    return clusters if table.entities is None else _with_entities(clusters, table.entities)
+
+
+def _with_entities(clusters: Array, entities: Array) -> Array:
+    return components(2 * len(clusters), (clusters, entities + len(clusters)))[clusters]
+
+
+def crowding(evidence: Evidence, clusters: Array) -> Array:
+    """Return for each record the size of the largest cluster that crowds its candidates, or 0."""
+    sizes, largest = np.bincount(clusters)[clusters], np.zeros(len(clusters), np.int64)
+    is_large = sizes >= _LARGE_CLUSTER
+    if not is_large.any():
+        return largest
+    ends = (evidence.i, evidence.j), (evidence.j, evidence.i)
+    keys = np.concatenate([pair_keys(own[is_large[other]], clusters[other[is_large[other]]]) for own, other in ends])
+    keys, counts = np.unique(keys, return_counts=True)
+    records, crowds = from_keys(keys[counts >= _CROWDED])
+    np.maximum.at(largest, records, np.bincount(clusters)[crowds])
+    return largest

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from .._blocking import same_pairs
 from .._core.arrays import Array, run_heads
+from .._core.checks import warn
 from .._core.pairs import Pairs, components, distinct_pairs, pair_keys, pairs_with_first
-from .._core.warn import warn
-from .._preprocess import permitted
+from .._records import permitted
+from .._search import same_pairs
 from .linkage import Linkage
 from .scored import ScoredPairs
 

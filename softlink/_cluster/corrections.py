@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, best_in_groups
-from .._core.labels import ACCEPT, CONFIRM, REJECT, LabelledPairs, rows_when_confirmed
-from .._core.pairs import Exclusive, Pairs, pair_keys
-from .._preprocess import permitted
+from .._core.pairs import ACCEPT, CONFIRM, REJECT, Exclusive, LabelledPairs, Pairs, pair_keys, rows_when_confirmed
+from .._records import permitted
 from .scored import Links, ScoredPairs
 
 UNSAID = -1  # In place of True or False.

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.arrays import Array, best_in_groups
-from .._core.labels import EXAMPLE
-from .._core.pairs import from_keys, pair_keys
-from ..measures._coefficients import ratio
+from .._core.pairs import EXAMPLE, from_keys, pair_keys
+from ..measures._measure import ratio
 from .average_linkage import summed_fingerprints
+from .clusters import graph_of, nodes_of
 from .linkage import Linkage
-from .nodes import graph_of, nodes_of
 
 NO_RIVAL = -1
 

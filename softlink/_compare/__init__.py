@@ -1,9 +1,7 @@
 """Stage 3: what each pair shares, and what differs. Pairs of records come in, and `Evidence` goes out."""
 
-from .evidence import Evidence, compare_pairs
+from .evidence import FEWEST_KEPT, Evidence, compare_pairs, highest, narrowed, rival_likeness, sampled, shortlisted
 from .features import FeatureReader, chance_agreement, surprise, usual_similarity
-from .narrowing import narrowed
-from .shortlist import FEWEST_KEPT, highest, rival_likeness, sampled, shortlisted
 from .steady import steady_differences
 
 __all__ = [

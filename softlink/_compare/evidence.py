@@ -1,16 +1,69 @@
-"""The candidates of one run: a table of pairs of records."""
+"""The candidates of one run: a table of pairs of records, and each record's shortlist among them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .._core.arrays import Array, run_heads
+from .._core.cells import Column
+from .._core.kernel import kernel, prefetch, u
 from .._core.pairs import Pairs, concatenated, from_keys, pair_keys
 from .._core.work import Work, even_spans
-from .._preprocess import Mode, Tables, permitted
+from .._records import Mode, Records, Table, Tables, closest_forms, permitted
+from .._records.records import Rows, Tokens
 from ..fields._field import SCORE
-from .narrowing import narrowed
+
+# Narrow a record to the form in which it best meets another: one of a cell's values, in a script that both share.
+# A table's own records hold all their forms at once, which serves the search and the counts. A pair is compared as if
+# its two rows had held only these, so the model needs to know nothing of lists or scripts.
+
+
+class Narrowed(NamedTuple):
+    """Pairs of records, none of which has several values in a field."""
+
+    left: Records
+    right: Records
+    i: Array
+    j: Array
+
+
+def narrowed(tables: Tables, i: Array, j: Array, work: Work) -> Narrowed:
+    """Return the records by which some pairs are compared. In most tables those are their own."""
+    left, right = tables.left.records, tables.right.records
+    fields = [(mine.column, theirs.column) for mine, theirs in zip(left.fields, right.fields, strict=True)]
+    has_forms = [
+        fitted.romanises or mine.has_several or theirs.has_several
+        for fitted, (mine, theirs) in zip(tables.plan.fields, fields, strict=True)
+    ]
+    if not any(has_forms) or not len(i):
+        return Narrowed(left, right, i, j)
+    forms = [(mine.take(i), theirs.take(j)) for mine, theirs in fields]
+    for at in np.flatnonzero(has_forms):
+        forms[at] = closest_forms(tables.plan.fields[at], tables.counts.fields[at][SCORE], *forms[at], work)
+    a, i = _records(tables, tables.left, i, [mine for mine, _ in forms], work)
+    b, j = _records(tables, tables.right, j, [theirs for _, theirs in forms], work)
+    return Narrowed(a, b, i, j)
+
+
+def _records(tables: Tables, table: Table, records: Array, forms: list[Column], work: Work) -> tuple[Records, Array]:
+    """Make records of the distinct forms that some of a table's take, and return the place of each."""
+    places = records
+    for column in forms:
+        places = pd.factorize(pair_keys(places, column.codes))[0].astype(np.int32)
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(places), prepend=-1))
+    plan = tables.plan
+    tokens = Tokens.of(Rows(forms, forms), firsts, np.ones(len(firsts)), [], plan, None, work.quiet())
+    fingerprints = table.fingerprints[records[firsts]]
+    found = Records.of(tokens, tables.counts, fingerprints, table.records.other, plan, work.quiet())
+    return replace(
+        found, text=found.text.with_qualifiers(table.records.text.keys[table.records.text.qualifies])
+    ), places
+
+
+# The candidates of one run: a table of pairs of records.
 
 _OVERLAP_COST = 30
 _COSINE_SHARE, _NAME_SHARE = 0.7, 0.4  # Of the likeness.
@@ -110,3 +163,74 @@ def similarities(tables: Tables, pairs: Pairs, work: Work) -> Array:
     left, right, i, j = narrowed(tables, *pairs, work)
     fields = zip(left.fields, right.fields, tables.plan.fields, strict=True)
     return np.array([mine.similarity(theirs, fitted, SCORE, (i, j), work) for mine, theirs, fitted in fields])
+
+
+# Rank each record's candidates by their likeness. The nearest few are each other's rivals.
+
+# A record keeps its 3 nearest candidates, its 6 nearest if they are fairly alike, and its 15 nearest if they are alike.
+FEWEST_KEPT = 3
+_PLACES_AND_LIKENESSES = (6, 0.2), (15, 0.4)
+_SAMPLED_RECORDS = 3000  # Of each table.
+_AHEAD = 16  # The row of a record is fetched from memory this many pairs before its turn.
+
+
+def shortlisted(evidence: Evidence, at_least: int = 0) -> Array:
+    """Mark the pairs that either record keeps. In a lookup, only the new one chooses."""
+    scores, ends = evidence.likeness, evidence.ends[: 1 if evidence.is_lookup else 2]
+    limits = [(max(FEWEST_KEPT, min(at_least, len(scores))), -1.0), *_PLACES_AND_LIKENESSES]
+    best = highest(ends, scores, int(ends.max(initial=0)) + 1, max(limits)[0])
+    bars = np.min([np.maximum(best[:, place - 1], least) for place, least in limits], axis=0)
+    return np.asarray((scores >= bars[ends]).any(axis=0))
+
+
+def sampled(evidence: Evidence, among: Array | bool = True, most: float = np.inf) -> Array:
+    """Mark at `most` so many records of each table, `among` some. They go by their hashes, which no shuffle changes."""
+    tables = [evidence.tables.left] if evidence.one_table else [evidence.tables.left, evidence.tables.right]
+    marks = []
+    for hashes in np.split(np.concatenate([table.fingerprints for table in tables]) * among, [tables[0].size]):
+        lowest = np.sort(hashes[hashes != 0])[: int(np.clip(most, 1, _SAMPLED_RECORDS))]
+        marks.append((hashes != 0) & (hashes <= lowest.max(initial=0)))
+    return np.concatenate(marks)
+
+
+def rival_likeness(evidence: Evidence) -> Array:
+    """Return a row for each end: how alike the record at the other end is to this one's nearest other candidate.
+
+    Rivals that are much alike may be one thing, listed twice.
+    """
+    scores, ends, tables = evidence.likeness, evidence.ends, evidence.tables
+    best = highest(ends, scores, evidence.records, 2)
+    nearest = np.full((evidence.records, 2), -1, np.int32)
+    for own, other in (ends, ends[::-1]):
+        at, place = np.nonzero(scores[:, None] == best[own])
+        nearest[own[at], place] = other[at]
+
+    found = np.zeros(ends.shape, np.float32)
+    for end in range(1 if evidence.is_lookup else 2):
+        own, other = ends[end], ends[1 - end]
+        rivals = np.where(nearest[own, 0] == other, nearest[own, 1], nearest[own, 0])
+        at, search = np.flatnonzero(rivals >= 0), (tables.right, tables.left)[end].records.search
+        offset = 0 if end else evidence.records - tables.right.size
+        found[end, at] = search.overlap(search)(rivals[at] - offset, other[at] - offset)[0]
+    return found
+
+
+def highest(ends: Array, values: Array, records: int, count: int) -> Array:
+    """Return a row for each record, with the highest values of its pairs in falling order, and then -1."""
+    found = np.full((records, count), -1.0)
+    for own in ends:
+        _keep_highest(own, values, highest=found)
+    return found
+
+
+@kernel
+def _keep_highest(records: Array, values: Array, highest: Array) -> None:
+    last = highest.shape[1] - 1
+    for pair in range(len(records)):
+        prefetch(highest, records[min(pair + _AHEAD, len(records) - 1)])
+        record, value = u(records[pair]), values[pair]
+        if value > highest[record, last]:
+            # Each place takes the middle one of itself, the place before it and the value. That needs no branch.
+            before = np.inf
+            for at in range(last + 1):
+                highest[record, at], before = max(highest[record, at], min(before, value)), highest[record, at]

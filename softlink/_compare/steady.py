@@ -4,11 +4,10 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.cells import Column
-from .._preprocess.reading import value_hashes
+from .._records.reading import value_hashes
 from ..fields._number import significant_digits
 from ..fields._steady import Steady, steady_difference
-from .evidence import Evidence
-from .shortlist import highest, sampled
+from .evidence import Evidence, highest, sampled
 
 _ALIKE, _AHEAD = 0.3, 0.1  # A pair is sure if it is this alike, and so far ahead of the next at both ends.
 

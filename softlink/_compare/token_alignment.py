@@ -11,8 +11,8 @@ import numpy as np
 
 from .._core.arrays import Array, joined, starts_of
 from .._core.kernel import count_bits, kernel, prefetch, step, u
-from .._preprocess import Plan, Records, RecordText
-from .._preprocess.text import BIGRAM_STEP
+from .._records import Plan, Records, RecordText
+from .._records.records import BIGRAM_STEP
 from ..fields import Role
 
 

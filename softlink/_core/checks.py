@@ -1,14 +1,54 @@
-"""Checks on options, with errors in the caller's own argument names."""
+"""Check what the user passes, and warn them where they made the call."""
 
 import difflib
+import inspect
 import math
-from collections.abc import Collection, Iterable
+import warnings
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral, Real
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from .warn import warn
+# Warnings that point at the user's own line.
+
+# Libraries that call softlink on the user's behalf, as `DataFrame.pipe` and `Compare.compute` do.
+_HOSTS = ("softlink", "pandas", "recordlinkage", "joblib", "dask")
+_collected: ContextVar[list[tuple[str, type[Warning]]] | None] = ContextVar("collected", default=None)
+
+
+class AbsenceWarning(UserWarning):
+    """The table lacks something. Where its rows are read in groups, that is true only if every group says so."""
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the line from which the user's code entered softlink, however deep the cause lies."""
+    if (collected := _collected.get()) is not None:
+        collected.append((message, category))
+        return
+    frames = [frame for frame, _ in walk_stack(inspect.currentframe())]
+    packages = [frame.f_globals.get("__name__", "").partition(".")[0] for frame in frames]
+    entry = max(depth for depth, package in enumerate(packages) if package == "softlink")
+    user = next((depth for depth in range(entry, len(frames)) if packages[depth] not in _HOSTS), entry)
+    warnings.warn(message, category, stacklevel=user + 1)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[tuple[str, type[Warning]]]]:
+    """Hold back what this thread warns of, for another process to raise. `catch_warnings` would affect all threads."""
+    collected: list[tuple[str, type[Warning]]] = []
+    token = _collected.set(collected)
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
+
+
+# Checks on options, with errors in the caller's own argument names.
 
 
 def suggestion(wanted: object, known: Iterable[object]) -> str:
@@ -73,3 +113,53 @@ def warn_if_swapped(argument: str, names: list[Any], expected: list[Any]) -> Non
             f"The levels of {argument} are named {names}, but are read in the order {expected}. "
             "Use .swaplevel() if they are swapped, or rename them if not."
         )
+
+
+# Find the columns that the caller named.
+
+
+def check_table(argument: str, table: object) -> None:
+    """Refuse anything but a DataFrame."""
+    if not isinstance(table, pd.DataFrame):
+        cure = " Call .to_frame() on it." if isinstance(table, pd.Series) else ""
+        kind = f"{type(table).__module__.partition('.')[0]}.{type(table).__name__}".removeprefix("builtins.")
+        raise TypeError(f"{argument} must be a pandas DataFrame, not {kind}.{cure}")
+
+
+def column_names(argument: str, value: Any) -> list[Hashable]:
+    """Return one column name, or several, as a list."""
+    # As in pandas, a tuple is one label of MultiIndex columns.
+    names = list(value) if isinstance(value, list | pd.Index | np.ndarray) else [value]
+    if not names:
+        raise ValueError(f"{argument} is empty; name at least one column.")
+    for name in names:
+        if not isinstance(name, Hashable):
+            raise TypeError(f"{argument} takes a column name or a list of them, not {type(name).__name__}.")
+    return names
+
+
+def _is_called(column: Hashable, name: Hashable) -> bool:
+    """A blank heading is read as NaN, which equals nothing."""
+    are_blank = [label is pd.NA or label != label for label in (column, name)]
+    return all(are_blank) if any(are_blank) else bool(column == name)
+
+
+def has_column(table: pd.DataFrame, name: Hashable) -> bool:
+    """Say whether `pick` would find the name."""
+    return any(_is_called(column, name) for column in table.columns) or (name is not None and name in table.index.names)
+
+
+def pick(table: pd.DataFrame, name: Hashable, argument: str, side: str) -> pd.Series:
+    """Return the one column of that name, or else the index level."""
+    found = [at for at, column in enumerate(table.columns) if _is_called(column, name)]
+    if not found and name is not None and name in table.index.names:
+        return pd.Series(table.index.get_level_values(name), table.index, name=name)
+    if not found:
+        cure = suggestion(name, table.columns) or f" Its columns are {list(table.columns)[:20]}."
+        if isinstance(name, tuple):
+            cure = f" For several columns pass a list: {list(name)}."
+        raise KeyError(f"{argument}={name!r} is not a column of the {side} table.{cure}")
+    if len(found) > 1:
+        raise ValueError(f"{argument}={name!r} names {len(found)} columns of the {side} table. Rename one.")
+    # A row with several partners is taken several times.
+    return table.iloc[:, found[0]].set_flags(allows_duplicate_labels=True)

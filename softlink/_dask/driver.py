@@ -7,32 +7,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import dask
 import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 from dask.delayed import Delayed
 from dask.sizeof import sizeof
 
-from .. import _preprocess
-from .._api import driver
-from .._api.fit import Fit
-from .._api.options import Linking, Options
-from .._core.labels import NO_LABELS
-from .._core.select import check_table
-from .._core.warn import AbsenceWarning, collected_warnings, warn
+from .. import _records
+from .._core.arrays import Array, distinct
+from .._core.checks import AbsenceWarning, check_table, collected_warnings, warn
+from .._core.pairs import NO_LABELS
+from .._core.tokens import Frequencies, text_hashes
+from .._driver import driver
+from .._driver.fit import Fit
+from .._driver.options import Linking, Options
+from .._labels.known import KnownLabels
+from .._labels.learner import read_importance
 from .._model import Model
-from .._preprocess import Clues, ColumnSpec, Counts, Plan, TextIds, Unweighted
-from .._review.importance import read_importance
-from .._review.known_labels import KnownLabels
-from . import previous
-from .counts import summed_counts
+from .._records import Clues, ColumnSpec, Counts, DocumentFrequencies, Plan, TextIds, Unweighted
+from . import ids
 from .groups import Group, Groups, groups_of
-from .order import PREVIOUS
-from .partitions import Chunked, later, persisted
+from .ids import PREVIOUS
+from .partitions import TO, Chunked, by_key, later, numbers_frame, persisted, sent
 from .stated import Stated
 
 CHUNK_ROWS = 50_000
@@ -86,7 +87,7 @@ def link(
     tables = [Chunked.of(table, CHUNK_ROWS) for table in (left, right) if table is not None]
     first_free, texts = 0, None
     if options.spec.previous is not None:
-        tables[0], (_, first_free, texts) = previous.with_previous(tables[0], keywords["previous"], options.spec)
+        tables[0], (_, first_free, texts) = ids.with_previous(tables[0], keywords["previous"], options.spec)
         options = replace(options, spec=replace(options.spec, previous=PREVIOUS))
     stated = Stated.find(options, keywords.get("labels"), tables)
     narrow = tables if whole_rows else [table.only(options.spec.named_columns(at)) for at, table in enumerate(tables)]
@@ -169,18 +170,18 @@ class _Job:
         if len(spec.names) > 1:
             tables = driver.evidence_for_fitting(self.options, inputs).tables
             return tables.spec, tables.plan
-        found = _preprocess.tokenise(driver.read(self.options, inputs), spec, self.options.work())
+        found = _records.tokenise(driver.read(self.options, inputs), spec, self.options.work())
         return found.spec, found.plan
 
     def survey(self, group: Group, spec: ColumnSpec) -> list[tuple[Clues, Clues]]:
         """Return what the cells of each table show of their spelling."""
-        return [_preprocess.read_table(piece.table, side, spec).clues for side, piece in enumerate(group.pieces)]
+        return [_records.read_table(piece.table, side, spec).clues for side, piece in enumerate(group.pieces)]
 
     def tokenise(self, group: Group, reading: _Reading) -> Unweighted:
         """Run the first stage, but for the weighting."""
         inputs = self.stated.inputs(group.pieces)
-        readings = _preprocess.read_tables(inputs.left, inputs.right, reading.spec, reading.clues)
-        return _preprocess.tokenise(
+        readings = _records.read_tables(inputs.left, inputs.right, reading.spec, reading.clues)
+        return _records.tokenise(
             readings, reading.spec, self.options.work(), inputs.labelled.answers.rows, reading.plan
         )
 
@@ -223,3 +224,65 @@ def _size_of(held: object) -> int:
     if isinstance(items, list | tuple) and len(items) and not isinstance(items[0], str | int):
         return sum(map(_size_of, items))
     return int(sizeof(held))
+
+
+# Give each group the counts of the whole tables, for just the tokens that it holds. No task sees all tokens.
+
+_ENTRIES = {"token": np.uint64, "count": np.int64, "place": np.int32, TO: np.int32}
+
+
+def summed_counts(counts: list[Delayed], weights: list[int]) -> list[Delayed]:
+    """Return each group's `Counts`, summed over all groups. Those of each count so many times."""
+    listed = [later(_entries, *group)(own) for group, own in zip(enumerate(weights), counts, strict=True)]
+    entries = by_key(numbers_frame(listed, **_ENTRIES), "token")
+    totals = sent(entries.map_partitions(_summed, meta=entries._meta), len(counts))
+    return [later(_with_totals)(*group) for group in zip(counts, totals, strict=True)]
+
+
+def _tallies(counts: Counts) -> Iterator[DocumentFrequencies]:
+    """Yield all that adds up. Blocking keys do not, since each group searches only itself."""
+    for field in counts.fields:
+        for one in field.values():
+            yield DocumentFrequencies(one.rows, text_hashes(list(one.counts)), np.fromiter(one.counts.values(), int))
+    yield from counts.values
+    for tables in (counts.words, counts.trigrams):
+        held = distinct(np.concatenate([table.hashes for table in tables]))  # Another group may add to either table's.
+        yield from (DocumentFrequencies(table.records, held, table.lookup(held, are_sorted=True)) for table in tables)
+    yield from (DocumentFrequencies(records, np.empty(0, np.uint64), np.empty(0, int)) for records in counts.records)
+
+
+def _entries(group: int, weight: int, counts: Counts) -> pd.DataFrame:
+    """List each tally's number of records, and then its counts."""
+    tallies = list(_tallies(counts))
+    salts = pd.util.hash_array(np.arange(len(tallies)))
+    tokens = np.concatenate([np.append(salt, one.hashes + salt) for salt, one in zip(salts, tallies, strict=True)])
+    values = weight * np.concatenate([np.append(one.records, one.counts) for one in tallies])
+    return pd.DataFrame({"token": tokens, "count": values, "place": np.arange(len(tokens)), TO: group}).astype(_ENTRIES)
+
+
+def _summed(entries: pd.DataFrame) -> pd.DataFrame:
+    return entries.assign(count=entries.groupby("token", sort=False)["count"].transform("sum").clip(lower=0))
+
+
+def _with_totals(counts: Counts, entries: pd.DataFrame) -> Counts:
+    totals = np.empty(len(entries), np.int64)
+    totals[entries["place"]] = entries["count"]
+    summed = _refilled(_tallies(counts), totals)
+
+    def by_token(own: Frequencies, total: DocumentFrequencies) -> Frequencies:
+        return Frequencies(total.records, dict(zip(own.counts, total.counts.tolist(), strict=True)))
+
+    return replace(
+        counts,
+        fields=[{name: by_token(own, next(summed)) for name, own in field.items()} for field in counts.fields],
+        values=[next(summed) for _ in counts.values],
+        words=[next(summed) for _ in counts.words],
+        trigrams=[next(summed) for _ in counts.trigrams],
+        records=[next(summed).records for _ in counts.records],
+    )
+
+
+def _refilled(tallies: Iterator[DocumentFrequencies], totals: Array) -> Iterator[DocumentFrequencies]:
+    for tally in tallies:
+        own, totals = np.split(totals, [1 + len(tally.hashes)])
+        yield DocumentFrequencies(int(own[0]), tally.hashes, own[1:])

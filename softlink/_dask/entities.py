@@ -12,18 +12,18 @@ import numpy as np
 import pandas as pd
 from dask.delayed import Delayed
 
-from .._api.consolidate import Agg, Prefer, PreferClues, consolidate, prefer_clues
-from .._api.fit import Fit
 from .._core.arrays import starts_of
-from .._preprocess import NEW, as_written
+from .._driver.fit import Fit
+from .._records import NEW, as_written
+from .._results.consolidate import Agg, Prefer, PreferClues, consolidate, prefer_clues
 from .driver import Linked
-from .dtypes import as_dtypes_of
+from .frames import result_frame
 from .groups import Group
-from .order import PREVIOUS, Order, columns_read, content_hashes, whole_row_hashes
-from .parquet import result_frame
+from .ids import PREVIOUS, Order, columns_read, content_hashes, whole_row_hashes
 from .partitions import (
     Piece,
     any_frame,
+    as_dtypes_of,
     even_starts,
     later,
     measured,

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from dask.delayed import Delayed
 
-from .._api.options import Options
 from .._core.arrays import Array, starts_of
+from .._driver.options import Options
 from .components import with_components
 from .neighbours import RecordGraph
 from .partitions import TO, Chunked, Piece, any_frame, by_key, joined_pieces, later, part_of, persisted, sent

@@ -1,13 +1,10 @@
-"""Cluster ids as a Dask Series that lines up with its table.
-
-Dask lines two collections up by label only if their divisions are known and no label repeats. For any other table
-the ids are a function of its own partitions. Dask may regroup, renumber or reorder those, so each row finds its id
-by its content.
-"""
+"""Cluster ids on Dask: those of an earlier run, and a Series of new ones that lines up with its table."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from enum import Enum
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import dask.dataframe as dd
@@ -17,15 +14,64 @@ from dask.dataframe.dask_expr._expr import Expr, Head, MapPartitions, Tail
 from dask.delayed import Delayed
 from dask.sizeof import sizeof
 
-from .._api.renumbering import MEMORY, memory_of
 from .._core.arrays import Array, locate, run_heads
-from .._preprocess import NEW, TextIds, as_written
-from .._preprocess.reading import label_hashes, mixed_hashes
-from .order import Order, columns_read, content_hashes, whole_row_hashes
-from .partitions import Chunked, Piece, later, persisted, recut
+from .._core.cells import read_any_cells
+from .._core.checks import pick
+from .._driver.options import parse_previous
+from .._driver.renumbering import MEMORY, are_blank, check_previous, memory_of
+from .._records import NEW, ColumnSpec, Previous, TextIds, as_written, read_previous
+from .._records.reading import label_hashes, mixed_hashes, row_hashes
+from .partitions import Chunked, Piece, joined_pieces, later, persisted, recut
 
 if TYPE_CHECKING:
     from .driver import Linked
+
+# What Dask promises of the order of a table's rows, and how rows are known where it promises nothing.
+
+PREVIOUS = "softlink: previous"  # The column in which the groups find the ids in `previous`.
+
+
+class Order(Enum):
+    """What stays the same each time that Dask computes a table."""
+
+    BY_LABEL = "each row has its own label, and the divisions are known"
+    AS_READ = "the order of the rows, and their labels, which may repeat"
+    SHUFFLED = "only the rows' cells: after set_index, sort_values or merge, they may come in any order"
+
+
+def order_of(table: dd.DataFrame) -> Order:
+    """Find out what may be relied on."""
+    if table.optimize().known_divisions and table.index.map_partitions(_are_unique, meta=(None, bool)).compute().all():
+        return Order.BY_LABEL
+    steps = [type(step).__name__ for step in table.optimize(fuse=False).expr.walk()]
+    return Order.SHUFFLED if any("Shuffle" in step or "P2P" in step for step in steps) else Order.AS_READ
+
+
+def _are_unique(labels: pd.Index) -> pd.Series:
+    return pd.Series([labels.is_unique])
+
+
+def columns_read(spec: ColumnSpec) -> list[Hashable]:
+    """Return the user's own columns on which the ids depend."""
+    return [name for name in spec.named_columns(0) if name != PREVIOUS]
+
+
+def content_hashes(table: pd.DataFrame, columns: list[Hashable]) -> Array:
+    """Hash each row's cells in some columns, whatever their dtypes."""
+    return row_hashes([read_any_cells(pick(table, name, "on", "left")) for name in columns])
+
+
+def whole_row_hashes(table: pd.DataFrame) -> Array:
+    """Hash all that each row holds. Labels count only if they have a name: others may just number the rows."""
+    levels = [pick(table, name, "on", "left") for name in table.index.names if name is not None]
+    columns = [*levels, *(cells for name, cells in table.items() if name != PREVIOUS)]
+    return row_hashes(list(map(read_any_cells, columns))) if columns else np.zeros(len(table), np.uint64)
+
+
+# Cluster ids as a Dask Series that lines up with its table.
+# Dask lines two collections up by label only if their divisions are known and no label repeats. For any other table the
+# ids are a function of its own partitions. Dask may regroup, renumber or reorder those, so each row finds its id by its
+# content.
 
 
 class _Lookup(NamedTuple):
@@ -203,3 +249,56 @@ def _with_attrs(attrs: dict[str, str], ids: pd.Series) -> pd.Series:
     ids = ids.copy(deep=False)
     ids.attrs = dict(attrs)
     return ids
+
+
+# Put the ids of an earlier run on their rows, once for the whole table. No group could check them by itself.
+
+
+def with_previous(table: Chunked, previous: object, spec: ColumnSpec) -> tuple[Chunked, Previous]:
+    """Return the table with its ids as numbers in `PREVIOUS`, and all that is known of those."""
+    found = _found(table, previous, spec)
+    spans = zip(pairwise(table.starts), table.chunks, strict=True)
+    chunks = [later(_with_ids, found.ids[start:stop])(chunk) for (start, stop), chunk in spans]
+    meta = _with_ids(found.ids[:0], table.empty).table
+    return replace(table, chunks=persisted(chunks), meta=meta), found
+
+
+def _found(table: Chunked, previous: object, spec: ColumnSpec) -> Previous:
+    labels = table.only([] if isinstance(spec.previous, pd.Series) else [spec.previous]).whole().compute().table
+    if isinstance(previous, dd.Series):
+        listed = _in_memory(previous)
+        if isinstance(previous, Ids) and not (listed.index.is_unique and labels.index.is_unique):
+            return _by_content(table, previous.earlier.by_content, spec)._replace(texts=previous.earlier.texts)
+        spec = replace(spec, previous=parse_previous(listed))
+    found = read_previous(labels, spec.previous)
+    assert found is not None
+    check_previous(table.for_reading(), found.ids, spec)
+    return found
+
+
+def _in_memory(previous: dd.Series) -> pd.Series:
+    if not isinstance(previous, Ids):
+        return previous.compute()
+    ids = later(joined_pieces)(previous.earlier.pieces).compute().table["cluster"]
+    ids.attrs = previous.earlier.attrs
+    return ids
+
+
+def _by_content(table: Chunked, index: Delayed, spec: ColumnSpec) -> Previous:
+    """Where labels repeat, each row gets the id that `dedupe` gave to a row with the same cells."""
+
+    def of_partition(number: int, part: Piece, known: IdsByContent) -> Array:
+        ids = known.find(part.table, number)
+        # Nothing says that a blank row in a new partition is an earlier one.
+        return ids if known.has_seen(part.table) else np.where(are_blank(part.table, spec), NEW, ids)
+
+    def of_table(ids: list[Array], known: IdsByContent) -> Previous:
+        return Previous(np.concatenate(ids), known.first_free)
+
+    parts = enumerate(recut(table.chunks, table.starts, table.partition_starts))
+    found: Previous = later(of_table)([later(of_partition, at)(part, index) for at, part in parts], index).compute()
+    return found
+
+
+def _with_ids(ids: Array, chunk: Piece) -> Piece:
+    return Piece(chunk.table.assign(**{PREVIOUS: pd.arrays.IntegerArray(ids, ids == NEW)}), chunk.rows)

@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 from dask.delayed import Delayed
 
-from .. import _preprocess
-from .._api.options import Options
-from .._blocking.postings import Postings, Sketcher
+from .. import _records
 from .._core.arrays import Array, locate
 from .._core.cells import Column, read_cells
-from .._core.warn import collected_warnings
+from .._core.checks import collected_warnings
 from .._core.work import Work
-from .._preprocess import LONGEST_GRAM, NEW, Clues, ColumnSpec, Near, Part, Plan, Tokens, read_previous
-from .._preprocess.reading import row_hashes
+from .._driver.options import Options
+from .._records import LONGEST_GRAM, NEW, Clues, ColumnSpec, Near, Part, Plan, Tokens, read_previous
+from .._records.reading import row_hashes
+from .._search.postings import Postings, Sketcher
 from .components import EDGES, NODE_BITS, TIE, edges_of, pruned
 from .partitions import Chunked, Piece, by_key, joined_pieces, later, numbers_frame, persisted
 from .stated import Stated
@@ -42,12 +42,12 @@ class _Reader:
     def records(self, table: pd.DataFrame, side: int) -> tuple[Part, Tokens]:
         """Return the records of some rows, and the tokens by which they are searched: those of a huge table."""
         with collected_warnings():  # The groups will warn of the same.
-            reading = _preprocess.read_table(table, side, self.spec, self.clues[side])
-            _, part = _preprocess.tokenise_rows(reading, side, self.plan, self.spec, LONGEST_GRAM, Work())
+            reading = _records.read_table(table, side, self.spec, self.clues[side])
+            _, part = _records.tokenise_rows(reading, side, self.plan, self.spec, LONGEST_GRAM, Work())
         if not self.plan.romanises:
             return part, part.tokens
         columns = [Column(field.codes, field.values) for field in part.tokens.fields]
-        return part, _preprocess.romanised_tokens(columns, part.grouping, self.plan, LONGEST_GRAM, Work())
+        return part, _records.romanised_tokens(columns, part.grouping, self.plan, LONGEST_GRAM, Work())
 
 
 @dataclass(frozen=True)
@@ -109,8 +109,8 @@ def _lowest(spec: ColumnSpec, side: int, pieces: list[Piece]) -> Piece:
 
 def _fitted_to_sample(spec: ColumnSpec, samples: list[Piece]) -> tuple[_Reader, Sketcher]:
     with collected_warnings():
-        readings = [_preprocess.read_table(sample.table, side, spec) for side, sample in enumerate(samples)]
-        found = _preprocess.tokenise(readings, spec, Work())
+        readings = [_records.read_table(sample.table, side, spec) for side, sample in enumerate(samples)]
+        found = _records.tokenise(readings, spec, Work())
     reader = _Reader(found.spec, found.plan, [part.clues for part in found.parts])
     return reader, Sketcher.of([reader.records(sample.table, side)[1] for side, sample in enumerate(samples)])
 

@@ -10,12 +10,14 @@ import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.dataframe.dispatch import concat
 from dask.delayed import Delayed
 from dask.utils import get_default_shuffle_method
 
-from .._api.renumbering import AnyTable
+from .._columns import Sampler, sample_rows
 from .._core.arrays import Array, starts_of
-from .dtypes import as_dtypes_of, common_dtypes, concatenated
+from .._core.checks import check_table
+from .._driver.renumbering import AnyTable
 
 TO = "to"  # The column that says to which part a row is sent.
 
@@ -215,3 +217,72 @@ def sent(frame: dd.DataFrame, parts: int) -> list[Delayed]:
 def by_key(frame: dd.DataFrame, key: str) -> dd.DataFrame:
     """Bring the rows with one value in a column into one partition."""
     return frame.shuffle(key, ignore_index=True, shuffle_method=shuffle_method())
+
+
+# One set of dtypes for partitions that were read or built each by itself.
+
+
+def concatenated(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Join tables that have the same dtypes, unless they are empty."""
+    return pd.concat([table for table in tables if len(table)] or tables[:1])
+
+
+def common_dtypes(empties: list[pd.DataFrame]) -> pd.DataFrame:
+    """Return a table with no rows whose dtypes can hold those of all. Categories are united, as Dask does."""
+    if all(_same_dtypes(empty, empties[0]) for empty in empties):
+        return empties[0]
+    # By position, since names may repeat.
+    columns = [_common_dtype([empty.iloc[:, at] for empty in empties]) for at in range(empties[0].shape[1])]
+    index = empties[0].index
+    if not isinstance(index, pd.MultiIndex):
+        index = pd.Index(_common_dtype([empty.index.to_series() for empty in empties]), name=index.name)
+    return pd.concat(columns, axis=1).set_axis(empties[0].columns, axis=1).set_axis(index)
+
+
+def _common_dtype(columns: list[pd.Series]) -> pd.Series:
+    return concat([column.reset_index(drop=True) for column in columns])
+
+
+def _same_dtypes(a: pd.DataFrame, b: pd.DataFrame) -> bool:
+    # By their text too, because categories in another order count as equal.
+    dtypes = ([*table.dtypes, table.index.dtype] for table in (a, b))
+    return all(mine == theirs and repr(mine) == repr(theirs) for mine, theirs in zip(*dtypes, strict=True))
+
+
+def as_dtypes_of(table: pd.DataFrame, model: pd.DataFrame) -> pd.DataFrame:
+    """Widen the dtypes of a table to those of a `model` with the same columns."""
+    if _same_dtypes(table, model):
+        return table
+    table = table.copy(deep=False)
+    for at, (mine, wanted) in enumerate(zip(table.dtypes, model.dtypes, strict=True)):
+        if isinstance(wanted, pd.CategoricalDtype):
+            table.isetitem(
+                at, table.iloc[:, at].astype("category").cat.set_categories(wanted.categories, wanted.ordered)
+            )
+        elif mine != wanted:
+            table.isetitem(at, table.iloc[:, at].astype(wanted))
+    return table if table.index.dtype == model.index.dtype else table.set_axis(table.index.astype(model.index.dtype))
+
+
+# Samples of Dask tables, from which the columns are chosen. They are those that pandas tables would give.
+
+_JOINED_AT_ONCE = 8
+
+
+def source_of(table: dd.DataFrame | pd.DataFrame) -> Sampler:
+    """Offer samples of a table."""
+    if isinstance(table, dd.DataFrame):
+        return Sampler(len(table), partial(_sample, table))
+    check_table("right", table)
+    return Sampler(len(table), partial(sample_rows, table))
+
+
+def _sample(table: dd.DataFrame, size: int, key: Sequence[Hashable]) -> pd.DataFrame:
+    def of_all(*parts: pd.DataFrame) -> pd.DataFrame:
+        return sample_rows(pd.concat([part for part in parts if len(part)] or parts[:1]), size, key)
+
+    samples = [later(of_all)(part) for part in table.to_delayed()]
+    while len(samples) > 1:
+        starts = range(0, len(samples), _JOINED_AT_ONCE)
+        samples = [later(of_all)(*samples[start : start + _JOINED_AT_ONCE]) for start in starts]
+    return samples[0].compute()

@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._api.driver import Inputs
-from .._api.options import Options
 from .._core.arrays import Array, locate
-from .._core.labels import NO_LABELS, LabelledPairs
-from .._core.pairs import Pairs
-from .._review.answers import as_sheet, known_pairs, may_be_answered
-from .._review.sheets import Side, Sides
+from .._core.pairs import NO_LABELS, LabelledPairs, Pairs
+from .._driver.driver import Inputs
+from .._driver.options import Options
+from .._labels.answers import as_sheet, known_pairs, may_be_answered
+from .._labels.sheets import Side, Sides
 from .partitions import Chunked, Piece, joined_pieces, later
 
 

@@ -3,13 +3,12 @@
 from .._compare import Evidence
 from .._core.pairs import Exclusive
 from . import classifiers, model
-from .backend import Weights, shipped_weights
 from .classifiers import ClassifierModel
-from .correction import Correction, Features
+from .correction import WRONG_ANSWERS, Correction, Examples, Features, Posterior, predictive
 from .doubt import LITTLE_GAIN, calibration
 from .interface import RIVALS, START, TABLE, Contributions, Json, Labels, Model, Prediction, logistic, logit
 from .model import NetworkModel, restore
-from .posterior import WRONG_ANSWERS, Examples, Posterior, predictive
+from .network import Weights, shipped_weights
 
 __all__ = [
     "LITTLE_GAIN",

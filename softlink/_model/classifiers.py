@@ -10,8 +10,7 @@ import pandas as pd
 
 from .._compare import Evidence, FeatureReader, highest
 from .._core.arrays import Array
-from .._core.labels import LabelledPairs
-from .._core.pairs import Exclusive
+from .._core.pairs import Exclusive, LabelledPairs
 from .interface import Contributions, Json, Labels, Prediction, logistic
 from .model import NetworkModel
 from .rules import relationship_of, with_rules

@@ -7,8 +7,7 @@ import numpy as np
 
 from .._compare import Evidence
 from .._core.arrays import Array, locate
-from .._core.labels import LabelledPairs
-from .._core.pairs import Exclusive, pair_keys
+from .._core.pairs import Exclusive, LabelledPairs, pair_keys
 from .network import sigmoid
 
 Json: TypeAlias = Any

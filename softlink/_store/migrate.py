@@ -1,6 +1,6 @@
 """Documents of earlier versions, rewritten as the next version."""
 
-from .._core.labels import ASKED, GIVEN
+from .._core.pairs import ASKED, GIVEN
 from .._model import Json
 
 

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from .. import fields, measures
-from .._core.bags import Frequencies
+from .._core.tokens import Frequencies
 from .._model import Json
-from ..measures import _affinities as affinities
-from ..measures._named import keep_figures
-from .cells import read_cell, write_cell
-from .tables import read_series, write_series
+from ..measures import _affinities
+from ..measures._baselines import keep_figures
+from .tables import read_cell, read_series, write_cell, write_series
 
 # Each part's name and parameters in the file. They stay as they are when a class is renamed.
 _PARTS: dict[str, tuple[type, list[str]]] = {
@@ -27,10 +26,10 @@ _PARTS: dict[str, tuple[type, list[str]]] = {
     "frequencies": (Frequencies, ["rows", "counts"]),
     "q-grams": (measures.QGrams, ["q"]),
     "aliases": (measures.Aliases, ["table", "value"]),
-    "exact": (affinities.Exact, []),
-    "edits": (affinities.Edits, ["metric"]),
-    "magnitude": (affinities.Magnitude, []),
-    "best": (affinities.Best, ["parts"]),
+    "exact": (_affinities.Exact, []),
+    "edits": (_affinities.Edits, ["metric"]),
+    "magnitude": (_affinities.Magnitude, []),
+    "best": (_affinities.Best, ["parts"]),
 }
 _PART_NAMES = {kind: name for name, (kind, _) in _PARTS.items()}
 _FUNCTIONS = {"normalize": measures.normalize, "keep figures": keep_figures}

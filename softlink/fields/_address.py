@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 
-from .._core.bags import Bags
+from .._core.tokens import Bags
 from ..measures import Measure
 from ._field import Canonical
 from ._lists import word_set, word_table
-from ._measures import SharedMarkers
+from ._measures import SharedMarkers, Slips, WithSubstitutes, meant, slips_in
 from ._numerals import IN_FIGURES, NUMERALS, in_figures, ordinal
-from ._slips import Slips, meant, slips_in
-from ._substitutes import WithSubstitutes
 from ._text import SMALL_WORDS
 from ._words import APOSTROPHE, Role, has_digit, tokenize
 

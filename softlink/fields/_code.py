@@ -8,14 +8,12 @@ import numpy as np
 
 from .._core.arrays import Array, ranks_within
 from .._core.cells import Column
-from .._core.grams import text_hashes
-from .._core.normalize import normalize
-from .._core.repair import as_latin
-from .._core.spelling import Spelling
+from .._core.spelling import Spelling, as_latin
+from .._core.tokens import normalize, text_hashes
 from ..measures import Measure
 from ._field import Canonical, ValueTally
-from ._labels import mentions
 from ._measures import PART_MISSING, WholeValue, slips, strings
+from ._profile import mentions
 from ._words import Role
 
 _WHOLE_NUMBER = re.compile(r"(-?)([0-9]+)(?:\.0+)?")

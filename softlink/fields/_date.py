@@ -13,16 +13,12 @@ import pandas as pd
 
 from .._core.arrays import Array
 from .._core.cells import Column
-from .._core.grams import text_hashes
-from .._core.normalize import normalize
-from .._core.repair import extended_moment, with_extended_moments
-from .._core.spelling import Spelling, is_date
+from .._core.spelling import Spelling, extended_moment, is_date, with_extended_moments
+from .._core.tokens import normalize, text_hashes
 from ..measures import Measure
-from ._field import Canonical, ValueTally
-from ._keys import Keys, grid_keys, text_keys
-from ._limits import Boxes, Limit, checked_ends
+from ._field import Boxes, Canonical, Limit, ValueTally, checked_ends
 from ._measures import PART_MISSING, PARTS_SWAPPED, WholeValue, lengths, nearness, slips, strings
-from ._words import Words, tokenize
+from ._words import Keys, Words, grid_keys, text_keys, tokenize
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 # The seconds by which two dates may differ at each step of nearness, and two times of day.

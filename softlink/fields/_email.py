@@ -6,8 +6,8 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.cells import Column
-from .._core.normalize import normalize
 from .._core.spelling import Spelling
+from .._core.tokens import normalize
 from ..measures import Measure
 from ._field import Canonical, ValueTally
 from ._lists import word_set

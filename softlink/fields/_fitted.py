@@ -1,30 +1,27 @@
 """A field once it is settled for the tables at hand."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from .._core.arrays import Array
 from .._core.cells import MAX_CELL_VALUES, SEPARATOR, Column, as_one, combinations
-from .._core.lines import joined_tokens
 from .._core.pairs import Pairs, distinct_pairs
 from .._core.spelling import Spelling
-from .._core.tokenizer import Tokenizer
+from .._core.tokens import Tokenizer, joined_tokens
 from ..measures import Measure
-from ._acronyms import long_forms
-from ._field import CODES, SCORE, Canonical, Field
-from ._keys import NO_KEYS, Keys, text_keys, word_keys
-from ._limits import Limit
-from ._placeholders import blanked, possible_placeholders, rounded_numbers
-from ._profile import ColumnProfile
+from ._field import CODES, SCORE, Canonical, Field, Limit
+from ._profile import ColumnProfile, blanked, possible_placeholders, rounded_numbers
 from ._scripts import sound_keys
 from ._steady import Steady
-from ._words import Words
+from ._words import NO_KEYS, Keys, Words, text_keys, tokenize, word_keys
 
 _LONGEST_QUOTED = 60
 _ROUNDING = 1e-6  # Equal values may score this much under 1.
@@ -275,3 +272,33 @@ def _misfit(field: Field, cells: Sequence[Column], row: int, reason: str) -> Val
     return ValueError(
         f"{field!r} does not fit column {names}: row {label!r} holds {texts}, which {reason.rstrip('.')}."
     )
+
+
+# Acronyms that a column spells out itself, as in "Norwick University Press (NUP)".
+
+_ACRONYM = r"(?P<short>(?:[A-Z]\.?){2,8})"
+_DEFINITIONS = [re.compile(rf"(?P<long>[^()]+?) *\({_ACRONYM}\)"), re.compile(rf"{_ACRONYM} *\((?P<long>[^()]+)\)")]
+_LONGEST_SKIPPED = 3  # An acronym may skip words such as "of" and "the".
+_ONE_NAME = 80  # Two long forms are spellings of one name if they are so alike, in percent.
+
+
+def long_forms(columns: Iterable[Column], read: Callable[[str], str]) -> dict[str, str]:
+    """Return the value for which each such acronym stands, alone and beside that name. One of two names is left out."""
+    defined: dict[str, Counter[tuple[str, str]]] = {}
+    for column in columns:
+        for cell, rows in zip(column.values, column.counts.tolist(), strict=True):
+            found = "(" in cell and next(filter(None, (one.fullmatch(cell.strip()) for one in _DEFINITIONS)), None)
+            if found and _are_initials(short := found["short"].replace(".", "").lower(), tokenize(found["long"])):
+                defined.setdefault(short, Counter())[read(found["long"]), read(cell)] += rows
+    forms: dict[str, str] = {}
+    for short, spellings in defined.items():
+        usual, _ = min(spellings, key=lambda one: (-spellings[one], one))
+        if all(fuzz.ratio(long, usual) >= _ONE_NAME for long, _ in spellings):
+            wholes = (whole for long, whole in spellings if long == usual)
+            forms |= dict.fromkeys([read(short), read(".".join(short)), *wholes], usual)
+    return forms
+
+
+def _are_initials(letters: str, words: list[str]) -> bool:
+    pattern = "".join(re.escape(word[0]) + "?" * (len(word) <= _LONGEST_SKIPPED) for word in words[: 2 * len(letters)])
+    return len(words) <= 2 * len(letters) and re.fullmatch(pattern, letters) is not None

@@ -10,14 +10,12 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.checks import check_choice, check_number
-from .._core.normalize import normalize
 from .._core.spelling import Spelling
+from .._core.tokens import normalize
 from ..measures import Measure
-from ._field import Canonical
-from ._keys import Keys, grid_keys
-from ._limits import Boxes, Limit
+from ._field import Boxes, Canonical, Limit
 from ._measures import WholeValue, nearness
-from ._words import Words
+from ._words import Keys, Words, grid_keys
 
 _EARTH_RADIUS_KM = 6371.0088
 # The kilometres by which two places may differ at each step of nearness.

@@ -1,20 +1,24 @@
 """The measures between canonical values, from which fields choose."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import repeat
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array, starts_of
-from .._core.bags import Bags, Frequencies
-from .._core.tokenizer import Tokenizer
+from .._core.arrays import Array, starts_of, total_length
+from .._core.kernel import kernel
+from .._core.tokens import Bags, Frequencies, Sets, Tokenizer
 from .._core.work import Work
-from ..measures import Measure, SoftCardinality
-from ..measures._coefficients import ratio
+from ..measures import Affinity, Measure, SoftCardinality
+from ..measures._affinities import as_affinity
 from ..measures._kernels import dot_products
-from ..measures._measure import Encoded
-from ._words import Role, Roles, Words
+from ..measures._measure import Encoded, Lookup, ratio
+from ..measures._soft import CrossSums
+from ._words import Keys, Role, Roles, Words, text_keys
 
 # Similarities at which one degree of nearness ends and the next begins. The model weighs each degree.
 _STEPS = (0.99, 0.87, 0.75, 0.6, 0.4, 0.2, 0.0)
@@ -114,3 +118,150 @@ class SharedMarkers(Measure):
         mine = left.bags.starts, left.bags.ids_in(right.bags)[left.bags.ids], left.weights
         theirs, width = (right.bags.starts, right.bags.ids, right.weights), len(right.bags.tokens)
         return lambda a, b: ratio(dot_products(mine, theirs, width, a, b), np.minimum(left.sizes[a], right.sizes[b]))
+
+
+# Words that may stand for each other, though they are spelled unlike, and soft cardinality that knows them.
+
+_LINKED, _OPPOSITE = 0.95, 0.85  # The affinities of two words with linked names, and with opposite codes.
+
+
+class Substitutes(Affinity):
+    """An affinity that is 0 unless the names of two words are linked, or the code of one is minus the other's."""
+
+    def known_as(self, words: list[str]) -> tuple[Array, Array]:
+        """Return the number of each word's name, and its code. Either is 0 if it has none."""
+        raise NotImplementedError
+
+    def links(self) -> tuple[Array, Array]:
+        """Return, as a ragged array, the names to which each is linked."""
+        return np.zeros(2, np.int64), np.empty(0, np.int32)
+
+    def between(self, left: list[str], right: list[str]) -> Lookup:
+        mine, theirs = (
+            Bags.of_ids(np.arange(len(side) + 1), np.arange(len(side), dtype=np.int32), side) for side in (left, right)
+        )
+        best = self.best(mine, self.known_as(left), theirs, self.known_as(right))
+        return lambda a, b: best(a, b)[0]
+
+    def best(self, left: Bags, a_known: tuple[Array, Array], right: Bags, b_known: tuple[Array, Array]) -> CrossSums:
+        """Return a function that gives each word of a chunk of pairs its best affinity."""
+        words = left.starts, left.ids, *a_known, right.starts, right.ids, *b_known, *self.links()
+
+        def best(i: Array, j: Array) -> tuple[Array, Array]:
+            mine, theirs = np.zeros(total_length(left.starts, i)), np.zeros(total_length(right.starts, j))
+            _meet(*words, i.astype(np.int32, copy=False), j.astype(np.int32, copy=False), a_best=mine, b_best=theirs)
+            return mine, theirs
+
+        return best
+
+
+@kernel
+def _meet(
+    a_starts: Array, a_ids: Array, a_names: Array, a_codes: Array,
+    b_starts: Array, b_ids: Array, b_names: Array, b_codes: Array,
+    link_starts: Array, links: Array, i: Array, j: Array, a_best: Array, b_best: Array,
+) -> None:  # fmt: skip
+    a_at = b_first = 0
+    for pair in range(len(i)):
+        start, stop = b_starts[j[pair]], b_starts[j[pair] + 1]
+        for entry in range(a_starts[i[pair]], a_starts[i[pair] + 1]):
+            word = a_ids[entry]
+            for b_at in range(stop - start):
+                other = b_ids[start + b_at]
+                affinity = _OPPOSITE if a_codes[word] == -b_codes[other] != 0 else 0.0
+                if b_names[other] and b_names[other] != a_names[word]:
+                    for link in range(link_starts[a_names[word]], link_starts[a_names[word] + 1]):
+                        affinity = _LINKED if links[link] == b_names[other] else affinity
+                a_best[a_at] = max(a_best[a_at], affinity)
+                b_best[b_first + b_at] = max(b_best[b_first + b_at], affinity)
+            a_at += 1
+        b_first += stop - start
+
+
+@dataclass(frozen=True)
+class _KnownGrams(Sets):
+    """The grams of some words, and what they are known as."""
+
+    known: tuple[Array, Array]
+
+
+class WithSubstitutes(CanonicalWords):
+    """Soft cardinality in which a word meets the other text at least as well as it meets a substitute there."""
+
+    def __init__(self, substitutes: Substitutes, roles: Roles | None = None) -> None:
+        super().__init__(roles)
+        self._spelling, self._substitutes = SoftCardinality(), substitutes
+        self.affinity = as_affinity([self.affinity, substitutes])
+
+    def _grams(self, bags: Bags) -> Sets | None:
+        return _KnownGrams(**vars(self._spelling._grams(bags)), known=self._substitutes.known_as(bags.tokens))
+
+    def _cross_sums(
+        self, left: Bags, mine: Sets | None, right: Bags, theirs: Sets | None, i: Array, j: Array, work: Work
+    ) -> CrossSums:
+        assert isinstance(mine, _KnownGrams)
+        assert isinstance(theirs, _KnownGrams)
+        spelled = self._spelling._cross_sums(left, mine, right, theirs, i, j, work)
+        if not any(names.any() or (codes < 0).any() for names, codes in (mine.known, theirs.known)):
+            return spelled
+        best = self._substitutes.best(left, mine.known, right, theirs.known)
+
+        def sums(a: Array, b: Array) -> tuple[Array, Array]:
+            (a_sums, b_sums), (a_best, b_best) = spelled(a, b), best(a, b)
+            return np.maximum(a_sums, a_best**self.p), np.maximum(b_sums, b_best**self.p)
+
+        return sums
+
+
+# Typing slips in the words that a field rewrites. "Four" is read as 4, and must still be near "fours".
+
+_SHORTEST_SLIP, _SHORTEST_WITH_A_WRONG_LETTER = 4, 5  # Below these, a slip mostly gives another word.
+
+
+def slips_in(read_as: Mapping[str, str], known: frozenset[str]) -> dict[str, str]:
+    """Return what each slip in these words would have been read as. A `known` word is no slip."""
+    slips = {
+        slip: short for word, short in read_as.items() if len(word) > 2 and word.isascii() for slip in _slips(word)
+    }
+    return {slip: short for slip, short in slips.items() if len(slip) >= _SHORTEST_SLIP and slip not in known}
+
+
+def _slips(word: str) -> Iterator[str]:
+    for at in range(1, len(word) + 1):
+        head, tail = word[:at], word[at:]
+        yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])
+        yield from (head + letter + tail for letter in ascii_lowercase)
+        yield from (
+            head + letter + tail[1:] for letter in ascii_lowercase * (len(word) >= _SHORTEST_WITH_A_WRONG_LETTER)
+        )
+
+
+def meant(word: str, slips: Mapping[str, str]) -> tuple[str, ...]:
+    """Return what a word would have been read as, if it is a slip."""
+    return (slips[word],) if word in slips else ()
+
+
+def slip_keys(words: Words, slips: Mapping[str, str]) -> Keys:
+    """Let a value of one such word find the other, with which it has no letter in common."""
+    shorts, is_alone = set(slips.values()), words.lengths == 1
+    alone = [words.vocabulary[at] for at in words.ids[words.starts[:-1][is_alone]].tolist()]
+    keys = text_keys([slips.get(word, word)] if word in slips or word in shorts else [] for word in alone)
+    return Keys(np.flatnonzero(is_alone)[keys.owners], keys.hashes)
+
+
+@dataclass(frozen=True)
+class Slips(Substitutes):
+    """Nearly 1 for a slip and what the right word is read as, else 0."""
+
+    slips: Callable[[], Mapping[str, str]]
+
+    def known_as(self, words: list[str]) -> tuple[Array, Array]:
+        numbers = _numbered(self.slips)
+        return np.zeros(len(words), np.int32), np.fromiter(map(numbers.get, words, repeat(0)), np.int32, len(words))
+
+
+@cache
+def _numbered(slips: Callable[[], Mapping[str, str]]) -> dict[str, int]:
+    """Give each short form a number, and its slips the negative of that."""
+    numbers = {short: at for at, short in enumerate(sorted(set(slips().values())), 1)}
+    return numbers | {slip: -numbers[short] for slip, short in slips().items()}

@@ -11,14 +11,12 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.cells import Column
 from .._core.checks import check_number
-from .._core.normalize import normalize
 from .._core.spelling import Spelling
+from .._core.tokens import normalize
 from ..measures import Measure
-from ._field import Canonical
-from ._keys import Keys, grid_keys, text_keys
-from ._limits import Boxes, Limit, checked_ends
+from ._field import Boxes, Canonical, Limit, checked_ends
 from ._measures import WholeValue, nearness
-from ._words import Words
+from ._words import Keys, Words, grid_keys, text_keys
 
 # The share of the larger amount by which two may differ at each step of nearness.
 _STEPS = (1e-6, 0.001, 0.01, 0.05, 0.2, 0.5, 1)

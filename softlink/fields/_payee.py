@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ._company import Company
-from ._labels import mentions
-from ._profile import ColumnProfile
+from ._profile import ColumnProfile, mentions
 from ._words import has_digit
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"

@@ -1,18 +1,146 @@
-"""What a column shows of its kind."""
+"""What a column shows of its kind: by its heading, its placeholders and a sample of its values."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cache
+from itertools import compress, count, islice
 
 import numpy as np
 
 from .._core.cells import Column, Reader
-from .._core.grams import text_hashes
+from .._core.checks import warn
+from .._core.tokens import text_hashes
 from ._geo import MOST_LATITUDE, MOST_LONGITUDE, degrees
-from ._labels import mentions
-from ._placeholders import blanked, possible_placeholders, rounded_numbers
+from ._lists import word_set
+from ._words import tokenize
+
+# The ordinary words in a column's heading.
+
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
+
+
+def label_words(label: Hashable) -> set[str]:
+    """Return the words of "first_name", "firstName" or "Address2"."""
+    return set(tokenize(_WORD_BREAK.sub(" ", str(label))))
+
+
+@cache
+def headings(kind: str) -> frozenset[str]:
+    """Return the words by which people name columns of some kind, such as "dates"."""
+    return word_set("headings", kind)
+
+
+def mentions(label: Hashable, kind: str) -> bool:
+    """Whether a column's heading has one of those words."""
+    return not headings(kind).isdisjoint(label_words(label))
+
+
+def names_a_part(label: Hashable) -> bool:
+    """Whether a column's heading says that it holds first, middle or last names."""
+    words = label_words(label)
+    # "first" alone is a name, and so is "buyer_first_name", but "last_seen" is not.
+    is_of_a_name = words <= headings("name_parts") or bool(words & {"name", "names"})
+    return mentions(label, "whole_name_parts") or (mentions(label, "name_parts") and is_of_a_name)
+
+
+# Words that people and programs put where they have no value.
+
+_SURE = (
+    r"n ?[/\\] ?a|n\.a|unknown|none|missing|empty|undefined|unspecified|unavailable|tb[acd]|no (?:data|value)|"
+    r"not[ _-]?(?:available|applicable|known|given|provided|specified|stated|set|listed)|"
+    r"unbekannt|k\. ?a|inconnu|desconocido|onbekend"
+)
+# "NA" is Namibia too, and the others are names.
+_DOUBTFUL = "na|nan|nat|null|nil|unk|blank"
+_FROM_PROGRAMS = r"(?-i:NaN|NaT|<NA>|\([Bb]lank\)|\\N|#(?:REF!|VALUE!|DIV/0!|NAME\?|NULL!))"
+_EDGE = r"[-\s#(<\[*?._)>\]]{0,6}"
+_is_sure = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}){_EDGE}", re.IGNORECASE).fullmatch
+_is_possible = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}|{_DOUBTFUL}){_EDGE}", re.IGNORECASE).fullmatch
+_MOST = 0.7
+_is_filler = re.compile(r"(?:0[-./ ]?){4,}|(?:9[-./ ]?){4,}|(?:[xX][-./ ]?){3,}|-1").fullmatch
+# Whatever else a column of ids holds, these are none.
+_is_no_id = re.compile(
+    r"pending|applied(?: for)?|awaited|refused|declined|withheld|redacted|exempt|see notes?|"
+    r"not (?:yet )?(?:issued|assigned|registered|required)|"
+    r"(?:none|no[._-]?e?mail|unknown|n/a)@.+|(?:9999-12-31|0001-01-01|1111-11-11)(?:[ T][\d:.]+)?|(?:12.31|31.12).9999|"
+    r"(?:point ?)?[(\[]?0(?:\.0+)?[,; ]+0(?:\.0+)?[)\]]?",
+    re.IGNORECASE,
+).fullmatch
+# A spreadsheet keeps six digits of a long number. pandas then reads that as a float, whose other digits are zeros.
+_ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,6})?[eE]\+(?:0[89]|1[0-9]|2[0-2])|[1-9][0-9]{5}0{6,}")
+_LONG_ID = 4  # Characters. Beside shorter ids, 0 is just the first of the running numbers.
+
+
+def possible_placeholders(column: Column) -> Counter[str]:
+    """Count the rows that hold each text which is a placeholder in any column, as "N/A" is, or in some, as "NA" is."""
+    found, tally = list(compress(count(), map(_is_possible, column.values))), Counter[str]()
+    for at, rows in zip(found, column.counts[found].tolist() if found else [], strict=True):
+        tally[column.values[at].strip()] += rows
+    return tally
+
+
+def rounded_numbers(column: Column) -> Counter[str]:
+    """Count the rows with each long number that a spreadsheet has rounded, such as 4.47912E+11."""
+    whole = "".join(column.values)
+    if not any(sign in whole for sign in ("E+", "e+", "000000")):
+        return Counter()
+    counted = zip(map(str.strip, column.values), column.counts.tolist(), strict=True)
+    return Counter({text: rows for text, rows in counted if _ROUNDED.fullmatch(text)})
+
+
+def unrounded(text: str) -> str:
+    """Write a number that a spreadsheet has rounded with as many digits as it had."""
+    return f"{float(text.replace(',', '.')):.0f}" if _ROUNDED.fullmatch(text.strip()) else text
+
+
+def warn_of_rounded(label: Hashable, rounded: Counter[str]) -> None:
+    """Say that some codes are lost, and how to get them back."""
+    if rounded:
+        warn(
+            f"Column {label!r} has {rounded.total():,} numbers such as {min(rounded)}, which a spreadsheet has "
+            "rounded. They count as missing. To keep their digits, export the column again as text."
+        )
+
+
+def blanked(column: Column, texts: Collection[str]) -> Column:
+    """Make these texts missing."""
+    return column.rewritten(lambda value: "" if value.strip() in texts else value) if texts else column
+
+
+def without_placeholders(column: Column) -> Column:
+    """Make missing what is a placeholder in any column."""
+    return blanked(column, set(filter(_is_sure, possible_placeholders(column))))
+
+
+def without_placeholder_ids(column: Column) -> Column:
+    """Make missing all that may be a placeholder, "000-00-0000" too: one that is believed joins many strangers."""
+    values = {value.strip() for value in column.values} - {""}
+    doubtful = {text for text in values if _is_possible(text) or _is_no_id(text)}
+    # 9999 is a running number if 9998 is there too.
+    fillers = {text for text in filter(_is_filler, values) if text[:-1] + "8" not in values}
+    if min(map(len, values - doubtful - fillers - {"0"}), default=0) >= _LONG_ID:
+        fillers.add("0")
+    return blanked(column, doubtful | fillers)
+
+
+def real_spellings(values: list[str], are_names: bool) -> frozenset[str]:
+    """Return the doubtful placeholders that are values, in a column of words whose other values are like these."""
+    doubtful = _DOUBTFUL.split("|")
+    # No program writes them as a name is written.
+    real = {word.title() for word in doubtful}
+    for case in (str.upper, str.lower):
+        alike = [value for value in values if value == case(value)]
+        codes = [value for value in alike if value.isalpha() and 2 <= len(value) <= (5 if value.isupper() else 2)]
+        if len(codes) >= _MOST * len(values):
+            real.add(case("na"))
+        if are_names and len(alike) >= _MOST * len(values):
+            real.update(case(word) for word in doubtful if case(word) != "nan")  # That one comes from astype(str).
+    return frozenset(real)
+
+
+# What a column shows of its kind.
 
 _SAMPLE_SIZE = 100
 _LONGEST_SAMPLED = 120

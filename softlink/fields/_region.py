@@ -11,13 +11,12 @@ import numpy as np
 from rapidfuzz import distance, process
 
 from .._core.arrays import Array
-from .._core.bags import Bags, Frequencies
-from .._core.grams import text_hashes
+from .._core.tokens import Bags, Frequencies, text_hashes
 from .._core.work import Work
 from ..measures import Measure
 from ..measures._measure import Lookup
 from ..measures._soft import SoftSets
-from ._limits import Boxes, Limit
+from ._field import Boxes, Limit
 from ._lists import word_table
 from ._measures import CanonicalWords
 from ._profile import ColumnProfile

@@ -10,9 +10,9 @@ import numpy as np
 from .._core.arrays import Array
 from ..measures import Measure
 from ._date import moments
-from ._keys import Keys, grid_keys, text_keys
 from ._measures import WholeValue
 from ._number import amounts, compare_amounts, significant_digits
+from ._words import Keys, grid_keys, text_keys
 
 _FEWEST_AMOUNTS, _MOST_AMOUNTS = 5, 0.6  # So many of the sure links must show a factor, and such a share of them.
 _FACTORS = [sign * 10.0**power for sign in (1, -1) for power in (0, 2, -2, 3, -3, 6, -6)]

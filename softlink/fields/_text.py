@@ -6,13 +6,23 @@ from functools import cache
 
 from ..measures import Measure
 from ._field import Worded
-from ._keys import Keys, acronym_keys
 from ._lists import word_set, word_table
-from ._numerals import IN_FIGURES, NUMERALS, PARTS, in_figures, is_numeral, is_padded, other_readings, with_parts_glued
-from ._quantities import UNITS, bare_figures, has_unit, in_base_units
-from ._slips import Slips, meant, slip_keys, slips_in
-from ._substitutes import WithSubstitutes
-from ._words import MARKS, Role, Words, has_digit, split_words
+from ._measures import Slips, WithSubstitutes, meant, slip_keys, slips_in
+from ._numerals import (
+    IN_FIGURES,
+    NUMERALS,
+    PARTS,
+    UNITS,
+    bare_figures,
+    has_unit,
+    in_base_units,
+    in_figures,
+    is_numeral,
+    is_padded,
+    other_readings,
+    with_parts_glued,
+)
+from ._words import MARKS, Keys, Role, Words, acronym_keys, has_digit, split_words
 
 SMALL_WORDS = word_set("text", "small")
 ALTERNATIVES = frozenset(" ".join(word_table("text", "alternatives").values()).split())

@@ -8,10 +8,8 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.cells import Column
-from .._core.normalize import normalize
-from .._core.repair import mended
-from .._core.spelling import Spelling
-from .._core.tokenizer import Tokenizer
+from .._core.spelling import Spelling, mended
+from .._core.tokens import Tokenizer, normalize
 from ..measures import Measure
 from ._field import Canonical, ValueTally
 from ._lists import word_set

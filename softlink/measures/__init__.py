@@ -11,16 +11,12 @@ Examples
 1.0
 """
 
-from .._core.normalize import normalize
-from .._core.tokenizer import Tokenizer
+from .._core.tokens import Tokenizer, normalize
 from ._affinities import Affinity, Aliases, QGrams, Vectors
-from ._baselines import SoftTfIdf, WholeString
-from ._coefficients import Tversky
+from ._baselines import SoftTfIdf, TfIdf, WholeString
 from ._formula import soft_cardinality
-from ._measure import Measure
+from ._measure import Idf, Measure, Tversky
 from ._soft import SoftCardinality
-from ._tfidf import TfIdf
-from ._weights import Idf
 
 __all__ = [
     "Affinity",

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .._core.arrays import Array, group_by, owners, total_length
-from .._core.bags import Bags, Sets
 from .._core.kernel import kernel, prefetch, step, u
+from .._core.tokens import Bags, Sets
 
 # A 64-bit word counts shared grams for four left tokens at once, 16 bits each; four words make a block.
 MOST_GRAMS, _LANES, _BLOCK = 0xFFFF, 4, 16

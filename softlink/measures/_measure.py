@@ -1,23 +1,136 @@
-"""What all measures share: fitting, and scoring pairs in chunks."""
+"""What all measures share: token weights, coefficients, fitting, and scoring pairs in chunks."""
 
 import copy
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Array, group_by, joined, run_heads
-from .._core.bags import Bags, Frequencies
+from .._core.arrays import Array, group_by, joined, numbered, run_heads
 from .._core.cells import Column
-from .._core.checks import check_type
-from .._core.hashes import numbered
+from .._core.checks import check_choice, check_flag, check_number, check_type
 from .._core.pairs import from_keys, pair_keys
 from .._core.spelling import read_column
-from .._core.tokenizer import Tokenizer
+from .._core.tokens import Bags, Frequencies, Tokenizer
 from .._core.work import Work, even_spans, spans
-from ._weights import Idf, Weights, token_weights
+
+# How much each token counts.
+
+
+@dataclass(frozen=True)
+class Idf:
+    """Inverse document frequency: rare tokens count for more.
+
+    Parameters
+    ----------
+    smooth : bool, default True
+        Use ``log(1 + N / df)``. The plain ``log(N / df)`` is 0 for a token that is in every row.
+    base : float, default e
+        The base of the logarithm.
+
+    Examples
+    --------
+    >>> from softlink.measures import TfIdf
+    >>> plain = TfIdf(weights=Idf(smooth=False, base=10)).fit(["gold truck", "gold", "silver"])
+    >>> plain.vocabulary_["weight"].round(3).to_dict()
+    {'gold': 0.176, 'silver': 0.477, 'truck': 0.477}
+    """
+
+    smooth: bool = True
+    base: float = math.e
+
+    def __post_init__(self) -> None:
+        check_flag("smooth", self.smooth)
+        if check_number("base", self.base) <= 1:
+            raise ValueError(f"base={self.base!r} must be above 1.")
+
+
+Weights: TypeAlias = Idf | dict[str, float] | None
+
+
+def as_weights(weights: Any) -> Weights:
+    """Resolve the `weights` argument of a measure."""
+    if weights is None or isinstance(weights, Idf):
+        return weights
+    if isinstance(weights, Mapping | pd.Series):
+        return {str(token): check_number(f"weights[{token!r}]", value) for token, value in weights.items()}
+    check_choice("weights", weights, ["idf"])
+    return Idf()
+
+
+def token_weights(weights: Weights, tokens: list[str], frequencies: Frequencies) -> Array:
+    """Return the weight of each token."""
+    if isinstance(weights, Idf):
+        ratio = max(frequencies.rows, 1) / frequencies.lookup(tokens)
+        idf: Array = np.log(ratio + weights.smooth) / math.log(weights.base)
+        return idf
+    return np.array([weights.get(token, 1.0) for token in tokens]) if weights else np.ones(len(tokens))
+
+
+# From |A|, |B| and |A∩B| to a score.
+
+
+@dataclass(frozen=True)
+class Tversky:
+    """The coefficient ``|A∩B| / (|A∩B| + alpha |A−B| + beta |B−A|)``, with A on the left.
+
+    Parameters
+    ----------
+    alpha, beta : float, default 0.5
+        The cost of what only the left, and only the right, text has. Unequal costs make it asymmetric.
+
+    Examples
+    --------
+    >>> import softlink
+    >>> contained = softlink.SoftCardinality(weights=None, coefficient=Tversky(alpha=1, beta=0))
+    >>> softlink.similarity("Oak", "Oak Mill", measure=contained)
+    1.0
+    """
+
+    alpha: float = 0.5
+    beta: float = 0.5
+
+    def __post_init__(self) -> None:
+        check_number("alpha", self.alpha)
+        check_number("beta", self.beta)
+
+    def _scale(self, left: Array, right: Array, shared: Array) -> Array:
+        scale: Array = shared + self.alpha * (left - shared) + self.beta * (right - shared)
+        return scale
+
+
+# Each coefficient is |A∩B| over one of these.
+SCALES: dict[str, Callable[[Array, Array, Array], Array]] = {
+    "cosine": lambda left, right, shared: np.sqrt(left * right),
+    "jaccard": lambda left, right, shared: left + right - shared,
+    "dice": lambda left, right, shared: (left + right) / 2,
+    "overlap": lambda left, right, shared: np.minimum(left, right),
+    "containment": lambda left, right, shared: np.minimum(left, right),
+}
+
+
+def check_coefficient(coefficient: object) -> None:
+    """Refuse anything but a known name or a `Tversky`."""
+    if not isinstance(coefficient, Tversky):
+        check_choice("coefficient", coefficient, SCALES)
+
+
+def resemblance(coefficient: str | Tversky, left: Array, right: Array, shared: Array) -> Array:
+    """Apply a coefficient; nothing over nothing is 0."""
+    scale = coefficient._scale if isinstance(coefficient, Tversky) else SCALES[coefficient]
+    return ratio(shared, scale(left, right, shared))
+
+
+def ratio(part: Array, whole: Array) -> Array:
+    """Divide, giving 0 where `whole` is 0."""
+    result: Array = np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
+    return result
+
+
+# What all measures share: fitting, and scoring pairs in chunks.
 
 # Sums in another order differ in their last bits; rounding keeps equal texts at exactly 1.
 DECIMALS = 12

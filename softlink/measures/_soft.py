@@ -8,16 +8,22 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array, joined, locate, row_sums
-from .._core.bags import Bags, Frequencies, Sets
 from .._core.checks import check_number
-from .._core.grams import gram_sets
+from .._core.tokens import Bags, Frequencies, Sets, gram_sets
 from .._core.work import Work
-from ._affinities import QGrams, as_affinity
-from ._coefficients import Tversky, check_coefficient, resemblance
+from ._affinities import AffinityTable, QGrams, as_affinity
 from ._kernels import MOST_GRAMS, gram_cross_sums, shared_mass
-from ._measure import Encoded, Measure, as_tokenizer, in_chunks, pair_spans
-from ._token_pairs import AffinityTable
-from ._weights import as_weights
+from ._measure import (
+    Encoded,
+    Measure,
+    Tversky,
+    as_tokenizer,
+    as_weights,
+    check_coefficient,
+    in_chunks,
+    pair_spans,
+    resemblance,
+)
 
 CrossSums = Callable[[Array, Array], tuple[Array, Array]]
 

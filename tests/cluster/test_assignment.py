@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from softlink._cluster.assignment import assign, deal_copies
+from softlink._cluster.links import assign, deal_copies
 
 
 def problem(seed):

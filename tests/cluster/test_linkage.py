@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from softlink._cluster.average_linkage import ClusterGraph, agglomerate
-from softlink._cluster.lasting import grow, lasting_ids
+from softlink._cluster.clusters import grow, lasting_ids
 from softlink._core.pairs import NO_PAIRS, components
-from softlink._preprocess import NEW, Near, Unique
+from softlink._records import NEW, Near, Unique
 
 
 def graph_of(size, pairs, probability, rules=(), apart=NO_PAIRS):

@@ -18,8 +18,8 @@ from softlink._compare.token_alignment import (
     pack_alignment,
 )
 from softlink._core.arrays import starts_of
-from softlink._core.grams import text_hashes
-from softlink._preprocess import RecordText
+from softlink._core.tokens import text_hashes
+from softlink._records import RecordText
 from softlink.fields import Role
 
 FIELDS = 2

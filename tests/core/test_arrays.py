@@ -4,8 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from softlink._core.arrays import distinct, group_by
-from softlink._core.hashes import Finder, locate_sorted, numbered
+from softlink._core.arrays import Finder, distinct, group_by, locate_sorted, numbered
 from softlink._core.work import Work
 
 

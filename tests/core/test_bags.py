@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from softlink._core.arrays import intern, starts_of
-from softlink._core.bags import count_repeats
-from softlink._core.grams import Letters
+from softlink._core.tokens import Letters, count_repeats
 
 
 @given(st.lists(st.lists(st.integers(0, 3))))

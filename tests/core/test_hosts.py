@@ -20,7 +20,7 @@ from samples import messy, pairs
 
 import softlink
 from softlink._core import work
-from softlink.measures._named import NAMED
+from softlink.measures._baselines import NAMED
 
 LEFT, RIGHT, TRUTH = messy()
 

@@ -5,8 +5,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from softlink._core.lines import interned_words, joined_tokens
-from softlink._core.tokenizer import Tokenizer
+from softlink._core.tokens import Tokenizer, interned_words, joined_tokens
 from softlink.measures import QGrams, SoftCardinality
 
 TEXTS = st.lists(st.text("abB1 _-\n\0é青\ud800", max_size=12), max_size=12)

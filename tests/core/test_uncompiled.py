@@ -10,7 +10,7 @@ import pytest
 from samples import messy
 
 from softlink._core import compiling, kernel
-from softlink._core.uncompiled import run_uncompiled
+from softlink._core.kernel import run_uncompiled
 from softlink.fields import Geo, Person
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -3,7 +3,7 @@ import inspect
 import pandas as pd
 import pytest
 
-from softlink._core.warn import warn
+from softlink._core.checks import warn
 
 
 def test_a_warning_points_at_the_line_that_called():

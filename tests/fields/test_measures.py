@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import softlink
 from softlink._core.cells import Column
 from softlink._core.work import Work
-from softlink._preprocess import Comparison
+from softlink._records import Comparison
 from softlink.fields import Address, Code, Company, Date, Email, Geo, Number, Person, Phone, Url
-from softlink.fields._nicknames import GivenNames, other_names
+from softlink.fields._person import GivenNames, other_names
 
 
 def scores(field, one, *others):

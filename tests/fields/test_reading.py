@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import softlink.fields
 from softlink._core.cells import read_cells
 from softlink.fields import Address, Code, Company, Email, Geo, Person, Phone, Role, Text, Url
-from softlink.fields._nicknames import other_names
+from softlink.fields._person import other_names
 
 # The field, the value, the ways to write it, and something else.
 SPELLINGS = [

@@ -9,7 +9,7 @@ from samples import frame, messy, pairs
 import softlink
 from softlink import similarity, soft_cardinality
 from softlink.measures import Aliases, Idf, SoftCardinality, SoftTfIdf, TfIdf, Tokenizer, Tversky, Vectors
-from softlink.measures._named import NAMED
+from softlink.measures._baselines import NAMED
 
 LECTURE = pd.Series(
     {

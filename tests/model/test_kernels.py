@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from samples import frame, messy
 
-from softlink._api.driver import Inputs, evidence_for_fitting
-from softlink._api.options import parse
 from softlink._compare import highest
+from softlink._compare.features import WordKind, WordTally
 from softlink._compare.token_alignment import OUTCOME_BITS, PART, AliasIndex, AlignmentSide, Outcome, align_tokens
-from softlink._compare.word_features import WordKind, WordTally
 from softlink._core.work import Work
-from softlink._model.backend import NumpyBackend, shipped_weights
-from softlink._model.graph import common_neighbours
+from softlink._driver.driver import Inputs, evidence_for_fitting
+from softlink._driver.options import parse
+from softlink._model.forward import common_neighbours
+from softlink._model.network import NumpyBackend, shipped_weights
 from softlink.fields import Role
 
 SEEDS = range(5)

@@ -8,7 +8,7 @@ import pytest
 from samples import firms, frame, messy, pairs
 
 from softlink import Linker
-from softlink._model.reasons import _shapley_values
+from softlink._model.forward import _shapley_values
 from softlink._model.rules import _shared_out
 
 ALL = ["name", "town", "phone"]

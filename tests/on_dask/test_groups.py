@@ -15,11 +15,11 @@ from dask.callbacks import Callback  # noqa: E402
 from dask.sizeof import sizeof  # noqa: E402
 
 import softlink.dask  # noqa: E402, F401
-from softlink._api.options import parse  # noqa: E402
 from softlink._core.work import Work  # noqa: E402
-from softlink._dask import components, counts, driver, groups  # noqa: E402
+from softlink._dask import components, driver, groups  # noqa: E402
 from softlink._dask.partitions import Piece  # noqa: E402
-from softlink._preprocess import read_tables, tokenise  # noqa: E402
+from softlink._driver.options import parse  # noqa: E402
+from softlink._records import read_tables, tokenise  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore:softlink is unsure")
 
@@ -84,7 +84,7 @@ def test_each_group_gets_the_counts_of_the_whole_tables():
     spec = parse(ALL, {}).spec
     whole = tokenise(read_tables(LEFT, RIGHT, spec), spec, Work())
     halves = [tokenise(read_tables(LEFT[at::2], RIGHT[at::2], spec), spec, Work(), plan=whole.plan) for at in (0, 1)]
-    summed, _ = dask.compute(*counts.summed_counts([dask.delayed(lambda h=h: h.counts)() for h in halves], [1, 1]))
+    summed, _ = dask.compute(*driver.summed_counts([dask.delayed(lambda h=h: h.counts)() for h in halves], [1, 1]))
     assert summed.records == whole.counts.records
     for part, total in zip([*summed.words, *summed.values], [*whole.counts.words, *whole.counts.values], strict=True):
         assert part.records == total.records

@@ -13,8 +13,7 @@ from samples import messy
 pytest.importorskip("threadpoolctl", reason="needs the training extra")
 
 from softlink._model import logistic, logit
-from softlink._model.backend import read_weights, shipped_weights
-from softlink._model.network import HOPELESS
+from softlink._model.network import HOPELESS, read_weights, shipped_weights
 from softlink._model.rules import within_bounds
 from training import batches, copies, corpus, examples, generate
 from training.focus import FOCUSES

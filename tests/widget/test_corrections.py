@@ -8,7 +8,7 @@ import pytest
 from samples import firms, frame, messy, reloaded, spellings
 
 from softlink import Linker
-from softlink._api import driver
+from softlink._driver import driver
 
 pytest.importorskip("anywidget", reason="needs the widget extra")
 pytestmark = pytest.mark.filterwarnings("ignore:softlink is unsure")

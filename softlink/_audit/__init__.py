@@ -1,0 +1,1 @@
+"""Measure a result from the answers to a random sample."""

@@ -1,0 +1,149 @@
+"""Pandas tables, with what was learned from them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._cluster import Linkage
+from .._core.arrays import Array
+from .._core.checks import collected_warnings
+from .._core.pairs import LabelledPairs
+from .._labels.answers import distinct_labels, known_pairs
+from .._labels.known import KnownLabels, Label
+from .._labels.learner import Learner, read_importance
+from .._labels.sheets import Sides
+from .._records import ColumnSpec, Mode, read_previous
+from . import driver
+from .advice import code_to_label
+from .driver import Inputs
+from .options import Options
+from .renumbering import AnyTable, check_previous
+
+# A run, as explanations and result frames take it.
+
+
+class Result(NamedTuple):
+    """A run, and the tables that its positions refer to. With one table, `right` is `left`."""
+
+    linkage: Linkage
+    left: pd.DataFrame
+    right: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One table or two, and the run on them."""
+
+    asked: Options
+    left: pd.DataFrame
+    right: pd.DataFrame | None
+    labels: KnownLabels
+    linkage: Linkage
+    importance: Array | None = None  # Of each left row.
+    saved_filled_cells: Array | None = None  # A file keeps only some columns, but counts the cells of all.
+    earlier_sides: Sides | None = None  # Those of a fit to the same tables, which has hashed their rows.
+
+    @classmethod
+    def of(cls, options: Options, left: pd.DataFrame, right: pd.DataFrame | None, labels: object) -> "Fit":
+        """Fit to the tables. The `labels` are as the user gives them, or those of an earlier fit."""
+        spec = options.spec
+        spec.check_tables(left, right)
+        importance = read_importance(left, spec.importance)
+        with collected_warnings():  # The driver will warn of the same.
+            previous = read_previous(left, spec.previous) if right is None else None
+        if previous is not None:
+            check_previous(AnyTable.of(left), previous.ids, spec)
+        if isinstance(labels, KnownLabels):
+            labelled = labels.find(spec, left, right, expected=True)
+        else:
+            labelled = known_pairs("labels", labels, Sides.of(spec, left, right)).labelled
+            labels = KnownLabels.bind(labelled, spec, left, right)
+        given, advice = options.given_pairs(left, right), partial(code_to_label, options, left, right)
+        # Copies, so that later edits to the user's tables cannot shift the results.
+        left, right = left.copy(), None if right is None else right.copy()
+        linkage = driver.fit(options, Inputs(left, right, labelled, given, advice=advice))
+        return cls(options, left, right, labels, linkage, importance)
+
+    def with_labels(self, labelled: LabelledPairs) -> "Fit":
+        """Fit to the same tables again, with other labels on their rows."""
+        labelled = distinct_labels("labels", labelled, self.sides)
+        inputs = Inputs(self.left, self.right, labelled, self.linkage.scored.given)
+        linkage = driver.refit(self.asked, inputs, self.linkage)
+        new = KnownLabels.bind(labelled, self.spec, self.left, self.right)
+        labels = replace(new, labels=[*self.absent_labels, *new.labels])
+        return replace(self, labels=labels, linkage=linkage, earlier_sides=self.sides)
+
+    @cached_property
+    def absent_labels(self) -> list[Label]:
+        """The labels whose rows are not in these tables."""
+        return self.labels.absent(self.spec, self.left, self.right)
+
+    @cached_property
+    def sides(self) -> Sides:
+        """The tables, as answers know their rows."""
+        return self.earlier_sides or Sides.of(self.spec, self.left, self.right)
+
+    @cached_property
+    def learner(self) -> Learner:
+        """What chooses the questions."""
+        return Learner.of(self.linkage, self.importance)
+
+    @property
+    def spec(self) -> ColumnSpec:
+        """What was read, with the fields that the fit has settled."""
+        return self.linkage.scored.tables.spec
+
+    @property
+    def options(self) -> Options:
+        """What the user asked for, with those fields."""
+        return replace(self.asked, spec=self.spec)
+
+    @property
+    def reference(self) -> pd.DataFrame:
+        """The table in which new rows are looked up."""
+        return self.left if self.right is None else self.right
+
+    def filled_cells(self) -> Array:
+        """Return how many cells of each left row are neither missing nor blank."""
+        if self.saved_filled_cells is not None:
+            return self.saved_filled_cells
+        filled = np.zeros(len(self.left), np.int64)
+        for _, column in self.left.items():
+            filled += column.notna().to_numpy(bool)
+            if column.dtype.kind in "OU":
+                filled -= np.fromiter(
+                    (isinstance(cell, str) and not cell.strip() for cell in column), bool, len(column)
+                )
+        return filled
+
+    def on(self, left: pd.DataFrame | None = None, right: pd.DataFrame | None = None, **limits: object) -> Result:
+        """Apply the model to new tables. One that is left out, or equal to the fitted one, is not read again."""
+        options, scored = self.options.for_one_call(**limits), self.linkage.scored
+        tables = self.left if left is None else left, self.reference if right is None else right
+        self.spec.check_tables(*tables)
+        mode = self._mode(left, right)
+        left, right = tables
+        if mode is Mode.FITTED and options.limits == scored.limits:
+            return Result(self.linkage, left, right)
+        if mode is Mode.FITTED:
+            inputs = Inputs(self.left, self.right, self.linkage.said, scored.given)
+            return Result(driver.link_within_other_limits(options, inputs, self.linkage), left, right)
+        if isinstance(options.given, pd.MultiIndex):
+            raise ValueError("candidates lists pairs of the fitted tables, so it cannot pair new rows. Fit again.")
+
+        inputs = Inputs(left, right, self.labels.find(self.spec, left, right), options.given_pairs(left, right))
+        return Result(driver.link_new_rows(options, inputs, self.linkage, mode), left, right)
+
+    def _mode(self, left: pd.DataFrame | None, right: pd.DataFrame | None) -> Mode:
+        if right is not None and not self._unchanged(right, self.reference, 1):
+            return Mode.NEW_TABLES
+        if self.right is None:  # Rows that are passed in are looked up, even if they are the reference's own.
+            return Mode.FITTED if left is None and right is None else Mode.LOOKUP
+        return Mode.FITTED if left is None or self._unchanged(left, self.left, 0) else Mode.LOOKUP
+
+    def _unchanged(self, table: pd.DataFrame, fitted: pd.DataFrame, side: int) -> bool:
+        new, old = (self.spec.linked_by(one, side) for one in (table, fitted))
+        return all(a.equals(b) for a, b in zip(new, old, strict=True))

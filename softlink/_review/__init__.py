@@ -1,1 +1,0 @@
-"""What a person needs to check a result: labels, questions, audits and explanations."""

@@ -1,0 +1,1 @@
+"""The notebook widget of `Linker.label`."""
