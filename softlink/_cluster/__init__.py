@@ -18,7 +18,15 @@ from .golden import (
     winners,
 )
 from .linkage import Linkage, observed_relationship, rejudge, resolve
-from .lookups import DOUBTFUL, STATUSES, Partners, fitted_records, partners, with_fitted_pairs, with_fitted_probability
+from .lookups import (
+    DOUBTFUL,
+    STATUSES,
+    BestPartners,
+    fitted_records,
+    partners,
+    with_fitted_pairs,
+    with_fitted_probability,
+)
 from .membership import NO_RIVAL, Membership, membership
 from .scored import LinkLimits, Links, ScoredPairs, candidate_rows, example_rows, row_counts, row_probability
 
@@ -27,6 +35,7 @@ __all__ = [
     "NO_RIVAL",
     "STATUSES",
     "UNSAID",
+    "BestPartners",
     "Change",
     "Decisions",
     "FieldVotes",
@@ -34,7 +43,6 @@ __all__ = [
     "Linkage",
     "Links",
     "Membership",
-    "Partners",
     "ScoredPairs",
     "Voters",
     "Votes",

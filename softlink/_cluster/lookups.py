@@ -21,7 +21,7 @@ _SURE_LEAD = 0.85  # A partner is sure if its probability is this far above that
 _WORTH_A_LOOK = 0.1  # A row with no link is doubtful if the probabilities of its candidates add up to this.
 
 
-class Partners(NamedTuple):
+class BestPartners(NamedTuple):
     """What a lookup says of each left row."""
 
     best: Links  # One for each, with `NO_ROW` and NaN where there is none.
@@ -29,7 +29,7 @@ class Partners(NamedTuple):
     alternatives: Links  # Sorted by left row, the likeliest first.
 
 
-def partners(linkage: Linkage, alternatives: int) -> Partners:
+def partners(linkage: Linkage, alternatives: int) -> BestPartners:
     """Give each left row its best link or, failing that, a candidate that is worth a look."""
     rows, limits = linkage.scored.tables.left.rows, linkage.scored.limits
     links, candidates = linkage.links, _open_candidates(linkage, alternatives + 1)
@@ -52,7 +52,7 @@ def partners(linkage: Linkage, alternatives: int) -> Partners:
     is_sure = (lead[links.i] >= _SURE_LEAD) | (linkage.verdicts(links[:2]) == 1) | _are_answered(linkage, links, True)
     status = np.where(best.j == NO_ROW, NO_PARTNER, DOUBTFUL)
     status[links.i[is_sure]] = SURE
-    return Partners(best, status, others.take(ranks_within(others.i) < alternatives))
+    return BestPartners(best, status, others.take(ranks_within(others.i) < alternatives))
 
 
 def _open_candidates(linkage: Linkage, copies: int) -> Links:

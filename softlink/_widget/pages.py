@@ -9,7 +9,7 @@ from re import findall
 import numpy as np
 import pandas as pd
 
-from .._cluster import DOUBTFUL, NO_RIVAL, Membership, Partners, example_rows, membership, partners
+from .._cluster import DOUBTFUL, NO_RIVAL, BestPartners, Membership, example_rows, membership, partners
 from .._core.arrays import Array
 from .._core.cells import read_any_cells
 from .._core.pairs import ACCEPT, CONFIRM, EXAMPLE, JOIN, KEEP_APART, REJECT, TAKE_OUT, LabelledPairs, pair_keys
@@ -116,7 +116,7 @@ class Pages:
         return np.ones(len(records)) if importance is None else np.bincount(records, importance)[records]
 
     @cached_property
-    def _partners(self) -> Partners:
+    def _partners(self) -> BestPartners:
         return partners(self.fit.on(top_k=_CANDIDATES_SHOWN).linkage, _CANDIDATES_SHOWN - 1)
 
     def _cluster(self, cluster: int, query: Query, hits: Array, golden: pd.DataFrame) -> Json:
