@@ -45,9 +45,7 @@ class TableAccessor:
         on : label, field or list of them, optional
             The columns to compare. Default: softlink chooses them, and says which in the result's `attrs`.
         **options
-            `left_on`, `right_on`, `block_on`, `candidates`, `measure`, `weights`, `min_probability`,
-            `min_score`, `relationship`, `top_k`, `classifier`, `labels`, `reader`, `n_jobs` and
-            `progress`, as for `softlink.Linker`.
+            Any keyword of `softlink.Linker`.
 
         Returns
         -------

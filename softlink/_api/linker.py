@@ -35,17 +35,18 @@ NewRows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, object] | None
 
 
 class Linker:
-    """Link two tables, or find the duplicates in one, and keep what was learned.
+    """Link two tables, or find the duplicates in one, and keep what was learned. The tables are never changed.
 
     Parameters
     ----------
     on : label, field or list of them, optional
-        The columns to compare, named alike in both tables. See `softlink.fields`.
+        The columns or index levels to compare, named alike in both tables. See `softlink.fields`.
         Default: softlink chooses and pairs them; `fields_` and the summary say how.
     left_on, right_on : label, field or list of them, optional
         The same, where their names differ. Given only one, softlink finds the other.
     block_on : label or list of labels, optional
-        Columns that must be equal. All pairs within a block are compared, unless `candidates` says otherwise.
+        Columns that must be equal, but for case, accents, spacing and the spelling of numbers. A missing value
+        equals nothing. All pairs within a block are compared, unless `candidates` says otherwise.
     must_agree : label or list of labels, optional
         Columns, compared or not. Two rows that both have a value, and differ, never link and never
         share a cluster. Unlike with `block_on`, a missing value passes.
@@ -56,13 +57,13 @@ class Linker:
         Columns, in either table or both. Rows with an equal value are one entity; a missing value, a
         placeholder or two different values say nothing. `match` links to the best row of each entity.
     previous : label or Series, optional
-        The cluster ids of an earlier run, as a column or by row label; missing for new rows. They are
-        whole numbers, or text such as "C-17". Rows keep their ids, unless a label or a rule says otherwise.
+        For one table, the cluster ids of an earlier run, as a column or by row label; missing for new rows. They
+        are whole numbers, or text such as "C-17". Rows keep their ids, unless a label or a rule says otherwise.
         Ids that plainly belong to other rows, as after the table was renumbered, are refused.
     merge_previous : bool, default False
         Let earlier entities merge where the rows now show that they are one. The larger keeps its id.
     candidates : {"search", "all"}, MultiIndex or recordlinkage indexer, optional
-        The pairs to compare. Default: the built-in search.
+        The pairs to compare, which `block_on` narrows. Default: the built-in search.
     measure : str, measure or dict, optional
         "sc1", "sc2", "sc3", "bigrams", "cosine", "tfidf", "soft_tfidf", "levenshtein", "jaro_winkler",
         "digits", "amount", an object from `softlink.measures`, or a dict with one for each column.
@@ -72,27 +73,34 @@ class Linker:
     min_probability : float, optional
         Overrides the automatic cut-off.
     min_score : float, optional
-        Replaces the automatic decision: every candidate with at least this score is a link.
+        Replaces the automatic decision: every candidate with at least this score is a link. Two clusters then
+        join if half of the pairs between them pass.
     relationship : {"auto", "1:1", "m:1", "1:m", "m:m"}, default "auto"
-        As pandas' `validate`, but enforced. "auto" lets the inferred relationship shape the
-        probabilities, and treats copies of a row alike.
+        As pandas' `validate`, but enforced; "1:1" is an optimal assignment. "auto" infers one and lets it shape the
+        probabilities. It then links a row to every copy of its partner, and to both of two that tie exactly.
+        Calls that give clusters refuse a relationship that limits partners.
     top_k : int, optional
-        At most this many links for each left row.
+        At most this many links for each left row. Above 10, or 15 in one table, it also widens the search.
+        Calls that give clusters refuse it.
     importance : label, optional
         A numeric column of the left or only table, such as an amount. Questions, `review` and the widget's lists
         then go by how much of its total is in doubt. It changes no probability.
     classifier : recordlinkage or scikit-learn classifier, optional
-        Decides in place of the built-in model. An unfitted copy is trained.
-    labels : Series of bool on a MultiIndex, a filled-in table from `review` or `audit`, or a path, optional
-        Known pairs; a path is that of a CSV file or a workbook of such a table, as `label` and `to_sheet` write them.
-        They are final, and the model learns from them.
+        Decides in place of the built-in model. An unfitted copy is trained, and all but ECM and KMeans need
+        `labels`. It gets features from 0 to 1, binarised if it needs that: each column's similarity (the pair's
+        score where that is missing), four similarities of the whole records, and two margins over rivals.
+    labels : Series of bool on a MultiIndex, an answered table, or the path of its CSV file or workbook, optional
+        Known pairs. A table comes from `review`, `audit`, `lookup` or `labels_`. The model learns from them, and
+        they override every other keyword, with a warning if they break a rule. A label knows its two rows by their
+        index labels and compared values. It holds wherever they turn up, until `fit` is given new labels.
     reader : "auto", None or callable, default "auto"
         "auto" gives numbers, dates and phone numbers one spelling; None takes cells as they are
         written; a function takes a Series and returns its rows as strings.
     n_jobs : int, optional
         Threads. Default: all cores.
     progress : bool, optional
-        Show a progress bar. Default: in a terminal or a notebook, once the call has taken a few seconds.
+        Show a progress bar, and a notice while softlink compiles. Default: in a terminal or a notebook, once the
+        call has taken three seconds.
 
     Examples
     --------
@@ -290,7 +298,7 @@ class Linker:
         Returns
         -------
         DataFrame
-            The columns of both tables, then `score` and `probability`.
+            The columns of both tables, then `score` and `probability`, with an underscore if a table has its own.
 
         Examples
         --------
