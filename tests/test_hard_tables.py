@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import softlink
-from softlink._search import neighbours
+from softlink._search import top_k
 from softlink.measures import _soft
 
 NAME = "Koninklijke Varnix Electronics Nederland"
@@ -36,8 +36,8 @@ def with_peak_megabytes(call, *tables):
 @pytest.fixture
 def _as_if_large(monkeypatch):
     """Leave each record the smallest budget, so that a few thousand rows make every single value too common."""
-    monkeypatch.setattr(neighbours, "_BUDGET", 0)
-    monkeypatch.setattr(neighbours, "_TOTAL_BUDGET", 0)
+    monkeypatch.setattr(top_k, "_BUDGET", 0)
+    monkeypatch.setattr(top_k, "_TOTAL_BUDGET", 0)
 
 
 @pytest.mark.usefixtures("_as_if_large")

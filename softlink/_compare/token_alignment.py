@@ -84,23 +84,46 @@ class AlignmentSide(NamedTuple):
         return cls(text, records, starts_of(text.lengths[records]))
 
 
+class _Run(NamedTuple):
+    """An `AlignmentSide` as the screening reads it."""
+
+    records: Array
+    firsts: Array
+    starts: Array  # This and the rest are those of the `RecordText`.
+    entries: Array
+    words: Array
+    bigrams: Array
+
+
 class _Laid(NamedTuple):
     """One side's words in the order of their alignments."""
 
-    text: RecordText
     ids: Array
     ends: Array  # Where the alignments of each word's pair end, or those of its field if words meet by field.
     alignments: Array
 
     @classmethod
-    def empty(cls, side: AlignmentSide) -> "_Laid":
-        size = side.firsts[-1]
-        return cls(side.text, np.empty(size, np.uint32), np.empty(size, np.uint32), np.zeros(size, np.uint8))
+    def empty(cls, size: int) -> "_Laid":
+        return cls(np.empty(size, np.uint32), np.empty(size, np.uint32), np.zeros(size, np.uint8))
 
-    @property
-    def spelling(self) -> tuple[Array, ...]:
-        """What kernels need to look inside a word."""
-        return self.ids, self.ends, self.text.outlines, self.text.letters, self.text.roles
+
+class _Words(NamedTuple):
+    """What kernels need to look inside the words that are `_Laid` out."""
+
+    ids: Array
+    ends: Array
+    words: Array  # This and the rest are those of the `RecordText`.
+    letters: Array
+    roles: Array
+
+
+class _Suspects(NamedTuple):
+    """The words that deserve a closer look, two places to a row."""
+
+    left_parts: Array  # A word that may lie within the other record, and that record's first word.
+    right_parts: Array
+    alike: Array  # A left and a right word.
+    same_initial: Array
 
 
 def align_tokens(left: AlignmentSide, right: AlignmentSide, aliases: AliasIndex, by_field: bool) -> tuple[Array, Array]:
@@ -108,16 +131,21 @@ def align_tokens(left: AlignmentSide, right: AlignmentSide, aliases: AliasIndex,
 
     With `by_field`, words of different fields meet only if they are equal.
     """
-    a, b = _Laid.empty(left), _Laid.empty(right)
-    mine, theirs = a.alignments, b.alignments
-    left_parts, right_parts, alike, same_initial = _suspects(left, right, a, b, by_field)
+    laid = [_Laid.empty(side.firsts[-1]) for side in (left, right)]
+    left_parts, right_parts, alike, same_initial = _screened(left, right, laid, by_field)
+    a, b = (
+        _Words(own.ids, own.ends, text.outlines, text.letters, text.roles)
+        for own, text in zip(laid, (left.text, right.text), strict=True)
+    )
+    mine, theirs = laid[0].alignments, laid[1].alignments
     # Each pass reads what the passes before it kept, never its own work, so that the sides are treated alike.
-    for one, other, parts, initials in ((a, b, left_parts, same_initial), (b, a, right_parts, same_initial[:, ::-1])):
-        _within(parts, *one.spelling, *other.spelling, mine=one.alignments, theirs=other.alignments)
-        _acronyms(initials, *one.spelling, *other.spelling, mine=one.alignments, theirs=other.alignments)
-    _typos(alike, *a.spelling, *b.spelling, places=np.zeros(2**16, np.uint64), mine=mine, theirs=theirs)
-    _stems(alike, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
-    _short_forms(same_initial, *a.spelling, *b.spelling, mine=mine, theirs=theirs)
+    _within(left_parts, a, b, mine=mine, theirs=theirs)
+    _acronyms(same_initial, a, b, mine=mine, theirs=theirs)
+    _within(right_parts, b, a, mine=theirs, theirs=mine)
+    _acronyms(same_initial[:, ::-1], b, a, mine=theirs, theirs=mine)
+    _typos(alike, a, b, places=np.zeros(2**16, np.uint64), mine=mine, theirs=theirs)
+    _stems(alike, a, b, mine=mine, theirs=theirs)
+    _short_forms(same_initial, a, b, mine=mine, theirs=theirs)
     if len(aliases.ids):
         _aliases(left.firsts, a.ids, right.firsts, b.ids, *aliases, mine=mine, theirs=theirs)
     if left.text.filled.shape[1] > 1:
@@ -126,84 +154,77 @@ def align_tokens(left: AlignmentSide, right: AlignmentSide, aliases: AliasIndex,
     return mine, theirs
 
 
-def _suspects(left: AlignmentSide, right: AlignmentSide, a: _Laid, b: _Laid, by_field: bool) -> list[Array]:
-    """Lay out the words, keep the equal ones, and return the lists of `_screen`."""
+def _screened(left: AlignmentSide, right: AlignmentSide, laid: list[_Laid], by_field: bool) -> _Suspects:
+    """Lay out the words, keep the equal ones, and list the suspects among the rest."""
     most = int(np.diff(left.firsts) @ np.diff(right.firsts))
-    lists = [np.empty((size + 1, 2), np.uint32) for size in (len(a.ids), len(b.ids), most, most)]
-    records = [
-        (side.records, side.firsts, side.text.starts, side.text.ids, side.text.outlines, side.text.bigrams)
-        for side in (left, right)
-    ]
-    counts = _screen(
-        *records[0], *records[1], by_field, seen=np.zeros(int(_SLOT) + 1, np.int64),
-        a_ids=a.ids, a_ends=a.ends, mine=a.alignments, b_ids=b.ids, b_ends=b.ends, theirs=b.alignments,
-        a_parts=lists[0], b_parts=lists[1], alike=lists[2], same_initial=lists[3],
-    )  # fmt: skip
-    return [suspects[:count] for suspects, count in zip(lists, counts, strict=True)]
+    lists = _Suspects(*(np.empty((size + 1, 2), np.uint32) for size in (left.firsts[-1], right.firsts[-1], most, most)))
+    a, b = (
+        _Run(records, firsts, text.starts, text.ids, text.outlines, text.bigrams)
+        for text, records, firsts in (left, right)
+    )
+    seen = np.zeros(int(_SLOT) + 1, np.int64)
+    counts = _screen(a, b, by_field, seen=seen, a_laid=laid[0], b_laid=laid[1], suspects=lists)
+    return _Suspects(*(suspects[:count] for suspects, count in zip(lists, counts, strict=True)))
 
 
 # In the kernels, `x` and `y` are the places of a left and a right word's alignments.
-# fmt: off
 @kernel
 def _screen(
-    i: Array, a_firsts: Array, a_starts: Array, a_entries: Array, a_words: Array, a_bigrams: Array,
-    j: Array, b_firsts: Array, b_starts: Array, b_entries: Array, b_words: Array, b_bigrams: Array,
-    by_field: bool, seen: Array,
-    a_ids: Array, a_ends: Array, mine: Array, b_ids: Array, b_ends: Array, theirs: Array,
-    a_parts: Array, b_parts: Array, alike: Array, same_initial: Array,
+    a: _Run, b: _Run, by_field: bool, seen: Array, a_laid: _Laid, b_laid: _Laid, suspects: _Suspects
 ) -> tuple[int, int, int, int]:
     """Keep the words that the other record has too, and list those of the rest that deserve a closer look.
 
-    The lists of `parts` hold a word that may lie within the other record, and that record's first word. The
-    others hold a left and a right word. Each is written first and counted only if it passes, which needs no branch.
+    Each is written first and counted only if it passes, which needs no branch.
     """
+    (a_ids, a_ends, mine), (b_ids, b_ends, theirs), (a_parts, b_parts, alike, same_initial) = a_laid, b_laid, suspects
+    i, j = a.records, b.records
     a_count = b_count = alike_count = initial_count = 0
     for pair in range(len(i)):
         if pair + 3 * _AHEAD < len(i):
             far, nearer, near = j[pair + 3 * _AHEAD], j[pair + 2 * _AHEAD], j[pair + _AHEAD]
-            prefetch(b_starts, far)
-            prefetch(b_bigrams, far)
-            prefetch(b_entries, b_starts[nearer])
-            for entry in range(b_starts[near], b_starts[near + 1]):
-                prefetch(b_words, b_entries[u(entry)])
+            prefetch(b.starts, far)
+            prefetch(b.bigrams, far)
+            prefetch(b.entries, b.starts[nearer])
+            for entry in range(b.starts[near], b.starts[near + 1]):
+                prefetch(b.words, b.entries[u(entry)])
 
-        a_next, a_last, b_next, b_last = a_firsts[pair], a_firsts[pair + 1], b_firsts[pair], b_firsts[pair + 1]
-        a_shift, b_shift = a_starts[i[pair]] - a_next, b_starts[j[pair]] - b_next
+        a_next, a_last, b_next, b_last = a.firsts[pair], a.firsts[pair + 1], b.firsts[pair], b.firsts[pair + 1]
+        a_shift, b_shift = a.starts[i[pair]] - a_next, b.starts[j[pair]] - b_next
         for y in range(b_next, b_last):
-            b_ids[u(y)] = b_entries[u(y + b_shift)]
-            seen[u(b_words[b_ids[u(y)]].hash & _SLOT)] = pair + 1
+            b_ids[u(y)] = b.entries[u(y + b_shift)]
+            seen[u(b.words[b_ids[u(y)]].hash & _SLOT)] = pair + 1
         for x in range(a_next, a_last):
-            a_ids[u(x)] = a_entries[u(x + a_shift)]
-            wanted = a_words[a_ids[u(x)]].hash
+            a_ids[u(x)] = a.entries[u(x + a_shift)]
+            wanted = a.words[a_ids[u(x)]].hash
             for y in range(b_next, b_last if seen[u(wanted & _SLOT)] == pair + 1 else 0):
-                if wanted == b_words[b_ids[u(y)]].hash:
+                if wanted == b.words[b_ids[u(y)]].hash:
                     mine[u(x)] = theirs[u(y)] = _KEPT
 
-        not_left, not_right = ~a_bigrams[i[pair]], ~b_bigrams[j[pair]]
+        not_left, not_right = ~a.bigrams[i[pair]], ~b.bigrams[j[pair]]
         while a_next < a_last and b_next < b_last:
             a_first, a_end, b_first, b_end = a_next, a_last, b_next, b_last
             if by_field:
-                lower = min(a_words[a_ids[u(a_first)]].field, b_words[b_ids[u(b_first)]].field)
-                a_end = _end_of_field(lower, a_first, a_last, a_ids, a_words)
-                b_end = _end_of_field(lower, b_first, b_last, b_ids, b_words)
+                lower = min(a.words[a_ids[u(a_first)]].field, b.words[b_ids[u(b_first)]].field)
+                a_end = _end_of_field(lower, a_first, a_last, a_ids, a.words)
+                b_end = _end_of_field(lower, b_first, b_last, b_ids, b.words)
             a_next, b_next = a_end, b_end
             if a_first == a_end or b_first == b_end:
                 continue
 
             for y in range(b_first, b_end):
-                other = b_words[b_ids[u(y)]]
+                other = b.words[b_ids[u(y)]]
                 b_ends[u(y)], b_parts[u(b_count), 0], b_parts[u(b_count), 1] = b_end, y, a_first
                 b_count += (theirs[u(y)] == 0) & (other.length > 1) & (other.bigrams & not_left == 0)
             for x in range(a_first, a_end):
                 a_ends[u(x)] = a_end
                 if mine[u(x)]:
                     continue
-                word = a_words[a_ids[u(x)]]
+                word = a.words[a_ids[u(x)]]
                 length, alphabet, field, initial = np.int64(word.length), word.alphabet, word.field, word.initial
                 a_parts[u(a_count), 0], a_parts[u(a_count), 1] = x, b_first
                 a_count += (length > 1) & (word.bigrams & not_right == 0)
                 for y in range(b_first, b_end):
-                    other = b_words[b_ids[u(y)]]
+                    other = b.words[b_ids[u(y)]]
                     is_free, other_length = theirs[u(y)] == 0, np.int64(other.length)
                     shorter, longer = min(length, other_length), max(length, other_length)
                     allowed = longer >> 1 if field == other.field else np.int64(shorter > 3)
@@ -228,34 +249,29 @@ def _end_of_field(field: int, at: int, last: int, ids: Array, words: Array) -> i
 
 
 @kernel
-def _within(
-    suspects: Array,
-    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
-    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
-    mine: Array, theirs: Array,
-) -> None:
+def _within(suspects: Array, a: _Words, b: _Words, mine: Array, theirs: Array) -> None:
     """Find left words in the right record as it reads without spaces: whole words joined, or part of one."""
     for suspect in range(len(suspects)):
         x, first = suspects[suspect, 0], np.int64(suspects[suspect, 1])
-        word, end = a_words[a_ids[x]], np.int64(b_ends[first])
+        word, end = a.words[a.ids[x]], np.int64(b.ends[first])
         # "1 2" is not "12", and 1000 is no part of 10001.
         is_number = not word.alphabet & ~_DIGITS
         # Nor is "male" a part of "female".
-        is_spelled_marker = a_roles[a_ids[x]] == _MARKER and not word.alphabet & _DIGITS
-        opening = np.uint64(1) << np.uint64((BIGRAM_STEP * a_letters[word.start] + a_letters[word.start + 1]) % 64)
+        is_spelled_marker = a.roles[a.ids[x]] == _MARKER and not word.alphabet & _DIGITS
+        opening = np.uint64(1) << np.uint64((BIGRAM_STEP * a.letters[word.start] + a.letters[word.start + 1]) % 64)
         for y in range(first, end):
-            start, length = b_words[b_ids[y]].start, int(b_words[b_ids[y]].length)
+            start, length = b.words[b.ids[y]].start, int(b.words[b.ids[y]].length)
             # Unless its first two letters are there, it can only start at the last one.
-            earliest = 0 if b_words[b_ids[y]].bigrams & opening else max(length - 1, 0)
+            earliest = 0 if b.words[b.ids[y]].bigrams & opening else max(length - 1, 0)
             # A word too short to count as a part can only start where another does.
             for origin in range(earliest, min(length, 1) if word.length < _SHORTEST_PART else length):
-                if b_letters[u(start + origin)] != a_letters[word.start]:
+                if b.letters[u(start + origin)] != a.letters[word.start]:
                     continue
-                last, host, at, matched = y, b_words[b_ids[y]], origin, 0
+                last, host, at, matched = y, b.words[b.ids[y]], origin, 0
                 while matched < word.length:
                     if at == host.length and last + 1 < end:
-                        last, host, at = last + 1, b_words[b_ids[last + 1]], 0
-                    elif at < host.length and b_letters[host.start + at] == a_letters[word.start + matched]:
+                        last, host, at = last + 1, b.words[b.ids[last + 1]], 0
+                    elif at < host.length and b.letters[host.start + at] == a.letters[word.start + matched]:
                         at, matched = at + 1, matched + 1
                     else:
                         break
@@ -264,7 +280,7 @@ def _within(
                 edges = np.int64(origin == 0) + np.int64(at == host.length)
                 if edges == 2 and not (is_number and word.length < _SHORTEST_PART):
                     found = _KEPT
-                elif is_spelled_marker and b_roles[b_ids[last]] == _MARKER and not host.alphabet & _DIGITS:
+                elif is_spelled_marker and b.roles[b.ids[last]] == _MARKER and not host.alphabet & _DIGITS:
                     continue
                 elif word.length >= (_SHORTEST_PART if edges and not is_number else _SHORTEST_INNER_PART):
                     found = PART
@@ -272,27 +288,22 @@ def _within(
                     continue
                 mine[x] = max(mine[x], found)
                 for covered in range(y, last + 1):
-                    if 2 * word.length + 1 >= b_words[b_ids[covered]].length:  # Half, but for a mistyped space.
+                    if 2 * word.length + 1 >= b.words[b.ids[covered]].length:  # Half, but for a mistyped space.
                         theirs[covered] = max(theirs[covered], found)
 
 
 @kernel
-def _acronyms(
-    suspects: Array,
-    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
-    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
-    mine: Array, theirs: Array,
-) -> None:
+def _acronyms(suspects: Array, a: _Words, b: _Words, mine: Array, theirs: Array) -> None:
     """Find left words that are the initials of a run of right words."""
     for suspect in range(len(suspects)):
         x, y = suspects[suspect, 0], np.int64(suspects[suspect, 1])
-        word, end = a_words[a_ids[x]], np.int64(b_ends[y])
-        if not 2 <= word.length <= min(_LONGEST_ACRONYM, end - y) or a_roles[a_ids[x]] == _MARKER:
+        word, end = a.words[a.ids[x]], np.int64(b.ends[y])
+        if not 2 <= word.length <= min(_LONGEST_ACRONYM, end - y) or a.roles[a.ids[x]] == _MARKER:
             continue
         matched, after = 0, y
-        while matched < word.length and after < end and b_words[b_ids[after]].field == b_words[b_ids[y]].field:
-            other = b_words[b_ids[after]]
-            if other.length and b_letters[other.start] == a_letters[word.start + matched]:
+        while matched < word.length and after < end and b.words[b.ids[after]].field == b.words[b.ids[y]].field:
+            other = b.words[b.ids[after]]
+            if other.length and b.letters[other.start] == a.letters[word.start + matched]:
                 matched += 1
             elif other.length > _LONGEST_SKIPPED or not matched:
                 break
@@ -305,12 +316,7 @@ def _acronyms(
 
 
 @kernel
-def _typos(
-    suspects: Array,
-    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
-    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
-    places: Array, mine: Array, theirs: Array,
-) -> None:
+def _typos(suspects: Array, a: _Words, b: _Words, places: Array, mine: Array, theirs: Array) -> None:
     """Find words that differ in up to half of their letters, or in one letter if their fields differ.
 
     Edits are counted by Hyyrö's bit-parallel method (2003), in which a swap of two letters is one.
@@ -318,20 +324,20 @@ def _typos(
     zero, one = np.uint64(0), np.uint64(1)
     for suspect in range(len(suspects)):
         if suspect + 2 * _AHEAD < len(suspects):
-            prefetch(b_words, b_ids[suspects[suspect + 2 * _AHEAD, 1]])
-            prefetch(b_letters, b_words[b_ids[suspects[suspect + _AHEAD, 1]]].start)
+            prefetch(b.words, b.ids[suspects[suspect + 2 * _AHEAD, 1]])
+            prefetch(b.letters, b.words[b.ids[suspects[suspect + _AHEAD, 1]]].start)
         x, y = suspects[suspect, 0], suspects[suspect, 1]
         if mine[x] == _KEPT or theirs[y] == _KEPT:
             continue
-        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        word, other = a.words[a.ids[x]], b.words[b.ids[y]]
         length, other_length = np.int64(word.length), np.int64(other.length)
         for at in range(length):
-            places[a_letters[u(word.start + at)]] |= one << np.uint64(at)
+            places[a.letters[u(word.start + at)]] |= one << np.uint64(at)
 
         edits, last = length, one << np.uint64(length - 1)
         up, down, same, earlier = ~zero, zero, zero, zero
         for at in range(other_length):
-            here = places[b_letters[u(other.start + at)]]
+            here = places[b.letters[u(other.start + at)]]
             swapped = ((~same & here) << one) & earlier
             same = (((here & up) + up) ^ up) | here | down | swapped
             more, fewer = down | ~(same | up), same & up
@@ -340,7 +346,7 @@ def _typos(
             up, down, earlier = fewer | ~(same | more), more & same, here
 
         for at in range(length):
-            places[a_letters[u(word.start + at)]] = 0
+            places[a.letters[u(word.start + at)]] = 0
         shorter, longer = min(length, other_length), max(length, other_length)
         if edits <= (longer // 2 if word.field == other.field else np.int64(shorter > 3)):
             likeness = min(int(FULL_LIKENESS * (longer - edits) // longer), FULL_LIKENESS - 1)
@@ -349,59 +355,49 @@ def _typos(
 
 
 @kernel
-def _stems(
-    suspects: Array,
-    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
-    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
-    mine: Array, theirs: Array,
-) -> None:
+def _stems(suspects: Array, a: _Words, b: _Words, mine: Array, theirs: Array) -> None:
     """Find long words of one field of which one is the other cut short, but for a wrong letter or two."""
     for suspect in range(len(suspects)):
         x, y = suspects[suspect, 0], suspects[suspect, 1]
-        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        word, other = a.words[a.ids[x]], b.words[b.ids[y]]
         shorter = np.int64(min(word.length, other.length))
         if shorter < _SHORTEST_STEM or word.field != other.field or _KEPT in (mine[x], theirs[y]):
             continue
         slips = 0
         for at in range(shorter):
-            slips += a_letters[word.start + at] != b_letters[other.start + at]
-        if slips <= _STEM_SLIPS and _MARKER not in (a_roles[a_ids[x]], b_roles[b_ids[y]]):
+            slips += a.letters[word.start + at] != b.letters[other.start + at]
+        if slips <= _STEM_SLIPS and _MARKER not in (a.roles[a.ids[x]], b.roles[b.ids[y]]):
             mine[x], theirs[y] = max(mine[x], _STEM), max(theirs[y], _STEM)
 
 
 @kernel
-def _short_forms(
-    suspects: Array,
-    a_ids: Array, a_ends: Array, a_words: Array, a_letters: Array, a_roles: Array,
-    b_ids: Array, b_ends: Array, b_words: Array, b_letters: Array, b_roles: Array,
-    mine: Array, theirs: Array,
-) -> None:
+def _short_forms(suspects: Array, a: _Words, b: _Words, mine: Array, theirs: Array) -> None:
     """Find words of one field of which one keeps the other's first letter, and some more of them in order.
 
     A short form may end in the "s" of a plural that the long one lacks, as "Labs" does beside "Laboratory".
     """
     for suspect in range(len(suspects)):
         x, y = suspects[suspect, 0], suspects[suspect, 1]
-        word, other = a_words[a_ids[x]], b_words[b_ids[y]]
+        word, other = a.words[a.ids[x]], b.words[b.ids[y]]
         length, other_length = np.int64(word.length), np.int64(other.length)
         shorter, longer = min(length, other_length), max(length, other_length)
         strays = word.alphabet & ~other.alphabet if length == shorter else other.alphabet & ~word.alphabet
         # With under a third of its letters gone, a word is more likely mistyped.
         if (strays & ~_PLURAL_BIT != 0) | (3 * (longer - shorter) < longer) | (word.field != other.field):
             continue
-        if _KEPT in (mine[x], theirs[y]) or a_letters[word.start] != b_letters[other.start]:
+        if _KEPT in (mine[x], theirs[y]) or a.letters[word.start] != b.letters[other.start]:
             continue
         # A marker is short for nothing, and has a short form only if it is spelled out, as "January" is.
-        roles = a_roles[a_ids[x]], b_roles[b_ids[y]]
+        roles = a.roles[a.ids[x]], b.roles[b.ids[y]]
         is_spelled_out = longer >= _SHORTEST_SPELLED_OUT and not (word.alphabet | other.alphabet) & _DIGITS
         if roles[np.int64(length == longer)] == _MARKER or (_MARKER in roles and not is_spelled_out):
             continue
         at, other_at, skipped = 0, 0, False
         while at < length and other_at < other_length:
-            same = a_letters[word.start + at] == b_letters[other.start + other_at]
+            same = a.letters[word.start + at] == b.letters[other.start + other_at]
             skipped |= not same
             at, other_at = at + (same or length == longer), other_at + (same or length == shorter)
-        last = a_letters[word.start + shorter - 1] if length == shorter else b_letters[other.start + shorter - 1]
+        last = a.letters[word.start + shorter - 1] if length == shorter else b.letters[other.start + shorter - 1]
         is_plural = (last == _PLURAL) & (shorter >= _SHORTEST_PLURAL)
         if (at if length == shorter else other_at) >= shorter - is_plural:
             likeness = (0.5 if shorter == 1 else min(0.5 + 0.08 * shorter, 0.85)) * (0.85 if skipped else 1)
@@ -411,8 +407,14 @@ def _short_forms(
 
 @kernel
 def _aliases(
-    a_firsts: Array, a_ids: Array, b_firsts: Array, b_ids: Array, alias_starts: Array, alias_ids: Array,
-    mine: Array, theirs: Array,
+    a_firsts: Array,
+    a_ids: Array,
+    b_firsts: Array,
+    b_ids: Array,
+    alias_starts: Array,
+    alias_ids: Array,
+    mine: Array,
+    theirs: Array,
 ) -> None:
     """Find words that their field knows as aliases."""
     for pair in range(len(a_firsts) - 1):
@@ -429,4 +431,3 @@ def _absent(firsts: Array, ids: Array, fields: Array, others: Array, filled: Arr
     for pair in range(len(others)):
         for x in range(firsts[pair], firsts[pair + 1]):
             mine[x] += _ABSENT * ((mine[x] == 0) & ~filled[others[pair], fields[ids[x]]])
-# fmt: on

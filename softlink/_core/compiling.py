@@ -15,11 +15,11 @@ from numba.core import event
 from numba.extending import lower_builtin, register_jitable, type_callable
 from tqdm import tqdm
 
-from . import kernel
-from .kernel import count_bits, prefetch, u
+from .loops import LOOPS, STEPS, Policy, count_bits, prefetch, u
 
 # What kernels may call besides numba's own functions: steps, a cast, and two instructions of the processor.
 
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _INT = ir.IntType(32)
 _FOR_READING, _INTO_EVERY_CACHE, _AS_DATA = _INT(0), _INT(3), _INT(1)
 
@@ -27,7 +27,7 @@ _FOR_READING, _INTO_EVERY_CACHE, _AS_DATA = _INT(0), _INT(3), _INT(1)
 @cache
 def register(function: Callable[..., Any]) -> None:
     """Let numba compile a function wherever a kernel calls it."""
-    register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
+    register_jitable(**_OPTIONS)(function)
 
 
 def _emit_count_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -88,9 +88,9 @@ class Compiled:
         return self._dispatcher(*arguments, **outputs)
 
     def _compile(self, cache: bool) -> Any:
-        for function in kernel.STEPS:
+        for function in STEPS:
             register(function)
-        return numba.njit(self._loop, nogil=True, error_model="numpy", cache=cache, no_cfunc_wrapper=True)
+        return numba.njit(self._loop, nogil=True, cache=cache, **_OPTIONS)
 
 
 def _is_cache_fault(error: Exception) -> bool:
@@ -100,6 +100,8 @@ def _is_cache_fault(error: Exception) -> bool:
 
 def _frozen(value: Any) -> Any:
     """Give every input array one numba type; a writable and a read-only one would each compile."""
+    if isinstance(value, tuple):
+        return type(value)(*map(_frozen, value))
     if isinstance(value, np.ndarray):
         value = np.ascontiguousarray(value).view()
         value.flags.writeable = False
@@ -115,15 +117,13 @@ class _Progress(event.Listener):  # type: ignore[misc]
 
     def on_start(self, started: Any) -> None:
         loop = started.data["dispatcher"].py_func
-        if loop in kernel.LOOPS and kernel.Policy.announces:
+        if loop in LOOPS and Policy.announces:
             if self._bar is None:
                 print(_NOTICE, file=sys.stderr, flush=True)
-            self._bar = tqdm(
-                desc="compiling", initial=len(self._done), total=len(kernel.LOOPS), unit="loop", leave=False
-            )
+            self._bar = tqdm(desc="compiling", initial=len(self._done), total=len(LOOPS), unit="loop", leave=False)
 
     def on_end(self, ended: Any) -> None:
-        if (loop := ended.data["dispatcher"].py_func) in kernel.LOOPS:
+        if (loop := ended.data["dispatcher"].py_func) in LOOPS:
             self._done.add(loop)
             if self._bar is not None:
                 self._bar.close()

@@ -4,10 +4,15 @@ import functools
 import os
 import time
 from collections.abc import Callable
+from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+
+from .loops import LOOPS, Policy, count_bits, prefetch, step, u
+
+__all__ = ["Policy", "count_bits", "kernel", "prefetch", "step", "u"]
 
 # Run a kernel as plain Python, with the arithmetic that numba gives it.
 # numba widens narrow numbers to 64 bits as it reads them, and lets them overflow in silence. NumPy does neither.
@@ -18,15 +23,24 @@ def run_uncompiled(loop: Callable[..., Any], inputs: tuple[Any, ...], outputs: d
     with np.errstate(all="ignore"):
         copies = {name: _widened(array) for name, array in outputs.items()}
         result = loop(*map(_widened, inputs), **copies)
-        for name, array in outputs.items():
-            for column in array.dtype.names or ():
-                array[column] = [getattr(record, column) for record in copies[name]]
-            if array.dtype.names is None:
-                np.copyto(array, np.asarray(copies[name]), casting="unsafe")
+        _copy_back(tuple(copies.values()), tuple(outputs.values()))
     return result
 
 
+def _copy_back(copy: Any, output: Any) -> None:
+    if isinstance(output, tuple):
+        for parts in zip(copy, output, strict=True):
+            _copy_back(*parts)
+    elif output.dtype.names is None:
+        np.copyto(output, np.asarray(copy), casting="unsafe")
+    else:
+        for column in output.dtype.names:
+            output[column] = [getattr(record, column) for record in copy]
+
+
 def _widened(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return type(value)(*map(_widened, value))
     if not isinstance(value, np.ndarray):
         return value
     if names := value.dtype.names:
@@ -39,23 +53,10 @@ def _widened(value: Any) -> Any:
     return value.tolist() if value.ndim == 1 else value.astype(np.int64)  # Python's own integers are much faster.
 
 
-Step = TypeVar("Step", bound=Callable[..., Any])
-LOOPS: list[Callable[..., Any]] = []
-STEPS: list[Callable[..., Any]] = []
-
-
-class Policy:
-    """When this process compiles a kernel. It changes how long a call takes, and never its result."""
-
-    most_elements = 50_000  # In the inputs of an uncompiled call.
-    most_seconds = 0.7  # For all uncompiled calls of one kernel: about what it costs to compile.
-    has_cache = False  # Once one kernel has come from the cache, the others are likely to, which costs little.
-    announces = False
-    is_disabled = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
-
-
 def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap a loop that reads its positional arguments and writes to its keyword arguments.
+
+    Each is an array, a named tuple of arrays or, if positional, a number.
 
     It may call only the `step`s of its own file, because numba's cache misses edits to other files. It must give the
     same results uncompiled, so it adds no two booleans, and does not round to 32 bits between two operations.
@@ -65,8 +66,9 @@ def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     seconds = 0.0
 
     def is_worth_compiling(inputs: tuple[Any, ...]) -> bool:
-        elements = sum(value.size for value in inputs if isinstance(value, np.ndarray))
-        return Policy.has_cache or seconds >= Policy.most_seconds or elements > Policy.most_elements
+        if Policy.has_cache or seconds >= Policy.most_seconds or (elements := _size(inputs)) > Policy.most_elements:
+            return True
+        return elements > Policy.most_elements_with_cache and _has_cache_files()
 
     @functools.wraps(loop)
     def call(*inputs: Any, **outputs: Any) -> Any:
@@ -88,21 +90,11 @@ def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def step(function: Step) -> Step:
-    """Let kernels call a plain function."""
-    STEPS.append(function)
-    return function
+def _size(value: Any) -> int:
+    return sum(map(_size, value)) if isinstance(value, tuple) else value.size if isinstance(value, np.ndarray) else 0
 
 
-def u(at: Any) -> Any:
-    """In a kernel, make an index unsigned, which spares numba's check for negative ones."""
-    return at
-
-
-def count_bits(bits: np.uint64) -> int:
-    """Count the bits that are set. In a kernel this is one instruction."""
-    return int(bits).bit_count()
-
-
-def prefetch(array: np.ndarray[Any, Any], at: int) -> None:
-    """In a kernel, start to fetch `array[at]` from memory, so that it is at hand later. `at` may be out of range."""
+@functools.cache
+def _has_cache_files() -> bool:
+    """Whether numba has written to its usual cache. Asking numba would take as long as a small call."""
+    return any(Path(os.environ.get("NUMBA_CACHE_DIR") or Path(__file__).parents[1]).glob("**/arrays.*.nbi"))

@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, compress, count, pairwise, repeat
-from operator import not_
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -163,7 +162,7 @@ def lines_with(pattern: re.Pattern[bytes], lines: bytes) -> Array:
 
 def not_ascii(texts: list[str]) -> list[int]:
     """Return the positions of the texts with other characters."""
-    return list(compress(count(), map(not_, map(str.isascii, texts))))
+    return [at for at, text in enumerate(texts) if not text.isascii()]
 
 
 def ascii_words(lines: bytes) -> list[str]:

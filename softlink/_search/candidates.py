@@ -23,7 +23,7 @@ from .._records import (
     permitted,
     romanised_tables,
 )
-from .neighbours import budget_for, nearest
+from .top_k import budget_for, nearest
 
 # All pairs, those within blocks, those of copies, and the limit on their number.
 

@@ -1,5 +1,6 @@
 """A result must not depend on whether its kernels were compiled."""
 
+import copy
 import os
 import subprocess
 import sys
@@ -32,7 +33,7 @@ def test_every_kernel_writes_the_same_bits_uncompiled(monkeypatch):
     run_compiled, seen = compiling.Compiled.__call__, set()
 
     def both_ways(compiled, inputs, outputs):
-        copies = {name: array.copy() for name, array in outputs.items()}
+        copies = copy.deepcopy(outputs)
         plain, result = run_uncompiled(compiled._loop, inputs, copies), run_compiled(compiled, inputs, outputs)
         np.testing.assert_equal((plain, copies), (result, outputs), err_msg=compiled._loop.__name__)
         seen.add(compiled._loop)

@@ -13,8 +13,8 @@ from softlink._core.tokens import Bags, Letters, text_hashes
 from softlink._core.work import Work
 from softlink._records import Searchable
 from softlink._records.search_keys import DocumentFrequencies, blocking_key_sets, trigram_sets
-from softlink._search import neighbours
-from softlink._search.neighbours import nearest
+from softlink._search import top_k
+from softlink._search.top_k import nearest
 
 
 def searchable(sides):
@@ -37,11 +37,9 @@ def rows_of(sets):
 
 def plain_nearest(query, target, k, budget):
     count = dict(zip(query.blocking_keys.keys.tolist(), query.counts.tolist(), strict=True))
-    weight = dict(
-        zip(query.trigrams.keys.tolist(), np.rint(query.weights / neighbours._WEIGHT_UNIT).tolist(), strict=True)
-    )
+    weight = dict(zip(query.trigrams.keys.tolist(), np.rint(query.weights / top_k._WEIGHT_UNIT).tolist(), strict=True))
     level = {key: int(2 * math.log2(n)) for key, n in count.items()}
-    scales, gains = target.tie_breakers / target.norms, neighbours.gains(query.choices)
+    scales, gains = target.tie_breakers / target.norms, top_k.gains(query.choices)
     for keys, grams in zip(rows_of(query.blocking_keys), rows_of(query.trigrams), strict=True):
         spare, last, looked_up = budget, None, []
         for key in sorted(keys, key=level.get):
@@ -60,7 +58,7 @@ def plain_nearest(query, target, k, budget):
             for at in sorted(holders, key=target.tie_breakers.__getitem__)[:spare]:
                 partial_sums[at] += gains[level[key]]
         touched = np.flatnonzero(partial_sums).tolist()
-        shortlist = sorted(touched, key=lambda at: -partial_sums[at] * scales[at])[: neighbours._SHORTLIST * k]
+        shortlist = sorted(touched, key=lambda at: -partial_sums[at] * scales[at])[: top_k._SHORTLIST * k]
         shared = [1e-6 + sum(weight[gram] for gram in grams if gram in row) for row in rows_of(target.trigrams)]
         yield sorted(shortlist, key=lambda at: -shared[at] * scales[at])[:k]
 

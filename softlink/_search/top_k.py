@@ -43,6 +43,57 @@ class Nearest(NamedTuple):
     blind: Array  # Whether it had to skip keys, and those that it looked up led to no record that is much alike.
 
 
+class _Index(NamedTuple):
+    """The keys of each query record, and the target records that hold each."""
+
+    starts: Array
+    ids: Array
+    keys: Array  # A `_KEY` for each id.
+    gains: Array  # By level.
+    records: Array
+    scales: Array  # By target record.
+
+
+class _Trigrams(NamedTuple):
+    """The trigrams of the query records, and those of the target records."""
+
+    a_starts: Array
+    a_grams: Array
+    translation: Array  # The target's id for each trigram of the query.
+    weights: Array
+    b_starts: Array
+    b_grams: Array
+    scales: Array
+
+
+class _Bounds(NamedTuple):
+    """A table's rules: all boxes side by side, the sources, and a limit at each rule's last axis."""
+
+    low: Array
+    high: Array
+    sources: Array
+    limits: Array
+
+
+class _Scratch(NamedTuple):
+    """The arrays in which `_shortlist` works."""
+
+    spent: Array  # By level.
+    chosen: Array  # Keys.
+    sums: Array  # By target record.
+    touched: Array  # Records, with their values and the bands of those.
+    values: Array
+    bands: Array
+    tally: Array  # By band.
+    partial: Array  # The values of the shortlist.
+
+    @classmethod
+    def of(cls, records: int, keys: int, touched: int, listed: int) -> "_Scratch":
+        by_key = np.empty(_LEVELS, np.int64), np.empty(keys + 1, np.uint32)
+        by_record = np.empty(touched + 1, np.uint32), np.empty(touched), np.empty(touched, np.int32)
+        return cls(*by_key, np.zeros(records, np.int32), *by_record, np.empty(_BANDS, np.int32), np.empty(listed))
+
+
 def gains(rows: int) -> Array:
     """Return the squared IDF of each level of rarity, in whole numbers, whose sums are exact."""
     return np.asarray(16 * np.log1p(rows / 2 ** (np.arange(_LEVELS) / 2)) ** 2 + 1, np.int32)
@@ -60,43 +111,34 @@ def nearest(query: Searchable, target: Searchable, k: int, same: bool, budget: i
     k = min(k, max(choices, 1))
     _, records, scales = target.index
     keys, worth = _key_table(query, target, same), gains(query.choices)
-    rules = *_bounds(query), *_bounds(target)[:3]
+    bounds = _bounds(query), _bounds(target)
     translation = locate_sorted(target.trigrams.keys, query.trigrams.keys)
     weights = np.rint(query.weights / _WEIGHT_UNIT).astype(np.int32)
+    index = _Index(query.blocking_keys.starts, query.blocking_keys.ids, keys, worth, records, scales)
+    mine, theirs = query.trigrams, target.trigrams
+    trigrams = _Trigrams(mine.starts, mine.ids, translation, weights, theirs.starts, theirs.ids, scales)
     found = Nearest(np.full((size, k), -1, np.int32), np.zeros((size, k)), np.zeros(size, bool))
 
     def search(span: slice) -> None:
         shortlists = np.full((span.stop - span.start, _SHORTLIST * k), -1, np.int32)
+        scratch = _Scratch.of(choices, min(budget, len(keys)), min(budget, choices), _SHORTLIST * k)
         _shortlist(
-            span.start, same, k, budget, query.blocking_keys.starts, query.blocking_keys.ids,
-            keys, worth, records, scales, *rules,
-            **_scratch(choices, min(budget, len(keys)), min(budget, choices), _SHORTLIST * k),
-            shortlists=shortlists, blind=found.blind[span],
-        )  # fmt: skip
+            span.start, same, k, budget, index, *bounds, scratch=scratch, shortlists=shortlists, blind=found.blind[span]
+        )
+        dense, values = np.zeros(len(target.trigrams.keys) + 1, np.int32), np.empty(_SHORTLIST * k)
         _rank(
-            span.start, shortlists, query.trigrams.starts, query.trigrams.ids, translation, weights,
-            target.trigrams.starts, target.trigrams.ids, scales,
-            dense=np.zeros(len(target.trigrams.keys) + 1, np.int32), values=np.empty(_SHORTLIST * k),
-            found=found.records[span], closeness=found.closeness[span],
-        )  # fmt: skip
+            span.start,
+            shortlists,
+            trigrams,
+            dense=dense,
+            values=values,
+            found=found.records[span],
+            closeness=found.closeness[span],
+        )
 
     length = len(query.trigrams.ids) // max(size, 1)
     work.map(search, even_spans(size, (min(budget, choices * length) + k * length) // 4), "searching")
     return found
-
-
-def _scratch(records: int, most_keys: int, most_touched: int, listed: int) -> dict[str, Array]:
-    """Return the arrays in which `_shortlist` works."""
-    return {
-        "spent": np.empty(_LEVELS, np.int64),
-        "chosen": np.empty(most_keys + 1, np.uint32),
-        "sums": np.zeros(records, np.int32),
-        "touched": np.empty(most_touched + 1, np.uint32),
-        "values": np.empty(most_touched),
-        "bands": np.empty(most_touched, np.int32),
-        "tally": np.empty(_BANDS, np.int32),
-        "partial": np.empty(listed),
-    }
 
 
 def _key_table(query: Searchable, target: Searchable, same: bool) -> Array:
@@ -121,24 +163,23 @@ def _describe_keys(places: Array, starts: Array, holders: Array, halves: Array, 
         key.is_telling = key.stop > key.start + same and not halves[at]
 
 
-def _bounds(table: Searchable) -> tuple[Array, Array, Array, Array]:
-    """Lay out the rules for the kernel: all boxes side by side, the sources, and a limit at each rule's last axis."""
+def _bounds(table: Searchable) -> _Bounds:
     near = [rule for rule in table.rules if isinstance(rule, Near)]
     no_axes = np.empty((len(table.norms), 0))
     low, high = np.hstack([no_axes, *(rule.low for rule in near)]), np.hstack([no_axes, *(rule.high for rule in near)])
     sources = joined((rule.codes for rule in table.rules if isinstance(rule, Unique)), np.uint64)
-    return low, high, sources, joined(([-1] * (rule.low.shape[1] - 1) + [rule.limit] for rule in near), np.float64)
+    limits = joined(([-1] * (rule.low.shape[1] - 1) + [rule.limit] for rule in near), np.float64)
+    return _Bounds(low, high, sources, limits)
 
 
 @kernel
 def _shortlist(
     offset: int, same: bool, k: int, budget: int,
-    a_starts: Array, a_keys: Array, keys: Array, gains: Array, records: Array, scales: Array,
-    a_low: Array, a_high: Array, a_sources: Array, limits: Array, b_low: Array, b_high: Array, b_sources: Array,
-    spent: Array, chosen: Array, sums: Array, touched: Array, values: Array, bands: Array, tally: Array, partial: Array,
-    shortlists: Array, blind: Array,
+    index: _Index, a: _Bounds, b: _Bounds, scratch: _Scratch, shortlists: Array, blind: Array,
 ) -> None:  # fmt: skip
     """For the query records from `offset` on, list the permitted records that share most of their rare keys."""
+    a_starts, a_keys, keys, gains, records, scales = index
+    spent, chosen, sums, touched, values, bands, tally, partial = scratch
     for out in range(len(shortlists)):
         row = offset + out
         for at in range(a_starts[row + 1], a_starts[min(row + 2, len(a_starts) - 1)]):
@@ -156,23 +197,25 @@ def _shortlist(
                 count += sums[records[entry]] == 0
                 sums[records[entry]] += gains[key.level]
 
-        # The record itself, and those that a rule forbids, count for nothing.
         if same:
             sums[row] = 0
-        for at in range(count if len(limits) or len(a_sources) else 0):
-            other = touched[at]
-            forbidden, squares = len(a_sources) > 0 and 0 != a_sources[row] == b_sources[other], 0.0
-            for axis in range(len(limits)):
-                gap = max(a_low[row, axis] - b_high[other, axis], b_low[other, axis] - a_high[row, axis])
-                squares += gap * gap if gap > 0 else 0.0
-                if limits[axis] >= 0:
-                    forbidden, squares = forbidden or squares > limits[axis] ** 2, 0.0
-            sums[other] *= not forbidden
-
+        for at in range(count if len(a.limits) or len(a.sources) else 0):
+            sums[touched[at]] *= _is_permitted(a, row, b, touched[at])
         for at in range(count):
             other = touched[at]
             values[at], sums[other] = sums[other] * scales[other], 0
         _select(count, touched, values, bands, tally, partial, shortlists[out])
+
+
+@step
+def _is_permitted(a: _Bounds, row: int, b: _Bounds, other: int) -> bool:
+    forbidden, squares = len(a.sources) > 0 and 0 != a.sources[row] == b.sources[other], 0.0
+    for axis in range(len(a.limits)):
+        gap = max(a.low[row, axis] - b.high[other, axis], b.low[other, axis] - a.high[row, axis])
+        squares += gap * gap if gap > 0 else 0.0
+        if a.limits[axis] >= 0:
+            forbidden, squares = forbidden or squares > a.limits[axis] ** 2, 0.0
+    return not forbidden
 
 
 @step
@@ -264,11 +307,10 @@ def _select(
 
 @kernel
 def _rank(
-    offset: int, shortlists: Array, a_starts: Array, a_grams: Array, translation: Array, weights: Array,
-    b_starts: Array, b_grams: Array, scales: Array,
-    dense: Array, values: Array, found: Array, closeness: Array,
-) -> None:  # fmt: skip
+    offset: int, shortlists: Array, trigrams: _Trigrams, dense: Array, values: Array, found: Array, closeness: Array
+) -> None:
     """Keep the records of each shortlist that share the most trigram weight, the closest first."""
+    a_starts, a_grams, translation, weights, b_starts, b_grams, scales = trigrams
     length = shortlists.shape[1]
     for out in range(len(found)):
         first, end = a_starts[offset + out], a_starts[offset + out + 1]
