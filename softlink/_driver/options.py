@@ -243,9 +243,11 @@ def _snapshot(value: object) -> object:
         return value._snapshot()
     if isinstance(value, Mapping):
         return {key: _snapshot(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return _snapshot(value.tolist())
     if isinstance(value, list):
         return list(map(_snapshot, value))
-    return copy.copy(value) if isinstance(value, Field | np.ndarray | pd.Series) else value
+    return copy.copy(value) if isinstance(value, Field | pd.Series) else value
 
 
 def _paired_fields(on: Columns, left_on: Columns, right_on: Columns) -> Fields:

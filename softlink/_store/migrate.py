@@ -1,17 +1,20 @@
 """Documents of earlier versions, rewritten as the next version."""
 
+import pandas as pd
+
 from .._core.pairs import ASKED, GIVEN
 from .._model import Json
+from .tables import read_array, read_cell, write_array
 
 
 def from_version_1(document: Json) -> Json:
     """Keep the rows, options, candidates and labels. The model is retired."""
     hints = document["hints"]["fields"]
     return {
-        "options": document["options"]["fields"],
+        "options": _with_lists(document["options"]["fields"]),
         "code": {},
-        "left": document["left"],
-        "right": document["right"],
+        "left": _table(document["left"]),
+        "right": document["right"] and _table(document["right"]),
         "filled": None,
         "candidates": hints["given"] and _pairs(hints["given"]),
         "labelled": _pairs(hints["labelled"]) | {"match": hints["match"]["array"]},
@@ -19,6 +22,39 @@ def from_version_1(document: Json) -> Json:
         "model": None,
         "totals": None,
     }
+
+
+def _with_lists(data: Json) -> Json:
+    """Version 1 had a form of its own for arrays."""
+    if isinstance(data, list):
+        return list(map(_with_lists, data))
+    if not isinstance(data, dict):
+        return data
+    return {"list": data["array"]} if "array" in data else {key: _with_lists(item) for key, item in data.items()}
+
+
+def _table(data: Json) -> Json:
+    return {part: list(map(_column, data[part])) for part in ("index", "columns")}
+
+
+def _column(data: Json) -> Json:
+    """Version 1 listed the values of a categorical, and gave a time zone only by name."""
+    dtype, name, cells = data["dtype"], read_cell(data["name"]), list(map(read_cell, data["values"]))
+    if dtype == "category":
+        categories = read_array(_column(data["categories"]))
+        dtype = pd.CategoricalDtype(pd.Index(categories, dtype=categories.dtype, tupleize_cols=False), data["ordered"])
+        return write_array(pd.Series(cells, dtype=dtype, name=name))
+    return write_array(_zoned_by_name(cells, dtype, name)) if dtype.startswith("datetime64") and "," in dtype else data
+
+
+def _zoned_by_name(cells: list[pd.Timestamp], dtype: str, name: object) -> pd.Series:
+    """Read times whose zone has a name. If that names another zone or none, keep their own offsets."""
+    as_written = pd.Series(cells, dtype=object, name=name)
+    try:
+        zoned = pd.Series(cells, dtype=dtype, name=name)
+    except (TypeError, ValueError, LookupError):
+        return as_written
+    return zoned if list(map(str, zoned)) == list(map(str, cells)) else as_written
 
 
 def from_version_2(document: Json) -> Json:

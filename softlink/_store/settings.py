@@ -98,8 +98,6 @@ def read(data: Json) -> Any:
             return read_series(content)
         case {"dict": items}:
             return {read_cell(key): read(item) for key, item in items}
-        case {"array": items, "dtype": dtype}:  # Version 1.
-            return np.array(items, dtype)
         case {"tuple": items}:
             return tuple(map(read, items))
         case {"list": items}:

@@ -122,11 +122,11 @@ def read_zone(data: Json) -> Any:
 # Columns and tables as JSON, with their dtypes.
 
 
-def _write_array(values: pd.Series | pd.Index) -> Json:
+def write_array(values: pd.Series | pd.Index) -> Json:
     data, dtype = {"name": write_cell(values.name)}, values.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         codes = pd.Categorical(values).codes.tolist()
-        categories = _write_array(dtype.categories)
+        categories = write_array(dtype.categories)
         return data | {"dtype": "category", "categories": categories, "ordered": bool(dtype.ordered), "codes": codes}
     if isinstance(dtype, pd.DatetimeTZDtype) and (zone := write_zone(dtype.tz)):
         data["zone"], values = zone, pd.DatetimeIndex(values).tz_convert(None)
@@ -149,59 +149,46 @@ def _dtype_name(dtype: object) -> str:
         return "object"
 
 
-def _read_array(data: Json) -> pd.Series:
+def read_array(data: Json) -> pd.Series:
     dtype, name = data["dtype"], read_cell(data["name"])
     if dtype == "category":
         dtype = pd.CategoricalDtype(_read_index([data["categories"]]), data["ordered"])
-        if "codes" in data:
-            return pd.Series(pd.Categorical.from_codes(data["codes"], dtype=dtype), name=name)
-    elif dtype == "str" and pd.__version__.startswith("2."):
+        return pd.Series(pd.Categorical.from_codes(data["codes"], dtype=dtype), name=name)
+    if dtype == "str" and pd.__version__.startswith("2."):
         dtype = object  # pandas 2 would turn missing values into text.
     cells = list(map(read_cell, data["values"]))
     if "zone" in data:
         return pd.Series(cells, dtype=dtype, name=name).dt.tz_localize("UTC").dt.tz_convert(read_zone(data["zone"]))
-    if str(dtype).startswith("datetime64") and "," in dtype:
-        return _zoned_by_name(cells, dtype, name)
     return pd.Series(cells, dtype=dtype, name=name)
-
-
-def _zoned_by_name(cells: list[pd.Timestamp], dtype: str, name: object) -> pd.Series:
-    """Read times whose zone version 1 gave by name. If that names another zone or none, keep their own offsets."""
-    as_written = pd.Series(cells, dtype=object, name=name)
-    try:
-        zoned = pd.Series(cells, dtype=dtype, name=name)
-    except (TypeError, ValueError, LookupError):
-        return as_written
-    return zoned if list(map(str, zoned)) == list(map(str, cells)) else as_written
 
 
 def _write_index(index: pd.Index) -> Json:
     # Numbers could be taken for the names of levels.
     unnamed = index.set_names([None] * index.nlevels)
-    return [_write_array(unnamed.get_level_values(at).rename(name)) for at, name in enumerate(index.names)]
+    return [write_array(unnamed.get_level_values(at).rename(name)) for at, name in enumerate(index.names)]
 
 
 def _read_index(levels: Json) -> pd.Index:
-    arrays = [pd.Index(series, dtype=series.dtype, tupleize_cols=False) for series in map(_read_array, levels)]
+    arrays = [pd.Index(series, dtype=series.dtype, tupleize_cols=False) for series in map(read_array, levels)]
     return arrays[0] if len(arrays) == 1 else pd.MultiIndex.from_arrays(arrays)
 
 
 def write_table(table: pd.DataFrame) -> Json:
     """Return a table as JSON."""
-    return {"index": _write_index(table.index), "columns": [_write_array(column) for _, column in table.items()]}
+    return {"index": _write_index(table.index), "columns": [write_array(column) for _, column in table.items()]}
 
 
 def read_table(data: Json) -> pd.DataFrame:
     """Undo `write_table`."""
-    columns, index = list(map(_read_array, data["columns"])), _read_index(data["index"])
+    columns, index = list(map(read_array, data["columns"])), _read_index(data["index"])
     return pd.concat(columns, axis=1).set_axis(index) if columns else pd.DataFrame(index=index)
 
 
 def write_series(series: pd.Series) -> Json:
     """Return a Series as JSON."""
-    return {"index": _write_index(series.index), "column": _write_array(series)}
+    return {"index": _write_index(series.index), "column": write_array(series)}
 
 
 def read_series(data: Json) -> pd.Series:
     """Undo `write_series`."""
-    return _read_array(data["column"]).set_axis(_read_index(data["index"]))
+    return read_array(data["column"]).set_axis(_read_index(data["index"]))
