@@ -137,12 +137,7 @@ class Evidence:
 def compare_pairs(tables: Tables, pairs: Pairs, work: Work) -> Evidence:
     """Return the evidence on sorted, distinct pairs of records."""
     left, right, i, j = narrowed(tables, *pairs, work)
-    overlap, trigrams = left.search.overlap(right.search), np.empty((2, len(i)), np.float32)
-
-    def compare(span: slice) -> None:
-        trigrams[:, span] = overlap(i[span], j[span])
-
-    work.map(compare, even_spans(len(i), _OVERLAP_COST), "comparing")
+    trigrams = _trigram_overlaps(left, right, (i, j), work)
     likeness = _COSINE_SHARE * trigrams[0].astype(float) + (1 - _COSINE_SHARE) * trigrams[1]
     # Other fields must not hide that two records have one name.
     for at in np.flatnonzero(is_first_text(tables)) if sum(not one.is_idle for one in tables.plan.fields) > 1 else ():
@@ -150,6 +145,18 @@ def compare_pairs(tables: Tables, pairs: Pairs, work: Work) -> Evidence:
         likeness = np.fmax(likeness, (1 - _NAME_SHARE) * likeness + _NAME_SHARE * of_names.astype(np.float32))
     contents = tables.left.fingerprints[pairs[0]] + tables.right.fingerprints[pairs[1]]
     return Evidence(*pairs, trigrams, likeness + _TIE_BREAK * contents, tables, work)
+
+
+def _trigram_overlaps(left: Records, right: Records, pairs: Pairs, work: Work) -> Array:
+    """Return two rows: the cosine and the containment of the trigrams of some pairs of records."""
+    overlap, (i, j) = left.search.overlap(right.search), pairs
+    found = np.empty((2, len(i)), np.float32)
+
+    def compare(span: slice) -> None:
+        found[:, span] = overlap(i[span], j[span])
+
+    work.map(compare, even_spans(len(i), _OVERLAP_COST), "comparing")
+    return found
 
 
 def is_first_text(tables: Tables) -> Array:
@@ -193,26 +200,33 @@ def sampled(evidence: Evidence, among: Array | bool = True, most: float = np.inf
     return np.concatenate(marks)
 
 
-def rival_likeness(evidence: Evidence) -> Array:
-    """Return a row for each end: how alike the record at the other end is to this one's nearest other candidate.
+def rival_likeness(evidence: Evidence, at: Array) -> Array:
+    """Return a row for each end of some pairs: how alike the record at the other end is to this one's nearest rival.
 
-    Rivals that are much alike may be one thing, listed twice.
+    Rivals that are much alike may be one thing, listed twice. A pair that is not shortlisted gets 0.
     """
-    scores, ends, tables = evidence.likeness, evidence.ends, evidence.tables
-    best = highest(ends, scores, evidence.records, 2)
-    nearest = np.full((evidence.records, 2), -1, np.int32)
-    for own, other in (ends, ends[::-1]):
-        at, place = np.nonzero(scores[:, None] == best[own])
-        nearest[own[at], place] = other[at]
-
+    tables, is_listed = evidence.tables, shortlisted(evidence)
+    nearest, ends = _two_nearest(evidence.take(is_listed)), evidence.ends[:, at]
     found = np.zeros(ends.shape, np.float32)
     for end in range(1 if evidence.is_lookup else 2):
         own, other = ends[end], ends[1 - end]
         rivals = np.where(nearest[own, 0] == other, nearest[own, 1], nearest[own, 0])
-        at, search = np.flatnonzero(rivals >= 0), (tables.right, tables.left)[end].records.search
+        has_one, records = is_listed[at] & (rivals >= 0), (tables.right, tables.left)[end].records
         offset = 0 if end else evidence.records - tables.right.size
-        found[end, at] = search.overlap(search)(rivals[at] - offset, other[at] - offset)[0]
+        pairs = rivals[has_one] - offset, other[has_one] - offset
+        found[end, has_one] = _trigram_overlaps(records, records, pairs, evidence.work.quiet())[0]
     return found
+
+
+def _two_nearest(evidence: Evidence) -> Array:
+    """Return a row for each record, with its two nearest candidates, or -1."""
+    scores, ends = evidence.likeness, evidence.ends
+    best, nearest = highest(ends, scores, evidence.records, 2), np.full((evidence.records, 2), -1, np.int32)
+    for own, other in (ends, ends[::-1]):
+        for place in range(2):
+            is_there = scores == best[:, place].take(own)
+            nearest[own[is_there], place] = other[is_there]
+    return nearest
 
 
 def highest(ends: Array, values: Array, records: int, count: int) -> Array:

@@ -24,23 +24,31 @@ _MOST_RECORDS = 20_000  # The network has seen no larger table, and is told of n
 
 
 def graph_of(evidence: Evidence, stated: Exclusive | None) -> Graph:
-    """Return the graph of some candidates, given the relationship that the user asked for."""
+    """Return the graph of some candidates, given the relationship that the user asked for.
+
+    Only pairs that go through the rounds need their `rival_likeness`, so that is left to `with_rival_likeness`.
+    """
     tables, ends = evidence.tables, evidence.ends
     is_rival = shortlisted(evidence)
-    likenesses = np.zeros(ends.shape, np.float32)
-    likenesses[:, is_rival] = rival_likeness(evidence.take(is_rival))
     can_link = np.concatenate([table.fingerprints != 0 for table in (tables.left, tables.right)])[: evidence.records]
     return Graph(
         ends=ends,
         is_rival=is_rival & _leads_to_another_entity(evidence),
         sees_rivals=np.broadcast_to([[True], [not evidence.is_lookup]], ends.shape),
-        rival_likeness=likenesses,
+        rival_likeness=np.zeros(ends.shape, np.float32),
         least_log_odds=np.full(len(is_rival), NO_BOUND, np.float32),
         sides=_sides(evidence),
         is_counted=(can_link & (not evidence.is_lookup)).astype(np.float32),
         settings=settings(evidence, stated),
         common_neighbours=partial(common_neighbours, ends, evidence.one_table and not evidence.has_two_sources),
     )
+
+
+def with_rival_likeness(graph: Graph, evidence: Evidence, at: Array) -> Graph:
+    """Fill that in for some pairs."""
+    likenesses = np.zeros_like(graph.rival_likeness)
+    likenesses[:, at] = rival_likeness(evidence, at)
+    return graph._replace(rival_likeness=likenesses)
 
 
 def with_labels(graph: Graph, evidence: Evidence, labels: Labels) -> Graph:

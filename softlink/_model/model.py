@@ -22,6 +22,7 @@ from .forward import (
     own_log_odds,
     surroundings,
     with_labels,
+    with_rival_likeness,
 )
 from .interface import ANSWERS, CUTOFF, RIVALS, START, TABLE, Contributions, Json, Labels, Prediction, logistic, logit
 from .network import Graph, NumpyBackend, Weights, checksum, shipped_weights
@@ -143,6 +144,7 @@ class NetworkModel:
         start, fields = own_log_odds(net, evidence.take(pair), self.chance, self.columns)
         graph = with_labels(graph_of(evidence, self.stated), evidence, labels)
         near = surroundings(graph, at)
+        graph = with_rival_likeness(graph, evidence, near)
         states = encoded(net, FeatureReader.of(evidence.take(near), self.chance), self.columns).states
         with_table, without_table = (
             float(in_context(net, states.copy(), among(graph, near), sides)[0][np.searchsorted(near, at), 0])
@@ -206,6 +208,9 @@ def _judged(
 ) -> _Judged:
     """Labels play no part in the summaries or the terms. Each would then predict itself, and have less to teach."""
     evidence, (own, differences) = reader.evidence, encoded(net, reader, columns)
+    is_hopeful = own[:, 0] > network.HOPELESS
+    is_hopeful[labels.at] = is_hopeful[evidence.same] = True
+    graph = with_rival_likeness(graph, evidence, np.flatnonzero(is_hopeful))
     unlabelled, by_itself = with_labels(graph, evidence, Labels.none()), logistic(own[:, 0].astype(float))
     states, sides = in_context(net, own.copy() if len(labels.at) else own, unlabelled, sides)
     probability = label_free = logistic(states[:, 0].astype(float))
