@@ -116,6 +116,7 @@ class Linker:
         self._options = parse(on, keywords, may_lack=True)
         self._labels: object = keywords.get("labels")
         self._fit: Fit | None = None
+        self._loaded: document.Loaded | None = None  # A file whose rows have not been linked again yet.
         self._lesson: Lesson | None = None  # Answers that the fit does not hold yet.
         self._skipped: list[tuple[int, int]] = []
         self._known_files: KnownFiles = {}  # By these, `label` tells which answers the user has deleted.
@@ -171,9 +172,12 @@ class Linker:
 
     def _keep(self, fit: Fit) -> None:
         self._fit, self._options, self._labels, self._lesson = fit, fit.options, fit.labels, None
+        self._loaded = None
 
     def _catch_up(self) -> Fit | None:
         """Fit again if there are new answers. Until that is done they stay in the lesson, whatever interrupts it."""
+        if self._loaded is not None:
+            self._keep(self._loaded.fit())
         if self._lesson is not None and self._lesson.has_news and not self._lesson.is_asking:
             self._keep(self._lesson.fit.with_labels(self._lesson.labelled))
         return self._fit
@@ -322,7 +326,9 @@ class Linker:
         >>> Linker(on="code").fit(pd.DataFrame({"code": ["Q7", "K2", "q7"]})).dedupe().tolist()
         [0, 1, 0]
         """
-        return with_choice(entities.dedupe(self._fitted), self._options)
+        if self._loaded is not None and self._loaded.ids is not None:
+            return self._loaded.ids.set_axis(self._loaded.ids.index.copy()).copy()
+        return entities.dedupe(self._fitted)
 
     def clusters(self) -> pd.DataFrame:
         """Return the cluster of each row of the one fitted table, and how sure that is.
@@ -641,10 +647,10 @@ class Linker:
         return summary.summary(self._fitted)
 
     def __repr__(self) -> str:
-        return summary.as_text(self._options, self._catch_up())
+        return summary.as_text(self._catch_up(), self._options)
 
     def _repr_html_(self) -> str:
-        return summary.as_html(self._options, self._catch_up())
+        return summary.as_html(self._catch_up(), self._options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the options, the model, the labels and the columns that the options name to a file.
@@ -687,7 +693,9 @@ class Linker:
         Traceback (most recent call last):
         FileNotFoundError: ...
         """
-        fit = document.load(path, code)
-        linker = cls(**fit.options.keywords)  # type: ignore[arg-type]
-        linker._keep(fit)
+        loaded = document.load(path, code)
+        linker = cls(**loaded.options.keywords)  # type: ignore[arg-type]
+        linker._loaded = loaded
+        if loaded.ids is None:  # It may have to warn.
+            linker._catch_up()
         return linker

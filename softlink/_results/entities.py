@@ -9,6 +9,7 @@ from .._cluster import NO_RIVAL, Change, centrality, membership
 from .._core.arrays import Array, best_in_groups
 from .._core.checks import check_choice, check_flag
 from .._driver.fit import Fit
+from .._driver.options import with_choice
 from .._driver.renumbering import MEMORY, AnyTable, memory_of
 
 Result = TypeVar("Result", pd.Series, pd.DataFrame)
@@ -26,7 +27,7 @@ def dedupe(fit: Fit) -> pd.Series:
     check_clusterable(fit)
     ids = pd.Series(fit.linkage.written(fit.linkage.entities.ids), fit.left.index.copy(), name="cluster", copy=True)
     ids.attrs[MEMORY] = memory_of(AnyTable.of(fit.left), AnyTable.of(ids.to_frame()), fit.spec)
-    return with_changes(ids, fit)
+    return with_choice(with_changes(ids, fit), fit.options)
 
 
 def clusters(fit: Fit) -> pd.DataFrame:

@@ -106,7 +106,7 @@ def _unmatched(fit: Fit) -> dict[str, int]:
 
 def _idle_fields(fit: Fit) -> list[Hashable]:
     """Name the fields that are left out, or have next to no weight."""
-    idle = np.array([fitted.is_idle for fitted in fit.linkage.scored.tables.plan.fields])
+    idle = np.array([fitted.is_idle for fitted in fit.linkage.tables.plan.fields])
     return list(compress(fit.spec.names, idle | (fit.linkage.model.field_weights < _NO_WEIGHT)))
 
 
@@ -114,7 +114,7 @@ def _shown(fit: Fit) -> pd.Series:
     return summary(fit).map(lambda v: f"{v:.3f}" if isinstance(v, float) else v if isinstance(v, str) else f"{v:,}")
 
 
-def as_text(options: Options, fit: Fit | None) -> str:
+def as_text(fit: Fit | None, options: Options) -> str:
     """Return the call that made a Linker and, if it is fitted, its summary."""
     stated = [(name, options.keywords[name]) for name in DEFAULTS if name in options.keywords]
     shown = [f"{name}={_brief(value)}" for name, value in stated]
@@ -134,8 +134,8 @@ def _brief(value: object) -> str:
     return repr(value)
 
 
-def as_html(options: Options, fit: Fit | None) -> str:
+def as_html(fit: Fit | None, options: Options) -> str:
     """Return a Linker as a notebook shows it."""
     if fit is None:
-        return block(f"<code>{escape(as_text(options, None))}</code>")
+        return block(f"<code>{escape(as_text(None, options))}</code>")
     return block(table([], [[f"<b>{escape(name)}</b>", escape(fact)] for name, fact in _shown(fit).items()]))

@@ -5,9 +5,12 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,9 +29,10 @@ from .._labels.keys import pair_index
 from .._labels.known import KnownLabels, Label, Row
 from .._labels.learner import read_importance
 from .._model import Json, Model
+from .._results.entities import dedupe
 from . import settings
 from .migrate import from_version_1, from_version_2
-from .tables import read_cell, read_table, write_cell, write_table
+from .tables import read_array, read_cell, read_table, write_array, write_cell, write_table
 
 _FORMAT, VERSION = "softlink.Linker", 3
 _KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled", "labels", "model", "totals")
@@ -56,12 +60,24 @@ def save(fit: Fit, path: FilePath) -> None:
         "model": fit.linkage.model.saved(),
         "totals": _totals(fit.linkage),
     }
-    write_document(document | {"checksum": _checksum(document["model"])}, path)
+    document["checksum"] = _checksum(document["model"])
+    if fit.linkage.scored.gives_clusters and not code and options.classifier is None:
+        ids = dedupe(fit)
+        document["clusters"] = {"ids": write_array(ids), "attrs": ids.attrs, "seal": _seal(document)}
+    write_document(document, path)
 
 
-def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
+class Loaded(NamedTuple):
+    """What a file holds. Its rows are linked again only when `fit` is called."""
+
+    options: Options
+    fit: Callable[[], Fit]
+    ids: pd.Series | None  # What `dedupe` gave, if the fit is sure to give the same.
+
+
+def load(path: FilePath, supplied: Mapping[str, object]) -> Loaded:
     """Read a file of this or any earlier version. The keywords that held the user's own code are `supplied`."""
-    document = _current(read_document(path), path)
+    document = _current(written := read_document(path), path)
     with reporting_damage(path):
         keywords = {name: settings.read(value) for name, value in document["options"].items()}
         code = dict(document["code"])
@@ -79,16 +95,29 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
         filled = None if document["filled"] is None else np.array(document["filled"], np.int64).reshape(len(left))
         totals = None if document["totals"] is None else np.array(document["totals"], float).reshape(2)
         importance = read_importance(left, options.spec.importance)
-    model = _read_model(document, path)
+    model, inputs = _read_model(document, path), Inputs(left, right, labelled, given)
+    with_linkage = partial(Fit, options, left, right, labels, importance=importance, saved_filled_cells=filled)
+    with reporting_damage(path):
+        ids = _saved_ids(written, left.index) if model and not supplied else None
+    return Loaded(options, partial(_fit_again, with_linkage, options, inputs, model, totals, list(code), path), ids)
 
-    # A classifier has no saved form: it is trained again.
-    inputs = Inputs(left, right, labelled, given)
-    if model is None or options.classifier is not None:
+
+def _fit_again(
+    with_linkage: Callable[[Linkage], Fit],
+    options: Options,
+    inputs: Inputs,
+    model: Model | None,
+    totals: Array | None,
+    code: list[str],
+    path: FilePath,
+) -> Fit:
+    """Link the rows with the saved model. If that is retired, or no longer gives the `totals`, fit a new one."""
+    if model is None or options.classifier is not None:  # A classifier has no saved form: it is trained again.
         linkage = driver.fit(options, inputs)
     else:
         linkage = _link_with_saved_model(options, inputs, model, path)
     if _is_unchanged(linkage, totals) and (model or options.classifier is not None):
-        return Fit(options, left, right, labels, linkage, importance, filled)
+        return with_linkage(linkage)
     cause = f"The model in {str(path)!r} is retired"
     if code:
         cause += f", or {'= or '.join(code)}= is not as it was saved"
@@ -96,7 +125,21 @@ def load(path: FilePath, supplied: Mapping[str, object]) -> Fit:
         f"{cause}, so the current model is fitted to the file's rows, options and labels. "
         "Links may differ. Save the Linker again to keep them."
     )
-    return Fit(options, left, right, labels, driver.fit(options, inputs) if model else linkage, importance, filled)
+    return with_linkage(driver.fit(options, inputs) if model else linkage)
+
+
+def _saved_ids(document: Json, index: pd.Index) -> pd.Series | None:
+    """Return the saved cluster ids, unless the file or softlink has changed since."""
+    if (saved := document.pop("clusters", None)) is None or saved["seal"] != _seal(document):
+        return None
+    ids = read_array(saved["ids"]).set_axis(index)
+    ids.attrs = saved["attrs"]
+    return ids
+
+
+def _seal(document: Json) -> int:
+    sources = sorted(Path(__file__).parents[1].glob("*/*.py"))
+    return _checksum([document, [zlib.crc32(source.read_bytes()) for source in sources]])
 
 
 def _checksum(model: Json) -> int:

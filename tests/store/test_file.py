@@ -4,8 +4,9 @@ import os
 import stat
 import tracemalloc
 
+import pandas as pd
 import pytest
-from samples import frame, reloaded
+from samples import frame, messy, reloaded
 
 from softlink import Linker
 
@@ -80,3 +81,16 @@ def test_a_read_only_file_and_a_folder_are_not_replaced(tmp_path):
     with pytest.raises(IsADirectoryError, match="Name a file"):
         linker.save(tmp_path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_saved_clusters_need_no_new_run_and_all_else_gets_one(tmp_path, monkeypatch):
+    table = pd.concat(messy(20)[:2], ignore_index=True)
+    linker = Linker(previous=pd.Series(["C-1", "C-2"])).fit(table)
+    linker.save(tmp_path / "saved")
+    with monkeypatch.context() as patched:
+        patched.delattr("softlink._driver.driver.evidence_for_fitting")
+        loaded = Linker.load(tmp_path / "saved")
+        loaded.dedupe().iloc[0] = "edited"
+        pd.testing.assert_series_equal(loaded.dedupe(), linker.dedupe())
+        assert loaded.dedupe().attrs == linker.dedupe().attrs
+    pd.testing.assert_frame_equal(loaded.match(), linker.match())
