@@ -1,4 +1,4 @@
-"""Dask gives pandas' answer, whatever the dtypes, the index and the partitions. On Dask's synchronous scheduler."""
+"""Dask gives pandas' dtypes and index, whatever the partitions. These tables are one group; test_groups has several."""
 
 import datetime as dt
 import subprocess

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import firms, messy, typo
+from samples import firms, labelled, messy, typo
 
 from softlink import Linker, evaluate
-from softlink.fields import Text
+from softlink.fields import Date, Text
 
 dd = pytest.importorskip("dask.dataframe", reason="needs the dask extra")
 
@@ -211,3 +211,30 @@ def test_text_ids_last_through_two_runs(labels_repeat):
     assert rows.softcard.dedupe(on=ALL, previous=ids).compute().tolist() == expected.tolist()
     golden = rows.softcard.consolidate(on=ALL, previous="id").compute()
     assert golden.index.tolist() == table.softcard.consolidate(on=ALL, previous="id").index.tolist()
+
+
+def test_one_per_holds_in_every_group():
+    table, options = BOTH.assign(source=np.repeat(["crm", "web"], len(LEFT))), {"on": ALL, "one_per": "source"}
+    ids = lazy(table).softcard.dedupe(**options).compute()
+    assert not table.assign(id=ids).duplicated(["id", "source"]).any()
+    assert evaluate(ids, table.softcard.dedupe(**options))["f1"] >= 0.99
+
+
+def test_a_classifier_that_is_trained_on_one_group_decides_in_all():
+    from sklearn.linear_model import LogisticRegression
+
+    options = {"on": ALL, "classifier": LogisticRegression(C=100), "labels": labelled(LEFT[:80], RIGHT[:80], TRUTH)}
+    options["labels"] = pd.concat([options["labels"], pd.Series({(row, row + 1): False for row in range(81, 120)})])
+    found = lazy(LEFT).softcard.match(lazy(RIGHT), **options).compute()
+    assert evaluate(found, LEFT.softcard.match(RIGHT, **options).index)["f1"] >= 0.98
+    assert evaluate(found, TRUTH)["f1"] >= 0.98
+
+
+def test_rules_and_fields_hold_in_every_group():
+    day = pd.Timestamp("2020") + pd.to_timedelta(BOTH.index % 600 * 5 + BOTH.index // 600 * (BOTH.index % 6), unit="D")
+    table, on = BOTH.assign(day=day), [Text("name"), Date("day", within="3D"), "phone"]
+    ids = lazy(table).softcard.dedupe(on=on, must_agree="town").compute()
+    clusters = table.groupby(ids)
+    assert clusters["town"].nunique().max() == 1
+    assert (clusters["day"].max() - clusters["day"].min()).max() == pd.Timedelta("3D")
+    assert evaluate(ids, table.softcard.dedupe(on=on, must_agree="town"))["f1"] >= 0.99
