@@ -205,7 +205,7 @@ class Population(NamedTuple):
 
 def population(linkage: Linkage) -> Population:
     """Return the pairs of a result: of its clusters if it has them, or else of its links."""
-    scored, tables = linkage.scored, linkage.scored.tables
+    scored, tables = linkage.scored, linkage.tables
     right = None if tables.one_table else tables.right.record_of_row
     candidates = Blocks(tables.left.record_of_row, right, scored.pairs.i, scored.pairs.j, scored.pairs.probability)
     if scored.given is not None:  # The user's pairs name rows, and not all their copies.

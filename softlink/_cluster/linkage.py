@@ -11,7 +11,7 @@ from .._core.arrays import Array, best_in_groups
 from .._core.pairs import EXAMPLE, EXCLUSIVE, NO_LABELS, LabelledPairs, Pairs, distinct_pairs, from_keys, pair_keys
 from .._core.work import Work
 from .._model import Labels, Model, Prediction, calibration
-from .._records import Table, as_written
+from .._records import Table, Tables, as_written
 from .._search import copied_records
 from ..measures._measure import ratio
 from .average_linkage import crowding, large_clusters
@@ -105,9 +105,19 @@ class Linkage:
     earlier: "Linkage | None" = None  # The same run with less said. What has not changed since is not made again.
 
     @property
+    def tables(self) -> Tables:
+        """The records that were linked."""
+        return self.scored.tables
+
+    @property
+    def limits(self) -> LinkLimits:
+        """The limits on links."""
+        return self.scored.limits
+
+    @property
     def doubt(self) -> str | None:
         """The model's doubt, unless the user lets the score decide."""
-        return self.model.doubt if self.scored.limits.min_score is None else None
+        return self.model.doubt if self.limits.min_score is None else None
 
     @property
     def untaught(self) -> "Linkage":
@@ -132,11 +142,11 @@ class Linkage:
         """Return what the corrections say of some pairs of rows: True, False or `UNSAID`."""
         if self.scored.gives_clusters and self.has_corrections:
             return self._constraints.verdicts(rows)
-        return pair_verdicts(rows, self.said.corrections, self.scored.limits.exclusive)
+        return pair_verdicts(rows, self.said.corrections, self.limits.exclusive)
 
     @cached_property
     def _constraints(self) -> Constraints:
-        return Constraints(statements(self.said.corrections, self.scored.tables.left.rows))
+        return Constraints(statements(self.said.corrections, self.tables.left.rows))
 
     @cached_property
     def links(self) -> Links:
@@ -152,7 +162,7 @@ class Linkage:
 
     def _sure(self, rows: Pairs) -> Links:
         """Return pairs of rows as certain links, whether or not they were candidates."""
-        keys, of_pair = np.unique(pair_keys(*self.scored.tables.record_pairs(rows)), return_inverse=True)
+        keys, of_pair = np.unique(pair_keys(*self.tables.record_pairs(rows)), return_inverse=True)
         scores = _filled(self.model.score(self.evidence.on(from_keys(keys))))
         return Links(*rows, scores[of_pair], np.ones(len(of_pair)))
 
@@ -190,7 +200,7 @@ class Linkage:
 
     def written(self, ids: Array) -> Array:
         """Return some ids of entities as the user knows them, which may be as text."""
-        previous = self.scored.tables.left.previous
+        previous = self.tables.left.previous
         return as_written(ids, previous and previous.texts)
 
     @cached_property

@@ -31,7 +31,7 @@ class BestPartners(NamedTuple):
 
 def partners(linkage: Linkage, alternatives: int) -> BestPartners:
     """Give each left row its best link or, failing that, a candidate that is worth a look."""
-    rows, limits = linkage.scored.tables.left.rows, linkage.scored.limits
+    rows, limits = linkage.tables.left.rows, linkage.limits
     links, candidates = linkage.links, _open_candidates(linkage, alternatives + 1)
     links, guesses = links.take(run_heads(links.i)), candidates.take(run_heads(candidates.i))
 
@@ -45,7 +45,7 @@ def partners(linkage: Linkage, alternatives: int) -> BestPartners:
     for some in (links, guesses):
         best.j[some.i], best.score[some.i], best.probability[some.i] = some.j, some.score, some.probability
 
-    entity = np.append(linkage.scored.tables.right.entity_of_row, NO_ROW)
+    entity = np.append(linkage.tables.right.entity_of_row, NO_ROW)
     others = candidates.take(entity[candidates.j] != entity[best.j[candidates.i]])
     runners_up, lead = others.take(run_heads(others.i)), best.probability.copy()
     lead[runners_up.i] -= runners_up.probability
@@ -57,7 +57,7 @@ def partners(linkage: Linkage, alternatives: int) -> BestPartners:
 
 def _open_candidates(linkage: Linkage, copies: int) -> Links:
     """Rank each left row's candidates, without those that the user has turned down. One row stands for an entity."""
-    scored, right = linkage.scored, linkage.scored.tables.right
+    scored, right = linkage.scored, linkage.tables.right
     pairs, _ = to_rows(scored, np.arange(len(scored.pairs.i)), (None, copies))
     pairs = pairs.take((linkage.verdicts(pairs[:2]) != 0) & ~_are_answered(linkage, pairs, False))
     pairs = pairs.take(ranked(scored, pairs))
@@ -68,7 +68,7 @@ def _open_candidates(linkage: Linkage, copies: int) -> Links:
 
 def _are_answered(linkage: Linkage, pairs: Links, match: bool) -> Array:
     """Mark the pairs of rows that have a label with this answer."""
-    labelled, tables = linkage.scored.labelled, linkage.scored.tables
+    labelled, tables = linkage.scored.labelled, linkage.tables
     if not len(labelled.match):
         return np.zeros(len(pairs.i), bool)
     answered = tables.record_pairs(labelled.take(labelled.match == match).rows)
@@ -88,7 +88,7 @@ _OUTBID = 1e-6  # The probability of a pair whose right row has its one partner 
 
 def fitted_records(tables: Tables, labelled: LabelledPairs, fitted: Linkage) -> Array:
     """Return, for each left record of a lookup, the fitted left record that it equals, or -1."""
-    keys = _identities(fitted.scored.tables, fitted.scored.labelled)
+    keys = _identities(fitted.tables, fitted.scored.labelled)
     order, wanted = np.argsort(keys, kind="stable"), _identities(tables, labelled)
     return np.asarray(np.append(order, -1)[locate(keys[order], wanted)])
 
@@ -117,7 +117,7 @@ def with_fitted_probability(evidence: Evidence, probability: Array, known: Array
     keys = pair_keys(known[evidence.i[at]], evidence.j[at])
     source = locate(pair_keys(old.i, old.j), keys)
     probability[at] = fitted.prediction.probability[source]
-    if fitted.scored.limits.exclusive[1]:
+    if fitted.limits.exclusive[1]:
         linked = pair_keys(*old.tables.record_pairs(fitted.links[:2]))
         probability[at[fitted.scored.accepted()[source] & ~np.isin(keys, linked)]] = _OUTBID
     return probability

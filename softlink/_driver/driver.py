@@ -108,7 +108,7 @@ def _known_beforehand(options: Options, said: LabelledPairs) -> LabelledPairs:
 
 def _need_own_records(answers: LabelledPairs, linkage: Linkage) -> bool:
     """Whether some answer cannot hold for all the copies of its rows."""
-    tables = linkage.scored.tables
+    tables = linkage.tables
     i, j = tables.record_pairs(answers.rows)
     has_copies = (tables.left.copies[i] > 1) | (tables.right.copies[j] > 1)
     is_blank = (tables.left.fingerprints[i] == 0) | (tables.right.fingerprints[j] == 0)
@@ -183,7 +183,7 @@ def link_new_rows(options: Options, inputs: Inputs, fitted: Linkage, mode: Mode)
 
 def _new_rows_linked(options: Options, inputs: Inputs, fitted: Linkage, mode: Mode) -> Linkage:
     find = evidence_for_lookup if mode is Mode.LOOKUP else _evidence_for_new_tables
-    evidence = find(options, inputs._replace(neighbours=fitted.model.neighbours), fitted.scored.tables)
+    evidence = find(options, inputs._replace(neighbours=fitted.model.neighbours), fitted.tables)
     model = fitted.model.adapted(evidence, Labels.among(evidence, inputs.labelled), options.limits.stated)
     if mode is Mode.NEW_TABLES or fitted.evidence.one_table or _searches_wider(options, fitted):
         return _predict(options, inputs, evidence, model)
@@ -204,7 +204,7 @@ def link_within_other_limits(options: Options, inputs: Inputs, fitted: Linkage) 
 
 
 def _searches_wider(options: Options, fitted: Linkage) -> bool:
-    kept = max(_compare.FEWEST_KEPT, fitted.scored.limits.top_k or 0)
+    kept = max(_compare.FEWEST_KEPT, fitted.limits.top_k or 0)
     return options.source == "search" and (options.limits.top_k or 0) > kept
 
 

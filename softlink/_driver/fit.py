@@ -94,7 +94,7 @@ class Fit:
     @property
     def spec(self) -> ColumnSpec:
         """What was read, with the fields that the fit has settled."""
-        return self.linkage.scored.tables.spec
+        return self.linkage.tables.spec
 
     @property
     def options(self) -> Options:

@@ -41,7 +41,7 @@ def with_gaps(series: pd.Series, rows: Array) -> pd.Series:
 
 def pairs_frame(result: Result, rows: Links) -> pd.DataFrame:
     """Return some pairs of a result's rows in the form of `match`."""
-    return links_frame(rows, result.left, result.right, result.linkage.scored.tables.spec)
+    return links_frame(rows, result.left, result.right, result.linkage.tables.spec)
 
 
 def match_frame(result: Result) -> pd.DataFrame:
@@ -71,7 +71,7 @@ ALTERNATIVES = 2
 
 def lookup(result: Result, alternatives: int) -> pd.DataFrame:
     """Return each left row's partner, its status and the next best."""
-    if result.linkage.scored.tables.one_table:
+    if result.linkage.tables.one_table:
         raise ValueError("This Linker was fitted on one table, which is the reference. Pass the rows to look up.")
     best, status, others = partners(result.linkage, alternatives)
     labels = result.right.index.to_flat_index()
@@ -81,7 +81,7 @@ def lookup(result: Result, alternatives: int) -> pd.DataFrame:
         "status": pd.Series(np.array(STATUSES, object)[status]),
         "probability": best.probability,
         "score": best.score,
-        **compared_columns(best, result.left, result.right, result.linkage.scored.tables.spec),
+        **compared_columns(best, result.left, result.right, result.linkage.tables.spec),
         "alternatives": pd.Series([listed[start:end] for start, end in pairwise(starts)], dtype=object),
     }
     return pd.DataFrame(columns).set_axis(result.left.index.copy())

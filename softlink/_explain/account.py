@@ -132,7 +132,7 @@ class Account:
 
 def account(result: Result, pair: tuple[Hashable, Hashable], work: Work) -> Account:
     """Gather the facts about a pair of row labels."""
-    rows = _rows(pair, result.left.index, result.right.index, result.linkage.scored.tables.one_table)
+    rows = _rows(pair, result.left.index, result.right.index, result.linkage.tables.one_table)
     return account_of_rows(result, *rows, work)
 
 
@@ -221,7 +221,7 @@ def _rival_texts(result: Result, pair: tuple[int, int], rivals: Links) -> list[t
 
 def _odds(linkage: Linkage, a: int, b: int, work: Work) -> tuple[float, Contributions]:
     """Return the probability of a pair of records, and the parts of its log odds."""
-    tables = linkage.scored.tables
+    tables = linkage.tables
     no_parts = Contributions([np.nan] * len(tables.plan.measures), {})
     if tables.one_table and a == b:  # Copies of one record are never judged.
         return float(tables.left.fingerprints[a] != 0 or tables.left.is_identified[a]), no_parts

@@ -54,7 +54,7 @@ def shared_end(scored: ScoredPairs, pair: tuple[int, int], rival: tuple[int, int
 
 def judged_among(linkage: Linkage, a: int, b: int, others: Array, work: Work) -> tuple[Linkage, int]:
     """Judge a pair of records in the company of some of the candidates, whether or not it is one."""
-    pairs, one_table = linkage.scored.pairs, linkage.scored.tables.one_table
+    pairs, one_table = linkage.scored.pairs, linkage.tables.one_table
     company = distinct_pairs(np.append(pairs.i[others], a), np.append(pairs.j[others], b), one_table)
     again = rejudge(linkage, company, work)
     return again, find(again.scored, a, b) or 0
@@ -107,9 +107,14 @@ class Case(NamedTuple):
     parts: pd.DataFrame
 
     @property
+    def linkage(self) -> Linkage:
+        """The run that judged the pair."""
+        return self.result.linkage
+
+    @property
     def records(self) -> tuple[int, int]:
         """The two records."""
-        [a], [b] = self.result.linkage.scored.tables.record_pairs((np.array([self.i]), np.array([self.j])))
+        [a], [b] = self.linkage.tables.record_pairs((np.array([self.i]), np.array([self.j])))
         return a, b
 
 
@@ -122,7 +127,7 @@ class _Push(NamedTuple):
 def verdict(case: Case, same_cluster: bool | None) -> str:
     """Say whether the pair is a link and why. Where its cluster tells another story, tell that one."""
     linked = case.lost_at is None
-    if is_corrected(case.result.linkage, case.i, case.j):
+    if is_corrected(case.linkage, case.i, case.j):
         return f"{'Linked' if linked else 'Not linked'}: your correction says so."
     if same_cluster is not None and same_cluster != _were_together(case):
         return f"{'In the same cluster' if same_cluster else 'In different clusters'}, because of your corrections."
@@ -137,12 +142,12 @@ def verdict(case: Case, same_cluster: bool | None) -> str:
 
 
 def _were_together(case: Case) -> bool:
-    clusters = case.result.linkage.uncorrected.clusters
+    clusters = case.linkage.uncorrected.clusters
     return bool(clusters[case.i] == clusters[case.j])
 
 
 def _why_linked(case: Case) -> str:
-    scored, (a, b) = case.result.linkage.scored, case.records
+    scored, (a, b) = case.linkage.scored, case.records
     limits, tables = scored.limits, scored.tables
     if is_labelled(scored, case.i, case.j):
         rule = broken_rule(tables, a, b)
@@ -153,13 +158,13 @@ def _why_linked(case: Case) -> str:
         return "the two rows read the same"
     if limits.min_score is not None:
         return f"the score, {case.score:.3f}, reaches min_score={limits.min_score:g}"
-    if limits.min_probability is not None and case.probability < case.result.linkage.model.cutoff:
+    if limits.min_probability is not None and case.probability < case.linkage.model.cutoff:
         return f"the probability is only {percent(case.probability)}, but that reaches {_limit(case)}"
     return f"the probability is {percent(case.probability)}{_mainly(case, +1)}"
 
 
 def _why_not(case: Case) -> str:
-    scored = case.result.linkage.scored
+    scored = case.linkage.scored
     limits = scored.limits
     match case.lost_at:
         case "label":
@@ -181,13 +186,13 @@ def _why_not(case: Case) -> str:
 
 
 def _limit(case: Case) -> str:
-    scored = case.result.linkage.scored
+    scored = case.linkage.scored
     stated = scored.limits.min_probability is not None
     return f"min_probability={scored.cutoff:g}" if stated else f"the cut-off of {percent(scored.cutoff)}"
 
 
 def _blocked(case: Case) -> str:
-    scored = case.result.linkage.scored
+    scored = case.linkage.scored
     tables = scored.tables
     if not tables.share_a_block(case.i, case.j):
         return f"{tables.spec.block_rule} asks for equal values, and the rows do not have them"
@@ -196,9 +201,9 @@ def _blocked(case: Case) -> str:
 
 def _mainly(case: Case, sign: int) -> str:
     """Name what pushes the log odds most, up or down."""
-    if isinstance(case.result.linkage.model, ClassifierModel):
+    if isinstance(case.linkage.model, ClassifierModel):
         return ", according to your classifier"
-    fields = len(case.result.linkage.scored.tables.spec.names)
+    fields = len(case.linkage.tables.spec.names)
     pushes = []
     for at, (name, similarity, log_odds) in enumerate(case.parts[["similarity", "log_odds"]].itertuples()):
         wording = _field_wording(plain(name), similarity, sign) if at < fields else _group_wording(name, sign)
@@ -228,7 +233,7 @@ def _field_wording(name: str, similarity: float, sign: int) -> str | None:
 
 
 def _lost_to(case: Case) -> str:
-    result, scored = case.result, case.result.linkage.scored
+    result, scored = case.result, case.linkage.scored
     limits, (rivals, linked) = scored.limits, _winners(case)
     if not len(rivals.i):
         return f"equal rows compete for one partner, so the probability is only {percent(case.probability)}"
@@ -245,8 +250,8 @@ def _lost_to(case: Case) -> str:
 
 def _winners(case: Case) -> tuple[Links, bool]:
     """Return the links that took the pair's place, likeliest first, and True; or else its rivals, and False."""
-    linkage = case.result.linkage
-    scored, limits = linkage.scored, linkage.scored.limits
+    linkage = case.linkage
+    scored, limits = linkage.scored, linkage.limits
     near = rivals_of(scored, *case.records)
     if scored.caps_partners:
         links, rows = linkage.links, (case.i, case.j)
@@ -267,7 +272,7 @@ def _why_together(result: Result, i: int, j: int) -> str:
     mine, theirs = _earlier_ids(result, i, j)
     if mine == theirs != NEW:
         return f"because both had the id {result.linkage.written(np.array([mine])).item()!r} in previous"
-    tables = result.linkage.scored.tables
+    tables = result.linkage.tables
     if tables.are_same(*tables.record_pairs((np.array([i]), np.array([j]))))[0]:
         return f"because {tables.spec.same_rule} makes the two rows one entity"
     between = _rows_between(result, i, j)
@@ -296,7 +301,7 @@ def _why_apart(result: Result, i: int, j: int) -> str:
 
 
 def _earlier_ids(result: Result, i: int, j: int) -> list[int]:
-    previous = result.linkage.scored.tables.left.previous
+    previous = result.linkage.tables.left.previous
     return [NEW, NEW] if previous is None else list(previous.ids[[i, j]].tolist())
 
 

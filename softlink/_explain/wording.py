@@ -167,13 +167,13 @@ def percent(probability: float) -> str:
 def row_name(result: Result, side: int, row: int) -> str:
     """Name a row by its label, and by its table if there are two."""
     table = (result.left, result.right)[side]
-    where = "row" if result.linkage.scored.tables.one_table else f"{SIDES[side]} row"
+    where = "row" if result.linkage.tables.one_table else f"{SIDES[side]} row"
     return f"{where} {label_text(table.index[row])}"
 
 
 def row_cells(result: Result, side: int, row: int) -> list[object]:
     """Return a row's value in each field; for a field of several columns, a tuple."""
-    fields = result.linkage.scored.tables.spec.compared((result.left, result.right)[side], side)
+    fields = result.linkage.tables.spec.compared((result.left, result.right)[side], side)
     cells = [tuple(series.iloc[[row]].tolist()[0] for series in columns) for columns in fields]
     return [values[0] if len(values) == 1 else values for values in cells]
 

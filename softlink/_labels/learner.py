@@ -212,7 +212,7 @@ class Learner:
 
 
 def _first_rows(linkage: Linkage, at: Array | slice) -> Pairs:
-    pairs, tables = linkage.scored.pairs, linkage.scored.tables
+    pairs, tables = linkage.scored.pairs, linkage.tables
     return tables.left.first_rows[pairs.i[at]], tables.right.first_rows[pairs.j[at]]
 
 

@@ -39,10 +39,13 @@ class Side:
     number: int  # 0 for the left one, 1 for the right.
     table: pd.DataFrame
     spec: ColumnSpec
+    twin: "Side | None" = None  # The other side, if it is the same table.
 
     @cached_property
     def content(self) -> Array:
         """A hash of each row's compared values."""
+        if self.twin is not None:
+            return self.twin.content
         *_, content = contents(read_cells(series, self.spec.reader) for series in self.compared)
         return content
 
@@ -66,7 +69,8 @@ class Sides(NamedTuple):
     @classmethod
     def of(cls, spec: ColumnSpec, left: pd.DataFrame, right: pd.DataFrame | None) -> "Sides":
         """Describe one table or two."""
-        return cls(Side(0, left, spec), Side(1, left if right is None else right, spec), right is None)
+        mine = Side(0, left, spec)
+        return cls(mine, Side(1, left, spec, mine) if right is None else Side(1, right, spec), right is None)
 
 
 def escaped(text: str) -> str:

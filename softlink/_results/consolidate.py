@@ -67,7 +67,7 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool, clues: Pref
 
 
 def _voters(fit: Fit, entity: Array, trust: Array) -> Voters:
-    linkage, records = fit.linkage, fit.linkage.scored.tables.left
+    linkage, records = fit.linkage, fit.linkage.tables.left
     contents = records.contents
     return Voters(entity, np.ones(len(entity)), trust, centrality(linkage.scored, linkage.clusters), contents)
 
@@ -89,7 +89,7 @@ class ColumnVotes(NamedTuple):
     def of(cls, fit: Fit, agg: Mapping[Any, Any]) -> "ColumnVotes":
         """Read the one fitted table."""
         fields, table = (
-            field_votes(fit.linkage.scored.tables, fit.left),
+            field_votes(fit.linkage.tables, fit.left),
             _with_levels(fit.left, fit.spec.named_columns(0)),
         )
         # A column that is in several fields goes with the widest.

@@ -154,7 +154,7 @@ def _joined(values: pd.Series, more: pd.Series) -> pd.Series:
 
 def _nearest_scores(linkage: Linkage, clusters: Array, is_known: Array) -> Array:
     """Return each row's best score with a known row of its cluster, or -1."""
-    table, pairs = linkage.scored.tables.left, linkage.scored.pairs
+    table, pairs = linkage.tables.left, linkage.scored.pairs
     has_known, home = np.bincount(table.record_of_row, is_known, table.size) > 0, clusters[table.first_rows]
     scores = np.full(table.size, -1.0)
     for own, other in (pairs[:2], pairs[1::-1]):

@@ -71,10 +71,10 @@ def confirmed(fit: Fit, row: int) -> LabelledPairs:
 
 def _outsiders(fit: Fit, rows: list[int]) -> list[int]:
     """Return the rows of the entities that are nearest to some rows."""
-    linkage, records = fit.linkage, fit.linkage.scored.tables.left.record_of_row
+    linkage, records = fit.linkage, fit.linkage.tables.left.record_of_row
     pairs = linkage.scored.pairs
     pairs = pairs.take(np.isin(pairs[:2], records[rows]).any(axis=0) & (pairs.probability >= _FAINT))
-    chances = np.zeros(linkage.scored.tables.left.size)
+    chances = np.zeros(linkage.tables.left.size)
     for ends in pairs[:2]:
         np.maximum.at(chances, ends, pairs.probability)
     of_cluster = np.zeros(len(records))
@@ -87,7 +87,7 @@ def _outsiders(fit: Fit, rows: list[int]) -> list[int]:
 
 def replaced_by(fit: Fit, pair: Pair) -> list[Pair]:
     """Return the links that a new one would take the place of, where rows have only one partner."""
-    links, limits = fit.linkage.links, fit.linkage.scored.limits
+    links, limits = fit.linkage.links, fit.linkage.limits
     is_same = np.array([links.i == pair[0], links.j == pair[1]])
     has_one = np.array(limits.stated or fit.linkage.model.relationship)
     at = is_same[has_one].any(axis=0) & ~is_same.all(axis=0)

@@ -112,7 +112,7 @@ class Pages:
     @cached_property
     def _stakes(self) -> Array:
         """The importance of each left row and its copies together, or else 1."""
-        records, importance = self.fit.linkage.scored.tables.left.record_of_row, self.fit.importance
+        records, importance = self.fit.linkage.tables.left.record_of_row, self.fit.importance
         return np.ones(len(records)) if importance is None else np.bincount(records, importance)[records]
 
     @cached_property

@@ -14,13 +14,12 @@ Examples
 
 from ._address import Address
 from ._code import Code
-from ._company import Company
+from ._company import Company, Payee
 from ._date import Date
 from ._email import Email
 from ._field import Field
 from ._geo import Geo
 from ._number import Number
-from ._payee import Payee
 from ._person import Person
 from ._phone import Phone
 from ._region import Region

@@ -5,8 +5,6 @@ import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress, count
-from operator import gt, not_
 from typing import Any, ClassVar, Literal, NamedTuple, Never, Self, TypeAlias, get_args
 
 import numpy as np
@@ -342,8 +340,8 @@ class Worded(Canonical):
     def _notable(self, words: list[str]) -> Sequence[int]:
         if "_listed_words" not in vars(type(self)):  # A subclass may know more words.
             return super()._notable(words)
-        is_plain = map(gt, map(str.isalpha, words), map(self._listed_words().__contains__, words))
-        return list(compress(count(), map(not_, is_plain)))
+        listed = self._listed_words()
+        return [at for at, word in enumerate(words) if word in listed or not word.isalpha()]
 
     def _values(self, cells: list[Column]) -> Column:
         if len(cells) > 1 or "_marks" not in vars(self._owner("read")):  # A subclass's own `read` must see every cell.

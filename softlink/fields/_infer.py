@@ -14,7 +14,15 @@ from ..measures import Measure
 from ..measures._baselines import as_measure, default_measure
 from ._address import STREET_TYPES, Address
 from ._code import Code
-from ._company import LEGAL_WORDS, SURE_LEGAL_WORDS, Company, telltale_words, words_with_short_forms
+from ._company import (
+    LEGAL_WORDS,
+    SURE_LEGAL_WORDS,
+    Company,
+    Payee,
+    are_bank_lines,
+    telltale_words,
+    words_with_short_forms,
+)
 from ._date import Date
 from ._email import ADDRESS, Email
 from ._field import CODES, Field
@@ -22,7 +30,6 @@ from ._fitted import FittedField
 from ._geo import Geo
 from ._number import Number
 from ._numerals import UNITS
-from ._payee import Payee, are_bank_lines
 from ._person import TITLES, Person, formal_names
 from ._phone import Phone
 from ._profile import (
