@@ -136,16 +136,10 @@ def links(scored: ScoredPairs) -> Links:
 
     rows = Links(*map(np.concatenate, zip(known, free, strict=True)))
     labelled = np.arange(len(rows.i)) < len(known.i)
-    at = ranked(scored, rows, labelled)
+    at = np.lexsort((rows.j, -rows.score, -_merit(scored, rows), ~labelled, rows.i))
     if limits.top_k is not None:
         at = at[(ranks_within(rows.i[at]) < limits.top_k) | labelled[at]]
     return rows.take(at)
-
-
-def ranked(scored: ScoredPairs, rows: Links, is_first: Array | bool = False) -> Array:
-    """Return the order of some pairs: by left row, then the best first. Ties go by content."""
-    merit = np.where(is_first, np.inf, _merit(scored, rows))
-    return np.lexsort((rows.j, scored.tables.right.contents[rows.j], -rows.score, -merit, rows.i))
 
 
 def link_between(scored: ScoredPairs, i: int, j: int, all_links: Callable[[], Links]) -> Links:

@@ -10,7 +10,6 @@ from .._core.arrays import Array, best_in_groups, locate, owners, ranges, ranks_
 from .._core.pairs import LabelledPairs, Pairs, concatenated, distinct_pairs, pair_keys
 from .._records import Tables, mixed_hashes
 from .linkage import Linkage
-from .links import ranked
 from .scored import Links, to_rows
 
 STATUSES = "sure", "doubtful", "none"
@@ -32,7 +31,7 @@ class BestPartners(NamedTuple):
 def partners(linkage: Linkage, alternatives: int) -> BestPartners:
     """Give each left row its best link or, failing that, a candidate that is worth a look."""
     rows, limits = linkage.tables.left.rows, linkage.limits
-    links, candidates = linkage.links, _open_candidates(linkage, alternatives + 1)
+    links, candidates = _ranked(linkage, linkage.links), _open_candidates(linkage, alternatives + 1)
     links, guesses = links.take(run_heads(links.i)), candidates.take(run_heads(candidates.i))
 
     is_cut_by_user = limits.min_probability is not None or limits.min_score is not None
@@ -60,10 +59,16 @@ def _open_candidates(linkage: Linkage, copies: int) -> Links:
     scored, right = linkage.scored, linkage.tables.right
     pairs, _ = to_rows(scored, np.arange(len(scored.pairs.i)), (None, copies))
     pairs = pairs.take((linkage.verdicts(pairs[:2]) != 0) & ~_are_answered(linkage, pairs, False))
-    pairs = pairs.take(ranked(scored, pairs))
+    pairs = _ranked(linkage, pairs)
     if scored.links_entities:
         return pairs.take(np.sort(np.unique(pair_keys(pairs.i, right.entity_of_row[pairs.j]), return_index=True)[1]))
     return pairs
+
+
+def _ranked(linkage: Linkage, pairs: Links) -> Links:
+    """Sort pairs by left row, and then the best first. Ties go by content."""
+    merit = pairs.probability if linkage.limits.min_score is None else pairs.score
+    return pairs.take(np.lexsort((pairs.j, linkage.tables.right.contents[pairs.j], -pairs.score, -merit, pairs.i)))
 
 
 def _are_answered(linkage: Linkage, pairs: Links, match: bool) -> Array:

@@ -90,7 +90,8 @@ def test_saved_clusters_need_no_new_run_and_all_else_gets_one(tmp_path, monkeypa
     with monkeypatch.context() as patched:
         patched.delattr("softlink._driver.driver.evidence_for_fitting")
         loaded = Linker.load(tmp_path / "saved")
-        loaded.dedupe().iloc[0] = "edited"
+        ids = loaded.dedupe()
+        ids.iloc[0] = "edited"
         pd.testing.assert_series_equal(loaded.dedupe(), linker.dedupe())
         assert loaded.dedupe().attrs == linker.dedupe().attrs
     pd.testing.assert_frame_equal(loaded.match(), linker.match())
