@@ -264,7 +264,7 @@ class FeatureReader:
         ]
         records = np.array([counted.records + PSEUDO_RECORDS for counted in tables.counts.values], np.float32)
         spelling, opening = np.transpose(
-            [self._letter_by_letter(field, at) for field in range(len(records))], (1, 2, 0)
+            [self._letter_by_letter(field, at, is_filled[:, field]) for field in range(len(records))], (1, 2, 0)
         )
         # The trigrams are of the whole record. They go with its first field of text.
         cosine, containment = self.evidence.trigrams[:, at, None] * is_first_text(tables)
@@ -279,18 +279,22 @@ class FeatureReader:
             "rarity of the rarer value": -np.log(np.minimum(*shares)) / 8 * is_filled,
             "holders of the rarer value": np.log(np.minimum(*shares) * records) / 3,
             "holders of the commoner value": np.log(np.maximum(*shares) * records) / 3,
-            "spelling": spelling * is_filled,
-            "opening": opening * is_filled,
+            "spelling": spelling,
+            "opening": opening,
             "trigram cosine": cosine,
             "trigram containment": np.minimum(containment, 1),
         }
 
-    def _letter_by_letter(self, field: int, at: Array | slice) -> list[Array]:
+    def _letter_by_letter(self, field: int, at: Array | slice, is_filled: Array) -> Array:
+        """Return two rows: the edit similarity of the values, and the share of their letters that they open with."""
         left, right, i, j = self.pairs
         sides = (left.fields[field], i[at]), (right.fields[field], j[at])
-        mine, theirs = (values.openings[values.column.codes[records]].tolist() for values, records in sides)
-        scorers = distance.OSA.normalized_similarity, distance.Prefix.normalized_similarity
-        return [process.cpdist(mine, theirs, scorer=scorer) for scorer in scorers]
+        mine, theirs = (values.openings[values.column.codes[records]] for values, records in sides)
+        differ, found = np.flatnonzero(is_filled & (mine != theirs)), np.tile(is_filled, (2, 1)).astype(np.float32)
+        texts = mine[differ].tolist(), theirs[differ].tolist()
+        for row, measure in zip(found, (distance.OSA, distance.Prefix), strict=True):
+            row[differ] = process.cpdist(*texts, scorer=measure.normalized_similarity)
+        return found
 
     def _of_columns(self) -> dict[str, Array]:
         """Return the features that all pairs share, with an entry for each field."""
