@@ -20,6 +20,7 @@ MIX = {
     "large": (0.15, 0.9),
     "small": (1.9, 1),
     "tiny": (17, 0.36),
+    "late namesakes": (0.25, 2),
     "late small": (1, 1),
     "late tiny": (8, 0.5),
 }

@@ -3,6 +3,7 @@
 import pickle
 import random
 import zlib
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,7 @@ GENERATED = {"tiny": (22_000, 2, 50), "small": (3000, 40, 700), "large": (60, 15
 LATE = {"late tiny": (3600, 2, 50), "late small": (320, 40, 900)}  # Only fine-tuning sees these.
 _AT_ONCE, _LIST_ROWS = 20, 2500
 _FEWEST_RECIPES = 20
+_NAMESAKE_ROWS = 1500, 3000, 3000, 6000, 12_000
 # These lists share rows with a family of tasks, and are left out with it.
 _FAMILIES = {
     "countries": "country_names",
@@ -45,9 +47,10 @@ def corpus(data, cache=None):
     for kind, (count, *_) in (GENERATED | LATE).items():
         seeds = np.array_split(np.arange(count), max(count // _AT_ONCE, _AT_ONCE))
         jobs[kind] = partial(generated_examples, kind, lists, recipes), seeds
+    jobs["late namesakes"] = namesake_examples, [task for task in real if task.right is None and len(task.on) >= 5]
     early, late = [], []
     for name, job in jobs.items():
-        (late if name in LATE else early).extend(_cached(job, cache and cache / f"{name}.pickle"))
+        (late if name.startswith("late") else early).extend(_cached(job, cache and cache / f"{name}.pickle"))
     return early, late
 
 
@@ -82,6 +85,18 @@ def real_examples(lists, task):
     count = _VERSIONS if task.group == task.name else _VERSIONS_IN_GROUP
     for kind, version in versions(task, count, vocabulary, rng):
         found += examples_of(version, kind, 1, rng)
+    return found
+
+
+def namesake_examples(task):
+    """Give many entities of a real task one name, as a title in place of a name does. Their details still part them."""
+    rng, found = np.random.default_rng(zlib.crc32(task.name.encode())), []
+    for rows in _NAMESAKE_ROWS:
+        part = slice_of(task, rows, rng)
+        entities, table = np.unique(part.truth), part.left.copy()
+        is_namesake = np.isin(part.truth, rng.choice(entities, len(entities) // rng.integers(5, 20) + 2))
+        table.iloc[is_namesake, :2] = table.iloc[rng.integers(len(table)), :2].to_numpy()
+        found += examples_of(replace(part, left=table), "late namesakes", 4, rng, may_change_mode=False)
     return found
 
 

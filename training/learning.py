@@ -14,6 +14,7 @@ from softlink._model.network import WEIGHT_STEP
 from .batches import PAIRS, STEPS, TASKS, batches
 
 _LEARNING_RATE, _FINE_TUNING_RATE, _WEIGHT_DECAY = 0.006, 0.0007, 0.05
+_FINE_TUNINGS = 3
 _SUMMARY_NOISE, _FEATURE_NOISE = 0.08, 0.04
 _F1_WEIGHT, _EARLY_WEIGHT = 1.7, 0.15
 _F1_CUTOFF, _F1_STEEPNESS = 0.4, 1.5  # Where the smooth F1 turns from no link to link, and how fast.
@@ -121,9 +122,14 @@ def train(examples, steps, seed=0):
 
 
 def fine_tune(trained, examples, steps, seed=0):
-    """Return `trained` weights after so many further, smaller steps."""
+    """Return the mean of several runs of so many further, smaller steps from the `trained` weights.
+
+    Each run has its own chance errors, and the mean has fewer (Wortsman and others, 2022).
+    """
     weights = {name: jnp.asarray(values * WEIGHT_STEP, np.float32) for name, values in trained.items()}
-    return _descend(weights, batches(examples, np.random.default_rng([seed, 1])), steps, _FINE_TUNING_RATE, seed)
+    stream = batches(examples, np.random.default_rng([seed, 1]))
+    runs = [_descend(weights, stream, steps, _FINE_TUNING_RATE, seed + run) for run in range(_FINE_TUNINGS)]
+    return {name: np.rint(np.mean([run[name] for run in runs], axis=0)).astype(np.int16) for name in trained}
 
 
 def _descend(weights, stream, steps, rate, seed):
