@@ -101,3 +101,22 @@ def test_names_in_the_index_are_pointed_out():
     assert table.softcard.dedupe(on=suggested(heard[0])).is_unique
     with pytest.warns(UserWarning, match=r"call \.reset_index\(\) first"):
         table.rename_axis(None).softcard.dedupe()
+
+
+def test_a_figure_that_is_measured_anew_for_each_row_is_left_out():
+    random = np.random.default_rng(0)
+    people = WHO[["first", "last", "town"]].assign(votes=random.lognormal(9, 1.5, len(WHO)))
+    table = pd.concat([people] * 3, ignore_index=True)
+    table["votes"] = (table["votes"] * random.uniform(0.7, 1.3, len(table))).astype(int)
+    with pytest.warns(UserWarning, match="left out 'votes'"):
+        assert table.softcard.dedupe().nunique() == len(WHO)
+
+
+@pytest.mark.filterwarnings("ignore:Many rows have the same", "ignore:softlink left out")
+def test_a_column_that_may_only_name_the_list_is_pointed_out():
+    people = WHO[["first", "last", "town"]]
+    table = pd.concat([people.assign(roll=roll) for roll in ("members", "donors")], ignore_index=True)
+    with pytest.warns(UserWarning, match="differ in 'roll', so softlink may take them for different things") as heard:
+        table.softcard.dedupe()
+    advice = next(warning for warning in heard if "where a row came from" in str(warning.message))
+    assert table.softcard.dedupe(on=suggested(advice)).nunique() == len(WHO)

@@ -73,7 +73,8 @@ def faults_in_one_table(columns: list[Content], partners: Partners) -> dict[Cont
 
 def _fault(column: Content, partners: Partners) -> str | None:
     agreement = partners.agreement(ColumnPair(column, column))
-    agrees, is_wordy = _agrees(agreement), column.words.nnz > _WORDY * column.filled.sum()
+    agrees = _agrees(agreement) and not (column.numbers is not None and _is_never_equal(agreement))
+    is_wordy = column.words.nnz > _WORDY * column.filled.sum()
     if (_is_long(column) or (is_wordy and agrees)) and _is_reworded(agreement):
         return DESCRIPTION
     if agrees:
@@ -123,6 +124,11 @@ def _chance_of_equality(codes: Array) -> float:
     return float(counts @ (counts - 1) / max(len(codes) * (len(codes) - 1), 1))
 
 
+def _is_never_equal(agreement: Agreement) -> bool:
+    """A figure that is near but never the same was measured anew for each row, as a candidate's votes are."""
+    return agreement.are_sure and agreement.pairs >= FEWEST and agreement.equal < _LEAST_GAIN
+
+
 def _is_reworded(agreement: Agreement) -> bool:
     """A long text would drown the name, so it must be nearly the same."""
     return agreement.pairs >= FEWEST and agreement.equal < _LEAST_EQUAL
@@ -155,6 +161,16 @@ def warn_of_left_out(kept: list[Content], left_out: list[Content]) -> None:
         f"alike differ, so it looks for rows about the same {kept[0].profile.label!r}. If those columns make them "
         f"different things, as two payments to one payee are, pass on={_labels(kept + left_out)!r}."
     )
+
+
+def warn_of_variants(kept: list[Content], partners: Partners) -> None:
+    """Rows of one name were taken to be its variants, as sizes are of a shirt. They may be one thing in several lists."""
+    if parting := [one for one in kept[1:] if partners.agreement(ColumnPair(one, one)).errors <= -_ERRORS]:
+        warn(
+            f"Rows that are otherwise alike differ in {' and '.join(map(repr, _labels(parting)))}, so softlink may take "
+            f"them for different things, as two sizes of a shirt are. If that only says where a row came from, pass "
+            f"on={_labels([one for one in kept if one not in parting])!r}."
+        )
 
 
 def warn_of_repeated_name(kept: list[Content]) -> None:
