@@ -120,3 +120,13 @@ def test_a_column_that_may_only_name_the_list_is_pointed_out():
         table.softcard.dedupe()
     advice = next(warning for warning in heard if "where a row came from" in str(warning.message))
     assert table.softcard.dedupe(on=suggested(advice)).nunique() == len(WHO)
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [(range(1930, 2005), "Date"), (range(2000, 2040), "Code"), (range(1000, 9000, 97), "Code")],
+    ids=["years", "postcodes of a city", "postcodes of a country"],
+)
+def test_years_are_known_by_their_cells(values, kind):
+    table = WHO[["last"]].assign(a=np.resize(values, len(WHO)))
+    assert type(Linker(on=["last", "a"]).fit(table).fields_[1]).__name__ == kind

@@ -164,12 +164,12 @@ def warn_of_left_out(kept: list[Content], left_out: list[Content]) -> None:
 
 
 def warn_of_variants(kept: list[Content], partners: Partners) -> None:
-    """Rows of one name were taken to be its variants, as sizes are of a shirt. They may be one thing in several lists."""
+    """Rows of one name were taken to be its variants, as sizes are of a shirt. They may be from several lists."""
     if parting := [one for one in kept[1:] if partners.agreement(ColumnPair(one, one)).errors <= -_ERRORS]:
         warn(
-            f"Rows that are otherwise alike differ in {' and '.join(map(repr, _labels(parting)))}, so softlink may take "
-            f"them for different things, as two sizes of a shirt are. If that only says where a row came from, pass "
-            f"on={_labels([one for one in kept if one not in parting])!r}."
+            f"Rows that are otherwise alike differ in {' and '.join(map(repr, _labels(parting)))}, so softlink may "
+            f"take them for different things, as two sizes of a shirt are. If that only says where a row came from, "
+            f"pass on={_labels([one for one in kept if one not in parting])!r}."
         )
 
 

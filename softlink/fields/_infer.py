@@ -53,6 +53,7 @@ _COMMON_DOMAIN = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io|co\.\w\w)(?:/\S
 _PHONE = re.compile(r"\+\d[-\d(). ]{8,}|\(\d{2,5}\) ?\d[-\d. ]{5,}|(?:1[-. ])?\d{3}[-./ ]\d{3}[-. ]\d{4}")
 _DEBIT = re.compile(r"\([^\w\s]?[\d., ]+\)|[\d., ]+-")  # As accountants write it.
 _YEAR = re.compile(r"\d{4}(?:\.0)?")
+_RECENT_YEAR = re.compile(r"(?:1[789]\d\d|20[0-4]\d)(?:\.0)?")
 _DIGITS = re.compile(r"\d+(?:\.0)?")
 _POINT = re.compile(r"[(\[]?-?\d\d?\.\d+[,; ] ?-?\d{1,3}\.\d+[)\]]?|POINT ?\(.*\)")
 _FRACTIONAL_ANGLE = r"\d{1,3}[.°º][\d.°º'′\"″ ]*"
@@ -109,15 +110,23 @@ def _shows_date(column: ColumnProfile) -> bool:
         mentions(column.label, "codes") and not mentions(column.label, "dates")
     ):
         return False
-    if mentions(column.label, "dates") or column.mostly(lambda cell: not _DIGITS.fullmatch(cell), 0.5):
+    has_more_than_digits = column.mostly(lambda cell: not _DIGITS.fullmatch(cell), 0.5)
+    if has_more_than_digits or _shows_years(column) or mentions(column.label, "dates"):
         return True
     return len(column.sample) >= _ENOUGH_VALUES and column.mostly(
         lambda cell: Date._admits(cell) and not _YEAR.fullmatch(cell), 0.9
     )
 
 
+def _shows_years(column: ColumnProfile) -> bool:
+    """Postcodes and other numbers of four digits hardly ever keep to the years of recent history."""
+    if len(column.sample) < _ENOUGH_VALUES or not column.mostly(_RECENT_YEAR.fullmatch, 0.98):
+        return False
+    return not column.mostly(lambda cell: cell.startswith("20"), 1)  # These may be postcodes of one city.
+
+
 def _admits_date(column: ColumnProfile) -> bool:
-    only_years = bool(column.sample) and column.mostly(_YEAR.fullmatch, 0.5)
+    only_years = bool(column.sample) and column.mostly(_YEAR.fullmatch, 0.5) and not _shows_years(column)
     return column.mostly(Date._admits, 0.5) and (mentions(column.label, "dates") or not only_years)
 
 
