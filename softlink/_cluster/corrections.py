@@ -140,16 +140,16 @@ def corrected_clusters(clusters: Array, said: LabelledPairs, scored: ScoredPairs
     parts: dict[int, list[int]] = defaultdict(list)  # A row of each part of each cluster.
 
     def place(row: int, among: Iterable[int]) -> None:
-        if not any(constraints.join(row, other) for other in among):
-            constraints.groups.add(row)
+        constraints.groups.add(row)
+        allowed = (other for other in among if _keeps_the_rules(row, other, constraints, clusters, scored))
+        if not any(constraints.join(row, other) for other in allowed):
             parts[clusters[row]].append(row)
 
     for row in sorted(standings, key=lambda row: (-sizes[standings[row]], contents[row])):
         place(row, parts[clusters[row]])
     # Rows of which nothing is said are new, or came with what the model has learned since.
     for row, nearest in zip(others.tolist(), _nearest(others, named, clusters, scored).tolist(), strict=True):
-        choices = [nearest] * (nearest >= 0) + parts[clusters[row]]
-        place(row, (other for other in choices if _keeps_the_rules(row, other, constraints, scored)))
+        place(row, [nearest] * (nearest >= 0) + parts[clusters[row]])
 
     corrected, touched = clusters.copy(), np.flatnonzero(is_touched)
     corrected[touched] = [len(clusters) + constraints.groups[row] for row in touched.tolist()]
@@ -170,13 +170,14 @@ def _nearest(rows: Array, named: Array, clusters: Array, scored: ScoredPairs) ->
     return np.asarray(nearest[table.record_of_row[rows]])
 
 
-def _keeps_the_rules(row: int, other: int, constraints: Constraints, scored: ScoredPairs) -> bool:
-    """A correction overrules a hard rule only for the rows that it names."""
-    table = scored.tables.left
-    if not (rules := table.rules[bool(scored.tables.spec.blocks) :]):
+def _keeps_the_rules(row: int, other: int, constraints: Constraints, clusters: Array, scored: ScoredPairs) -> bool:
+    """Whether the groups of two rows may join. A correction overrules a hard rule only for the rows that it joins."""
+    table, groups = scored.tables.left, constraints.groups
+    if not (rules := table.rules[bool(scored.tables.spec.blocks) :]) or groups.connected(row, other):
         return True
-    theirs = table.record_of_row[list(constraints.groups.subset(other))]
-    return bool(permitted(rules, rules, np.full(len(theirs), table.record_of_row[row]), theirs).all())
+    mine, theirs = (ends.ravel() for ends in np.meshgrid(list(groups.subset(row)), list(groups.subset(other))))
+    is_new = clusters[mine] != clusters[theirs]  # The model has passed the others.
+    return bool(permitted(rules, rules, table.record_of_row[mine[is_new]], table.record_of_row[theirs[is_new]]).all())
 
 
 def pair_verdicts(pairs: Pairs, corrections: LabelledPairs, exclusive: Exclusive) -> Array:

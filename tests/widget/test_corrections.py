@@ -98,6 +98,16 @@ def test_random_actions_hold_and_change_nothing_else(seed, options, tmp_path):
     assert len(linker.consolidate()) == len(linker.drop_duplicates()) == len(entities(linker))
 
 
+def test_keeping_a_row_from_one_entity_does_not_let_it_break_a_rule_in_another():
+    table = frame("Oak Mill Bakery", "Zinc Quay Marine", "Harbour Books", "Oak Mill Bakery")
+    table["town"] = [None, "York", None, "Hull"]
+    linker = Linker("name", must_agree="town").fit(table[:3])
+    do(linker.label(), "join", 0, 1)
+    assert linker.fit(table).dedupe().tolist() == [0, 0, 1, 2]
+    do(linker.label(), "keep apart", 3, 2)
+    assert linker.dedupe().tolist() == [0, 0, 1, 2]
+
+
 def test_the_ticked_one_of_equal_rows_leaves():
     linker = Linker("name").fit(TABLE)
     assert do(linker.label(), "take out", [0])["moved"] == "row 0 went to entity 0, which is new"
