@@ -52,3 +52,21 @@ assert pd.DataFrame({"name": ["Oak Mill", "Zinc Quay", "OAK MILL."]}).softcard.d
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, check=True)
+
+
+def test_a_first_call_on_five_hundred_rows_of_five_columns_compiles_nothing(tmp_path):
+    table = pd.concat(messy(250)[:2], ignore_index=True)
+    table = table.assign(day=pd.to_datetime(table.index % 250, unit="D"), street=table["town"] + " Road")
+    table.to_pickle(tmp_path / "table")
+    code = f"""
+import sys, pandas as pd, softlink
+from softlink._core.kernel import Policy
+Policy.most_seconds = float("inf")  # The test must not depend on the machine's speed.
+table = pd.read_pickle({str(tmp_path / "table")!r})
+table.softcard.match(on=list(table)).to_pickle({str(tmp_path / "links")!r})
+assert "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, check=True)
+    pd.testing.assert_frame_equal(
+        pd.read_pickle(tmp_path / "links"), table.softcard.match(on=list(table)), check_exact=True
+    )
