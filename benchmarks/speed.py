@@ -1,6 +1,6 @@
 """Every speed and memory figure, with its peer timed in the same run. Leave the machine alone meanwhile.
 
-python benchmarks/speed.py [scale] [compare] [match] [dedupe] [stages] [start] [reuse] [interrupt]
+python benchmarks/speed.py [scale] [compare] [match] [dedupe] [stages] [start] [entry_points] [reuse] [interrupt]
 """
 
 import logging
@@ -181,8 +181,8 @@ def scale(_):
 
 STARTING = """
 import pandas as pd, softlink
-table = pd.DataFrame(dict(name=["Oak Mill %d" % n for n in range({})]))
-table.softcard.match(table, on="name", progress=False)
+table = pd.read_csv({path!r}, nrows={rows}).iloc[:, 1:6]
+table.softcard.dedupe(on=list(table), progress=False)
 """
 
 
@@ -192,19 +192,33 @@ def run_python(code, cache=None):
         subprocess.run([sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": cache or empty}, check=True)
 
 
-def start(_):
+def start(data):
+    starting = partial(STARTING.format, path=str(data / "historical_50k" / "records.csv"))
     importing = partial(run_python, "import pandas, sklearn.linear_model")
-    ours, theirs = seconds(partial(run_python, STARTING.format(100)), importing)
-    beside = f"importing pandas and scikit-learn: {theirs:.2f} s"
-    yield (
-        "a first match of 100 rows after installing",
-        f"{ours:.2f} s",
-        beside,
-        f"{ours / theirs:.2f}× the time",
-    )
+    ours, theirs = seconds(partial(run_python, starting(rows=500)), importing)
+    beside, ratio = f"importing pandas and scikit-learn: {theirs:.2f} s", f"{ours / theirs:.2f}× the time"
+    yield "a first dedupe of 500 rows of five columns after installing", f"{ours:.2f} s", beside, ratio
     with tempfile.TemporaryDirectory() as cache:
-        cold, warm = seconds(*[partial(run_python, STARTING.format(5000), cache)] * 2, repeat=1)
+        cold, warm = seconds(*[partial(run_python, starting(rows=5000), cache)] * 2, repeat=1)
     yield "the same with 5,000 rows", f"{cold:.1f} s", f"the next time: {warm:.1f} s", ""
+
+
+def entry_points(data):
+    """Time other ways into the engine beside the plain call."""
+
+    def beside(title, call, plain_title, plain):
+        ours, theirs = seconds(call, plain, repeat=2)
+        return title, f"{ours:.2f} s", f"{plain_title}: {theirs:.2f} s", f"{ours / theirs:.2f}× the time"
+
+    [task] = tasks.load(data, "historical_50k")
+    named = partial(task.left.softcard.dedupe, on=task.on)
+    yield beside("dedupe of historical_50k, naming no columns", task.left.softcard.dedupe, "naming them", named)
+    with tempfile.TemporaryDirectory() as folder:
+        softlink.Linker(task.on).fit(task.left).save(path := Path(folder, "saved"))
+        yield beside("Linker.load and dedupe", lambda: softlink.Linker.load(path).dedupe(), "the fit", named)
+    left, right, _ = generated.tables(100_000)
+    calls = (partial(method, right, on="name") for method in (left.softcard.lookup, left.softcard.match))
+    yield beside("lookup of 100,000 generated names", next(calls), "match", next(calls))
 
 
 STAGES = {
@@ -270,7 +284,9 @@ def interrupt(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
-    parts = {part.__name__: part for part in (scale, compare, match, dedupe, stages, start, reuse, interrupt)}
+    parts = {
+        part.__name__: part for part in (scale, compare, match, dedupe, stages, start, entry_points, reuse, interrupt)
+    }
     parser = tasks.arguments(__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     arguments = parser.parse_args()
