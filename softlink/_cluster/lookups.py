@@ -68,7 +68,15 @@ def _open_candidates(linkage: Linkage, copies: int) -> Links:
 def _ranked(linkage: Linkage, pairs: Links) -> Links:
     """Sort pairs by left row, and then the best first. Ties go by content."""
     merit = pairs.probability if linkage.limits.min_score is None else pairs.score
-    return pairs.take(np.lexsort((pairs.j, linkage.tables.right.contents[pairs.j], -pairs.score, -merit, pairs.i)))
+    # One key sorts far faster than five, and leaves few ties.
+    keys = pairs.i - np.nan_to_num(merit).clip(0, 1) / 2
+    order = np.argsort(keys, kind="stable")
+    is_first = run_heads(keys[order])
+    is_tied = ~is_first | ~np.roll(is_first, -1)
+    at = order[is_tied]
+    ties = pairs.j[at], linkage.tables.right.contents[pairs.j[at]], -pairs.score[at], -merit[at], pairs.i[at]
+    order[is_tied] = at[np.lexsort(ties)]
+    return pairs.take(order)
 
 
 def _are_answered(linkage: Linkage, pairs: Links, match: bool) -> Array:
