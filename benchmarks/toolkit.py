@@ -16,10 +16,10 @@ import softlink
 from softlink.recordlinkage import SoftCompare, SoftIndex
 from training import tasks
 
-TASKS = "us_hospitals", "dblp_acm", "fodors_zagats"
+TASKS = "us_hospitals", "dblp_acm", "fodors_zagats", "febrl4"
 WINDOW, NEIGHBOURS, LABELLED_EVERY = 9, 5, 5
 VARIED = 0.3  # Distinct values for each row. Sorting by a column with few would pair nearly all rows.
-JARO_WINKLER_THRESHOLD, SOFT_THRESHOLD, THRESHOLDS = 0.85, 0.6, (0.4, 0.5, 0.6, 0.7, 0.85)
+JARO_WINKLER_THRESHOLD, SOFT_THRESHOLD, THRESHOLDS = 0.85, 0.7, (0.4, 0.5, 0.6, 0.7, 0.85)
 CLASSIFIERS = {
     "ECM": lambda threshold: recordlinkage.ECMClassifier(binarize=threshold),
     "KMeans": lambda threshold: recordlinkage.KMeansClassifier(),
