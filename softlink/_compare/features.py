@@ -45,6 +45,27 @@ _VOWELS = np.uint64(sum(1 << 10 + ord(vowel) % 54 for vowel in "aeiouyh"))
 _STEPS = 256  # Sums of such fractions are exact, whether or not the kernel is compiled.
 
 
+class _Vocabulary(NamedTuple):
+    """What a `RecordText` and its `Rarity` say of each word."""
+
+    outlines: Array
+    roles: Array
+    qualifies: Array
+    rarities: Array
+    holders: Array
+    elsewhere: Array
+
+
+class _Aligned(NamedTuple):
+    """One side's record in each pair, and what became of its words."""
+
+    records: Array
+    firsts: Array
+    alignments: Array
+    starts: Array  # This and the next are those of the `RecordText`.
+    ids: Array
+
+
 class WordTally(NamedTuple):
     """One side's words. The last axis of each array runs over the fields of the first pair, then of the next."""
 
@@ -61,8 +82,8 @@ class WordTally(NamedTuple):
         rows = len(side.records) * fields
         counts, sums, peaks = (np.zeros((len(Outcome), len(by), rows), np.float32) for by in (WordKind, _SUMS, _PEAKS))
         tally = cls(counts, sums, peaks, np.zeros((len(_PLACES), rows), np.float32), np.zeros((2, rows), np.uint64))
-        words = text.starts, text.ids, text.outlines, text.roles, text.qualifies
-        _tally(fields, side.records, side.firsts, alignments, *words, *rarity[:3], **tally._asdict())
+        words = _Vocabulary(text.outlines, text.roles, text.qualifies, rarity.words, rarity.holders, rarity.elsewhere)
+        _tally(fields, _Aligned(side.records, side.firsts, alignments, text.starts, text.ids), words, tally=tally)
         return tally
 
     def features(self, other: "WordTally") -> dict[str, Array]:
@@ -120,12 +141,10 @@ def _magnitude(counts: Array) -> Array:
 
 
 @kernel
-def _tally(
-    fields: int, records: Array, firsts: Array, alignments: Array,
-    starts: Array, ids: Array, outlines: Array, roles: Array, qualifies: Array,
-    rarities: Array, holders: Array, elsewhere: Array,
-    counts: Array, sums: Array, peaks: Array, places: Array, letters: Array,
-) -> None:  # fmt: skip
+def _tally(fields: int, aligned: _Aligned, words: _Vocabulary, tally: WordTally) -> None:
+    records, firsts, alignments, starts, ids = aligned
+    outlines, roles, qualifies, rarities, holders, elsewhere = words
+    counts, sums, peaks, places, letters = tally
     for pair in range(len(records)):
         field, was_lost = -1, False
         for x in range(firsts[pair], firsts[pair + 1]):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -145,22 +145,33 @@ class Substitutes(Affinity):
 
     def best(self, left: Bags, a_known: tuple[Array, Array], right: Bags, b_known: tuple[Array, Array]) -> CrossSums:
         """Return a function that gives each word of a chunk of pairs its best affinity."""
-        words = left.starts, left.ids, *a_known, right.starts, right.ids, *b_known, *self.links()
+        a, b = _KnownWords(left.starts, left.ids, *a_known), _KnownWords(right.starts, right.ids, *b_known)
+        links = self.links()
 
         def best(i: Array, j: Array) -> tuple[Array, Array]:
             mine, theirs = np.zeros(total_length(left.starts, i)), np.zeros(total_length(right.starts, j))
-            _meet(*words, i.astype(np.int32, copy=False), j.astype(np.int32, copy=False), a_best=mine, b_best=theirs)
+            i, j = i.astype(np.int32, copy=False), j.astype(np.int32, copy=False)
+            _meet(a, b, *links, i, j, a_best=mine, b_best=theirs)
             return mine, theirs
 
         return best
 
 
+class _KnownWords(NamedTuple):
+    """One side's rows of words, and the name and the code of each word."""
+
+    starts: Array
+    ids: Array
+    names: Array
+    codes: Array
+
+
 @kernel
 def _meet(
-    a_starts: Array, a_ids: Array, a_names: Array, a_codes: Array,
-    b_starts: Array, b_ids: Array, b_names: Array, b_codes: Array,
-    link_starts: Array, links: Array, i: Array, j: Array, a_best: Array, b_best: Array,
-) -> None:  # fmt: skip
+    a: _KnownWords, b: _KnownWords, link_starts: Array, links: Array, i: Array, j: Array, a_best: Array, b_best: Array
+) -> None:
+    a_starts, a_ids, a_names, a_codes = a
+    b_starts, b_ids, b_names, b_codes = b
     a_at = b_first = 0
     for pair in range(len(i)):
         start, stop = b_starts[j[pair]], b_starts[j[pair] + 1]

@@ -1,5 +1,7 @@
 """The compiled loops of the measures. Each is fastest when pairs come grouped by left row."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .._core.arrays import Array, group_by, owners, total_length
@@ -79,6 +81,36 @@ def _set_overlaps(
                 dense[translation[a_ids[at]]] = 0.0
 
 
+class _Side(NamedTuple):
+    """One side's rows of tokens, the grams of each token, and that side's row in each pair."""
+
+    starts: Array
+    tokens: Array
+    gram_starts: Array
+    grams: Array
+    rows: Array
+
+
+class _RightGrams(NamedTuple):
+    """The right id of each left gram and, for a small table, the right tokens that hold each gram."""
+
+    translation: Array
+    holder_starts: Array
+    holders: Array
+
+
+class _Scratch(NamedTuple):
+    """What the kernel remembers of the current block of left tokens."""
+
+    table: Array  # For each right gram, the lanes of the left tokens that have it.
+    inverses: Array  # Of each left token's number of grams.
+    memo: Array  # A cell for each right token that has been met.
+    tags: Array  # Which token each slot remembers.
+    places: Array  # And where its cell is.
+    unmet: Array  # The tokens of a batch that have no cell yet.
+    cells: Array  # The cell of each token of the batch.
+
+
 def gram_cross_sums(
     left: Bags,
     left_grams: Sets,
@@ -98,29 +130,30 @@ def gram_cross_sums(
     if len(right.tokens) <= min(_MEMO, len(b_cross)):
         holder_starts, entries = group_by(right_grams.ids, len(right_grams.keys))
         holders = owners(np.diff(right_grams.starts))[entries]
-    _gram_cross_sums(
-        left.starts, left.ids, left_grams.starts, left_grams.ids, translation,
-        right.starts, right.ids, right_grams.starts, right_grams.ids, holder_starts, holders, i, j, float(p),
+    scratch = _Scratch(
         table=np.zeros((len(right_grams.keys) + 1) * _BLOCK // _LANES, np.uint64),
-        unmet=np.empty(_MEMO + 1, np.int32),
         inverses=np.zeros(_BLOCK),
+        memo=np.empty(_MEMO * (_BLOCK + 1)),
         tags=np.full(_MEMO, -1, np.int64),
         places=np.zeros(_MEMO, np.int64),
+        unmet=np.empty(_MEMO + 1, np.int32),
         cells=np.empty(_BATCH, np.int64),
-        memo=np.empty(_MEMO * (_BLOCK + 1)),
-        a_cross=a_cross, b_cross=b_cross,
-    )  # fmt: skip
+    )
+    a = _Side(left.starts, left.ids, left_grams.starts, left_grams.ids, i)
+    b = _Side(right.starts, right.ids, right_grams.starts, right_grams.ids, j)
+    index = _RightGrams(translation, holder_starts, holders)
+    _gram_cross_sums(a, b, index, float(p), scratch=scratch, a_cross=a_cross, b_cross=b_cross)
     return a_cross[:-_LANES], b_cross
 
 
 @kernel
 def _gram_cross_sums(
-    a_starts: Array, a_tokens: Array, a_gram_starts: Array, a_grams: Array, translation: Array,
-    b_starts: Array, b_tokens: Array, b_gram_starts: Array, b_grams: Array,
-    holder_starts: Array, holders: Array, i: Array, j: Array, p: float,
-    table: Array, unmet: Array, inverses: Array, tags: Array, places: Array, cells: Array, memo: Array,
-    a_cross: Array, b_cross: Array,
-) -> None:  # fmt: skip
+    a: _Side, b: _Side, index: _RightGrams, p: float, scratch: _Scratch, a_cross: Array, b_cross: Array
+) -> None:
+    a_starts, a_tokens, a_gram_starts, a_grams, i = a
+    b_starts, b_tokens, b_gram_starts, b_grams, j = b
+    table, inverses, memo, tags, places, unmet, cells = scratch
+    translation = index.translation
     a_run = b_run = b_out = era = stop = 0
     while stop < len(i):
         start, first, n = stop, a_starts[i[stop]], a_starts[i[stop] + 1] - a_starts[i[stop]]
@@ -131,16 +164,13 @@ def _gram_cross_sums(
                 b_out += b_starts[j[pair] + 1] - b_starts[j[pair]]
 
         # A row that is paired with most of a small table meets all of that table's tokens in one go.
-        meets_all = len(holders) > 0 and 4 * (stop - start) > len(b_starts)
+        meets_all = len(index.holders) > 0 and 4 * (stop - start) > len(b_starts)
         for block in range(0, n, _BLOCK):
             # A cell of `memo` holds a right token's affinities with the block, in whole words, then their sum.
             tokens = a_tokens[first + block : first + min(n, block + _BLOCK)]
             width, used, b_out = (len(tokens) + _LANES - 1) // _LANES * _LANES, len(memo), b_run
             if meets_all:
-                _meet_all(
-                    tokens, a_gram_starts, a_grams, translation, b_gram_starts, holder_starts, holders, p, width,
-                    unmet, memo,
-                )  # fmt: skip
+                _meet_all(tokens, a, b, index, p, width, unmet, memo)
             # For each gram, set the lanes of the left tokens that have it.
             for t, token in enumerate(tokens):
                 inverses[t] = 1 / max(a_gram_starts[token + 1] - a_gram_starts[token], 1)
@@ -222,11 +252,11 @@ def _gram_cross_sums(
 
 @step
 def _meet_all(
-    tokens: Array, a_gram_starts: Array, a_grams: Array, translation: Array,
-    b_gram_starts: Array, holder_starts: Array, holders: Array, p: float, width: int,
-    met: Array, memo: Array,
-) -> None:  # fmt: skip
+    tokens: Array, a: _Side, b: _Side, index: _RightGrams, p: float, width: int, met: Array, memo: Array
+) -> None:
     """Give every right token its cell of `memo`. Few share a gram with a left token, and only those take work."""
+    a_gram_starts, a_grams, b_gram_starts = a.gram_starts, a.grams, b.gram_starts
+    translation, holder_starts, holders = index
     memo[: (len(b_gram_starts) - 1) * (width + 1)] = 0.0
     for t, token in enumerate(tokens):
         listed, inverse = 0, 1 / max(a_gram_starts[token + 1] - a_gram_starts[token], 1)
