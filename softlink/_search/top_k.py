@@ -180,6 +180,7 @@ def _shortlist(
     """For the query records from `offset` on, list the permitted records that share most of their rare keys."""
     a_starts, a_keys, keys, gains, records, scales = index
     spent, chosen, sums, touched, values, bands, tally, partial = scratch
+    has_rules = len(a.limits) > 0 or len(a.sources) > 0
     for out in range(len(shortlists)):
         row = offset + out
         for at in range(a_starts[row + 1], a_starts[min(row + 2, len(a_starts) - 1)]):
@@ -199,8 +200,8 @@ def _shortlist(
 
         if same:
             sums[row] = 0
-        for at in range(count if len(a.limits) or len(a.sources) else 0):
-            sums[touched[at]] *= _is_permitted(a, row, b, touched[at])
+        if has_rules:
+            _clear_forbidden(a, row, b, touched[:count], sums)
         for at in range(count):
             other = touched[at]
             values[at], sums[other] = sums[other] * scales[other], 0
@@ -208,14 +209,19 @@ def _shortlist(
 
 
 @step
-def _is_permitted(a: _Bounds, row: int, b: _Bounds, other: int) -> bool:
-    forbidden, squares = len(a.sources) > 0 and 0 != a.sources[row] == b.sources[other], 0.0
-    for axis in range(len(a.limits)):
-        gap = max(a.low[row, axis] - b.high[other, axis], b.low[other, axis] - a.high[row, axis])
-        squares += gap * gap if gap > 0 else 0.0
-        if a.limits[axis] >= 0:
-            forbidden, squares = forbidden or squares > a.limits[axis] ** 2, 0.0
-    return not forbidden
+def _clear_forbidden(a: _Bounds, row: int, b: _Bounds, others: Array, sums: Array) -> None:
+    """Set to 0 the sum of each record that a rule keeps from this one."""
+    # To read a tuple's array counts a reference, which is slow, so it is done before the loop.
+    a_low, a_high, a_sources, limits = a
+    b_low, b_high, b_sources, _ = b
+    for other in others:
+        forbidden, squares = len(a_sources) > 0 and 0 != a_sources[row] == b_sources[other], 0.0
+        for axis in range(len(limits)):
+            gap = max(a_low[row, axis] - b_high[other, axis], b_low[other, axis] - a_high[row, axis])
+            squares += gap * gap if gap > 0 else 0.0
+            if limits[axis] >= 0:
+                forbidden, squares = forbidden or squares > limits[axis] ** 2, 0.0
+        sums[other] *= not forbidden
 
 
 @step
