@@ -118,7 +118,12 @@ def common_neighbours(ends: Array, has_triangles: bool, weights: Array) -> Array
     used, records = np.flatnonzero(weights > FAINT), int(ends.max(initial=0)) + 1
     starts, order = group_by(ends[:, used].ravel(), records)
     rows = starts, ends[::-1, used].ravel()[order], np.tile(weights[used], 2).astype(float)[order]
-    return dot_products(rows, rows, records, *ends).astype(np.float32)
+    # A pair takes time for each neighbour of its second record, so the one with more must come first.
+    degrees = np.diff(starts)[ends]
+    busier, other = np.where(degrees[0] >= degrees[1], ends, ends[::-1])
+    order, shared = group_by(busier, records)[1], np.empty(len(weights), np.float32)
+    shared[order] = dot_products(rows, rows, records, busier[order], other[order])
+    return shared
 
 
 def _sides(evidence: Evidence) -> Array:
