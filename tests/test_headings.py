@@ -85,6 +85,19 @@ def test_otherwise_they_are_about_their_payees():
     assert sorted(suggested(heard[0])) == list("abc")
 
 
+@pytest.mark.parametrize("rows", [12, 16, 24])
+def test_a_few_payments_are_read_as_many_are(rows):
+    table = payments(rows)
+    with pytest.warns(UserWarning, match="looks for rows about the same 'a'"):
+        assert table.softcard.dedupe().nunique() == table["a"].nunique() < rows
+
+
+def test_a_few_namesakes_keep_their_dates_and_amounts():
+    names = ["John Smith", "John Smith", "Mary Jones", "Mary Jones", "Omar Farrant"]
+    born = ["1950-03-02", "1984-11-20", "1961-07-15", "1999-01-30", "1975-05-05"]
+    assert pd.DataFrame({"a": names, "b": born, "c": [310.5, 42.25, 77.1, 950.0, 12.5]}).softcard.dedupe().is_unique
+
+
 def test_papers_are_not_their_authors():
     random = np.random.default_rng(0)
     authors = (WHO["first"] + " " + WHO["last"])[:40]

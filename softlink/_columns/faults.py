@@ -21,6 +21,7 @@ _OF_THE_ROW = "each row has a value of its own"
 _HIGH_CONCORDANCE, _LEAST_CONCORDANCE = 0.4, 0.15
 _TRACE, _ERRORS = 2, 3  # In standard errors.
 _FEWEST_TO_RULE_OUT = 7
+_FIGURES = {"date", "amount"}
 _LEAST_EQUAL, _LEAST_GAIN = 0.3, 0.03
 _MOST, _SOME, _ALIKE_COLUMNS = 0.5, 0.3, 0.2  # Shares of a few partners; and a similarity of whole columns.
 _LONG_TEXT, _WORDY = 120, 4  # Characters and words, on average.
@@ -64,9 +65,10 @@ def fault_between_tables(pair: ColumnPair, partners: Partners) -> str | None:
 def faults_in_one_table(columns: list[Content], partners: Partners) -> dict[Content, str]:
     """Return the columns that describe a row and not its thing, each with the reason."""
     faults = {column: fault for column in columns if (fault := _fault(column, partners))}
+    faults = dict.fromkeys(_figures_of_events(columns, partners), DISAGREES) | faults
     doubtful = [column for column, fault in faults.items() if fault == DISAGREES]
     choices = [column for column in doubtful if not _is_varied(column)]
-    figures = [column for column in doubtful if column.kind.holds in ("date", "amount")]
+    figures = [column for column in doubtful if column.kind.holds in _FIGURES]
     telling = choices * _are_variants(choices, partners) + figures * _are_entered_twice(figures, partners.name.mine)
     return {column: fault for column, fault in faults.items() if column not in telling}
 
@@ -84,6 +86,15 @@ def _fault(column: Content, partners: Partners) -> str | None:
     says_who_or_where = column.kind.holds in (*NAMES, "email", "phone", "place") and _is_varied(column)
     may_part_namesakes = not agreement.are_sure and partners.name.mine.has_namesakes
     return None if says_who_or_where or may_part_namesakes or agreement.pairs < _FEWEST_TO_RULE_OUT else DISAGREES
+
+
+def _figures_of_events(columns: list[Content], partners: Partners) -> list[Content]:
+    """A few partners cannot rule out one column. But if all differ in both date and amount, rows are events."""
+    found = {one: partners.agreement(ColumnPair(one, one)) for one in columns if one.kind.holds in _FIGURES}
+    all_differ = all(1 < agreement.pairs < _FEWEST_TO_RULE_OUT and agreement.equal <= 0 for agreement in found.values())
+    may_be_namesakes = partners.name.mine.kind.holds == "person" or partners.name.mine.has_namesakes
+    has_both = {one.kind.holds for one in found} == _FIGURES
+    return list(found) if has_both and all_differ and not may_be_namesakes else []
 
 
 def _agrees(agreement: Agreement) -> bool:
