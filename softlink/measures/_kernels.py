@@ -99,7 +99,7 @@ class _RightGrams(NamedTuple):
     holders: Array
 
 
-class _Scratch(NamedTuple):
+class _BlockMemory(NamedTuple):
     """What the kernel remembers of the current block of left tokens."""
 
     table: Array  # For each right gram, the lanes of the left tokens that have it.
@@ -130,7 +130,7 @@ def gram_cross_sums(
     if len(right.tokens) <= min(_MEMO, len(b_cross)):
         holder_starts, entries = group_by(right_grams.ids, len(right_grams.keys))
         holders = owners(np.diff(right_grams.starts))[entries]
-    scratch = _Scratch(
+    scratch = _BlockMemory(
         table=np.zeros((len(right_grams.keys) + 1) * _BLOCK // _LANES, np.uint64),
         inverses=np.zeros(_BLOCK),
         memo=np.empty(_MEMO * (_BLOCK + 1)),
@@ -148,7 +148,7 @@ def gram_cross_sums(
 
 @kernel
 def _gram_cross_sums(
-    a: _Side, b: _Side, index: _RightGrams, p: float, scratch: _Scratch, a_cross: Array, b_cross: Array
+    a: _Side, b: _Side, index: _RightGrams, p: float, scratch: _BlockMemory, a_cross: Array, b_cross: Array
 ) -> None:
     a_starts, a_tokens, a_gram_starts, a_grams, i = a
     b_starts, b_tokens, b_gram_starts, b_grams, j = b
