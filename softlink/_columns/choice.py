@@ -166,11 +166,12 @@ def _judged(sources: list[Sampler], tables: list[_Columns], partners: Partners, 
 
 def _of_one_table(sources: list[Sampler], partners: Partners, usable: list[list[Content]]) -> _Verdict:
     others = _best_names_first(ColumnPair(column, column) for column in usable[0] if column is not partners.name.mine)
-    found = faults.faults_in_one_table([pair.mine for pair in others], partners)
+    agreements = {pair.mine: partners.agreement(pair) for pair in others}
+    found = faults.faults_in_one_table(agreements, partners)
     kept = [partners.name, *(pair for pair in others if pair.mine not in found)]
     if differing := [column for column, fault in found.items() if fault in (faults.DISAGREES, faults.DESCRIPTION)]:
         faults.warn_of_left_out([pair.mine for pair in kept], differing)
-    faults.warn_of_variants([pair.mine for pair in kept], partners)
+    faults.warn_of_variants([pair.mine for pair in kept], agreements)
     faults.warn_of_repeated_name([pair.mine for pair in kept])
     return kept, {ColumnPair(column, column): fault for column, fault in found.items()}
 

@@ -22,7 +22,7 @@ _HIGH_CONCORDANCE, _LEAST_CONCORDANCE = 0.4, 0.15
 _TRACE, _ERRORS = 2, 3  # In standard errors.
 _FEWEST_TO_RULE_OUT = 7
 _FIGURES = {"date", "amount"}
-_LEAST_EQUAL, _LEAST_GAIN = 0.3, 0.03
+_LEAST_EQUAL, _HARDLY_EVER_EQUAL, _LEAST_GAIN = 0.3, 0.03, 0.03
 _MOST, _SOME, _ALIKE_COLUMNS = 0.5, 0.3, 0.2  # Shares of a few partners; and a similarity of whole columns.
 _LONG_TEXT, _WORDY = 120, 4  # Characters and words, on average.
 _SERIAL = re.compile(r"(\D*)(\d{1,15})")
@@ -62,10 +62,10 @@ def fault_between_tables(pair: ColumnPair, partners: Partners) -> str | None:
     return None if agreement.pairs < FEWEST and agreement.alike >= least else DISAGREES
 
 
-def faults_in_one_table(columns: list[Content], partners: Partners) -> dict[Content, str]:
+def faults_in_one_table(agreements: dict[Content, Agreement], partners: Partners) -> dict[Content, str]:
     """Return the columns that describe a row and not its thing, each with the reason."""
-    faults = {column: fault for column in columns if (fault := _fault(column, partners))}
-    faults = dict.fromkeys(_figures_of_events(columns, partners), DISAGREES) | faults
+    faults = {column: fault for column, own in agreements.items() if (fault := _fault(column, own, partners))}
+    faults = dict.fromkeys(_figures_of_events(agreements, partners), DISAGREES) | faults
     doubtful = [column for column, fault in faults.items() if fault == DISAGREES]
     choices = [column for column in doubtful if not _is_varied(column)]
     figures = [column for column in doubtful if column.kind.holds in _FIGURES]
@@ -73,8 +73,7 @@ def faults_in_one_table(columns: list[Content], partners: Partners) -> dict[Cont
     return {column: fault for column, fault in faults.items() if column not in telling}
 
 
-def _fault(column: Content, partners: Partners) -> str | None:
-    agreement = partners.agreement(ColumnPair(column, column))
+def _fault(column: Content, agreement: Agreement, partners: Partners) -> str | None:
     agrees = _agrees(agreement) and not (column.numbers is not None and _is_never_equal(agreement))
     is_wordy = column.words.nnz > _WORDY * column.filled.sum()
     if (_is_long(column) or (is_wordy and agrees)) and _is_reworded(agreement):
@@ -88,9 +87,9 @@ def _fault(column: Content, partners: Partners) -> str | None:
     return None if says_who_or_where or may_part_namesakes or agreement.pairs < _FEWEST_TO_RULE_OUT else DISAGREES
 
 
-def _figures_of_events(columns: list[Content], partners: Partners) -> list[Content]:
+def _figures_of_events(agreements: dict[Content, Agreement], partners: Partners) -> list[Content]:
     """A few partners cannot rule out one column. But if all differ in both date and amount, rows are events."""
-    found = {one: partners.agreement(ColumnPair(one, one)) for one in columns if one.kind.holds in _FIGURES}
+    found = {one: agreement for one, agreement in agreements.items() if one.kind.holds in _FIGURES}
     all_differ = all(1 < agreement.pairs < _FEWEST_TO_RULE_OUT and agreement.equal <= 0 for agreement in found.values())
     may_be_namesakes = partners.name.mine.kind.holds == "person" or partners.name.mine.has_namesakes
     has_both = {one.kind.holds for one in found} == _FIGURES
@@ -137,7 +136,7 @@ def _chance_of_equality(codes: Array) -> float:
 
 def _is_never_equal(agreement: Agreement) -> bool:
     """A figure that is near but never the same was measured anew for each row, as a candidate's votes are."""
-    return agreement.are_sure and agreement.pairs >= FEWEST and agreement.equal < _LEAST_GAIN
+    return agreement.are_sure and agreement.pairs >= FEWEST and agreement.equal < _HARDLY_EVER_EQUAL
 
 
 def _is_reworded(agreement: Agreement) -> bool:
@@ -174,9 +173,9 @@ def warn_of_left_out(kept: list[Content], left_out: list[Content]) -> None:
     )
 
 
-def warn_of_variants(kept: list[Content], partners: Partners) -> None:
+def warn_of_variants(kept: list[Content], agreements: dict[Content, Agreement]) -> None:
     """Rows of one name were taken to be its variants, as sizes are of a shirt. They may be from several lists."""
-    if parting := [one for one in kept[1:] if partners.agreement(ColumnPair(one, one)).errors <= -_ERRORS]:
+    if parting := [one for one in kept[1:] if agreements[one].errors <= -_ERRORS]:
         warn(
             f"Rows that are otherwise alike differ in {' and '.join(map(repr, _labels(parting)))}, so softlink may "
             f"take them for different things, as two sizes of a shirt are. If that only says where a row came from, "
