@@ -86,11 +86,9 @@ class Constraints:
         return (0, group) if self.groups.subset_size(row) > 1 else tuple(sorted(self._sides.get(group, ())))
 
     def join(self, a: int, b: int) -> bool:
-        """Put the groups of two rows together, unless that is forbidden. Say whether they now are."""
+        """Merge the groups of two rows, which must each have one, unless that is forbidden. Say whether it is done."""
         if not self.verdict(a, b):
             return False
-        self.groups.add(a)
-        self.groups.add(b)
         if (mine := self.groups[a]) != (theirs := self.groups[b]):
             larger, smaller = sorted((self._sides.pop(mine, set()), self._sides.pop(theirs, set())), key=len)[::-1]
             larger |= smaller
