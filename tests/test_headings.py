@@ -22,11 +22,12 @@ def renamed(table, seed):
     return table.set_axis(np.random.default_rng(seed).choice(HEADINGS, table.shape[1], replace=False), axis=1)
 
 
-def suggested(warning):
-    return eval(re.search(r"pass on=(.*)\.$", str(warning.message))[1])
+def suggested(warning, after=""):
+    """Return the first `on` that a warning offers after some words."""
+    return eval(re.search(rf"{after}.*?pass on=(.*?)\.(?: |$)", str(warning.message))[1])
 
 
-@pytest.mark.filterwarnings("ignore:softlink left out")
+@pytest.mark.filterwarnings("ignore:The rows do not say")
 @pytest.mark.parametrize("seed", range(6))
 def test_renaming_the_columns_changes_next_to_nothing(seed):
     assert softlink.evaluate(renamed(TWICE, seed).softcard.dedupe(), TWICE.softcard.dedupe())["f1"] > 0.98
@@ -45,7 +46,7 @@ def test_a_blank_heading_is_a_heading(blank):
     assert len(table.softcard.match(table)) == 30
 
 
-@pytest.mark.filterwarnings("ignore:Many rows have the same")
+@pytest.mark.filterwarnings("ignore:The rows do not say")
 def test_sizes_and_colours_stay():
     shirts = [f"{name} Shirt" for name in invented(30, np.random.default_rng(0))]
     table = pd.DataFrame(product(shirts, ["S", "M", "L"], ["navy", "teal", "sand"]), columns=list("abc"))
@@ -74,13 +75,13 @@ def payments(rows=300):
 
 def test_rows_are_payments_if_some_were_entered_twice():
     table = pd.concat([payments(), payments()[:12]], ignore_index=True)
-    with pytest.warns(UserWarning, match="If each 'a' is one thing") as heard:
+    with pytest.warns(UserWarning, match="one thing, whatever else they say") as heard:
         assert table.softcard.dedupe().tolist() == [*range(300), *range(12)]
     assert table.softcard.dedupe(on=suggested(heard[0])).nunique() == 40
 
 
 def test_otherwise_they_are_about_their_payees():
-    with pytest.warns(UserWarning, match="looks for rows about the same 'a'") as heard:
+    with pytest.warns(UserWarning, match=r"compares on=\['a'\]. It left out") as heard:
         assert payments().softcard.dedupe().nunique() == 40
     assert sorted(suggested(heard[0])) == list("abc")
 
@@ -88,7 +89,7 @@ def test_otherwise_they_are_about_their_payees():
 @pytest.mark.parametrize("rows", [12, 16, 24])
 def test_a_few_payments_are_read_as_many_are(rows):
     table = payments(rows)
-    with pytest.warns(UserWarning, match="looks for rows about the same 'a'"):
+    with pytest.warns(UserWarning, match=r"compares on=\['a'\]. It left out"):
         assert table.softcard.dedupe().nunique() == table["a"].nunique() < rows
 
 
@@ -102,11 +103,11 @@ def test_papers_are_not_their_authors():
     random = np.random.default_rng(0)
     authors = (WHO["first"] + " " + WHO["last"])[:40]
     table = pd.DataFrame({"a": [" ".join(invented(6, random)) for _ in range(200)], "b": random.choice(authors, 200)})
-    with pytest.warns(UserWarning, match="If each 'b' is one thing, pass on='b'"):
+    with pytest.warns(UserWarning, match="whatever else they say, pass on='a' or on='b'"):
         assert table.softcard.dedupe().is_unique
 
 
-@pytest.mark.filterwarnings("ignore:softlink left out")
+@pytest.mark.filterwarnings("ignore:The rows do not say")
 def test_names_in_the_index_are_pointed_out():
     table = WHO[["last", "town"]].set_index("last")
     with pytest.warns(UserWarning, match="index of the left table seems to hold names") as heard:
@@ -125,14 +126,21 @@ def test_a_figure_that_is_measured_anew_for_each_row_is_left_out():
         assert table.softcard.dedupe().nunique() == len(WHO)
 
 
-@pytest.mark.filterwarnings("ignore:Many rows have the same", "ignore:softlink left out")
+@pytest.mark.filterwarnings("ignore:softlink left out")
 def test_a_column_that_may_only_name_the_list_is_pointed_out():
     people = WHO[["first", "last", "town"]]
     table = pd.concat([people.assign(roll=roll) for roll in ("members", "donors")], ignore_index=True)
-    with pytest.warns(UserWarning, match="differ in 'roll', so softlink may take them for different things") as heard:
+    with pytest.warns(UserWarning, match="If 'roll' only says where a row came from") as heard:
         table.softcard.dedupe()
-    advice = next(warning for warning in heard if "where a row came from" in str(warning.message))
-    assert table.softcard.dedupe(on=suggested(advice)).nunique() == len(WHO)
+    assert table.softcard.dedupe(on=suggested(heard[0], "came from")).nunique() == len(WHO)
+
+
+def test_a_warning_gives_the_wider_reading_beside_the_narrower():
+    table = payments().assign(d=lambda rows: rows["a"].str[:3].str.upper() + " Street")
+    with pytest.warns(UserWarning, match=r"compares on=\['a', 'd'\]") as heard:
+        table.softcard.dedupe()
+    assert suggested(heard[0]) == "a"
+    assert sorted(suggested(heard[0], "two payments")) == list("abcd")
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_two_tables_are_paired_by_their_contents():
     assert linker.match().attrs["left_out"]["id (right)"] == "it numbers the rows"
 
 
-@pytest.mark.filterwarnings("ignore:softlink left out")
+@pytest.mark.filterwarnings("ignore:The rows do not say")
 @pytest.mark.parametrize("tables", [(TWICE,), (LEFT, RIGHT)])
 def test_the_choice_can_be_passed_back_and_is_saved(tables, tmp_path):
     linker = Linker().fit(*tables)
@@ -96,7 +96,7 @@ def test_the_choice_can_be_passed_back_and_is_saved(tables, tmp_path):
     assert loaded.match().attrs == linker.match().attrs
 
 
-@pytest.mark.filterwarnings("ignore:softlink left out")
+@pytest.mark.filterwarnings("ignore:The rows do not say")
 @pytest.mark.parametrize("tables", [(TWICE,), (LEFT, RIGHT)])
 def test_the_order_of_rows_and_columns_changes_nothing(tables):
     shuffled = [table.sample(frac=1, random_state=3).sample(frac=1, axis=1, random_state=4) for table in tables]
@@ -224,7 +224,7 @@ def test_a_sample_of_samples_is_the_sample_of_the_whole(key):
     assert sample_rows(pd.concat(parts), 50, key).index.tolist() == sample_rows(table, 50, key).index.tolist()
 
 
-@pytest.mark.filterwarnings("ignore:softlink left out")
+@pytest.mark.filterwarnings("ignore:The rows do not say")
 def test_a_small_sample_of_a_large_table_holds_partners(monkeypatch):
     monkeypatch.setattr("softlink._columns.choice._FIRST_ROWS", 150)
     monkeypatch.setattr("softlink._columns.choice._MOST_ROWS", 150)
@@ -232,7 +232,7 @@ def test_a_small_sample_of_a_large_table_holds_partners(monkeypatch):
     assert set(columns_of(Linker().fit(with_clutter(who, 0), with_clutter(who, 1)))) == {(name,) for name in WHO}
 
 
-@pytest.mark.filterwarnings("ignore:softlink left out")
+@pytest.mark.filterwarnings("ignore:The rows do not say")
 def test_dask_chooses_as_pandas_does():
     dd = pytest.importorskip("dask.dataframe")
     import softlink.dask  # noqa: F401

@@ -169,10 +169,8 @@ def _of_one_table(sources: list[Sampler], partners: Partners, usable: list[list[
     agreements = {pair.mine: partners.agreement(pair) for pair in others}
     found = faults.faults_in_one_table(agreements, partners)
     kept = [partners.name, *(pair for pair in others if pair.mine not in found)]
-    if differing := [column for column, fault in found.items() if fault in (faults.DISAGREES, faults.DESCRIPTION)]:
-        faults.warn_of_left_out([pair.mine for pair in kept], differing)
-    faults.warn_of_variants([pair.mine for pair in kept], agreements)
-    faults.warn_of_repeated_name([pair.mine for pair in kept])
+    differing = [column for column, fault in found.items() if fault in (faults.DISAGREES, faults.DESCRIPTION)]
+    faults.warn_of_reading([pair.mine for pair in kept], differing, agreements)
     return kept, {ColumnPair(column, column): fault for column, fault in found.items()}
 
 

@@ -164,37 +164,29 @@ _REPEATED, _UNLIKE = 0.2, 0.5  # The share of rows that repeat a name, and the c
 _WORDS_IN_A_FULL_NAME, _SHORTEST_NAME = 1.5, 5
 
 
-def warn_of_left_out(kept: list[Content], left_out: list[Content]) -> None:
-    """Rows were taken to be events of a thing, as payments are of a payee. Each may be a thing of its own."""
-    warn(
-        f"softlink left out {', '.join(repr(one.profile.label) for one in left_out)}, in which rows that are otherwise "
-        f"alike differ, so it looks for rows about the same {kept[0].profile.label!r}. If those columns make them "
-        f"different things, as two payments to one payee are, pass on={_labels(kept + left_out)!r}."
-    )
-
-
-def warn_of_variants(kept: list[Content], agreements: dict[Content, Agreement]) -> None:
-    """Rows of one name were taken to be its variants, as sizes are of a shirt. They may be from several lists."""
-    if parting := [one for one in kept[1:] if agreements[one].errors <= -_ERRORS]:
-        warn(
-            f"Rows that are otherwise alike differ in {' and '.join(map(repr, _labels(parting)))}, so softlink may "
-            f"take them for different things, as two sizes of a shirt are. If that only says where a row came from, "
-            f"pass on={_labels([one for one in kept if one not in parting])!r}."
+def warn_of_reading(kept: list[Content], left_out: list[Content], agreements: dict[Content, Agreement]) -> None:
+    """One thing may be less than a row says, as a shirt is whatever its size, or more, as a payment is than a payee."""
+    repeated = [one for one in kept if one.kind.holds in ("name", "person") and _repeats_among_unlike_rows(one, kept)]
+    may_be_the_thing = any(_names_a_thing(one, kept[0]) and not one.has_namesakes for one in repeated)
+    parting = [one for one in kept[1:] if agreements[one].errors <= -_ERRORS]
+    if not (left_out or parting or may_be_the_thing):
+        return
+    said = [f"The rows do not say what one thing is. softlink compares on={_labels(kept)!r}."]
+    if left_out:
+        listed = ", ".join(map(repr, _labels(left_out)))
+        said.append(f"It left out {listed}, in which rows that are otherwise alike differ.")
+    if len(kept) > 1:
+        options = " or ".join(f"on={label!r}" for label in _labels([kept[0], *repeated]))
+        said.append(f"If rows with one name are one thing, whatever else they say, pass {options}.")
+    if parting and len(others := [one for one in kept if one not in parting]) > 1:
+        listed = " or ".join(map(repr, _labels(parting)))
+        said.append(f"If {listed} only says where a row came from, pass on={_labels(others)!r}.")
+    if left_out:
+        said.append(
+            "If what it left out makes rows different things, as two payments to one payee are, "
+            f"pass on={_labels(kept + left_out)!r}."
         )
-
-
-def warn_of_repeated_name(kept: list[Content]) -> None:
-    """Each row was taken to be a thing of its own, as a paper is. The thing may be the author that many rows name."""
-    names = [one for one in kept if (one is kept[0] and one.kind.holds == "name") or _names_someone(one)]
-    parted = {
-        name: _parted_by(name, kept) for name in names if name.words.nnz >= _WORDS_IN_A_FULL_NAME * name.filled.sum()
-    }
-    if name := next((name for name, others in parted.items() if others), None):
-        label, others = name.profile.label, " or ".join(map(repr, _labels(parted[name])))
-        warn(
-            f"Many rows have the same {label!r} and another {others}. softlink compares on={_labels(kept)!r}, so it "
-            f"may take them for different things. If each {label!r} is one thing, pass on={label!r}."
-        )
+    warn(" ".join(said))
 
 
 def warn_of_names_in_the_index(sample: pd.DataFrame, name: Content, side: str, reader: Reader) -> None:
@@ -211,21 +203,21 @@ def warn_of_names_in_the_index(sample: pd.DataFrame, name: Content, side: str, r
             )
 
 
-def _parted_by(name: Content, columns: list[Content]) -> list[Content]:
-    """Return the columns in which rows of one name mostly differ, if many rows repeat a name."""
+def _repeats_among_unlike_rows(name: Content, columns: list[Content]) -> bool:
+    """Whether many rows repeat a full name, and mostly differ in another column."""
     order = np.flatnonzero(name.filled)[np.argsort(name.text.codes[name.filled], kind="stable")]
     is_repeat = np.diff(name.text.codes[order]) == 0
     i, j = order[:-1][is_repeat], order[1:][is_repeat]
-    if len(i) < max(FEWEST, _REPEATED * len(order)) or name.has_namesakes:
-        return []
-    return [
-        one for one in columns if np.mean((cosines(one, one, i, j) < _UNLIKE) & one.filled[i] & one.filled[j]) > 0.5
-    ]
+    is_full_name = name.words.nnz >= _WORDS_IN_A_FULL_NAME * len(order)
+    if len(i) < max(FEWEST, _REPEATED * len(order)) or not is_full_name:
+        return False
+    return any(np.mean((cosines(one, one, i, j) < _UNLIKE) & one.filled[i] & one.filled[j]) > _MOST for one in columns)
 
 
 def _labels(columns: list[Content]) -> list[Hashable]:
     return list(dict.fromkeys(label for column in columns for label in column.labels))
 
 
-def _names_someone(column: Content) -> bool:
-    return column.kind.holds == "person" or isinstance(column.kind, Company)
+def _names_a_thing(column: Content, best: Content) -> bool:
+    """Besides the `best` name, only those of people and firms are likely to be what the rows are about."""
+    return column is best or column.kind.holds == "person" or isinstance(column.kind, Company)
