@@ -53,11 +53,6 @@ class Address(Canonical):
     The usual short forms equal the long ones. House, flat, direction and postcode tell neighbours apart.
     A range of houses, such as 12-16, is like each of them.
 
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`.
-
     Examples
     --------
     >>> Address("address").read("Flat 2, 9 North Fifth Avenue")

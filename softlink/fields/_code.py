@@ -35,11 +35,6 @@ class Code(Canonical):
     Separators, case and the zeros that pad a number do not matter, nor does the length of an ISBN. A postcode is
     like its longer form. Any other near miss is usually another thing. A cell may list several.
 
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`.
-
     Examples
     --------
     >>> Code("invoice").read("INV-2024/07"), Code("postcode").read("02134")

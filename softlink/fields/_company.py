@@ -113,11 +113,6 @@ class Company(Worded):
 
     A legal form is the same long, short or cut off, and weighs little. A series number tells siblings apart.
 
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`.
-
     Examples
     --------
     >>> Company("name").read("VELTRONA FUND II LIMITED LIABILITY COMP")
@@ -180,11 +175,6 @@ class Payee(Company):
 
     Dates, card numbers, references and numbers of three digits or more are left out. Short numbers still tell
     siblings apart.
-
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`.
 
     Examples
     --------

@@ -58,8 +58,8 @@ class Date(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on, min_score
-        As for `Field`. One column.
+    *columns : label
+        One column.
     within : str, timedelta or (low, high), optional
         Rows whose dates lie further apart than this, such as "3D", never link. A missing date passes.
         ("0D", "45D") limits right minus left, between two tables; None leaves an end open.

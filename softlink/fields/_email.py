@@ -26,12 +26,7 @@ class Email(Canonical):
     """An email address. Case, a display name, a "+tag" and the dots of a Gmail address do not matter.
 
     The part before the "@" identifies the owner, but for mailboxes such as "info", where the domain does.
-    A cell may list several.
-
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`. One column.
+    A cell may list several. It takes one column.
 
     Examples
     --------

@@ -52,8 +52,6 @@ class Geo(Canonical):
         Rows that lie further apart than this never link. A missing place passes.
     errors : "raise" or "coerce", default "raise"
         Whether what is no place, such as latitude 200, is an error or counts as a placeholder.
-    name, right_on, min_score
-        As for `Field`.
 
     Examples
     --------

@@ -39,8 +39,8 @@ class Number(Canonical):
 
     Parameters
     ----------
-    *columns, name, right_on, min_score
-        As for `Field`. One column.
+    *columns : label
+        One column.
     within : float, str or (low, high), optional
         Rows whose amounts differ by more than this never link. A missing amount passes. "2%" is a share of the
         larger amount. (low, high) limits right minus left, between two tables; None leaves an end open.

@@ -112,11 +112,6 @@ class Person(Worded):
     An initial or a nickname may stand for a name, and a title or a middle name may be left out. "Jr" and "Sr"
     are two people, and so are two who share only a surname.
 
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`.
-
     Examples
     --------
     >>> Person("name").read("O'Harkaway, Doctor Desmond, Junior")

@@ -28,12 +28,7 @@ class Phone(Canonical):
 
     The national number identifies the owner. Equal ones with two different country codes are two numbers.
     A long number without "+" may or may not start with a country code, so it agrees with either reading.
-    A cell may list several.
-
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`. One column.
+    A cell may list several. It takes one column.
 
     Examples
     --------

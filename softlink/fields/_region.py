@@ -39,8 +39,6 @@ class Region(Text):
 
     Parameters
     ----------
-    *columns, name, right_on, min_score
-        As for `Field`.
     country : str, optional
         The country whose regions the column holds, such as "US". Default: the column holds countries.
 

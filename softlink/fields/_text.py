@@ -47,11 +47,6 @@ class Text(Worded):
     any unit. Words may be cut short, or cut down to an acronym. Directions, sizes, colours, months and their like tell
     two texts apart, as numbers do. Naming this field turns inference off for its columns.
 
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`.
-
     Examples
     --------
     >>> Text("title").read("Iron Harbour II, 0.5L")

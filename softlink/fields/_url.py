@@ -39,12 +39,7 @@ class Url(Canonical):
     """A web address. The scheme, "www", a last slash, an anchor and tracking parameters do not matter.
 
     The host identifies the owner, with its subdomains, but for sites such as Facebook, where the path does.
-    The path keeps its case. A cell may list several.
-
-    Parameters
-    ----------
-    *columns, name, right_on, min_score
-        As for `Field`. One column.
+    The path keeps its case. A cell may list several. It takes one column.
 
     Examples
     --------
