@@ -311,9 +311,9 @@ def make_plan(spec: ColumnSpec, readings: list[Reading]) -> tuple[Plan, list[Rea
         else:
             fitted = settle(request, request.pick(profiles), request.pick(spellings), spec.reader)
             cells = request.pick([reading.compared.columns for reading in readings])
+            for profile, column in zip(request.pick(profiles), cells, strict=True):
+                fitted.check_fit(profile, column)
             fields.append(fitted.with_long_forms(cells) if spec.infers else fitted)
-        if fields[-1].kind._misfit:
-            _check_fit(request, fields[-1], readings, profiles)
     plan = Plan(fields, identifiers=_identifiers(spec, readings) if spec.reader == "auto" else ())
     return plan, [_reordered(reading, asked, side) for side, reading in enumerate(readings)]
 
@@ -338,15 +338,6 @@ def with_identifiers_read(plan: Plan, readings: list[Reading], values: list[list
 def _profiles(cells: Cells, reader: Reader) -> list[ColumnProfile]:
     columns = zip(cells.columns, cells.spellings, cells.clues, strict=True)
     return [ColumnProfile.of(spelling.name, column, reader, clues) for column, spelling, clues in columns]
-
-
-def _check_fit(
-    request: Request, fitted: FittedField, readings: list[Reading], profiles: list[list[ColumnProfile]]
-) -> None:
-    """Refuse a column of which most values are not of its field's kind."""
-    for reading, table, [at] in zip(readings, profiles, request.places, strict=False):
-        if not fitted.fits(table[at]):
-            fitted.refuse_strangers(reading.compared.columns[at])
 
 
 def _reordered(reading: Reading, asked: list[Request], side: int) -> Reading:

@@ -216,8 +216,8 @@ class FieldFeature:
         is_plain = self.reader != "auto" or type(self.fitted.kind) is Field
         cells = [read_cells(series, self.reader) for series in columns]
         cells = cells if is_plain else list(map(repaired, cells))
-        if self.fitted.kind._misfit and not self.fitted.fits(ColumnProfile.of(None, cells[0], self.reader)):
-            self.fitted.refuse_strangers(cells[0])
+        if self.fitted.kind._misfit:
+            self.fitted.check_fit(ColumnProfile.of(None, cells[0], self.reader), cells[0])
         return self.fitted.without_sentinel_values(self.fitted.read(cells, self.spellings[side]))
 
 

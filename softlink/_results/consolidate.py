@@ -27,7 +27,8 @@ from .._core.spelling import Spelling, survey
 from .._driver.fit import Fit
 from .._driver.frames import unused
 from ..fields._infer import infer
-from ..fields._profile import ColumnProfile, headings, label_words, names_a_part
+from ..fields._lists import word_set
+from ..fields._profile import ColumnProfile, label_words, names_a_part
 from .entities import check_clusterable, with_changes
 
 Agg: TypeAlias = Mapping[Any, Any] | None
@@ -262,7 +263,11 @@ def _whole_of(label: Hashable) -> Whole | None:
         words.add("postcode")
     if names_a_part(label):
         return "name", frozenset(
-            word for word in words - headings("name_parts") - headings("forms") if not names_a_part(word)
+            word
+            for word in words - word_set("headings", "name_parts") - word_set("headings", "forms")
+            if not names_a_part(word)
         )
-    parts = headings("address_parts") | headings("latitudes") | headings("longitudes")
-    return ("address", frozenset(words - parts - headings("forms"))) if words & parts else None
+    parts = (
+        word_set("headings", "address_parts") | word_set("headings", "latitudes") | word_set("headings", "longitudes")
+    )
+    return ("address", frozenset(words - parts - word_set("headings", "forms"))) if words & parts else None

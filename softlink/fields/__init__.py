@@ -1,7 +1,8 @@
 """Kinds of column. A field says how its columns are read, searched and compared.
 
 Pass fields to `on`, `left_on` and `right_on`, alone or mixed with column names. A bare name gets its
-field from what the column holds. Its heading only breaks ties. Every field takes the columns and the keywords of `Field`.
+field from what the column holds. Its heading only breaks ties.
+Every field takes the columns and the keywords of `Field`.
 
 Examples
 --------

@@ -7,8 +7,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from .._core.arrays import Array, ranks_within
-from .._core.cells import Column
-from .._core.spelling import Spelling, as_latin
+from .._core.spelling import as_latin
 from .._core.tokens import normalize, text_hashes
 from ..measures import Measure
 from ._field import Canonical, ValueTally
@@ -42,6 +41,7 @@ class Code(Canonical):
     """
 
     holds = "code"
+    _reads_as_written = True  # "12-03-10" is no date here, nor is "1.10" the same as "1.1".
     _may_be_several = _BREAK
 
     def read(self, *cells: str) -> str:
@@ -81,9 +81,6 @@ class Code(Canonical):
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
         # Many unlike rows share a real postcode, and in a column of flags or counts "0" is a value.
         return bool(_SENTINEL.fullmatch(value)) and tally.exceeds(3, times=3) and tally.usual <= _RARE
-
-    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
-        return cells  # "12-03-10" is no date here, nor is "1.10" the same as "1.1".
 
 
 def _short_isbn(text: str) -> str:

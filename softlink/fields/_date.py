@@ -17,6 +17,7 @@ from .._core.spelling import Spelling, extended_moment, is_date, with_extended_m
 from .._core.tokens import normalize, text_hashes
 from ..measures import Measure
 from ._field import Boxes, Canonical, Limit, ValueTally, checked_ends
+from ._lists import word_set
 from ._measures import PART_MISSING, PARTS_SWAPPED, WholeValue, lengths, nearness, slips, strings
 from ._words import Keys, Words, grid_keys, text_keys, tokenize
 
@@ -40,12 +41,7 @@ _CANONICAL = re.compile(r"[0-9]{4}(?:-[0-9]{2}(?:-[0-9]{2}(?: [0-9:.]+)?)?)?")
 _YEAR_LENGTH, _MONTH_LENGTH, _DATE_LENGTH = len("1971"), len("1971-06"), len("1971-06-24")
 
 _NO_DATES = ("0000", "0001-01-01", "9999", "1111-11-11", "00 00 00")
-# Where the calendars of common databases and spreadsheets start or end, and what people type to get past a form.
-_USUAL_SENTINELS = frozenset(
-    "1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1904-01-01 1911-11-11 1960-01-01 1969-12-31 "
-    "1970-01-01 1999-09-09 2000-01-01 2099-12-31 2999-12-31".split()
-)
-# Any other date must be this many times as common as the next, and have this share of the rows.
+# A date that is no usual placeholder must be so many times as common as the next, and have this share of rows.
 _TOWERING, _LEAST_SHARE = 4, 0.05
 
 
@@ -148,7 +144,7 @@ class Date(Canonical):
         return value.startswith(_NO_DATES)
 
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
-        if value in _USUAL_SENTINELS:
+        if value in word_set("placeholders", "dates"):
             return tally.exceeds(3, times=2)
         # Any day can be a busy one, and a limit must hold on that day too.
         towers = tally.rows >= max(_TOWERING * tally.runner_up, tally.filled * _LEAST_SHARE)

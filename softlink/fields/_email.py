@@ -5,8 +5,6 @@ import re
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.cells import Column
-from .._core.spelling import Spelling
 from .._core.tokens import normalize
 from ..measures import Measure
 from ._field import Canonical, ValueTally
@@ -35,6 +33,7 @@ class Email(Canonical):
     """
 
     holds = "email"
+    _reads_as_written = True
     _most_columns = 1
     _may_be_several = re.compile("@[^\0]*@")
     _misfit = "is not an email address. Use Text for this column"
@@ -78,9 +77,6 @@ class Email(Canonical):
 
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
         return tally.exceeds(5, times=3)
-
-    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
-        return cells
 
 
 def _parts(values: list[str]) -> Array:

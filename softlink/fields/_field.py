@@ -128,6 +128,8 @@ class Field:
     _most_columns: ClassVar[int | None] = None
     # Whether `read` leaves nothing for a tokenizer to even out, so that only equal values are copies.
     _is_canonical: ClassVar[bool] = False
+    # Whether `read` gets the cells as they are written, and not with their dates and numbers in a standard spelling.
+    _reads_as_written: ClassVar[bool] = False
     # Finds the cells that a built-in `split` must look at.
     _may_be_several: ClassVar[re.Pattern[str] | None] = None
     _misfit: ClassVar[str] = ""  # What is wrong with a cell that the field does not admit, and the cure.
@@ -251,7 +253,7 @@ class Field:
 
     def _spelled(self, cells: Column, spelling: Spelling) -> Column:
         """Return a column's cells as `read` gets them."""
-        return spelling.apply(cells)
+        return cells if self._reads_as_written else spelling.apply(cells)
 
     def _values(self, cells: list[Column]) -> Column:
         """Apply `read` to whole columns."""

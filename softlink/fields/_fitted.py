@@ -72,16 +72,12 @@ class FittedField:
         return scores < self.field.min_score - _ROUNDING if self.field.min_score else np.zeros(len(scores), bool)
 
     @cached_property
-    def measures(self) -> dict[str, Measure]:
-        """The measures that the model weighs."""
+    def all_measures(self) -> dict[str, Measure]:
+        """The measures that the model weighs. That under `SCORE` gives the field's score."""
         if self.steady is not None:
             return {SCORE: self.steady.measure()}
-        return self.kind.measures() if self.chosen is None else {SCORE: self.chosen}
-
-    @cached_property
-    def all_measures(self) -> dict[str, Measure]:
-        """Those, and under `SCORE` the measure that gives the field's score."""
-        return self.measures if SCORE in self.measures else {SCORE: self.kind.measure(), **self.measures}
+        measures = self.kind.measures() if self.chosen is None else {SCORE: self.chosen}
+        return measures if SCORE in measures else {SCORE: self.kind.measure(), **measures}
 
     @property
     def measure(self) -> Measure:
@@ -155,12 +151,10 @@ class FittedField:
             return self
         return replace(self, long_forms=long_forms((column.exploded()[1] for column in cells), self.kind.read))
 
-    def fits(self, column: ColumnProfile) -> bool:
-        """Whether at least half of a column's values are of the field's kind."""
-        return column.mostly(self.kind._admits, 0.5)
-
-    def refuse_strangers(self, cells: Column) -> None:
-        """Raise an error for the first cell that is not of the field's kind."""
+    def check_fit(self, profile: ColumnProfile, cells: Column) -> None:
+        """Refuse a column of which most values are not of the field's kind, by its first such cell."""
+        if not self.kind._misfit or profile.mostly(self.kind._admits, 0.5):
+            return
         _, cells = cells.exploded()
         column = self._without_placeholders(cells)
         strange = [any(map(str.isalnum, cell)) and not self.kind._admits(cell.strip()) for cell in column.values]
@@ -253,14 +247,16 @@ class Aliased(NamedTuple):
 
     def pairs(self, other: "Aliased") -> Pairs:
         """Return the sorted pairs of positions in two vocabularies whose words may stand for each other."""
-        forth = [
-            (a, other.places[word]) for word in self.listing.keys() & other.places.keys() for a in self.listing[word]
-        ]
-        back = [
-            (self.places[word], b) for word in other.listing.keys() & self.places.keys() for b in other.listing[word]
-        ]
-        a, b = np.array(forth + back, np.int32).reshape(-1, 2).T
+        a, b = np.hstack([self._listing(other), other._listing(self)[::-1]])
         return distinct_pairs(a, b, one_table=False)
+
+    def _listing(self, other: "Aliased") -> Array:
+        shared = self.listing.keys() & other.places.keys()
+        return (
+            np.array([(a, other.places[word]) for word in shared for a in self.listing[word]], np.int32)
+            .reshape(-1, 2)
+            .T
+        )
 
 
 def _misfit(field: Field, cells: Sequence[Column], row: int, reason: str) -> ValueError:

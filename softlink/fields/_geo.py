@@ -8,9 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.cells import Column
 from .._core.checks import check_choice, check_number
-from .._core.spelling import Spelling
 from .._core.tokens import normalize
 from ..measures import Measure
 from ._field import Boxes, Canonical, Limit
@@ -60,6 +58,7 @@ class Geo(Canonical):
     """
 
     holds = "place"
+    _reads_as_written = True  # In degrees, "44,318" is never thousands.
     in_text = False
     _most_columns = 2
 
@@ -103,9 +102,6 @@ class Geo(Canonical):
 
     def is_placeholder(self, value: str) -> bool:
         return value == "0.0 0.0" or value.startswith("(")
-
-    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
-        return cells  # In degrees, "44,318" is never thousands.
 
     def _settings(self) -> dict[str, Any]:
         return {key: value for key, value in super()._settings().items() if (key, value) != ("errors", "raise")}

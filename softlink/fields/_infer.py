@@ -12,44 +12,28 @@ from .._core.checks import warn
 from .._core.spelling import Spelling, common_kind, is_date
 from ..measures import Measure
 from ..measures._baselines import as_measure, default_measure
+from . import _company as company
 from ._address import STREET_TYPES, Address
 from ._code import Code
-from ._company import (
-    LEGAL_WORDS,
-    SURE_LEGAL_WORDS,
-    Company,
-    Payee,
-    are_bank_lines,
-    telltale_words,
-    words_with_short_forms,
-)
+from ._company import LEGAL_WORDS, SURE_LEGAL_WORDS, Company, Payee
 from ._date import Date
 from ._email import ADDRESS, Email
 from ._field import CODES, Field
 from ._fitted import FittedField
 from ._geo import Geo
+from ._lists import word_set
 from ._number import Number
 from ._numerals import UNITS
 from ._person import TITLES, Person, formal_names
 from ._phone import Phone
-from ._profile import (
-    ColumnProfile,
-    headings,
-    label_words,
-    mentions,
-    names_a_part,
-    real_spellings,
-    unrounded,
-    warn_of_rounded,
-)
+from ._profile import ColumnProfile, label_words, mentions, names_a_part, real_spellings, unrounded, warn_of_rounded
 from ._region import region_of
 from ._text import SMALL_WORDS, Text
 from ._url import Url
 from ._words import has_digit, tokenize
 
-_URL = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _DOMAIN = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/:?]\S*)?", re.IGNORECASE)
-_COMMON_DOMAIN = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io|co\.\w\w)(?:/\S*)?")
+_PLAINLY_URL = re.compile(r"(?i:https?://|www\.)\S.*|[\w.-]+\.(?:com|org|net|edu|gov|io|co\.\w\w)(?:/\S*)?")
 _PHONE = re.compile(r"\+\d[-\d(). ]{8,}|\(\d{2,5}\) ?\d[-\d. ]{5,}|(?:1[-. ])?\d{3}[-./ ]\d{3}[-. ]\d{4}")
 _DEBIT = re.compile(r"\([^\w\s]?[\d., ]+\)|[\d., ]+-")  # As accountants write it.
 _YEAR = re.compile(r"\d{4}(?:\.0)?")
@@ -73,7 +57,7 @@ class Unspecified(Field):
 
 def _is_called(column: ColumnProfile, kind: str) -> bool:
     """Whether a column is called "company" or "company_name", say, and not "company_city"."""
-    return mentions(column.label, kind) and label_words(column.label) <= headings(kind) | {"name", "legal"}
+    return mentions(column.label, kind) and label_words(column.label) <= word_set("headings", kind) | {"name", "legal"}
 
 
 def _shows_email(column: ColumnProfile) -> bool:
@@ -81,41 +65,28 @@ def _shows_email(column: ColumnProfile) -> bool:
 
 
 def _shows_url(column: ColumnProfile) -> bool:
-    if not column.mostly(_DOMAIN.fullmatch, 0.7):
-        return False
-    return mentions(column.label, "urls") or column.mostly(
-        lambda cell: _URL.match(cell) or _COMMON_DOMAIN.fullmatch(cell), 0.5
-    )
+    is_marked = mentions(column.label, "urls") or column.mostly(_PLAINLY_URL.fullmatch, 0.5)
+    return is_marked and column.mostly(_DOMAIN.fullmatch, 0.7)
 
 
 def _shows_point(column: ColumnProfile) -> bool:
     is_marked = mentions(column.label, "places") or column.mostly(_POINT_WITH_LETTERS.fullmatch, 1)
-    return is_marked and _admits_point(column)
+    return is_marked and column.mostly(_is_point, 1)
 
 
-def _admits_point(column: ColumnProfile) -> bool:
-    def is_point(cell: str) -> bool:
-        try:
-            return bool(
-                (_POINT.fullmatch(cell) or _POINT_WITH_LETTERS.fullmatch(cell)) and Geo(column.label).read(cell)
-            )
-        except ValueError:
-            return False
-
-    return column.mostly(is_point, 1)
+def _is_point(cell: str) -> bool:
+    is_written_so = _POINT.fullmatch(cell) or _POINT_WITH_LETTERS.fullmatch(cell)
+    return bool(is_written_so) and not Geo(None, errors="coerce").read(cell).startswith("(")
 
 
 def _shows_date(column: ColumnProfile) -> bool:
-    if not column.mostly(Date._admits, 0.7) or (
-        mentions(column.label, "codes") and not mentions(column.label, "dates")
-    ):
+    is_called_so = mentions(column.label, "dates")
+    if not column.mostly(Date._admits, 0.7) or (mentions(column.label, "codes") and not is_called_so):
         return False
-    has_more_than_digits = column.mostly(lambda cell: not _DIGITS.fullmatch(cell), 0.5)
-    if has_more_than_digits or _shows_years(column) or mentions(column.label, "dates"):
+    if is_called_so or _shows_years(column) or column.mostly(lambda cell: not _DIGITS.fullmatch(cell), 0.5):
         return True
-    return len(column.sample) >= _ENOUGH_VALUES and column.mostly(
-        lambda cell: Date._admits(cell) and not _YEAR.fullmatch(cell), 0.9
-    )
+    are_full_dates = column.mostly(lambda cell: Date._admits(cell) and not _YEAR.fullmatch(cell), 0.9)
+    return are_full_dates and len(column.sample) >= _ENOUGH_VALUES
 
 
 def _shows_years(column: ColumnProfile) -> bool:
@@ -131,9 +102,8 @@ def _admits_date(column: ColumnProfile) -> bool:
 
 
 def _shows_phone(column: ColumnProfile) -> bool:
-    return (
-        column.mostly(Phone._admits, 0.6) if mentions(column.label, "phones") else column.mostly(_PHONE.fullmatch, 0.7)
-    )
+    test, share = (Phone._admits, 0.6) if mentions(column.label, "phones") else (_PHONE.fullmatch, 0.7)
+    return column.mostly(test, share)
 
 
 def _shows_number(column: ColumnProfile) -> bool:
@@ -181,12 +151,14 @@ def _shows_address(column: ColumnProfile) -> bool:
 
 def _may_be_legal(cell: str) -> bool:
     last_words = tokenize(cell[-30:])[-3:]
-    return not (cell.isascii() and LEGAL_WORDS.isdisjoint(last_words) and telltale_words().isdisjoint(last_words))
+    return not (
+        cell.isascii() and LEGAL_WORDS.isdisjoint(last_words) and company.telltale_words().isdisjoint(last_words)
+    )
 
 
 def _legal_ending(cell: str) -> str:
     """Return the legal form with which a name ends or, as in Japanese and Russian, starts."""
-    words = words_with_short_forms(cell)
+    words = company.words_with_short_forms(cell)
     if len(words) < 2 or has_digit(words[-2]):  # As in "Rice 5 kg".
         return ""
     return words[-1] if words[-1] in LEGAL_WORDS else words[0] if words[0] in LEGAL_WORDS and not cell.isascii() else ""
@@ -248,7 +220,7 @@ class _Test(NamedTuple):
 _TESTS = [
     _Test(Email, _shows_email, lambda column: column.mostly(Email._admits, 0.5)),
     _Test(Url, _shows_url, lambda column: column.mostly(_DOMAIN.fullmatch, 0.5)),
-    _Test(Geo, _shows_point, _admits_point),
+    _Test(Geo, _shows_point, lambda column: column.mostly(_is_point, 1)),
     _Test(Date, _shows_date, _admits_date),
     _Test(Phone, _shows_phone, lambda column: column.mostly(Phone._admits, 0.5)),
     _Test(Number, _shows_number, lambda column: column.mostly(Number._admits, 0.6)),
@@ -263,7 +235,7 @@ def infer(columns: Sequence[ColumnProfile]) -> Field:
     filled = [column for column in columns if column.sample]
     if field := _first_to_pass(_TESTS, filled):
         return field
-    if are_bank_lines(filled):
+    if company.are_bank_lines(filled):
         return Payee(None)
     return region_of(filled) or _first_to_pass(_TESTS_OF_NAMES, filled) or Text(None)
 
@@ -287,7 +259,7 @@ def are_coordinates(latitude: ColumnProfile, longitude: ColumnProfile) -> bool:
     """Whether two columns are a place's latitude and longitude, and hold hardly anything else."""
     if latitude.is_off_the_globe("latitudes") or longitude.is_off_the_globe("longitudes"):
         return False
-    axes = headings("latitudes"), headings("longitudes")
+    axes = word_set("headings", "latitudes"), word_set("headings", "longitudes")
     mine, theirs = label_words(latitude.label), label_words(longitude.label)
     if (mine | theirs) & (axes[0] | axes[1]):  # "pickup_lat" goes with "pickup_lon", and not with "dropoff_lon".
         return bool(mine & axes[0] and theirs & axes[1]) and mine - axes[0] == theirs - axes[1]

@@ -7,25 +7,17 @@ from typing import Any
 
 
 @cache
-def _read(file: str) -> dict[str, Any]:
+def lists_in(file: str) -> dict[str, Any]:
+    """Return all that a file holds: strings of words, and tables of such."""
     return tomllib.loads((Path(__file__).parent / "lists" / f"{file}.toml").read_text("utf-8"))
 
 
-def word_list(file: str, name: str) -> list[str]:
-    """Return the words of one list, in order."""
-    return list(_read(file)[name].split())
-
-
+@cache
 def word_set(file: str, name: str) -> frozenset[str]:
     """Return the words of one list."""
-    return frozenset(word_list(file, name))
+    return frozenset(lists_in(file)[name].split())
 
 
 def word_table(file: str, name: str) -> dict[str, str]:
     """Return one table of a file."""
-    return dict(_read(file)[name])
-
-
-def word_tables(file: str) -> dict[str, dict[str, str]]:
-    """Return all tables of a file."""
-    return _read(file)
+    return dict(lists_in(file)[name])

@@ -247,9 +247,9 @@ def _slips(word: str) -> Iterator[str]:
         )
 
 
-def meant(word: str, slips: Mapping[str, str]) -> tuple[str, ...]:
-    """Return what a word would have been read as, if it is a slip."""
-    return (slips[word],) if word in slips else ()
+def meant(word: str, meanings: Mapping[str, str]) -> tuple[str, ...]:
+    """Return what a table has for a word, if anything."""
+    return (meanings[word],) if word in meanings else ()
 
 
 def slip_keys(words: Words, slips: Mapping[str, str]) -> Keys:

@@ -3,9 +3,9 @@
 import math
 import re
 
-from ._lists import word_list, word_set, word_tables
+from ._lists import lists_in, word_set
 
-_CARDINALS, _ORDINALS = word_list("text", "cardinals"), word_list("text", "ordinals")
+_CARDINALS, _ORDINALS = (lists_in("text")[name].split() for name in ("cardinals", "ordinals"))
 _VALUES = [*range(20), *range(20, 101, 10), 1000, 1_000_000]
 _SPELLED = dict(zip(_CARDINALS + _ORDINALS, _VALUES * 2, strict=True))
 
@@ -103,14 +103,9 @@ def _is_letter(words: list[str], at: int) -> bool:
     return at == 0 or is_times or any(len(word) == 1 and word.isalpha() for word in beside)
 
 
-def other_readings(word: str) -> tuple[str, ...]:
-    """Return the number that a lone I, V or X would be, had it been read as a numeral."""
-    return (ROMAN[word],) if word in ROMAN else ()
-
-
 # One spelling for a quantity, whatever its unit: "0.5L" and "50 cl" are both "500ml".
 
-_SIZES = {base: {float(size): names for size, names in own.items()} for base, own in word_tables("units").items()}
+_SIZES = {base: {float(size): names for size, names in own.items()} for base, own in lists_in("units").items()}
 _SINGULAR = {name: (base, size) for base in _SIZES for size, names in _SIZES[base].items() for name in names.split()}
 UNITS = {name + "s": unit for name, unit in _SINGULAR.items() if len(name) > 1} | _SINGULAR
 # After a space these may be words or initials, as in "Top 10 in Town" and "25 W Oak St".

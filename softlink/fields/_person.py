@@ -1,6 +1,5 @@
 """The names of people."""
 
-import functools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ from ._words import APOSTROPHE, Keys, Role, Words, tokenize, word_keys
 # Given names that may stand for each other: nicknames and initials.
 
 
-@functools.cache
+@cache
 def formal_names() -> dict[str, tuple[str, ...]]:
     """Return, for each known given name, the formal names that it may stand for. One with nicknames is among them."""
     import nicknames
@@ -37,7 +36,7 @@ def formal_names() -> dict[str, tuple[str, ...]]:
     return {name: tuple(sorted(names)) for name, names in formal.items()}
 
 
-@functools.cache
+@cache
 def other_names() -> dict[str, frozenset[str]]:
     """Return, for each known given name, those by which the same person may go."""
     formal = formal_names()
@@ -67,7 +66,7 @@ class GivenNames(Substitutes):
         return _numbered_names()[1:]
 
 
-@functools.cache
+@cache
 def _numbered_names() -> tuple[dict[str, int], Array, Array]:
     """Return a number for each known given name, and as a ragged array the numbers of its `other_names`."""
     numbers = {name: number for number, name in enumerate(other_names(), 1)}
@@ -145,7 +144,7 @@ class Person(Worded):
         return super().measures() | {"weakest name": WeakestName(GivenNames(), self._roles)}
 
     def fullness(self, value: str) -> float:
-        return sum(len(word) for word in value.split() if _is_name(word))
+        return sum(len(word) for word in value.split() if word not in _FILLERS)
 
     def _is_ordinary(self, word: str) -> bool:
         return word not in _RESPELLED and word != "ph"
@@ -158,10 +157,6 @@ class Person(Worded):
     def _keys(self, values: list[str], words: Words) -> Keys:
         formal = formal_names()
         return word_keys(words, (formal.get(word, ()) for word in words.vocabulary))
-
-
-def _is_name(word: str) -> bool:
-    return word not in _FILLERS
 
 
 def _given_first(cell: str) -> list[str]:

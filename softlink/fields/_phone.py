@@ -5,8 +5,6 @@ import re
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.cells import Column
-from .._core.spelling import Spelling
 from .._core.tokens import normalize
 from ..measures import Measure
 from ._field import Canonical, ValueTally
@@ -37,6 +35,7 @@ class Phone(Canonical):
     """
 
     holds = "phone"
+    _reads_as_written = True  # The "+" matters.
     _most_columns = 1
     _may_be_several = re.compile(r"[;,|\n/]|\bor\b|\band\b|\d \+|(?<![^\0\ufdd0])[^\d+\0]*[1-9](?:[^\d\0]*\d){10}")
     _misfit = "is not a phone number. Use Code for short numbers, and Text for words"
@@ -71,9 +70,6 @@ class Phone(Canonical):
 
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
         return tally.exceeds(3 if value in "1234567890" else 5, times=3)
-
-    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
-        return cells  # The "+" matters.
 
 
 def _digits(cell: str) -> tuple[str, bool]:

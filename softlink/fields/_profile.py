@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import compress, count, islice
 
 import numpy as np
@@ -13,7 +12,7 @@ from .._core.cells import Column, Reader
 from .._core.checks import warn
 from .._core.tokens import text_hashes
 from ._geo import MOST_LATITUDE, MOST_LONGITUDE, degrees
-from ._lists import word_set
+from ._lists import lists_in, word_set
 from ._words import tokenize
 
 # The ordinary words in a column's heading.
@@ -26,48 +25,28 @@ def label_words(label: Hashable) -> set[str]:
     return set(tokenize(_WORD_BREAK.sub(" ", str(label))))
 
 
-@cache
-def headings(kind: str) -> frozenset[str]:
-    """Return the words by which people name columns of some kind, such as "dates"."""
-    return word_set("headings", kind)
-
-
 def mentions(label: Hashable, kind: str) -> bool:
-    """Whether a column's heading has one of those words."""
-    return not headings(kind).isdisjoint(label_words(label))
+    """Whether a column's heading has a word by which people name columns of some kind, such as "dates"."""
+    return not word_set("headings", kind).isdisjoint(label_words(label))
 
 
 def names_a_part(label: Hashable) -> bool:
     """Whether a column's heading says that it holds first, middle or last names."""
     words = label_words(label)
     # "first" alone is a name, and so is "buyer_first_name", but "last_seen" is not.
-    is_of_a_name = words <= headings("name_parts") or bool(words & {"name", "names"})
+    is_of_a_name = words <= word_set("headings", "name_parts") or bool(words & {"name", "names"})
     return mentions(label, "whole_name_parts") or (mentions(label, "name_parts") and is_of_a_name)
 
 
 # Words that people and programs put where they have no value.
 
-_SURE = (
-    r"n ?[/\\] ?a|n\.a|unknown|none|missing|empty|undefined|unspecified|unavailable|tb[acd]|no (?:data|value)|"
-    r"not[ _-]?(?:available|applicable|known|given|provided|specified|stated|set|listed)|"
-    r"unbekannt|k\. ?a|inconnu|desconocido|onbekend"
-)
-# "NA" is Namibia too, and the others are names.
-_DOUBTFUL = "na|nan|nat|null|nil|unk|blank"
-_FROM_PROGRAMS = r"(?-i:NaN|NaT|<NA>|\([Bb]lank\)|\\N|#(?:REF!|VALUE!|DIV/0!|NAME\?|NULL!))"
+_SURE, _DOUBTFUL, _NO_ID = ("|".join(lists_in("placeholders")[name]) for name in ("sure", "doubtful", "no_id"))
 _EDGE = r"[-\s#(<\[*?._)>\]]{0,6}"
-_is_sure = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}){_EDGE}", re.IGNORECASE).fullmatch
-_is_possible = re.compile(rf"{_EDGE}(?:{_SURE}|{_FROM_PROGRAMS}|{_DOUBTFUL}){_EDGE}", re.IGNORECASE).fullmatch
-_MOST = 0.7
+_is_sure = re.compile(rf"{_EDGE}(?:{_SURE}){_EDGE}", re.IGNORECASE).fullmatch
+_is_possible = re.compile(rf"{_EDGE}(?:{_SURE}|{_DOUBTFUL}){_EDGE}", re.IGNORECASE).fullmatch
+_is_no_id = re.compile(_NO_ID, re.IGNORECASE).fullmatch
 _is_filler = re.compile(r"(?:0[-./ ]?){4,}|(?:9[-./ ]?){4,}|(?:[xX][-./ ]?){3,}|-1").fullmatch
-# Whatever else a column of ids holds, these are none.
-_is_no_id = re.compile(
-    r"pending|applied(?: for)?|awaited|refused|declined|withheld|redacted|exempt|see notes?|"
-    r"not (?:yet )?(?:issued|assigned|registered|required)|"
-    r"(?:none|no[._-]?e?mail|unknown|n/a)@.+|(?:9999-12-31|0001-01-01|1111-11-11)(?:[ T][\d:.]+)?|(?:12.31|31.12).9999|"
-    r"(?:point ?)?[(\[]?0(?:\.0+)?[,; ]+0(?:\.0+)?[)\]]?",
-    re.IGNORECASE,
-).fullmatch
+_MOST = 0.7
 # A spreadsheet keeps six digits of a long number. pandas then reads that as a float, whose other digits are zeros.
 _ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,6})?[eE]\+(?:0[89]|1[0-9]|2[0-2])|[1-9][0-9]{5}0{6,}")
 _LONG_ID = 4  # Characters. Beside shorter ids, 0 is just the first of the running numbers.

@@ -7,8 +7,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.cells import Column
-from .._core.spelling import Spelling, mended
+from .._core.spelling import mended
 from .._core.tokens import Tokenizer, normalize
 from ..measures import Measure
 from ._field import Canonical, ValueTally
@@ -48,6 +47,7 @@ class Url(Canonical):
     """
 
     holds = "url"
+    _reads_as_written = True
     _most_columns = 1
     _may_be_several = _BREAK
     _misfit = "is not a web address. Use Text for this column"
@@ -89,9 +89,6 @@ class Url(Canonical):
 
     def _may_be_sentinel(self, value: str, tally: ValueTally) -> bool:
         return tally.exceeds(5, times=3)
-
-    def _spelled(self, cells: Column, spelling: Spelling) -> Column:
-        return cells
 
 
 def _decoded(label: str) -> str:

@@ -34,7 +34,7 @@ def test_each_measure_of_a_field_gives_a_row():
     tables = prepared(Date("x"), frame("1971-06-24", "1971-06-25", "1991-06-24", None))
     [values], [date] = tables.left.records.fields, tables.plan.fields
     pairs = np.zeros(3, np.int32), np.arange(1, 4)
-    near, slips, time = (values.similarity(values, date, measure, pairs, Work()) for measure in date.measures)
+    near, slips, time = (values.similarity(values, date, measure, pairs, Work()) for measure in date.kind.measures())
     assert near[0] >= 0.87 > 0.2 > near[1]
     assert slips[:2].tolist() == [0.7, 0.7]
     assert np.isnan([near[2], slips[2], *time]).all()
