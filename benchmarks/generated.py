@@ -58,3 +58,30 @@ def tables(rows, seed=0):
         pd.DataFrame({"name": [right[at] for at in order]}),
         np.argsort(order),
     )
+
+
+def customers(rows, seed=0):
+    """Return a table of people, and the person of each row. A third of the rows repeat another with a typo or a gap."""
+    rng = np.random.default_rng(seed)
+    words, people = pd.Series(_vocabulary(rows // 3 + 500, rng)).str.title().to_numpy(), rows - rows // 3
+
+    def drawn(size):
+        odds = 1 / (np.arange(size) + 20)
+        return pd.Series(rng.choice(rng.permutation(words)[:size], people, p=odds / odds.sum()))
+
+    given, surname, towns = drawn(400), drawn(len(words)), drawn(min(len(words), 3000))
+    table = pd.DataFrame(
+        {
+            "name": given + " " + surname,
+            "street": pd.Series(rng.integers(1, 300, people)).astype(str) + " " + drawn(len(words)) + " Road",
+            "town": towns,
+            "email": (given + "." + surname + "@" + drawn(30) + ".example").str.lower(),
+            "born": pd.to_datetime(rng.integers(-9000, 12_000, people), unit="D").strftime("%d %b %Y"),
+        }
+    )
+    person = np.append(np.arange(people), rng.integers(people, size=rows - people))
+    table = table.take(person).reset_index(drop=True)
+    for row, column in enumerate(rng.integers(table.shape[1], size=rows - people).tolist(), people):
+        table.iat[row, column] = typo(table.iat[row, column], rng) if column < 2 else None
+    order = rng.permutation(rows)
+    return table.assign(spent=rng.lognormal(4, 1, rows).round(2)).take(order).reset_index(drop=True), person[order]
