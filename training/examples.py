@@ -8,9 +8,9 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import coo_array, csr_array
 
 from softlink._cluster import crowding, large_clusters
-from softlink._compare import FeatureReader, chance_agreement
+from softlink._compare import FeatureReader, chance_agreement, rival_likeness
 from softlink._driver import driver
-from softlink._model.forward import among, between_clusters, emphasis_of, graph_of, settings, with_rival_likeness
+from softlink._model.forward import among, between_clusters, emphasis_of, graph_of, settings
 from softlink._search import pairs_beyond
 
 from .versions import as_one_table
@@ -77,7 +77,10 @@ def _between_clusters(task, evidence, chance, truth, rng):
 def _cut(task, kind, reader, graph, both_settings, answers, pieces, rng):
     """Return the examples of up to so many pieces of a graph, given the truth and the weight of each pair."""
     evidence, (truth, weights) = reader.evidence, answers
-    is_read, graph = emphasis_of(evidence) > 0, with_rival_likeness(graph, evidence, np.arange(len(truth)))
+    is_read, graph = (
+        emphasis_of(evidence) > 0,
+        graph._replace(rival_likeness=rival_likeness(evidence, np.arange(len(truth)))),
+    )
     found = []
     for is_counted in _pieces(evidence, graph, min(_PIECE_PAIRS, _PIECE_ROWS // is_read.sum()), pieces, rng):
         chosen = is_counted[graph.ends[:1] if evidence.is_lookup else graph.ends]

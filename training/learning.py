@@ -41,10 +41,10 @@ class JaxBackend:
         return inputs @ self.weights[name][:-1] + self.weights[name][-1]
 
     def sum_by(self, values, groups, size):
-        return jax.ops.segment_sum(values, groups, size, mode="promise_in_bounds")
+        return sum(jax.ops.segment_sum(values, own, size, mode="promise_in_bounds") for own in jnp.atleast_2d(groups))
 
-    def updated(self, states, update):
-        return update(slice(None))
+    def in_blocks(self, task, like):
+        return task(slice(None))
 
     def summary(self, values, tasks):
         is_of_sides = values.shape[1] == network.SIDE_SUMMARY
@@ -79,8 +79,8 @@ def log_odds(weights, batch, key=None):
     states = network.encode_pairs(net, rows, columns)
     by_some_fields = network.encode_pairs(net, rows._replace(emphasis=batch.some_emphasis), columns)
     stages = [guess, by_some_fields[:, 0], states[:, 0]]
-    graph = graph._replace(is_rival=(states[:, 0] > network.HOPELESS).astype(np.float32))
     for turn in range(network.ROUNDS):
+        graph = graph._replace(is_rival=graph.is_rival * (states[:, 0] > network.HOPELESS))
         states, _ = network.add_context(net, states, graph, turn, None)
         stages.append(states[:, 0])
     return jnp.stack(stages, axis=1)

@@ -206,7 +206,7 @@ def rival_likeness(evidence: Evidence, at: Array) -> Array:
     Rivals that are much alike may be one thing, listed twice. A pair that is not shortlisted gets 0.
     """
     tables, is_listed = evidence.tables, shortlisted(evidence)
-    nearest, ends = _two_nearest(evidence.take(is_listed)), evidence.ends[:, at]
+    nearest, ends = _two_nearest(evidence), evidence.ends[:, at]
     found = np.zeros(ends.shape, np.float32)
     for end in range(1 if evidence.is_lookup else 2):
         own, other = ends[end], ends[1 - end]

@@ -15,43 +15,49 @@ from .network import STATE_WIDTH
 _CONSTANT_LEEWAYS = 1.3, 3.0  # For two tables and for one, where it is less plain how alike is alike enough.
 _SLOPE_LEEWAY = 0.2  # For the log odds themselves.
 _STATE_LEEWAY = 1.0  # For the rest of the network's state, taken together.
-_DIFFERENCE_LEEWAYS = 2.0, 2.0, 3.0  # For each of the `differences`.
+_DIFFERENCE_LEEWAYS = 2.0, 2.0, 3.0  # For each of the `_differences`.
 _FIELD_LEEWAY, _FEW_FIELDS = 1.5, 3  # For a field's similarity or absence. More fields than these share it.
 _SURE_LOG_ODDS = 8.0  # Beyond these, log odds are about the same.
 _FURTHEST_RISE = 7.0  # In one table, this is about where the merge tree stops. No question is asked beyond it.
+_MARKERS = "lost: qualifier", "lost: alternative", "lost: number", "lost: code", "mistyped: digits"
 
 
-def differences(features: dict[str, Array], fields: int) -> Array:
-    """Return a row for each pair, with the kinds of difference on which users disagree most.
+def term_count(fields: int) -> int:
+    """Return how many terms a pair has: its state, its differences, and two for each field."""
+    return STATE_WIDTH + len(_DIFFERENCE_LEEWAYS) + 2 * fields
+
+
+def terms_of(states: Array, features: dict[str, Array], similarities: Array) -> Array:
+    """Put together the terms of some pairs. A Linker keeps those of every candidate, in 16 bits."""
+    by_field = np.nan_to_num(2 * similarities - 1).clip(-1, 1), np.isnan(similarities)
+    others = np.vstack([*_differences(features, len(similarities)), *by_field], dtype=np.float32)
+    return np.hstack([state_terms(states), others.T])
+
+
+def state_terms(states: Array) -> Array:
+    """Return the first terms of some pairs, which the rounds change."""
+    return np.hstack([np.clip(states[:, :1], -_SURE_LOG_ODDS, _SURE_LOG_ODDS), states[:, 1:]])
+
+
+def _differences(features: dict[str, Array], fields: int) -> list[Array]:
+    """Return the kinds of difference on which users disagree most.
 
     Those are how much each side lacks of the other, and whether each has a marker of its own, such as a size.
     """
 
-    def by_pair(side: str, *names: str) -> Array:
-        return np.asarray(np.sum([features[f"{side}, {name}"] for name in names], axis=0).reshape(-1, fields))
+    def by_field(values: Array) -> Array:
+        return np.ascontiguousarray(values.reshape(-1, fields).T)
 
-    sides, markers = (
-        ("shorter", "longer"),
-        ("lost: qualifier", "lost: alternative", "lost: number", "lost: code", "mistyped: digits"),
-    )
-    has_words = by_pair("shorter", "rarity") > 0
-    lost = [
-        (by_pair(side, "share lost") * has_words).sum(axis=1) / np.maximum(has_words.sum(axis=1), 1) for side in sides
-    ]
-    clash = np.minimum(*(by_pair(side, *markers) for side in sides)).max(axis=1) > 0
-    return np.column_stack([*lost, clash])
+    sides, has_words = ("shorter", "longer"), by_field(features["shorter, rarity"]) > 0
+    worded = np.maximum(has_words.sum(axis=0), 1)
+    lost = [(by_field(features[f"{side}, share lost"]) * has_words).sum(axis=0) / worded for side in sides]
+    has_marker = [np.any([features[f"{side}, {name}"] for name in _MARKERS], axis=0) for side in sides]
+    return [*lost, np.asarray(by_field(has_marker[0] & has_marker[1]).any(axis=0))]
 
 
 def lesser_loss(terms: Array) -> Array:
     """Return, from the terms of some pairs, the share that the side with less of its own has lost."""
     return np.asarray(terms[:, STATE_WIDTH : STATE_WIDTH + 2].min(axis=1))
-
-
-def terms_of(states: Array, differences: Array, similarities: Array) -> Array:
-    """Put together the terms of some pairs, in 16 bits: a Linker keeps those of every candidate."""
-    parts = np.clip(states[:, :1], -_SURE_LOG_ODDS, _SURE_LOG_ODDS), states[:, 1:], differences
-    by_field = np.nan_to_num(2 * similarities.T - 1).clip(-1, 1), np.isnan(similarities.T)
-    return np.concatenate([*parts, *by_field], axis=1, dtype=np.float16, casting="unsafe")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from .._core.arrays import Array, best_in_groups, group_by, run_heads
 from .._core.pairs import Exclusive, from_keys, pair_keys, unordered_keys
 from ..measures._kernels import dot_products
 from . import network
-from .correction import differences
+from .correction import term_count, terms_of
 from .interface import Labels
 from .network import FieldRows, Graph, NumpyBackend
 
@@ -35,7 +35,7 @@ def graph_of(evidence: Evidence, stated: Exclusive | None) -> Graph:
         ends=ends,
         is_rival=is_rival & _leads_to_another_entity(evidence),
         sees_rivals=np.broadcast_to([[True], [not evidence.is_lookup]], ends.shape),
-        rival_likeness=np.zeros(ends.shape, np.float32),
+        rival_likeness=np.broadcast_to(np.float32(0), ends.shape),
         least_log_odds=np.full(len(is_rival), NO_BOUND, np.float32),
         sides=_sides(evidence),
         is_counted=(can_link & (not evidence.is_lookup)).astype(np.float32),
@@ -45,10 +45,8 @@ def graph_of(evidence: Evidence, stated: Exclusive | None) -> Graph:
 
 
 def with_rival_likeness(graph: Graph, evidence: Evidence, at: Array) -> Graph:
-    """Fill that in for some pairs."""
-    likenesses = np.zeros_like(graph.rival_likeness)
-    likenesses[:, at] = rival_likeness(evidence, at)
-    return graph._replace(rival_likeness=likenesses)
+    """Keep some of the pairs, with that filled in."""
+    return among(graph, at)._replace(rival_likeness=rival_likeness(evidence, at))
 
 
 def with_labels(graph: Graph, evidence: Evidence, labels: Labels) -> Graph:
@@ -158,10 +156,12 @@ _SAMPLED_ROWS = 100_000  # Columns are summarised from about so many fields of p
 
 
 class EncodedPairs(NamedTuple):
-    """A row for each pair, by itself."""
+    """What is made of each pair by itself. Whole states are kept only for the pairs that may go through the rounds."""
 
+    log_odds: Array
+    terms: Array
+    hopeful: Array  # The places of those pairs.
     states: Array
-    differences: Array
 
 
 def emphasis_of(evidence: Evidence) -> Array:
@@ -176,8 +176,8 @@ def emphasis_of(evidence: Evidence) -> Array:
 def field_rows(features: dict[str, Array], emphasis: Array) -> FieldRows:
     """Lay out the features of some pairs, given the emphasis of each field, or of each field of each pair."""
     matrix, fields = np.array(list(features.values()), np.float32).T, emphasis.shape[-1]
-    pairs, columns = np.divmod(np.arange(len(matrix), dtype=np.int32), fields)
-    return FieldRows(matrix, pairs, columns, np.resize(emphasis, len(matrix)), len(matrix) // fields)
+    pairs, columns = np.indices((size := len(matrix) // fields, fields), np.int32).reshape(2, -1)
+    return FieldRows(matrix, pairs, columns, np.broadcast_to(emphasis, (size, fields)).ravel(), size)
 
 
 def column_summaries(net: NumpyBackend, reader: FeatureReader, graph: Graph) -> Array:
@@ -193,28 +193,35 @@ def column_summaries(net: NumpyBackend, reader: FeatureReader, graph: Graph) -> 
     return np.asarray(network.summarise_columns(net, rows, sample, np.zeros(len(emphasis), np.int32))[0])
 
 
-def encoded(net: NumpyBackend, reader: FeatureReader, columns: Array) -> EncodedPairs:
+def encoded(net: NumpyBackend, reader: FeatureReader, columns: Array, least_log_odds: Array) -> EncodedPairs:
     """Read the features of every pair, and keep only what is made of them."""
     size, emphasis = len(reader.evidence.i), emphasis_of(reader.evidence)
-    found = EncodedPairs(np.empty((size, network.STATE_WIDTH), np.float32), np.empty((size, 3), np.float32))
+    log_odds, terms = np.empty(size, np.float32), np.empty((size, term_count(len(emphasis))), np.float16)
 
-    def encode(span: slice) -> None:
+    def encode(span: slice) -> Array:
         features = reader.read(span)
-        found.states[span] = network.encode_pairs(net, field_rows(features, emphasis), columns)
-        found.differences[span] = differences(features, len(emphasis))
+        states = network.encode_pairs(net, field_rows(features, emphasis), columns)
+        log_odds[span], terms[span] = states[:, 0], terms_of(states, features, reader.similarities[:, span])
+        return np.asarray(states[_are_hopeful(states[:, 0], least_log_odds[span])])
 
-    net.work.map(encode, reader.chunks(), "comparing")
-    return found
+    states = [np.empty((0, network.STATE_WIDTH), np.float32), *net.work.map(encode, reader.chunks(), "comparing")]
+    return EncodedPairs(log_odds, terms, np.flatnonzero(_are_hopeful(log_odds, least_log_odds)), np.concatenate(states))
+
+
+def _are_hopeful(log_odds: Array, least: Array) -> Array:
+    return np.asarray(np.maximum(log_odds, least) > network.HOPELESS)
 
 
 def in_context(net: NumpyBackend, states: Array, graph: Graph, sides: Array | None) -> tuple[Array, Array]:
     """Run all rounds, which overwrite the `states`. Also return each round's summary of the sides, given or made."""
-    at = np.flatnonzero(np.maximum(states[:, 0], graph.least_log_odds) > network.HOPELESS)
-    hopeful, graph, summaries = states[at], among(graph, at), []
+    at, hopeful, summaries = np.arange(len(states)), states, []
     for turn in range(network.ROUNDS):
+        if not (goes_on := _are_hopeful(hopeful[:, 0], graph.least_log_odds)).all():
+            at, hopeful, graph = at[goes_on], hopeful[goes_on], among(graph, np.flatnonzero(goes_on))
         hopeful, summary = network.add_context(net, hopeful, graph, turn, None if sides is None else sides[turn])
         summaries.append(summary)
-    states[at] = hopeful
+        if hopeful is not states:
+            states[at] = hopeful
     return states, np.array(summaries)
 
 

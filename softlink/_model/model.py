@@ -9,7 +9,7 @@ from .._core.arrays import Array
 from .._core.pairs import Exclusive, LabelledPairs
 from ..measures._measure import ratio
 from . import network
-from .correction import Correction, terms_of
+from .correction import Correction, state_terms
 from .doubt import doubt_of
 from .forward import (
     among,
@@ -144,10 +144,10 @@ class NetworkModel:
         start, fields = own_log_odds(net, evidence.take(pair), self.chance, self.columns)
         graph = with_labels(graph_of(evidence, self.stated), evidence, labels)
         near = surroundings(graph, at)
-        graph = with_rival_likeness(graph, evidence, near)
-        states = encoded(net, FeatureReader.of(evidence.take(near), self.chance), self.columns).states
+        graph, reader = with_rival_likeness(graph, evidence, near), FeatureReader.of(evidence.take(near), self.chance)
+        states = encoded(net, reader, self.columns, np.zeros(len(near))).states
         with_table, without_table = (
-            float(in_context(net, states.copy(), among(graph, near), sides)[0][np.searchsorted(near, at), 0])
+            float(in_context(net, states.copy(), graph, sides)[0][np.searchsorted(near, at), 0])
             for sides in (self.sides, np.zeros_like(self.sides))
         )
         [taught] = self.correction.added(prediction.terms[pair], evidence.one_table, net.work).tolist()
@@ -207,19 +207,24 @@ def _judged(
     net: NumpyBackend, reader: FeatureReader, graph: Graph, labels: Labels, columns: Array, sides: Array | None
 ) -> _Judged:
     """Labels play no part in the summaries or the terms. Each would then predict itself, and have less to teach."""
-    evidence, (own, differences) = reader.evidence, encoded(net, reader, columns)
-    is_hopeful = own[:, 0] > network.HOPELESS
-    is_hopeful[labels.at] = is_hopeful[evidence.same] = True
-    graph = with_rival_likeness(graph, evidence, np.flatnonzero(is_hopeful))
-    unlabelled, by_itself = with_labels(graph, evidence, Labels.none()), logistic(own[:, 0].astype(float))
-    states, sides = in_context(net, own.copy() if len(labels.at) else own, unlabelled, sides)
-    probability = label_free = logistic(states[:, 0].astype(float))
-    if len(labels.at):
-        probability = logistic(in_context(net, own, with_labels(graph, evidence, labels), sides)[0][:, 0].astype(float))
+    evidence = reader.evidence
+    unlabelled, labelled = (with_labels(graph, evidence, known) for known in (Labels.none(), labels))
+    own = encoded(net, reader, columns, labelled.least_log_odds)
+    unlabelled, by_itself = with_rival_likeness(unlabelled, evidence, own.hopeful), logistic(own.log_odds.astype(float))
     nearest = nearest_between_entities(evidence)  # It speaks for all the rows of its two entities.
-    label_free = within_bounds(evidence, label_free[nearest], by_itself[nearest])
-    probability = within_bounds(evidence, probability[nearest], by_itself[nearest])
-    return _Judged(label_free, probability, terms_of(states, differences, reader.similarities), sides)
+
+    def bounded(states: Array) -> Array:
+        probability = by_itself.copy()
+        probability[own.hopeful] = logistic(states[:, 0].astype(float))
+        return within_bounds(evidence, probability[nearest], by_itself[nearest])
+
+    states, sides = in_context(net, own.states.copy() if len(labels.at) else own.states, unlabelled, sides)
+    own.terms[own.hopeful, : network.STATE_WIDTH] = state_terms(states)
+    probability = label_free = bounded(states)
+    if len(labels.at):
+        labelled = among(labelled, own.hopeful)._replace(rival_likeness=unlabelled.rival_likeness)
+        probability = bounded(in_context(net, own.states, labelled, sides)[0])
+    return _Judged(label_free, probability, own.terms, sides)
 
 
 def fit(

@@ -23,7 +23,7 @@ from .._core.work import Work, even_spans
 Tensor: TypeAlias = Any  # An array of the backend's library.
 
 ROUNDS = 3
-HOPELESS = -6  # A pair whose own log odds are lower is nobody's rival, and keeps them.
+HOPELESS = -6  # Once its log odds are lower, a pair is nobody's rival, and keeps them.
 FIELD_WIDTH, POOLED_WIDTH, STATE_WIDTH, END_WIDTH, HIDDEN_WIDTH = 64, 32, 32, 24, 48
 COLUMN_SUMMARY, SIDE_SUMMARY = 8, 12
 _SURVEYED, _MESSAGE = 12, 8
@@ -45,10 +45,10 @@ class Backend(Protocol):
         """Apply a linear layer to some matrices, side by side."""
 
     def sum_by(self, values: Tensor, groups: Tensor, size: int) -> Tensor:
-        """Sum the rows of a matrix in each of so many groups."""
+        """Sum the rows of a matrix in each of so many groups. With two rows of `groups`, each is in two."""
 
-    def updated(self, states: Tensor, update: Callable[[slice], Tensor]) -> Tensor:
-        """Return the states with what `update` makes of each run of them."""
+    def in_blocks(self, task: Callable[[slice], Tensor], like: Tensor) -> Tensor:
+        """Return the matrix of which a task gives any run of rows. It may overwrite one that it is `like`."""
 
     def summary(self, values: Tensor, tables: Tensor) -> Tensor:
         """Pass on a summary. Training blurs it, and hides that of some `tables`."""
@@ -123,29 +123,39 @@ def encode_pairs(net: Backend, rows: FieldRows, columns: Tensor) -> Tensor:
 def add_context(net: Backend, states: Tensor, graph: Graph, turn: int, sides: Tensor | None) -> tuple[Tensor, Tensor]:
     """Run one round. Return the new states, and the summary of each side, which is made here unless it is given."""
     xp, name = net.xp, f"round {turn}"
-    log_odds = _bent(xp, xp.maximum(states[:, :1], graph.least_log_odds[:, None]))
-    odds, chance = (values * graph.is_rival[:, None] for values in (xp.exp(log_odds), sigmoid(xp, log_odds)))
-    told = xp.concatenate([odds, chance, chance * chance * chance, odds * xp.tanh(states[:, 1 : 1 + _MESSAGE])], axis=1)
+
+    def seen_log_odds(at: slice) -> Tensor:
+        return _bent(xp, xp.maximum(states[at, :1], graph.least_log_odds[at, None]))
+
+    def tell(at: slice) -> Tensor:
+        log_odds, is_rival = seen_log_odds(at), graph.is_rival[at, None]
+        odds, chance = xp.exp(log_odds) * is_rival, sigmoid(xp, log_odds) * is_rival
+        message = odds * xp.tanh(states[at, 1 : 1 + _MESSAGE])
+        return xp.concatenate([odds, chance, chance * chance * chance, message], axis=1)
+
+    told = net.in_blocks(tell, xp.empty((len(states), 3 + _MESSAGE), states.dtype))
+    chance = told[:, 1:2]
     totals, shared = _sum_by_record(net, graph, told), graph.common_neighbours(chance[:, 0])[:, None]
     if sides is None:
         sides = _summarise_sides(net, name, graph, totals, shared * chance)
     of_side = net.layer(f"{name} side", END_WIDTH, sides, graph.settings)
 
     def update(at: slice) -> Tensor:
-        by_ends, neighbours = 0, 0
+        by_ends, neighbours, log_odds = 0, 0, seen_log_odds(at)
         for end, records in enumerate(graph.ends[:, at]):
-            rivals, sees = _described(xp, totals[records] - told[at]), graph.sees_rivals[end, at, None]
-            lead = xp.tanh(log_odds[at] / 4 - rivals[:, :1])
+            total, sees = xp.take(totals, records, axis=0), graph.sees_rivals[end, at, None]
+            rivals = _described(xp, total - told[at])
+            lead = xp.tanh(log_odds / 4 - rivals[:, :1])
             seen = (sees * values for values in (rivals, lead, graph.rival_likeness[end, at, None], xp.ones_like(lead)))
             by_ends = by_ends + xp.maximum(
                 net.layer(f"{name} end", END_WIDTH, *seen) + of_side[graph.sides[records]], 0
             )
-            neighbours = neighbours + xp.maximum(totals[records, 1:2] - chance[at], 0)
+            neighbours = neighbours + xp.maximum(total[:, 1:2] - chance[at], 0)
         in_common = xp.log1p(shared[at]), 2 * shared[at] / (neighbours + 0.3)
         hidden = xp.maximum(net.layer(f"{name} hidden", HIDDEN_WIDTH, states[at], by_ends, *in_common), 0)
         return states[at] + net.layer(f"{name} change", STATE_WIDTH, hidden)
 
-    return net.updated(states, update), sides
+    return net.in_blocks(update, states), sides
 
 
 def sigmoid(xp: Any, log_odds: Tensor) -> Tensor:
@@ -160,15 +170,20 @@ def _read(net: Backend, rows: FieldRows) -> Tensor:
 def _summarise_sides(net: Backend, name: str, graph: Graph, totals: Tensor, closed: Tensor) -> Tensor:
     """Pool the records of each side, given the totals of their pairs, and how far each pair closes triangles."""
     xp = net.xp
-    transitivity = _sum_by_record(net, graph, closed) / (totals[:, 1:2] ** 2 + 0.3)
-    hidden = xp.maximum(net.layer(f"{name} record", END_WIDTH, _described(xp, totals), transitivity), 0)
-    learned = xp.split(sigmoid(xp, 2 * net.layer(f"{name} summary", SIDE_SUMMARY - 6, hidden)), 2, axis=1)
-    likely, sure = totals[:, 1:2], totals[:, 2:3]
-    has_partner, has_second = (xp.clip(xp.concatenate([likely, sure], axis=1) - skipped, 0, 1) for skipped in (0, 1))
+    closing = _sum_by_record(net, graph, closed)
+
+    def describe(at: slice) -> Tensor:
+        """Return for each record what all records are asked, and then what the linked ones are."""
+        transitivity, counts = closing[at] / (totals[at, 1:2] ** 2 + 0.3), totals[at, 1:3]
+        hidden = xp.maximum(net.layer(f"{name} record", END_WIDTH, _described(xp, totals[at]), transitivity), 0)
+        learned = xp.split(sigmoid(xp, 2 * net.layer(f"{name} summary", SIDE_SUMMARY - 6, hidden)), 2, axis=1)
+        has_partner, has_second = xp.clip(counts, 0, 1), xp.clip(counts - 1, 0, 1)
+        return xp.concatenate([has_partner, learned[0], has_second, learned[1]], axis=1)
+
+    asked = xp.split(net.in_blocks(describe, xp.empty((len(totals), SIDE_SUMMARY - 2), totals.dtype)), 2, axis=1)
     sides, is_counted = len(graph.settings), _record_weights(net, graph)[:, None]
-    of_all = _mean_by(net, xp.concatenate([has_partner, learned[0]], axis=1), is_counted, graph.sides, sides)
-    is_linked = is_counted * totals[:, :1] / (totals[:, :1] + 2)
-    of_linked = _mean_by(net, xp.concatenate([has_second, learned[1]], axis=1), is_linked, graph.sides, sides)
+    of_all = _mean_by(net, asked[0], is_counted, graph.sides, sides)
+    of_linked = _mean_by(net, asked[1], is_counted * totals[:, :1] / (totals[:, :1] + 2), graph.sides, sides)
     # On a logarithmic scale, one duplicate in a hundred rows is far from five.
     return net.summary(xp.log(xp.concatenate([of_all, of_linked], axis=1) + _RARE) / 3 + 0.5, xp.arange(sides) // 2)
 
@@ -186,7 +201,7 @@ def _described(xp: Any, totals: Tensor) -> Tensor:
 
 
 def _sum_by_record(net: Backend, graph: Graph, values: Tensor) -> Tensor:
-    return net.sum_by(net.xp.concatenate([values, values]), graph.ends.ravel(), len(graph.sides))
+    return net.sum_by(values, graph.ends, len(graph.sides))
 
 
 def _mean_by(net: Backend, values: Tensor, weights: Tensor, groups: Tensor, size: int) -> Tensor:
@@ -230,17 +245,16 @@ class NumpyBackend:
 
     def sum_by(self, values: Array, groups: Array, size: int) -> Array:
         sums = np.zeros((size, values.shape[1]))
-        _add_rows(values.astype(np.float32, copy=False), groups.astype(np.int32, copy=False), sums=sums)
+        for own in np.atleast_2d(groups):
+            _add_rows(values.astype(np.float32, copy=False), own.astype(np.int32, copy=False), sums=sums)
         return sums.astype(np.float32)
 
-    def updated(self, states: Array, update: Callable[[slice], Array]) -> Array:
-        """Overwrite the states, which in large tables take much of the memory."""
-
+    def in_blocks(self, task: Callable[[slice], Array], like: Array) -> Array:
         def overwrite(span: slice) -> None:
-            states[span] = update(span)
+            like[span] = task(span)
 
-        self.work.map(overwrite, even_spans(len(states), _PAIR_COST), "weighing")
-        return states
+        self.work.map(overwrite, even_spans(len(like), _PAIR_COST), "weighing")
+        return like
 
     def summary(self, values: Array, tables: Array) -> Array:
         return values

@@ -69,13 +69,15 @@ def test_numpy_gives_the_trainers_numbers(learning, one_table):
     task = Task("sample", left, right, np.array(truth).T)
     task = examples.as_one_table(task) if one_table else task
     [example] = examples.examples_of(task, "whole", 0, np.random.default_rng(0), may_change_mode=False)
-    _, _, own, *_, last = learning.log_odds(dict(shipped_weights()), batches.packed([example]))[: len(example.truth)].T
-    linkage, trainers = task.linkage(), np.where(own > HOPELESS, last, own)
+    stages = np.array(learning.log_odds(dict(shipped_weights()), batches.packed([example])))[: len(example.truth), 2:]
+    own, before_rounds = stages[:, 0], stages[:, :-1]
+    rounds = np.cumprod(before_rounds > HOPELESS, axis=1).sum(axis=1)
+    linkage, trainers = task.linkage(), stages[np.arange(len(stages)), rounds]
     bounded = within_bounds(linkage.evidence, logistic(trainers.astype(float)), logistic(np.array(own, float)))
     users = logit(linkage.prediction.unruled)
     assert np.ptp(users) > 5
     # Users' inputs are rounded to 1/256 at each layer, so a pair that is all but hopeless may fall either way.
-    is_clear = np.abs(own - HOPELESS) > 0.2
+    is_clear = (np.abs(before_rounds - HOPELESS) > 0.2).all(axis=1)
     assert users[is_clear] == pytest.approx(logit(bounded)[is_clear], abs=0.2)
 
 
