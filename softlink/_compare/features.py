@@ -307,10 +307,11 @@ class FeatureReader:
     def _letter_by_letter(self, field: int, at: Array | slice, is_filled: Array) -> Array:
         """Return two rows: the edit similarity of the values, and the share of their letters that they open with."""
         left, right, i, j = self.pairs
-        sides = (left.fields[field], i[at]), (right.fields[field], j[at])
-        mine, theirs = (values.openings[values.column.codes[records]] for values, records in sides)
-        differ, found = np.flatnonzero(is_filled & (mine != theirs)), np.tile(is_filled, (2, 1)).astype(np.float32)
-        texts = mine[differ].tolist(), theirs[differ].tolist()
+        mine, theirs = left.fields[field], right.fields[field]
+        a, b = mine.column.codes[i[at]], theirs.column.codes[j[at]]
+        differ = np.flatnonzero(is_filled & (mine.hashes[a] != theirs.hashes[b]))
+        found = np.array([is_filled, is_filled], np.float32)
+        texts = mine.openings[a[differ]].tolist(), theirs.openings[b[differ]].tolist()
         for row, measure in zip(found, (distance.OSA, distance.Prefix), strict=True):
             row[differ] = process.cpdist(*texts, scorer=measure.normalized_similarity)
         return found

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
@@ -70,6 +69,8 @@ class Values:
     """One field of a table's records, weighted by the counts of both tables."""
 
     column: Column
+    hashes: Array  # Of the values.
+    openings: Array  # Their first letters, which are all that is compared letter by letter.
     words: Words
     aliased: Aliased
     encoded: dict[str, Encoded]  # For each of the field's measures.
@@ -79,12 +80,9 @@ class Values:
         """Encode the values for each measure."""
         measures = fitted.all_measures
         encoded = {name: measures[name]._encode(bags, counts[name], work) for name, bags in tokens.bags.items()}
-        return cls(Column(tokens.codes, tokens.values), tokens.words, fitted.aliased(tokens.words.vocabulary), encoded)
-
-    @cached_property
-    def openings(self) -> Array:
-        """The first letters of each value, which are all that is compared letter by letter."""
-        return np.array([value[:_OPENING] for value in self.column.values], object)
+        openings = np.array([value[:_OPENING] for value in tokens.values], object)
+        aliased = fitted.aliased(tokens.words.vocabulary)
+        return cls(Column(tokens.codes, tokens.values), tokens.hashes, openings, tokens.words, aliased, encoded)
 
     def similarity(self, other: "Values", fitted: FittedField, measure: str, pairs: Pairs, work: Work) -> Array:
         """Compare records with the other's by one of the field's measures; NaN where a value is missing."""
