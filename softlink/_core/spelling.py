@@ -45,6 +45,8 @@ _FIGURE = re.compile(rf"{_FIGURES}|\d\d?(?:,\d\d)+,\d{{3}}(?:\.\d+)?", re.ASCII)
 _COMPACT_DATE = re.compile(rf"{_YEAR}[01]\d[0-3]\d$")
 _LONGEST_FORM = 50
 _is_plain_integer = re.compile(rf"[1-9][0-9]{{,{_LONGEST_FORM - 1}}}").fullmatch
+_DIGITS, _MONTH_NAME = re.compile(r"\d+"), re.compile(_MONTH.removesuffix(r"\.?"), re.IGNORECASE)
+_MONTH_NUMBER = parser.parserinfo().month
 _DIGIT, _SEPARATORS, _LETTER = re.compile(r"\d"), re.compile(r"\D"), re.compile(r"[^\W_]")
 
 
@@ -212,7 +214,7 @@ class Spelling:
         if form["year"]:
             return f"{form['year']}{form['month']:0>2}{form['day']:0>2}"
         if form["worded"]:
-            return f"{parser.parse(form['worded']):%Y%m%d}"
+            return _worded_date(form["worded"])
         if form["worded_short"]:
             return None
         one, two = int(form["one"]), int(form["two"])
@@ -221,6 +223,13 @@ class Spelling:
             return None
         day, month = (one, two) if day_first else (two, one)
         return f"{form['late_year']}{month:02}{day:02}"
+
+
+def _worded_date(text: str) -> str:
+    """Read a day, the name of a month and a year, in any order. `dateutil.parser.parse` takes ten times as long."""
+    day, year = sorted(_DIGITS.findall(text), key=len)
+    month = next(filter(None, map(_MONTH_NUMBER, _MONTH_NAME.findall(text))), 0)
+    return dt.date(int(year), month, int(day)).isoformat().replace("-", "")
 
 
 def _with_clock(date: str, form: re.Match[str], in_utc: bool) -> str:
