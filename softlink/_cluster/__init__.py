@@ -6,7 +6,6 @@ from .conflicts import warn_of_overruled, warn_of_own_duplicates, warn_of_parted
 from .corrections import UNSAID, contradiction, statements
 from .decisions import Decisions
 from .golden import (
-    FieldVotes,
     Voters,
     Votes,
     column_votes,
@@ -38,7 +37,6 @@ __all__ = [
     "BestPartners",
     "Change",
     "Decisions",
-    "FieldVotes",
     "LinkLimits",
     "Linkage",
     "Links",

@@ -4,10 +4,9 @@ That is the most trusted, then the commonest value, then the most central.
 """
 
 import re
-from collections.abc import Hashable
 from functools import partial
 from itertools import permutations
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,9 +38,6 @@ class Votes(NamedTuple):
     quality: Array  # Higher for a spelling that is complete and tidy.
     filled: Array  # How many of the cells hold something.
     fullness: Array  # A full name is fuller than initials, and a full date than a year.
-
-
-FieldVotes: TypeAlias = list[tuple[tuple[Hashable, ...], Votes]]
 
 
 class Voters(NamedTuple):
@@ -145,19 +141,19 @@ def _fullness(kind: Field, cell: str) -> float:
     return sum(1 + kind.fullness(value) for value in cell.split(SEPARATOR))
 
 
-def field_votes(tables: Tables, table: pd.DataFrame) -> FieldVotes:
-    """Return the columns and the votes of each field, given the one table and its records."""
-    votes_by_field = []
-    for fitted, read in zip(tables.plan.fields, tables.left.records.fields, strict=True):
-        names, codes = fitted.columns(0), read.column.codes[tables.left.record_of_row]
-        value = value_hashes(fitted.identities(read.column))[tables.left.record_of_row]
-        fullness = np.array([_fullness(fitted.kind, cell) for cell in read.column.values], float)[codes]
-        reader = tables.spec.reader if len(names) > 1 else None
-        parts = [column_votes(pick(table, name, "on", "left"), reader) for name in names]
-        spelling, filled = mixed_hashes([part.spelling for part in parts]), np.sum([part.filled for part in parts], 0)
-        quality = np.sum([part.quality for part in parts], 0)
-        votes_by_field.append((names, Votes(value, spelling, quality, filled, fullness)))
-    return votes_by_field
+def field_votes(tables: Tables, table: pd.DataFrame, at: int) -> Votes:
+    """Return the votes of one field, given the one table and its records."""
+    fitted, column, records = tables.plan.fields[at], tables.left.records.fields[at].column, tables.left.record_of_row
+    fullness = np.array([_fullness(fitted.kind, cell) for cell in column.values], float)[column.codes[records]]
+    reader = tables.spec.reader if len(fitted.columns(0)) > 1 else None
+    parts = [column_votes(pick(table, name, "on", "left"), reader) for name in fitted.columns(0)]
+    return Votes(
+        value=value_hashes(fitted.identities(column))[records],
+        spelling=mixed_hashes([part.spelling for part in parts]),
+        quality=np.sum([part.quality for part in parts], 0),
+        filled=np.sum([part.filled for part in parts], 0),
+        fullness=fullness,
+    )
 
 
 # Which columns belong together, because one all but determines another: approximate functional dependencies.

@@ -89,12 +89,10 @@ class ColumnVotes(NamedTuple):
     @classmethod
     def of(cls, fit: Fit, agg: Mapping[Any, Any]) -> "ColumnVotes":
         """Read the one fitted table."""
-        fields, table = (
-            field_votes(fit.linkage.tables, fit.left),
-            _with_levels(fit.left, fit.spec.named_columns(0)),
-        )
+        table, of_fields = _with_levels(fit.left, fit.spec.named_columns(0)), dict[Hashable, Votes]()
         # A column that is in several fields goes with the widest.
-        of_fields = {name: votes for names, votes in sorted(fields, key=lambda field: len(field[0])) for name in names}
+        for at, field in sorted(enumerate(fit.spec.fields[0]), key=lambda item: len(item[1].columns)):
+            of_fields |= dict.fromkeys(field.columns, field_votes(fit.linkage.tables, fit.left, at))
         voted = {at: name for at, name in enumerate(table.columns) if name not in agg}
         votes = {
             at: of_fields.get(name) or column_votes(table.iloc[:, at], fit.spec.reader) for at, name in voted.items()

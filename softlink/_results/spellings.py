@@ -166,7 +166,7 @@ def _nearest_scores(linkage: Linkage, clusters: Array, is_known: Array) -> Array
 def _usual(fit: Fit, clusters: Array, counts: Array) -> Array:
     """Return for each row the one that speaks for its cluster, given how many rows each stands for."""
     scored = fit.linkage.scored
-    contents, [(_, votes), *_] = scored.tables.left.contents, field_votes(scored.tables, fit.left)
+    contents, votes = scored.tables.left.contents, field_votes(scored.tables, fit.left, 0)
     # A placeholder links to nothing, but "unknown" and "Unknown" are still one.
     groups, _ = intern(map(folded, read_cells(_first_column(fit, 0)).texts()))
     blank, first = pairs_with_first(groups, contents == 0)
