@@ -138,7 +138,7 @@ def _saved_ids(document: Json, index: pd.Index) -> pd.Series | None:
 
 
 def _seal(document: Json) -> int:
-    sources = sorted(Path(__file__).parents[1].glob("*/*.py"))
+    sources = sorted(path for kind in ("py", "toml") for path in Path(__file__).parents[1].rglob(f"*.{kind}"))
     return _checksum([document, [zlib.crc32(source.read_bytes()) for source in sources]])
 
 
