@@ -189,7 +189,9 @@ def _tally(fields: int, aligned: _Aligned, words: _Vocabulary, tally: WordTally)
 KINDS = "person", "address", "code", "date", "amount", "place", "phone", "email", "url"
 # Among more fields of text, a near miss in another field is mostly chance, and the search for one is slow.
 MOST_MIXED_FIELDS = 12
-_FIELD_COST = 500  # Besides that of its pairs of words, in the elementary steps by which work is cut into chunks.
+# Besides that of its pairs of words, in the steps by which work is cut into chunks. In smaller chunks, threads would
+# mostly wait for Python's lock.
+_FIELD_COST = 110
 _LEVELS = np.array([0, 0.1, 0.2, 0.4, 0.6, 0.75, 0.87, 0.98, 0.999])  # Of similarity. The last is equality.
 _RANDOM_PAIRS = 3000
 

@@ -223,7 +223,7 @@ Weights: TypeAlias = Mapping[str, Array]
 # Weights and inputs are whole numbers of these steps. A layer's sums are then exact in 32 bits, so its result does not
 # depend on the order in which BLAS adds them, which changes with the threads and the size of a batch.
 WEIGHT_STEP, _INPUT_STEP = 2.0**-9, 2.0**-8
-_PAIR_COST = 1000  # Blocks of states then fit the processor's cache.
+_PAIR_COST = 250  # Blocks then fit the processor's cache, yet are long enough for threads to share Python's lock.
 _SMALL_PRODUCT = 2**18  # OpenBLAS starts no threads for so few multiplications.
 
 
