@@ -14,13 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .kernel import kernel, prefetch, u
 
-# Flat and ragged arrays.
-# A ragged array is a flat one with `starts`: row `r` is `flat[starts[r]:starts[r + 1]]`. Positions and ids are int32,
-# `starts` are int64.
-
 Array: TypeAlias = NDArray[Any]
-
-_FEW, _DIGIT_BITS = 20_000, 11
 
 
 def starts_of(lengths: Array | Sequence[int]) -> Array:
@@ -84,33 +78,11 @@ def joined(parts: Iterable[ArrayLike], dtype: type) -> Array:
 
 
 def distinct(values: Array, overwrite: bool = False) -> Array:
-    """Return the sorted distinct values, which are whole numbers from 0 up. Far faster than `np.unique`."""
-    values = np.sort(values) if len(values) < _FEW else _radix_sorted(values if overwrite else values.copy())
+    """Return the sorted distinct values. Far faster than `np.unique`."""
+    values = values if overwrite else values.copy()
+    values.sort()
     kept: Array = values[run_heads(values)]
     return kept
-
-
-def _radix_sorted(values: Array) -> Array:
-    """Sort digit by digit from the lowest, and pass over the bits that all values share. This overwrites them."""
-    source = values.view(np.uint64) if values.itemsize == 8 else values.astype(np.uint64)
-    target, varying = np.empty_like(source), int(np.bitwise_or.reduce(source) ^ np.bitwise_and.reduce(source))
-    while varying:
-        shift = (varying & -varying).bit_length() - 1
-        _sort_by_digit(source, np.uint64(shift), cursor=np.zeros(2**_DIGIT_BITS + 1, np.int64), target=target)
-        source, target, varying = target, source, varying & ~((1 << shift + _DIGIT_BITS) - 1)
-    return source.view(values.dtype) if values.itemsize == source.itemsize else source.astype(values.dtype)
-
-
-@kernel
-def _sort_by_digit(source: Array, shift: np.uint64, cursor: Array, target: Array) -> None:
-    mask = np.uint64(2**_DIGIT_BITS - 1)
-    for value in source:
-        cursor[(value >> shift & mask) + np.uint64(1)] += 1
-    for digit in range(1, len(cursor)):
-        cursor[digit] += cursor[digit - 1]
-    for value in source:
-        target[u(cursor[value >> shift & mask])] = value
-        cursor[value >> shift & mask] += 1
 
 
 def run_heads(values: Array) -> Array:

@@ -40,7 +40,6 @@ def test_every_kernel_writes_the_same_bits_uncompiled(monkeypatch):
         return result
 
     monkeypatch.setattr(compiling.Compiled, "__call__", both_ways)
-    monkeypatch.setattr("softlink._core.arrays._FEW", 0)
     link_in_many_ways()
     assert [loop.__name__ for loop in kernel.LOOPS if loop not in seen and loop.__module__.startswith("softlink")] == []
 
