@@ -15,7 +15,7 @@ from numba.core import event
 from numba.extending import lower_builtin, register_jitable, type_callable
 from tqdm import tqdm
 
-from .loops import LOOPS, STEPS, Policy, count_bits, prefetch, u
+from .loops import IS_ANNOUNCED, LOOPS, STEPS, count_bits, prefetch, u
 
 # What kernels may call besides numba's own functions: steps, a cast, and two instructions of the processor.
 
@@ -117,7 +117,7 @@ class _Progress(event.Listener):  # type: ignore[misc]
 
     def on_start(self, started: Any) -> None:
         loop = started.data["dispatcher"].py_func
-        if loop in LOOPS and Policy.announces:
+        if loop in LOOPS and IS_ANNOUNCED.get():
             if self._bar is None:
                 print(_NOTICE, file=sys.stderr, flush=True)
             self._bar = tqdm(desc="compiling", initial=len(self._done), total=len(LOOPS), unit="loop", leave=False)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 Step = TypeVar("Step", bound=Callable[..., Any])
 LOOPS: list[Callable[..., Any]] = []
 STEPS: list[Callable[..., Any]] = []
+IS_ANNOUNCED = ContextVar("is_announced", default=False)  # Whether this thread tells the user when it compiles.
 
 
 class Policy:
@@ -18,7 +20,6 @@ class Policy:
     most_elements_with_cache = 20_000  # Loading costs far less than compiling.
     most_seconds = 1.0  # For all uncompiled calls of one kernel: about what it costs to compile.
     has_cache = False  # Once one kernel has come from the cache, the others are likely to, which costs little.
-    announces = False
     is_disabled = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 

@@ -1,10 +1,12 @@
 """Run short chunks of work in threads, with a progress bar when it takes long."""
 
+import copy
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice, pairwise
 from typing import TypeVar
 
@@ -12,6 +14,7 @@ import numpy as np
 
 from .arrays import Array
 from .checks import check_flag, check_integer
+from .loops import IS_ANNOUNCED
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -37,7 +40,7 @@ def even_spans(count: int, cost: int) -> list[slice]:
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
-def is_watched() -> bool:
+def _is_watched() -> bool:
     """Whether a bar would be drawn in a terminal or a notebook, and not into a log."""
     in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     return in_notebook or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
@@ -52,15 +55,19 @@ class Work:
         self.threads = check_integer("n_jobs", n_jobs or 0, "None or -1 uses every core")
         if progress is not None:
             check_flag("progress", progress)
-        delay = {True: 0.0, False: np.inf, None: _QUIET_SECONDS if is_watched() else np.inf}[progress]
+        self._is_shown = _is_watched() if progress is None else progress
+        delay = np.inf if not self._is_shown else 0.0 if progress else _QUIET_SECONDS
         self._show_from = time.monotonic() + delay
 
     def quiet(self) -> "Work":
         """Return the same threads with no progress bar."""
-        return Work(self.threads)
+        quiet = copy.copy(self)
+        quiet._show_from = np.inf
+        return quiet
 
     def map(self, task: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> list[Result]:
         """Apply `task` to each job, keeping their order."""
+        task = partial(self._run, task)
         if self.threads == 1 or len(jobs) < 2:
             return list(self.watched(map(task, jobs), len(jobs), label))
         # A pool lives for one call only, so a forked child inherits no dead threads.
@@ -69,6 +76,14 @@ class Work:
             return list(self.watched(pool.map(task, jobs), len(jobs), label))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+    def _run(self, task: Callable[[Job], Result], job: Job) -> Result:
+        """Run one job. If it has to wait for the compiler, a user who would see a bar is told so."""
+        before = IS_ANNOUNCED.set(self._is_shown)
+        try:
+            return task(job)
+        finally:
+            IS_ANNOUNCED.reset(before)
 
     def in_blocks(self, task: Callable[[slice], Array], count: int, dtype: type) -> Array:
         """Fill an array block by block, so that a formula's temporary arrays stay small, and all threads share it."""

@@ -24,9 +24,8 @@ from .._core.checks import (
     suggestion,
 )
 from .._core.files import FilePath
-from .._core.kernel import Policy
 from .._core.pairs import EXCLUSIVE, SIDES, Pairs
-from .._core.work import Work, is_watched
+from .._core.work import Work
 from .._labels.keys import positions
 from .._records import ColumnSpec
 from .._search import CandidateSource
@@ -133,7 +132,6 @@ class Options:
 
     def work(self) -> Work:
         """Return the threads and progress bar for one call."""
-        Policy.announces = is_watched() if self.progress is None else self.progress
         return Work(self.n_jobs, self.progress)
 
     def given_pairs(self, left: pd.DataFrame, right: pd.DataFrame | None) -> Pairs | None:

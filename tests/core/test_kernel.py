@@ -6,6 +6,7 @@ import pytest
 
 from softlink._core import compiling
 from softlink._core.kernel import Policy, kernel
+from softlink._core.work import Work
 
 pytestmark = pytest.mark.skipif(Policy.is_disabled, reason="nothing is compiled")
 
@@ -48,16 +49,28 @@ def test_a_full_disk_does_not_fail_the_call(cache, monkeypatch):
 
 def test_a_kernel_is_compiled_once_its_work_is_worth_it_and_that_is_said_once(cache, monkeypatch, capsys):
     monkeypatch.setattr(Policy, "has_cache", False)
-    monkeypatch.setattr(Policy, "announces", True)
     monkeypatch.setattr(compiling.PROGRESS, "_bar", None)
-    call, many = kernel(add_one), Policy.most_elements + 1
-    call(np.zeros(5), out=np.zeros(5))
+    loop, many = kernel(add_one), Policy.most_elements + 1
+
+    def call(values):
+        Work(progress=True).quiet().map(lambda _: loop(values, out=np.zeros(len(values))), [0], "")
+
+    call(np.zeros(5))
     assert not list(cache.rglob("*.nbi"))
     assert not capsys.readouterr().err
-    call(np.zeros(many), out=np.zeros(many))
-    call(np.zeros(5, np.int32), out=np.zeros(5))
+    call(np.zeros(many))
+    call(np.zeros(5, np.int32))
     assert list(cache.rglob("*.nbi"))
     assert capsys.readouterr().err.count("softlink is compiling") == 1
+
+
+def test_a_call_with_a_bar_does_not_make_a_later_one_speak_of_compiling(cache, monkeypatch, capsys):
+    monkeypatch.setattr(compiling.PROGRESS, "_bar", None)
+    Work(progress=True).quiet().map(abs, [0], "")
+    values = np.zeros(Policy.most_elements + 1)
+    Work(progress=False).map(lambda _: kernel(add_one)(values, out=values.copy()), [0], "")
+    assert list(cache.rglob("*.nbi"))
+    assert not capsys.readouterr().err
 
 
 def test_many_small_calls_are_compiled_too(cache, monkeypatch):
