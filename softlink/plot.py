@@ -60,7 +60,7 @@ def probabilities(linker: Linker, ax: Axes | None = None) -> Axes:
     'probability'
     """
     check_type("linker", linker, Linker, "a fitted Linker")
-    scored, ax = linker._fitted.linkage.scored, _axes(ax)
+    scored, ax = linker._fitted.scored, _axes(ax)
     values = scored.pairs.probability
     ax.hist(values, bins=40, range=(0, 1), weights=row_counts(scored), log=len(values) > 0)
     ax.axvline(scored.cutoff, color="C1", linestyle="--", label=f"cut-off {scored.cutoff:.2f}")

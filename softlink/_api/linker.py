@@ -13,7 +13,7 @@ from .._core.checks import check_integer
 from .._core.files import FilePath, resolved
 from .._driver import frames
 from .._driver.advice import Variable
-from .._driver.fit import Fit, Result
+from .._driver.fit import Fit
 from .._driver.frames import ALTERNATIVES, lookup
 from .._driver.options import Columns, Linking, parse, sources_of, spelled_out, with_choice, with_columns
 from .._explain.explanation import Explanation
@@ -195,7 +195,7 @@ class Linker:
             raise AttributeError("This Linker is not fitted. Call .fit(left, right) or .fit(table) first.")
         return fit
 
-    def _result(self, left: NewRows, right: pd.DataFrame | None, **limits: object) -> Result:
+    def _result(self, left: NewRows, right: pd.DataFrame | None, **limits: object) -> Fit:
         rows = pd.DataFrame([left]) if isinstance(left, Mapping | pd.Series) else left
         return self._fitted.on(rows, right, **limits)
 
@@ -584,7 +584,7 @@ class Linker:
     @property
     def candidates_(self) -> pd.DataFrame:
         """Every compared pair of the fitted tables, linked or not, in the form of `match`."""
-        return frames.candidates_frame(self._fitted.on())
+        return frames.candidates_frame(self._fitted)
 
     @property
     def labels_(self) -> pd.DataFrame:
@@ -600,7 +600,7 @@ class Linker:
     @property
     def relationship_(self) -> str:
         """The relationship that was asked for, or the one that 95% of the linked rows keep."""
-        return observed_relationship(self._fitted.linkage.scored)
+        return observed_relationship(self._fitted.scored)
 
     @property
     def fields_(self) -> list[Field]:
@@ -615,7 +615,7 @@ class Linker:
     @property
     def cutoff_(self) -> float:
         """The lowest probability of a link."""
-        return self._fitted.linkage.scored.cutoff
+        return self._fitted.scored.cutoff
 
     @property
     def precision_(self) -> float:

@@ -58,7 +58,7 @@ def accuracy(fit: Fit, given: pd.DataFrame) -> pd.DataFrame:
 
 def _origin(fit: Fit, strata: Strata) -> str:
     """Stamp a sample with the strata that it was drawn from, which any change to the result will shift."""
-    return audit_origin(f"{strata.sizes.tolist()} {len(fit.linkage.said.match)}")
+    return audit_origin(f"{strata.sizes.tolist()} {len(fit.said.match)}")
 
 
 def _check_random(answers: Answers) -> None:
@@ -77,7 +77,7 @@ def _check_random(answers: Answers) -> None:
 
 
 def _warn_of_another_result(fit: Fit, answers: Answers) -> None:
-    labelled = np.isin(pair_keys(*answers.labelled.rows), pair_keys(*fit.linkage.said.rows)).sum()
+    labelled = np.isin(pair_keys(*answers.labelled.rows), pair_keys(*fit.said.rows)).sum()
     if labelled:
         cause = f"{labelled:,} of these answers were also used as labels, so the figures flatter the result."
     else:
@@ -86,7 +86,7 @@ def _warn_of_another_result(fit: Fit, answers: Answers) -> None:
 
 
 def _note(fit: Fit, joined: Tally, apart: Tally, recall: Interval) -> str:
-    of_clusters = fit.linkage.scored.gives_clusters
+    of_clusters = fit.scored.gives_clusters
     kind, rest = ("pairs within clusters", "pairs across them") if of_clusters else ("links", "other candidates")
     note = (
         f"95% intervals, from answers on {joined.answers.sum():,} of the {joined.pairs.sum():,} {kind} "

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._cluster import Linkage
+from .._cluster import Linkage, ScoredPairs
 from .._core.arrays import Array
 from .._core.checks import collected_warnings
 from .._core.pairs import LabelledPairs
@@ -15,22 +14,13 @@ from .._labels.answers import distinct_labels, known_pairs
 from .._labels.known import KnownLabels, Label
 from .._labels.learner import Learner, read_importance
 from .._labels.sheets import Sides
-from .._records import ColumnSpec, Mode, read_previous
+from .._model import Model
+from .._records import ColumnSpec, Mode, Tables, read_previous
 from . import driver
 from .advice import code_to_label
 from .driver import Inputs
 from .options import Options
 from .renumbering import AnyTable, check_previous
-
-# A run, as explanations and result frames take it.
-
-
-class Result(NamedTuple):
-    """A run, and the tables that its positions refer to. With one table, `right` is `left`."""
-
-    linkage: Linkage
-    left: pd.DataFrame
-    right: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -70,7 +60,7 @@ class Fit:
     def with_labels(self, labelled: LabelledPairs) -> "Fit":
         """Fit to the same tables again, with other labels on their rows."""
         labelled = distinct_labels("labels", labelled, self.sides)
-        inputs = Inputs(self.left, self.right, labelled, self.linkage.scored.given)
+        inputs = Inputs(self.left, self.right, labelled, self.scored.given)
         linkage = driver.refit(self.asked, inputs, self.linkage)
         new = KnownLabels.bind(labelled, self.spec, self.left, self.right)
         labels = replace(new, labels=[*self.absent_labels, *new.labels])
@@ -92,9 +82,29 @@ class Fit:
         return Learner.of(self.linkage, self.importance)
 
     @property
+    def tables(self) -> Tables:
+        """The records of the tables."""
+        return self.linkage.tables
+
+    @property
+    def scored(self) -> ScoredPairs:
+        """The candidates, with their probabilities."""
+        return self.linkage.scored
+
+    @property
+    def model(self) -> Model:
+        """What gave those."""
+        return self.linkage.model
+
+    @property
+    def said(self) -> LabelledPairs:
+        """The answers and the corrections whose rows are in these tables."""
+        return self.linkage.said
+
+    @property
     def spec(self) -> ColumnSpec:
         """What was read, with the fields that the fit has settled."""
-        return self.linkage.tables.spec
+        return self.tables.spec
 
     @property
     def options(self) -> Options:
@@ -105,6 +115,10 @@ class Fit:
     def reference(self) -> pd.DataFrame:
         """The table in which new rows are looked up."""
         return self.left if self.right is None else self.right
+
+    def table(self, side: int) -> pd.DataFrame:
+        """Return the left table for side 0, and the reference for side 1."""
+        return self.reference if side else self.left
 
     def filled_cells(self) -> Array:
         """Return how many cells of each left row are neither missing nor blank."""
@@ -119,23 +133,24 @@ class Fit:
                 )
         return filled
 
-    def on(self, left: pd.DataFrame | None = None, right: pd.DataFrame | None = None, **limits: object) -> Result:
+    def on(self, left: pd.DataFrame | None = None, right: pd.DataFrame | None = None, **limits: object) -> "Fit":
         """Apply the model to new tables. One that is left out, or equal to the fitted one, is not read again."""
-        options, scored = self.options.for_one_call(**limits), self.linkage.scored
-        tables = self.left if left is None else left, self.reference if right is None else right
-        self.spec.check_tables(*tables)
+        options = self.options.for_one_call(**limits)
+        new_left, new_right = self.left if left is None else left, self.reference if right is None else right
+        self.spec.check_tables(new_left, new_right)
         mode = self._mode(left, right)
-        left, right = tables
-        if mode is Mode.FITTED and options.limits == scored.limits:
-            return Result(self.linkage, left, right)
-        if mode is Mode.FITTED:
-            inputs = Inputs(self.left, self.right, self.linkage.said, scored.given)
-            return Result(driver.link_within_other_limits(options, inputs, self.linkage), left, right)
-        if isinstance(options.given, pd.MultiIndex):
-            raise ValueError("candidates lists pairs of the fitted tables, so it cannot pair new rows. Fit again.")
+        if mode is not Mode.FITTED:
+            if isinstance(options.given, pd.MultiIndex):
+                raise ValueError("candidates lists pairs of the fitted tables, so it cannot pair new rows. Fit again.")
+            labelled, given = self.labels.find(self.spec, new_left, new_right), options.given_pairs(new_left, new_right)
+            linkage = driver.link_new_rows(options, Inputs(new_left, new_right, labelled, given), self.linkage, mode)
+            return Fit(options, new_left, new_right, self.labels, linkage)
 
-        inputs = Inputs(left, right, self.labels.find(self.spec, left, right), options.given_pairs(left, right))
-        return Result(driver.link_new_rows(options, inputs, self.linkage, mode), left, right)
+        linkage = self.linkage
+        if options.limits != linkage.limits:
+            inputs = Inputs(self.left, self.right, self.said, self.scored.given)
+            linkage = driver.link_within_other_limits(options, inputs, linkage)
+        return replace(self, left=new_left, right=None if self.right is None else new_right, linkage=linkage)
 
     def _mode(self, left: pd.DataFrame | None, right: pd.DataFrame | None) -> Mode:
         if right is not None and not self._unchanged(right, self.reference, 1):

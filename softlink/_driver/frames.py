@@ -11,7 +11,7 @@ from .._core.arrays import Array, starts_of
 from .._core.pairs import SIDES
 from .._labels.keys import pair_index
 from .._records import ColumnSpec
-from .fit import Result
+from .fit import Fit
 
 
 def links_frame(links: Links, left: pd.DataFrame, right: pd.DataFrame, spec: ColumnSpec) -> pd.DataFrame:
@@ -39,22 +39,22 @@ def with_gaps(series: pd.Series, rows: Array) -> pd.Series:
     return pd.Series(series.array.take(rows, allow_fill=True), dtype=series.dtype, name=series.name)
 
 
-def pairs_frame(result: Result, rows: Links) -> pd.DataFrame:
+def pairs_frame(fit: Fit, rows: Links) -> pd.DataFrame:
     """Return some pairs of a result's rows in the form of `match`."""
-    return links_frame(rows, result.left, result.right, result.linkage.tables.spec)
+    return links_frame(rows, fit.left, fit.reference, fit.spec)
 
 
-def match_frame(result: Result) -> pd.DataFrame:
+def match_frame(fit: Fit) -> pd.DataFrame:
     """Return the links."""
-    links, scored = pairs_frame(result, result.linkage.links), result.linkage.scored
+    links, scored = pairs_frame(fit, fit.linkage.links), fit.scored
     links.attrs.update(relationship=observed_relationship(scored), cutoff=scored.cutoff)
     return links
 
 
-def candidates_frame(result: Result) -> pd.DataFrame:
+def candidates_frame(fit: Fit) -> pd.DataFrame:
     """Return every compared pair."""
-    rows, _ = candidate_rows(result.linkage.scored)
-    return pairs_frame(result, rows.take(np.lexsort((rows.j, -rows.probability, rows.i))))
+    rows, _ = candidate_rows(fit.scored)
+    return pairs_frame(fit, rows.take(np.lexsort((rows.j, -rows.probability, rows.i))))
 
 
 def unused(name: str, taken: Sequence[Hashable]) -> str:
@@ -69,19 +69,19 @@ def unused(name: str, taken: Sequence[Hashable]) -> str:
 ALTERNATIVES = 2
 
 
-def lookup(result: Result, alternatives: int) -> pd.DataFrame:
+def lookup(fit: Fit, alternatives: int) -> pd.DataFrame:
     """Return each left row's partner, its status and the next best."""
-    if result.linkage.tables.one_table:
+    if fit.tables.one_table:
         raise ValueError("This Linker was fitted on one table, which is the reference. Pass the rows to look up.")
-    best, status, others = partners(result.linkage, alternatives)
-    labels = result.right.index.to_flat_index()
+    best, status, others = partners(fit.linkage, alternatives)
+    labels = fit.reference.index.to_flat_index()
     listed, starts = labels[others.j].tolist(), starts_of(np.bincount(others.i, minlength=len(status))).tolist()
     columns = {
         "right": with_gaps(labels.to_series(), best.j),
         "status": pd.Series(np.array(STATUSES, object)[status]),
         "probability": best.probability,
         "score": best.score,
-        **compared_columns(best, result.left, result.right, result.linkage.tables.spec),
+        **compared_columns(best, fit.left, fit.reference, fit.spec),
         "alternatives": pd.Series([listed[start:end] for start, end in pairwise(starts)], dtype=object),
     }
-    return pd.DataFrame(columns).set_axis(result.left.index.copy())
+    return pd.DataFrame(columns).set_axis(fit.left.index.copy())

@@ -12,7 +12,7 @@ from .._compare import compare_pairs, narrowed
 from .._core.arrays import Array, joined
 from .._core.pairs import Pairs
 from .._core.work import Work
-from .._driver.fit import Result
+from .._driver.fit import Fit
 from .._labels.keys import positions
 from .._model import Contributions
 from .._records import Tables
@@ -130,15 +130,15 @@ class Account:
     rival_texts: list[tuple[str, str, str]]  # Whose rival it is, who, and how likely.
 
 
-def account(result: Result, pair: tuple[Hashable, Hashable], work: Work) -> Account:
+def account(fit: Fit, pair: tuple[Hashable, Hashable], work: Work) -> Account:
     """Gather the facts about a pair of row labels."""
-    rows = _rows(pair, result.left.index, result.right.index, result.linkage.tables.one_table)
-    return account_of_rows(result, *rows, work)
+    rows = _rows(pair, fit.left.index, fit.reference.index, fit.tables.one_table)
+    return account_of_rows(fit, *rows, work)
 
 
-def account_of_rows(result: Result, i: int, j: int, work: Work) -> Account:
+def account_of_rows(fit: Fit, i: int, j: int, work: Work) -> Account:
     """Gather the facts about the rows at two positions."""
-    linkage, left, right = result
+    linkage, left, right = fit.linkage, fit.left, fit.reference
     scored, model = linkage.scored, linkage.model
     tables = scored.tables
     records = tables.left.record_of_row[[i]], tables.right.record_of_row[[j]]
@@ -154,8 +154,8 @@ def account_of_rows(result: Result, i: int, j: int, work: Work) -> Account:
         probability, odds = 0.0, Contributions([np.nan] * len(similarities), {})
     fields = pd.DataFrame(
         {
-            "left": pd.Series(row_cells(result, 0, i), dtype=object),
-            "right": pd.Series(row_cells(result, 1, j), dtype=object),
+            "left": pd.Series(row_cells(fit, 0, i), dtype=object),
+            "right": pd.Series(row_cells(fit, 1, j), dtype=object),
             "similarity": similarities,
             "weight": model.field_weights * present / (model.field_weights @ present or 1),
         }
@@ -164,7 +164,7 @@ def account_of_rows(result: Result, i: int, j: int, work: Work) -> Account:
     parts = fields.reindex(range(len(names))).set_axis(names).assign(log_odds=[*odds.fields, *odds.groups.values()])
     tokens, affinities = token_tables(tables, records, parts.iloc[: len(fields)])
     case = Case(
-        result,
+        fit,
         *ends,
         score=float(model.score(evidence)[0]),
         probability=float(link.probability[0]) if len(link.i) else probability,
@@ -185,12 +185,12 @@ def account_of_rows(result: Result, i: int, j: int, work: Work) -> Account:
         affinities=affinities,
         verdict=verdict(case, same_cluster),
         same_cluster=same_cluster,
-        row_names=(row_name(result, 0, i), row_name(result, 1, j)),
+        row_names=(row_name(fit, 0, i), row_name(fit, 1, j)),
         values=[
             (fitted.field.name, *marked(fitted.kind, mine, theirs, similarity, _are_several(tables, at, records)))
             for fitted, (at, mine, theirs, similarity, _) in zip(tables.plan.fields, fields.itertuples(), strict=True)
         ],
-        rival_texts=_rival_texts(result, ends, rivals),
+        rival_texts=_rival_texts(fit, ends, rivals),
     )
 
 
@@ -210,11 +210,11 @@ def _rows(pair: object, left: pd.Index, right: pd.Index, one_table: bool) -> tup
     return i, j
 
 
-def _rival_texts(result: Result, pair: tuple[int, int], rivals: Links) -> list[tuple[str, str, str]]:
+def _rival_texts(fit: Fit, pair: tuple[int, int], rivals: Links) -> list[tuple[str, str, str]]:
     texts = []
     for i, j, _, probability in islice(zip(*rivals, strict=True), _RIVALS_SHOWN):
-        end = shared_end(result.linkage.scored, pair, (i, j))
-        own, other = row_name(result, end, (i, j)[end]), row_described(result, 1 - end, (i, j)[1 - end])
+        end = shared_end(fit.scored, pair, (i, j))
+        own, other = row_name(fit, end, (i, j)[end]), row_described(fit, 1 - end, (i, j)[1 - end])
         texts.append((f"for {own}", other, percent(probability)))
     return texts
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.work import Work
-from .._driver.fit import Result
+from .._driver.fit import Fit
 from .._driver.frames import pairs_frame
 from .._model import START
 from .account import Account, account
@@ -229,9 +229,9 @@ class Explanation(pd.DataFrame):  # type: ignore[misc]
     ]
 
     @classmethod
-    def _of(cls, result: Result, pair: tuple[Hashable, Hashable], work: Work) -> "Explanation":
-        found = account(result, pair, work)
-        facts = vars(found) | {"linked": found.lost_at is None, "rivals": pairs_frame(result, found.rivals)}
+    def _of(cls, fit: Fit, pair: tuple[Hashable, Hashable], work: Work) -> "Explanation":
+        found = account(fit, pair, work)
+        facts = vars(found) | {"linked": found.lost_at is None, "rivals": pairs_frame(fit, found.rivals)}
         facts |= {"_text": as_text(found), "_html": as_html(found)}
         explanation = cls(found.tokens)
         for name in cls._metadata:

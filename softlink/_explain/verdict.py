@@ -9,7 +9,7 @@ from .._cluster import UNSAID, Linkage, Links, ScoredPairs, candidate_rows, exam
 from .._core.arrays import Array
 from .._core.pairs import distinct_pairs, pair_keys
 from .._core.work import Work
-from .._driver.fit import Result
+from .._driver.fit import Fit
 from .._model import RIVALS, START, TABLE, ClassifierModel
 from .._records import NEW
 from .._search import broken_rule
@@ -98,7 +98,7 @@ _MOST_NAMED = 3
 class Case(NamedTuple):
     """A pair of rows, in one table the later one first, and what is known of it."""
 
-    result: Result
+    fit: Fit
     i: int
     j: int
     score: float
@@ -109,7 +109,7 @@ class Case(NamedTuple):
     @property
     def linkage(self) -> Linkage:
         """The run that judged the pair."""
-        return self.result.linkage
+        return self.fit.linkage
 
     @property
     def records(self) -> tuple[int, int]:
@@ -133,9 +133,9 @@ def verdict(case: Case, same_cluster: bool | None) -> str:
         return f"{'In the same cluster' if same_cluster else 'In different clusters'}, because of your corrections."
     reason = _why_linked(case) if linked else _why_not(case)
     if linked and same_cluster is False:
-        return f"Linked as a pair, but in different clusters, because {_why_apart(case.result, case.i, case.j)}."
+        return f"Linked as a pair, but in different clusters, because {_why_apart(case.fit, case.i, case.j)}."
     if not linked and same_cluster:
-        together = _why_together(case.result, case.i, case.j)
+        together = _why_together(case.fit, case.i, case.j)
         return f"Not linked directly, but in the same cluster {together}; as a pair, {reason}."
     outcome = "Not linked" if not linked else "Linked and in the same cluster" if same_cluster else "Linked"
     return f"{outcome}: {reason}."
@@ -233,13 +233,13 @@ def _field_wording(name: str, similarity: float, sign: int) -> str | None:
 
 
 def _lost_to(case: Case) -> str:
-    result, scored = case.result, case.linkage.scored
+    fit, scored = case.fit, case.linkage.scored
     limits, (rivals, linked) = scored.limits, _winners(case)
     if not len(rivals.i):
         return f"equal rows compete for one partner, so the probability is only {percent(case.probability)}"
     [i], [j], _, [probability] = rivals.take(np.array([0]))
     side = shared_end(scored, (case.i, case.j), (i, j))
-    own, winner = row_name(result, side, (i, j)[side]), row_described(result, 1 - side, (i, j)[1 - side])
+    own, winner = row_name(fit, side, (i, j)[side]), row_described(fit, 1 - side, (i, j)[1 - side])
     if is_labelled(scored, i, j) and linked:
         return f"you labelled {own} a match for {winner}"
     if not linked:
@@ -267,30 +267,30 @@ def _winners(case: Case) -> tuple[Links, bool]:
     return winners.take(np.lexsort((-winners.score, -winners.probability))), linked
 
 
-def _why_together(result: Result, i: int, j: int) -> str:
+def _why_together(fit: Fit, i: int, j: int) -> str:
     """Finish "in the same cluster ..."."""
-    mine, theirs = _earlier_ids(result, i, j)
+    mine, theirs = _earlier_ids(fit, i, j)
     if mine == theirs != NEW:
-        return f"because both had the id {result.linkage.written(np.array([mine])).item()!r} in previous"
-    tables = result.linkage.tables
+        return f"because both had the id {fit.linkage.written(np.array([mine])).item()!r} in previous"
+    tables = fit.tables
     if tables.are_same(*tables.record_pairs((np.array([i]), np.array([j]))))[0]:
         return f"because {tables.spec.same_rule} makes the two rows one entity"
-    between = _rows_between(result, i, j)
+    between = _rows_between(fit, i, j)
     if not between:
         return "because the rows of that cluster are alike on average"
     if len(between) == 1:
-        return f"through {row_described(result, 0, between[0])}"
+        return f"through {row_described(fit, 0, between[0])}"
     more = f" and {len(between) - _MOST_NAMED:,} more" if len(between) > _MOST_NAMED else ""
-    return f"through {', then '.join(row_name(result, 0, row) for row in between[:_MOST_NAMED])}{more}"
+    return f"through {', then '.join(row_name(fit, 0, row) for row in between[:_MOST_NAMED])}{more}"
 
 
-def _why_apart(result: Result, i: int, j: int) -> str:
+def _why_apart(fit: Fit, i: int, j: int) -> str:
     """Finish "in different clusters, because ..."."""
-    scored, clusters = result.linkage.scored, result.linkage.clusters
+    scored, clusters = fit.scored, fit.linkage.clusters
     table, labelled, both = scored.tables.left, scored.labelled, clusters[[i, j]]
     a, b = (rows[~labelled.match] for rows in labelled.rows)
     if (parting := np.isin(clusters[a], both) & np.isin(clusters[b], both)).any():
-        return f"you labelled {row_name(result, 0, a[parting][0])} and {row_name(result, 0, b[parting][0])} as no match"
+        return f"you labelled {row_name(fit, 0, a[parting][0])} and {row_name(fit, 0, b[parting][0])} as no match"
     for rule in table.rules:
         if rule.take(table.record_of_row).separates(clusters.astype(np.int32), both[:1], both[1:])[0]:
             return f"one cluster of all their rows would break the rule {rule.name}"
@@ -300,16 +300,16 @@ def _why_apart(result: Result, i: int, j: int) -> str:
     return "the other rows of those clusters are too unlike each other"
 
 
-def _earlier_ids(result: Result, i: int, j: int) -> list[int]:
-    previous = result.linkage.tables.left.previous
+def _earlier_ids(fit: Fit, i: int, j: int) -> list[int]:
+    previous = fit.tables.left.previous
     return [NEW, NEW] if previous is None else list(previous.ids[[i, j]].tolist())
 
 
-def _rows_between(result: Result, i: int, j: int) -> list[int]:
+def _rows_between(fit: Fit, i: int, j: int) -> list[int]:
     """Return the rows on the likeliest chain of other pairs from one row to the other, within their cluster."""
     from scipy.sparse import coo_array, csgraph
 
-    scored, clusters = result.linkage.scored, result.linkage.clusters
+    scored, clusters = fit.scored, fit.linkage.clusters
     # The nodes are records, unless the user's pairs set copies apart.
     node_of_row, pairs = scored.tables.left.record_of_row, scored.pairs
     if scored.given is not None:

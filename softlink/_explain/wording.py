@@ -12,7 +12,7 @@ import pandas as pd
 from .._core.cells import SEVERAL
 from .._core.pairs import SIDES
 from .._core.tokens import normalize, pattern
-from .._driver.fit import Result
+from .._driver.fit import Fit
 from ..fields import Field
 from ..fields._field import CODES, NAMES
 
@@ -164,23 +164,23 @@ def percent(probability: float) -> str:
     return "under 0.1%" if 0 < probability < 0.001 else f"{probability:.1%}".replace(".0%", "%")
 
 
-def row_name(result: Result, side: int, row: int) -> str:
+def row_name(fit: Fit, side: int, row: int) -> str:
     """Name a row by its label, and by its table if there are two."""
-    table = (result.left, result.right)[side]
-    where = "row" if result.linkage.tables.one_table else f"{SIDES[side]} row"
+    table = fit.table(side)
+    where = "row" if fit.tables.one_table else f"{SIDES[side]} row"
     return f"{where} {label_text(table.index[row])}"
 
 
-def row_cells(result: Result, side: int, row: int) -> list[object]:
+def row_cells(fit: Fit, side: int, row: int) -> list[object]:
     """Return a row's value in each field; for a field of several columns, a tuple."""
-    fields = result.linkage.tables.spec.compared((result.left, result.right)[side], side)
+    fields = fit.spec.compared(fit.table(side), side)
     cells = [tuple(series.iloc[[row]].tolist()[0] for series in columns) for columns in fields]
     return [values[0] if len(values) == 1 else values for values in cells]
 
 
-def row_described(result: Result, side: int, row: int) -> str:
+def row_described(fit: Fit, side: int, row: int) -> str:
     """Name a row, with its compared values."""
-    return f"{row_name(result, side, row)} ({plain(tuple(row_cells(result, side, row)))})"
+    return f"{row_name(fit, side, row)} ({plain(tuple(row_cells(fit, side, row)))})"
 
 
 def marked(

@@ -68,7 +68,7 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool, clues: Pref
 
 
 def _voters(fit: Fit, entity: Array, trust: Array) -> Voters:
-    linkage, records = fit.linkage, fit.linkage.tables.left
+    linkage, records = fit.linkage, fit.tables.left
     contents = records.contents
     return Voters(entity, np.ones(len(entity)), trust, centrality(linkage.scored, linkage.clusters), contents)
 
@@ -92,7 +92,7 @@ class ColumnVotes(NamedTuple):
         table, of_fields = _with_levels(fit.left, fit.spec.named_columns(0)), dict[Hashable, Votes]()
         # A column that is in several fields goes with the widest.
         for at, field in sorted(enumerate(fit.spec.fields[0]), key=lambda item: len(item[1].columns)):
-            of_fields |= dict.fromkeys(field.columns, field_votes(fit.linkage.tables, fit.left, at))
+            of_fields |= dict.fromkeys(field.columns, field_votes(fit.tables, fit.left, at))
         voted = {at: name for at, name in enumerate(table.columns) if name not in agg}
         votes = {
             at: of_fields.get(name) or column_votes(table.iloc[:, at], fit.spec.reader) for at, name in voted.items()

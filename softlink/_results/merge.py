@@ -11,7 +11,7 @@ from .._core.arrays import Array
 from .._core.cells import combined, read_cells
 from .._core.checks import check_choice, check_flag, check_type
 from .._core.pairs import EXCLUSIVE, SIDES, Exclusive
-from .._driver.fit import Result
+from .._driver.fit import Fit
 from .._driver.frames import unused
 from .._records import ColumnSpec
 
@@ -51,9 +51,9 @@ class Join:
         return _VALIDATE[self.validate or "m:m"]
 
 
-def merge(result: Result, join: Join) -> pd.DataFrame:
+def merge(fit: Fit, join: Join) -> pd.DataFrame:
     """Return the joined table."""
-    linkage, left, right = result
+    linkage, left, right = fit.linkage, fit.left, fit.reference
     _validate(linkage.links, join)
     rows = merge_rows(linkage.links, len(left), len(right), join.how)
     if join.sort or join.how == "outer":

@@ -28,8 +28,8 @@ _MOST_QUESTIONS = 1_000_000  # About as many as a sheet holds.
 
 def review(fit: Fit, n: int, columns: ExtraColumns) -> pd.DataFrame:
     """Return the pairs most worth labelling, with the decision on each and its best rival."""
-    at = fit.learner.best(question_count(n, len(fit.linkage.scored.pairs.i)))
-    pairs = example_rows(fit.linkage.scored, at)
+    at = fit.learner.best(question_count(n, len(fit.scored.pairs.i)))
+    pairs = example_rows(fit.scored, at)
     table = side_by_side(fit, pairs, columns).assign(linked=_joined(fit, pairs), **_rivals(fit, at))
     if fit.importance is not None:
         table["at_stake"] = fit.learner.stakes_of(at)
@@ -48,7 +48,7 @@ def question_count(n: int, available: int) -> int:
 
 def side_by_side(fit: Fit, pairs: Links, columns: ExtraColumns) -> pd.DataFrame:
     """Return pairs in the form of `match`, followed by other columns from whichever tables have them."""
-    shown, tables = pairs_frame(fit.on(), pairs), (fit.left, fit.reference)
+    shown, tables = pairs_frame(fit, pairs), (fit.left, fit.reference)
     for name in [] if columns is None else column_names("columns", columns):
         holders = [side for side, table in enumerate(tables) if name in table.columns or name in table.index.names]
         for side in holders or [0]:  # If neither has it, `pick` says so.
@@ -73,14 +73,13 @@ def _joined(fit: Fit, pairs: Links) -> Array:
 
 def _rivals(fit: Fit, at: Array) -> dict[str, Array]:
     """Describe the row that competes best with one of each pair's two, and give its probability."""
-    scored = fit.linkage.scored
+    scored = fit.scored
     best, side = best_rivals(scored, at)
     contested = np.flatnonzero(best >= 0)
     rivals = example_rows(scored, best[contested])
     texts, probability = np.full(len(at), None, object), np.full(len(at), np.nan)
-    result = fit.on()
     for place, end, *rows in zip(contested, side[contested], rivals.i, rivals.j, strict=True):
-        texts[place] = row_described(result, end, rows[end])
+        texts[place] = row_described(fit, end, rows[end])
     probability[contested] = rivals.probability
     return {"rival": texts, "rival_probability": probability}
 
@@ -97,7 +96,7 @@ class Lesson:
     def __init__(self, fit: Fit, skipped: list[Pair]) -> None:
         """Start from a fit. `skipped` holds the pairs of rows that a judge could not tell, and is added to."""
         self.fit, self.skipped = fit, skipped
-        self.labelled = fit.linkage.said
+        self.labelled = fit.said
         self.is_asking = False  # A judge may itself consult the Linker, which must not end the lesson.
         self.needs_fit = False  # Whether the labels have changed in a way that the learner has not followed.
         self._answers: list[tuple[Pair, Learner]] = []  # Each with the learner before it.
@@ -105,7 +104,7 @@ class Lesson:
     @property
     def has_news(self) -> bool:
         """Whether the labels differ from those of the fit."""
-        return self.needs_fit or len(self.labelled.match) > len(self.fit.linkage.said.match)
+        return self.needs_fit or len(self.labelled.match) > len(self.fit.said.match)
 
     @cached_property
     def learner(self) -> Learner:
@@ -116,13 +115,13 @@ class Lesson:
         return learner
 
     def _candidates(self, pairs: list[Pair]) -> list[int]:
-        scored, (left, right) = self.fit.linkage.scored, np.array(pairs, np.int32).reshape(-1, 2).T
+        scored, (left, right) = self.fit.scored, np.array(pairs, np.int32).reshape(-1, 2).T
         wanted = pair_keys(*scored.tables.record_pairs((left, right)))
         return list(np.flatnonzero(np.isin(pair_keys(*scored.pairs[:2]), wanted)).tolist())
 
     def question(self) -> Pair | None:
         """Return the two rows to ask about next, if any pair is open."""
-        i, j, *_ = example_rows(self.fit.linkage.scored, self.learner.best(1))
+        i, j, *_ = example_rows(self.fit.scored, self.learner.best(1))
         return (int(i[0]), int(j[0])) if len(i) else None
 
     def answer(self, pair: Pair, match: bool | None) -> None:
@@ -164,7 +163,7 @@ class Lesson:
     def ask(self, judge: Judge, n: int) -> None:
         """Ask up to `n` questions."""
         check_type("judge", judge, Callable, "a function of two rows that returns True, False or None")
-        count = min(check_integer("n", n), len(self.fit.linkage.scored.pairs.i))
+        count = min(check_integer("n", n), len(self.fit.scored.pairs.i))
         self.is_asking = True
         try:
             for _ in self.fit.options.work().watched(iter(range(count)), count, "teaching", "answer"):

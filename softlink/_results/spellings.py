@@ -165,7 +165,7 @@ def _nearest_scores(linkage: Linkage, clusters: Array, is_known: Array) -> Array
 
 def _usual(fit: Fit, clusters: Array, counts: Array) -> Array:
     """Return for each row the one that speaks for its cluster, given how many rows each stands for."""
-    scored = fit.linkage.scored
+    scored = fit.scored
     contents, votes = scored.tables.left.contents, field_votes(scored.tables, fit.left, 0)
     # A placeholder links to nothing, but "unknown" and "Unknown" are still one.
     groups, _ = intern(map(folded, read_cells(_first_column(fit, 0)).texts()))
@@ -237,7 +237,7 @@ def standards_of_fit(fit: Fit) -> Standards:
 
 
 def _first_column(fit: Fit, side: int) -> pd.Series:
-    [first, *others], *_ = fit.spec.compared(fit.reference if side else fit.left, side)
+    [first, *others], *_ = fit.spec.compared(fit.table(side), side)
     if others:
         raise ValueError(
             f"spellings lists the values of one column, but the first field is {fit.spec.fields[0][0]!r}. "

@@ -23,22 +23,22 @@ _MOST_PLACEHOLDERS = 8
 def field_weights(fit: Fit) -> pd.Series:
     """Return each field's share of the score."""
     names = pd.Index(fit.spec.names, tupleize_cols=False)
-    return pd.Series(fit.linkage.model.field_weights, names, name="weight", copy=True)
+    return pd.Series(fit.model.field_weights, names, name="weight", copy=True)
 
 
 def summary(fit: Fit) -> pd.Series:
     """Return the main facts of a fit."""
-    scored, estimates, weights = fit.linkage.scored, fit.linkage.estimates, field_weights(fit)
+    scored, estimates, weights = fit.scored, fit.linkage.estimates, field_weights(fit)
     rows = {"rows": len(fit.left)} if fit.right is None else {"left rows": len(fit.left), "right rows": len(fit.right)}
     fields = scored.tables.plan.fields
     remarks = {
-        "corrections": len(fit.linkage.said.corrections.actions()),
+        "corrections": len(fit.said.corrections.actions()),
         **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in fields},
         **{f"steady difference in {one.field.name}": str(one.steady) for one in fields if one.steady},
         "left out": by_reason(fit.asked.left_out or {}),
         "no evidence from": ", ".join(map(str, _idle_fields(fit))),
         "doubt": fit.linkage.doubt,
-        "more answers": _prospect(fit.linkage.model.gain),
+        "more answers": _prospect(fit.model.gain),
     }
     facts = {
         **rows,
@@ -89,7 +89,7 @@ def _entities(fit: Fit) -> dict[str, int]:
 
 
 def _unmatched(fit: Fit) -> dict[str, int]:
-    scored = fit.linkage.scored
+    scored = fit.scored
     if fit.linkage.lists_links or scored.given is not None:
         i, j = fit.linkage.links[:2]
     else:  # Without building the links, which may be too many.
@@ -106,8 +106,8 @@ def _unmatched(fit: Fit) -> dict[str, int]:
 
 def _idle_fields(fit: Fit) -> list[Hashable]:
     """Name the fields that are left out, or have next to no weight."""
-    idle = np.array([fitted.is_idle for fitted in fit.linkage.tables.plan.fields])
-    return list(compress(fit.spec.names, idle | (fit.linkage.model.field_weights < _NO_WEIGHT)))
+    idle = np.array([fitted.is_idle for fitted in fit.tables.plan.fields])
+    return list(compress(fit.spec.names, idle | (fit.model.field_weights < _NO_WEIGHT)))
 
 
 def _shown(fit: Fit) -> pd.Series:

@@ -40,7 +40,7 @@ _KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled",
 
 def save(fit: Fit, path: FilePath) -> None:
     """Write all that it takes to give the same results again, but for the user's own code."""
-    options, given, labelled = fit.options, fit.linkage.scored.given, fit.linkage.said
+    options, given, labelled = fit.options, fit.scored.given, fit.said
     # Given candidates are saved as the pairs that they gave.
     keywords = {name: value for name, value in options.keywords.items() if name != "candidates" or given is None}
     written, code = settings.write_keywords(keywords)
@@ -57,11 +57,11 @@ def save(fit: Fit, path: FilePath) -> None:
         "labelled": _write_pairs(labelled.rows)
         | {"match": labelled.match.tolist(), "origin": labelled.origin.tolist()},
         "labels": {"one table": fit.labels.one_table, "pairs": list(map(_write_label, fit.labels.labels))},
-        "model": fit.linkage.model.saved(),
+        "model": fit.model.saved(),
         "totals": _totals(fit.linkage),
     }
     document["checksum"] = _checksum(document["model"])
-    if fit.linkage.scored.gives_clusters and not code and options.classifier is None:
+    if fit.scored.gives_clusters and not code and options.classifier is None:
         ids = dedupe(fit)
         document["clusters"] = {"ids": write_array(ids), "attrs": ids.attrs, "seal": _seal(document)}
     write_document(document, path)

@@ -71,7 +71,7 @@ def confirmed(fit: Fit, row: int) -> LabelledPairs:
 
 def _outsiders(fit: Fit, rows: list[int]) -> list[int]:
     """Return the rows of the entities that are nearest to some rows."""
-    linkage, records = fit.linkage, fit.linkage.tables.left.record_of_row
+    linkage, records = fit.linkage, fit.tables.left.record_of_row
     pairs = linkage.scored.pairs
     pairs = pairs.take(np.isin(pairs[:2], records[rows]).any(axis=0) & (pairs.probability >= _FAINT))
     chances = np.zeros(linkage.tables.left.size)
@@ -89,7 +89,7 @@ def replaced_by(fit: Fit, pair: Pair) -> list[Pair]:
     """Return the links that a new one would take the place of, where rows have only one partner."""
     links, limits = fit.linkage.links, fit.linkage.limits
     is_same = np.array([links.i == pair[0], links.j == pair[1]])
-    has_one = np.array(limits.stated or fit.linkage.model.relationship)
+    has_one = np.array(limits.stated or fit.model.relationship)
     at = is_same[has_one].any(axis=0) & ~is_same.all(axis=0)
     return list(zip(links.i[at].tolist(), links.j[at].tolist(), strict=True))
 
@@ -113,13 +113,13 @@ def ordered(fit: Fit, i: int, j: int) -> Pair:
 def examples(fit: Fit) -> LabelledPairs:
     """Draw from the corrections the pairs from which the model can learn."""
     drawn, origin = fit.learner.drawn_from_corrections(), new_origin(EXAMPLE, 0)
-    rows = example_rows(fit.linkage.scored, drawn.at)
+    rows = example_rows(fit.scored, drawn.at)
     return LabelledPairs(rows[:2], drawn.match, np.full(len(drawn.at), origin))
 
 
 def confirmed_rows(fit: Fit) -> Array:
     """Return the rows of all confirmed entities."""
-    said = fit.linkage.said
+    said = fit.said
     return np.unique(said.take(said.are_of(CONFIRM) & said.match).rows)
 
 

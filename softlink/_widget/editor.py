@@ -172,7 +172,7 @@ class Editor:
             raise ValueError(
                 "The corrections are about rows that the model has not compared, so it cannot learn from them."
             )
-        labelled = fit.linkage.said.take(~fit.linkage.said.are_of(EXAMPLE)).followed_by(examples)
+        labelled = fit.said.take(~fit.said.are_of(EXAMPLE)).followed_by(examples)
         self.preview = Preview(labelled, *_differences(fit, fit.with_labels(labelled)))
 
     def teach(self, is_wanted: bool) -> None:
@@ -229,8 +229,8 @@ class Editor:
 
     def whereabouts(self, rows: list[int]) -> str:
         """Say in which entity some rows are now."""
-        ids, result = self.fit.linkage.entities.ids, self.fit.on()
-        who = row_name(result, 0, rows[0]) if len(rows) == 1 else f"{len(rows):,} rows"
+        ids = self.fit.linkage.entities.ids
+        who = row_name(self.fit, 0, rows[0]) if len(rows) == 1 else f"{len(rows):,} rows"
         others = int(np.sum(ids == ids[rows[0]])) - len(rows)
         [entity] = self.fit.linkage.written(ids[rows[:1]])
         return f"{who} went to entity {entity}, " + (f"with {others:,} more" if others > 0 else "which is new")

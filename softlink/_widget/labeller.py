@@ -154,7 +154,7 @@ class Labeller:
         fit, lasting = lesson.fit, self._pages.lasting
         if fit is not self._pages.fit:
             self._pages = Pages(fit, lasting if lasting.serves(fit) else Lasting(fit))
-        gives_clusters = fit.linkage.scored.gives_clusters
+        gives_clusters = fit.scored.gives_clusters
         of_one_table = ["entities"] if gives_clusters else ["links", "unlinked left"]
         lists = of_one_table if fit.right is None else ["doubtful", "links", "unlinked left", "unlinked right"]
         views = ["questions", *lists, "answers"]
@@ -198,7 +198,7 @@ class Labeller:
     def _explained(self, pair: Pair) -> Json:
         """Return the explanation of a pair, in which all text is escaped."""
         fit = self._pages.fit
-        return {"pair": list(pair), "html": as_html(account_of_rows(fit.on(), *pair, fit.options.work()))}
+        return {"pair": list(pair), "html": as_html(account_of_rows(fit, *pair, fit.options.work()))}
 
     def _contradiction(self) -> Json:
         if (proposal := self._editor.proposal) is None:
@@ -210,7 +210,7 @@ class Labeller:
         return {"answers": answers, "fromFile": proposal.is_from_file}
 
     def _progress(self, lesson: Lesson, unit: str) -> Json:
-        gain = lesson.fit.linkage.model.gain
+        gain = lesson.fit.model.gain
         if lesson.has_news:
             gain = lesson.learner.most_gain() if lesson.learner.labels.can_teach else None
         total, is_done = self._total(), self._editor.proposal is None

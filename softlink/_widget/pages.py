@@ -112,7 +112,7 @@ class Pages:
     @cached_property
     def _stakes(self) -> Array:
         """The importance of each left row and its copies together, or else 1."""
-        records, importance = self.fit.linkage.tables.left.record_of_row, self.fit.importance
+        records, importance = self.fit.tables.left.record_of_row, self.fit.importance
         return np.ones(len(records)) if importance is None else np.bincount(records, importance)[records]
 
     @cached_property
@@ -157,7 +157,7 @@ class Pages:
 
     def _likeliest(self, row: int, others: Array) -> int:
         """Return the one of some rows that is likeliest to match a row of the same table."""
-        scored = self.fit.linkage.scored
+        scored = self.fit.scored
         pairs, records = scored.pairs, scored.tables.left.record_of_row
         pairs = pairs.take((pairs.i == records[row]) | (pairs.j == records[row]))
         chances = pd.Series(pairs.probability, pairs.i + pairs.j - records[row]).reindex(records[others], fill_value=0)
@@ -165,7 +165,7 @@ class Pages:
 
     def links(self, query: Query) -> Json:
         """Return a page of links, the weakest first."""
-        links, said = self.fit.linkage.links, self.fit.linkage.said
+        links, said = self.fit.linkage.links, self.fit.said
         is_known = np.isin(pair_keys(links.i, links.j), pair_keys(*said.rows))
         found = np.maximum(self._found(0, query.search)[links.i], self._found(1, query.search)[links.j])
         order = np.lexsort((links.score, (links.probability - 1) * self._stakes[links.i], is_known, -found))
@@ -193,7 +193,7 @@ class Pages:
 
     def unlinked(self, side: int, query: Query) -> Json:
         """Return a page of one table's rows that have no link, those with the best candidates first."""
-        linkage, scored = self.fit.linkage, self.fit.linkage.scored
+        linkage, scored = self.fit.linkage, self.fit.scored
         records = (scored.tables.left, scored.tables.right)[side].record_of_row
         ends = [scored.pairs.i, scored.pairs.j] if scored.tables.one_table else [scored.pairs[side]]
         is_open = np.ones(len(scored.pairs.i), bool)
@@ -240,7 +240,7 @@ class Pages:
         return corrections.ordered(self.fit, *((other, row) if side else (row, other)))
 
     def _is_rejected(self, side: int, row: int, other: int) -> bool:
-        said = self.fit.linkage.said.corrections
+        said = self.fit.said.corrections
         i, j = self._pair(side, row, other)
         return bool(((said.rows[0] == i) & (said.rows[1] == j)).any())
 
@@ -248,8 +248,7 @@ class Pages:
         """Return a row that could be another's partner, with the links that it would then replace."""
         replaced = corrections.replaced_by(self.fit, self._pair(side, row, other))
         texts = [
-            " with ".join(row_described(self.fit.on(), *end) for end in enumerate(link))
-            for link in replaced[:_ROWS_NAMED]
+            " with ".join(row_described(self.fit, *end) for end in enumerate(link)) for link in replaced[:_ROWS_NAMED]
         ]
         more = [f"{len(replaced) - _ROWS_NAMED:,} more"] * (len(replaced) > _ROWS_NAMED)
         return shown_row(self.fit, 1 - side, other, sureness=sureness, known=False, isLink=False, replaces=texts + more)
@@ -290,7 +289,7 @@ class Pages:
 
     def _named(self, side: int, rows: list[int]) -> str:
         more = [f"and {len(rows) - _ROWS_NAMED:,} more"] * (len(rows) > _ROWS_NAMED)
-        return "\n".join([*(row_described(self.fit.on(), side, row) for row in rows[:_ROWS_NAMED]), *more])
+        return "\n".join([*(row_described(self.fit, side, row) for row in rows[:_ROWS_NAMED]), *more])
 
 
 def _paged(listed: Array, page: int, size: int) -> tuple[list[int], dict[str, int]]:
@@ -315,18 +314,18 @@ def cells_of(fit: Fit, side: int, table: pd.DataFrame, longest: int = _LONGEST_L
 
 
 def _row_table(fit: Fit, side: int, row: int) -> pd.DataFrame:
-    return (fit.reference if side else fit.left).take([row])
+    return fit.table(side).take([row])
 
 
 def shown_row(fit: Fit, side: int, row: int, **facts: object) -> Json:
     """Return a row of a list."""
     cells = cells_of(fit, side, _row_table(fit, side, row))
-    return {"row": int(row), "name": row_name(fit.on(), side, row), "cells": list(cells.values()), **facts}
+    return {"row": int(row), "name": row_name(fit, side, row), "cells": list(cells.values()), **facts}
 
 
 def shown_columns(fit: Fit, side: int) -> list[str]:
     """Return the headings of such rows."""
-    is_empty = not len(fit.reference if side else fit.left)
+    is_empty = not len(fit.table(side))
     return [] if is_empty else list(map(plain, cells_of(fit, side, _row_table(fit, side, 0))))
 
 
@@ -345,7 +344,7 @@ def shown_pair(fit: Fit, pair: Pair) -> Json:
     lines += [(plain(name), False, cells[0].get(name), cells[1].get(name)) for name in cells[0] | cells[1]]
     return {
         "pair": list(pair),
-        "names": [row_name(fit.on(), side, row) for side, row in enumerate(pair)],
+        "names": [row_name(fit, side, row) for side, row in enumerate(pair)],
         "lines": [{"column": name, "compared": used, "cells": _marked(a, b)} for name, used, a, b in lines],
     }
 
