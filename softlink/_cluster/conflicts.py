@@ -87,7 +87,7 @@ def warn_of_own_duplicates(linkage: Linkage) -> None:
     """Warn if `one_per` keeps apart many rows of one source that are plainly the same."""
     column = linkage.tables.spec.one_per
     if column is not None and len(records := _own_duplicates(linkage)):
-        names = linkage.tables.left.records.fields[0].column
+        names = linkage.tables.left.fields[0].column
         example = names.values[names.codes[records[0]]]
         warn(
             f"one_per={column!r} keeps rows of one source apart, but a source has duplicates of its "

@@ -143,7 +143,7 @@ def _fullness(kind: Field, cell: str) -> float:
 
 def field_votes(tables: Tables, table: pd.DataFrame, at: int) -> Votes:
     """Return the votes of one field, given the one table and its records."""
-    fitted, column, records = tables.plan.fields[at], tables.left.records.fields[at].column, tables.left.record_of_row
+    fitted, column, records = tables.plan.fields[at], tables.left.fields[at].column, tables.left.record_of_row
     fullness = np.array([_fullness(fitted.kind, cell) for cell in column.values], float)[column.codes[records]]
     reader = tables.spec.reader if len(fitted.columns(0)) > 1 else None
     parts = [column_votes(pick(table, name, "on", "left"), reader) for name in fitted.columns(0)]

@@ -32,7 +32,7 @@ class Narrowed(NamedTuple):
 
 def narrowed(tables: Tables, i: Array, j: Array, work: Work) -> Narrowed:
     """Return the records by which some pairs are compared. In most tables those are their own."""
-    left, right = tables.left.records, tables.right.records
+    left, right = tables.left, tables.right
     fields = [(mine.column, theirs.column) for mine, theirs in zip(left.fields, right.fields, strict=True)]
     has_forms = [
         fitted.romanises or mine.has_several or theirs.has_several
@@ -57,10 +57,9 @@ def _records(tables: Tables, table: Table, records: Array, forms: list[Column], 
     plan = tables.plan
     tokens = Tokens.of(Rows(forms, forms), firsts, np.ones(len(firsts)), [], plan, None, work.quiet())
     fingerprints = table.fingerprints[records[firsts]]
-    found = Records.of(tokens, tables.counts, fingerprints, table.records.other, plan, work.quiet())
-    return replace(
-        found, text=found.text.with_qualifiers(table.records.text.keys[table.records.text.qualifies])
-    ), places
+    found = Records.of(tokens, tables.counts, fingerprints, table.other, plan, work.quiet())
+    qualifiers = table.text.keys[table.text.qualifies]
+    return replace(found, text=found.text.with_qualifiers(qualifiers)), places
 
 
 # The candidates of one run: a table of pairs of records.
@@ -211,7 +210,7 @@ def rival_likeness(evidence: Evidence, at: Array) -> Array:
     for end in range(1 if evidence.is_lookup else 2):
         own, other = ends[end], ends[1 - end]
         rivals = np.where(nearest[own, 0] == other, nearest[own, 1], nearest[own, 0])
-        has_one, records = is_listed[at] & (rivals >= 0), (tables.right, tables.left)[end].records
+        has_one, records = is_listed[at] & (rivals >= 0), (tables.right, tables.left)[end]
         offset = 0 if end else evidence.records - tables.right.size
         pairs = rivals[has_one] - offset, other[has_one] - offset
         found[end, has_one] = _trigram_overlaps(records, records, pairs, evidence.work.quiet())[0]

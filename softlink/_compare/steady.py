@@ -23,8 +23,8 @@ def steady_differences(evidence: Evidence) -> dict[int, Steady]:
     similarities, holds = np.nan_to_num(sample.similarities()).round(6), [one.kind.holds for one in tables.plan.fields]
     values = {
         at: (
-            tables.left.records.fields[at].column.take(sample.i),
-            tables.right.records.fields[at].column.take(sample.j),
+            tables.left.fields[at].column.take(sample.i),
+            tables.right.fields[at].column.take(sample.j),
         )
         for at in figures
     }

@@ -197,7 +197,7 @@ def account_of_rows(fit: Fit, i: int, j: int, work: Work) -> Account:
 def _are_several(tables: Tables, at: int, records: Pairs) -> bool:
     """Whether either of two records has several values in a field."""
     sides = zip((tables.left, tables.right), records, strict=True)
-    return any(table.records.fields[at].column.take(record).has_several for table, record in sides)
+    return any(table.fields[at].column.take(record).has_several for table, record in sides)
 
 
 def _rows(pair: object, left: pd.Index, right: pd.Index, one_table: bool) -> tuple[int, int]:

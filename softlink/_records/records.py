@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -405,11 +405,11 @@ class Records:
         text = tokens.text if other is None else tokens.text.with_qualifiers(counts.qualifiers)
         return cls(fields, text, rarity, search, other)
 
-    def without_index(self) -> "Records":
+    def without_index(self) -> Self:
         """Free the memory of the index, and of the counts by which these records searched."""
         return replace(self, search=replace(self.search, counts=np.empty(0, np.int32)))
 
-    def without_keys(self) -> "Records":
+    def without_keys(self) -> Self:
         """Free the memory of the search keys and their index; only a reference table is searched again."""
         return replace(self, search=replace(self.search, blocking_keys=_NO_KEYS, counts=_NO_KEYS.ids))
 

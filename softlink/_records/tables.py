@@ -98,10 +98,9 @@ class Grouping:
 
 
 @dataclass(frozen=True)
-class Table(Grouping):
+class Table(Grouping, Records):
     """A table's records, ready to be searched and compared."""
 
-    records: Records
     clues: tuple[Clues, Clues]
     previous: Previous | None
 
@@ -179,7 +178,7 @@ class Part(NamedTuple):
         fields, each = zip(plan.fields, records.fields, counts.fields, strict=True), np.arange(self.grouping.size)
         alike = [Alike(fitted, values, own[SCORE], each) for fitted, values, own in fields if fitted.field.min_score]
         grouping = replace(self.grouping, rules=[*self.grouping.rules, *alike])
-        return Table(**vars(grouping), records=records, clues=self.clues, previous=self.previous)
+        return Table(**vars(grouping), **vars(records), clues=self.clues, previous=self.previous)
 
 
 @dataclass(frozen=True)
@@ -277,17 +276,15 @@ def _romanised_only(column: Column, is_wanted: bool) -> Column:
 
 def _as_reference(fitted: Tables) -> Table:
     """Return the right table for new rows. Its qualifiers count now, even if it was fitted by itself."""
-    records = fitted.right.records
     if not fitted.one_table or not len(fitted.counts.qualifiers):
         return fitted.right
-    return replace(fitted.right, records=replace(records, text=records.text.with_qualifiers(fitted.counts.qualifiers)))
+    return replace(fitted.right, text=fitted.right.text.with_qualifiers(fitted.counts.qualifiers))
 
 
 def without_spent_keys(tables: Tables) -> Tables:
     """Free what the search needed. Only a reference is searched again, and its index is rebuilt for that."""
-    right = replace(tables.right, records=tables.right.records.without_index())
-    left = right if tables.one_table else replace(tables.left, records=tables.left.records.without_keys())
-    return replace(tables, left=left, right=right)
+    right = tables.right.without_index()
+    return replace(tables, left=right if tables.one_table else tables.left.without_keys(), right=right)
 
 
 def read_values(reading: Reading, plan: Plan, side: int) -> list[Column]:
@@ -392,7 +389,7 @@ def romanised_tables(tables: Tables, work: Work) -> tuple[Romanised, Romanised]:
     """Return the left and the right table, ready to search each other."""
     plan, sides = tables.plan, [tables.left] if tables.one_table else [tables.left, tables.right]
     tokens = [
-        romanised_tokens([field.column for field in table.records.fields], table, plan, tables.gram_length, work)
+        romanised_tokens([field.column for field in table.fields], table, plan, tables.gram_length, work)
         for table in sides
     ]
     counts = [own.counts(plan, table.fingerprints) for own, table in zip(tokens, sides, strict=True)]
@@ -424,7 +421,7 @@ def romanised_tokens(columns: list[Column], table: Grouping, plan: Plan, q: int,
 def _scripts(table: Table, plan: Plan) -> Array:
     """Name each record's script: the first in any of its fields that is not Latin."""
     scripts = np.full(table.size, LATIN, object)
-    for field, fitted in zip(table.records.fields, plan.fields, strict=True):
+    for field, fitted in zip(table.fields, plan.fields, strict=True):
         if fitted.romanises:
             own = np.array(list(map(script_of, field.column.values)), object)[field.column.codes]
             scripts = np.where(scripts == LATIN, own, scripts)

@@ -326,9 +326,9 @@ def pairs_beyond(tables: Tables, records: Array, clusters: Array, work: Work) ->
     """
     table, order = tables.left, np.lexsort((tables.left.fingerprints, clusters))
     shown = np.sort(order[ranks_within(clusters[order]) < _REPRESENTATIVES])
-    target = table.records.search.take(shown)
+    target = table.search.take(shown)
     counts = np.maximum(target.blocking_keys.holders(), 1)
-    query, k = replace(table.records.search.take(records), counts=counts), _REPRESENTATIVES * _CLUSTERS_SOUGHT
+    query, k = replace(table.search.take(records), counts=counts), _REPRESENTATIVES * _CLUSTERS_SOUGHT
     found = nearest(query, target, k, False, budget_for(query, k), work).records
     i, j = records[np.nonzero(found >= 0)[0]], shown[found[found >= 0]]
     kept = (clusters[i] != clusters[j]) & allowed(tables, i, j)
@@ -367,7 +367,7 @@ def _searched(tables: Tables, k: int, work: Work) -> Pairs:
 
 def _search(query: Table, target: Table, k: int, work: Work, keeps_index: bool) -> tuple[Pairs, Array]:
     """Return the pairs of a query record and a target record, and mark the query records that searched blindly."""
-    mine, theirs = query.records.search, target.records.search
+    mine, theirs = query.search, target.search
     if not keeps_index:  # The index is cached where it is built, so that of a copy is freed with it.
         theirs = replace(theirs)
     found = nearest(mine, theirs, k, query is target, budget_for(mine, k), work)

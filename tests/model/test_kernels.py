@@ -62,7 +62,7 @@ def aligned_words(seed):
         table["name"] += rng.choice(endings, len(table))
         table["town"] = frame(*table["town"].where(rng.random(len(table)) < 0.7))["name"]
     evidence = evidence_for_fitting(parse(["name", "town"], {"candidates": "all"}), Inputs(left, right))
-    mine, theirs = evidence.tables.left.records, evidence.tables.right.records
+    mine, theirs = evidence.tables.left, evidence.tables.right
     sides = (
         AlignmentSide.of(mine.text.with_qualifiers(mine.text.keys[::9]), evidence.i),
         AlignmentSide.of(theirs.text, evidence.j),

@@ -18,7 +18,7 @@ def frame(*values):
 
 
 def test_words_keep_their_order_and_have_roles():
-    [values] = prepared(Text("x"), frame("The Oak of Oak Hill II")).left.records.fields
+    [values] = prepared(Text("x"), frame("The Oak of Oak Hill II")).left.fields
     words = values.words
     assert [words.vocabulary[word] for word in words.ids] == ["the", "oak", "of", "oak", "hill", "2"]
     assert words.roles[words.ids].tolist() == [Role.FILLER, Role.WORD, Role.FILLER, Role.WORD, Role.WORD, Role.MARKER]
@@ -32,7 +32,7 @@ def test_aliases_are_found_whichever_word_lists_the_other():
 
 def test_each_measure_of_a_field_gives_a_row():
     tables = prepared(Date("x"), frame("1971-06-24", "1971-06-25", "1991-06-24", None))
-    [values], [date] = tables.left.records.fields, tables.plan.fields
+    [values], [date] = tables.left.fields, tables.plan.fields
     pairs = np.zeros(3, np.int32), np.arange(1, 4)
     near, slips, time = (values.similarity(values, date, measure, pairs, Work()) for measure in date.kind.measures())
     assert near[0] >= 0.87 > 0.2 > near[1]
