@@ -119,7 +119,7 @@ def _curve_against(linker: Linker, truth: Any) -> tuple[str, pd.DataFrame]:
     """Return the curve, and what the legend may call it."""
     fit, scores = linker._fitted, linker.candidates_["probability"]
     if isinstance(truth, pd.DataFrame) and KEY in [*truth.columns, *truth.index.names]:
-        rows, match, _ = known_pairs("truth", truth, fit.sides).labelled
+        rows, match, _ = known_pairs("truth", truth, fit.sides()).labelled
         truth = pd.Series(match, pair_index(fit.left.index, fit.reference.index, *rows))
     if metrics._is_clustering("truth", truth):
         if fit.right is not None:

@@ -49,15 +49,15 @@ def left_out_weights(every, folder):
 def measure(task, weights=None):
     linkage = task.linkage(weights, n_jobs=1)
     if task.right is None:
-        result = softlink.evaluate(pd.Series(linkage.clusters), pd.Series(task.truth))
+        result = softlink.evaluate(pd.Series(linkage.clusters()), pd.Series(task.truth))
     else:
-        result = softlink.evaluate(pd.MultiIndex.from_arrays(linkage.links[:2]), task.pairs)
+        result = softlink.evaluate(pd.MultiIndex.from_arrays(linkage.links()[:2]), task.pairs)
     return {
         "task": task.group,
         **result,
-        "precision error": abs(linkage.estimates.precision - result["precision"]),
-        "recall error": abs(linkage.estimates.recall - result["recall"]),
-        "estimated recall": linkage.estimates.recall,
+        "precision error": abs(linkage.estimates().precision - result["precision"]),
+        "recall error": abs(linkage.estimates().recall - result["recall"]),
+        "estimated recall": linkage.estimates().recall,
         **Signs.of(linkage.evidence, linkage.prediction)._asdict(),
         "doubted": linkage.doubt is not None,
         "baseline": task.baseline,

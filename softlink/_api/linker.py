@@ -620,12 +620,12 @@ class Linker:
     @property
     def precision_(self) -> float:
         """The share of links that are right, by their probabilities. In one table, of the pairs within clusters."""
-        return self._fitted.linkage.estimates.precision
+        return self._fitted.linkage.estimates().precision
 
     @property
     def recall_(self) -> float:
         """The share of true pairs that are linked, estimated among the candidates."""
-        return self._fitted.linkage.estimates.recall
+        return self._fitted.linkage.estimates().recall
 
     def summary(self) -> pd.Series:
         """Return what a fitted Linker shows when it is displayed.

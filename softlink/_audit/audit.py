@@ -44,7 +44,7 @@ def audit(fit: Fit, n: int, seed: int | None, columns: ExtraColumns) -> pd.DataF
 def accuracy(fit: Fit, given: pd.DataFrame) -> pd.DataFrame:
     """Return precision and recall, with their intervals."""
     check_type("answers", given, pd.DataFrame, "the whole table from Linker.audit, with its answers")
-    answers = known_pairs("answers", given, fit.sides)
+    answers = known_pairs("answers", given, fit.sides())
     _check_random(answers)
     strata = Strata(population(fit.linkage))
     if answers.origins != {_origin(fit, strata)}:

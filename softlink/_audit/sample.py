@@ -212,11 +212,11 @@ def population(linkage: Linkage) -> Population:
         rows, _ = candidate_rows(scored)
         candidates = candidates.of_rows((rows.i, rows.j), rows.probability)
     if scored.gives_clusters:
-        return cluster_population(candidates, linkage.clusters)
+        return cluster_population(candidates, linkage.clusters())
     if not linkage.lists_links and scored.given is None:  # All copies link alike, so none is listed.
         accepted = scored.accepted()
         return Population(candidates.take(accepted), [candidates.take(~accepted)])
-    return link_population(candidates, (linkage.links.i, linkage.links.j))
+    return link_population(candidates, (linkage.links().i, linkage.links().j))
 
 
 def link_population(candidates: Blocks, links: Pairs) -> Population:

@@ -56,16 +56,16 @@ def _parted(linkage: Linkage) -> Iterator[tuple[str, Pairs]]:
     if tables.one_table:
         entity = tables.left.entity_of_row
         i, j = pairs_with_first(entity, np.bincount(entity)[entity] > 1)
-        i, j = _one_for_each_part(i, j, linkage.clusters) if scored.gives_clusters else (i[:0], j[:0])
+        i, j = _one_for_each_part(i, j, linkage.clusters()) if scored.gives_clusters else (i[:0], j[:0])
         for rule in tables.left.rules if len(i) else []:
-            ends = linkage.clusters[i].astype(np.int32), linkage.clusters[j].astype(np.int32)
-            broken = rule.take(tables.left.record_of_row).separates(linkage.clusters.astype(np.int32), *ends)
+            ends = linkage.clusters()[i].astype(np.int32), linkage.clusters()[j].astype(np.int32)
+            broken = rule.take(tables.left.record_of_row).separates(linkage.clusters().astype(np.int32), *ends)
             yield rule.name, (i[broken], j[broken])
         return
 
     a, b = distinct_pairs(*same_pairs(tables), one_table=False)
     i, j = tables.left.first_rows[a], tables.right.first_rows[b]
-    entity, links = tables.right.entity_of_row, linkage.links
+    entity, links = tables.right.entity_of_row, linkage.links()
     is_lost = ~np.isin(pair_keys(i, entity[j]), pair_keys(links.i, entity[links.j]))
     is_lost &= ~np.isin(pair_keys(i, j), pair_keys(*labelled.rows))
     for mine, theirs in zip(tables.left.rules, tables.right.rules, strict=True):

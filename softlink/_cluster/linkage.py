@@ -1,7 +1,6 @@
 """The whole stage: from a model's probabilities to links and clusters."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from .._compare import Evidence, compare_pairs
 from .._core.arrays import Array, best_in_groups
 from .._core.pairs import EXAMPLE, EXCLUSIVE, NO_LABELS, LabelledPairs, Pairs, distinct_pairs, from_keys, pair_keys
-from .._core.work import Work
+from .._core.work import Work, once
 from .._model import Labels, Model, Prediction, calibration
 from .._records import Table, Tables, as_written
 from .._search import copied_records
@@ -133,7 +132,7 @@ class Linkage:
         """Return the run with other corrections. The rest of what is `said` must be as it was."""
         return replace(self, said=said, earlier=self.uncorrected)
 
-    @cached_property
+    @property
     def has_corrections(self) -> bool:
         """Whether anything is laid over the model's result."""
         return bool(len(self.said.corrections.match))
@@ -141,19 +140,19 @@ class Linkage:
     def verdicts(self, rows: Pairs) -> Array:
         """Return what the corrections say of some pairs of rows: True, False or `UNSAID`."""
         if self.scored.gives_clusters and self.has_corrections:
-            return self._constraints.verdicts(rows)
+            return self._constraints().verdicts(rows)
         return pair_verdicts(rows, self.said.corrections, self.limits.exclusive)
 
-    @cached_property
+    @once
     def _constraints(self) -> Constraints:
         return Constraints(statements(self.said.corrections, self.tables.left.rows))
 
-    @cached_property
+    @once
     def links(self) -> Links:
-        """The linked rows."""
+        """Return the linked rows."""
         if self.uncorrected is self:
             return links(self.scored)
-        return self._corrected_links(self.uncorrected.links) if self.has_corrections else self.uncorrected.links
+        return self._corrected_links(self.uncorrected.links()) if self.has_corrections else self.uncorrected.links()
 
     def _corrected_links(self, found: Links) -> Links:
         corrections, tables = self.said.corrections, self.scored.tables
@@ -171,43 +170,46 @@ class Linkage:
         rows = np.array([i], np.int32), np.array([j], np.int32)
         if (verdict := self.verdicts(rows)) != UNSAID:
             return self._sure(rows).take(verdict == 1)
-        return link_between(self.scored, i, j, lambda: self.links)
+        return link_between(self.scored, i, j, self.links)
 
-    @cached_property
+    @once
     def entities(self) -> Entities:
-        """The clusters of one table, their ids, and what became of the earlier ones."""
+        """Return the clusters of one table, their ids, and what became of the earlier ones."""
         if self.uncorrected is self:
             return entities(self.scored)
-        found, binding = self.uncorrected.entities, self.said.take(~self.said.are_of(EXAMPLE))
+        found, binding = self.uncorrected.entities(), self.said.take(~self.said.are_of(EXAMPLE))
         return corrected_entities(found, binding, self.scored) if self.has_corrections else found
 
-    @cached_property
+    @once
     def decisions(self) -> Decisions:
-        """The yes-or-no decisions of which the result is made."""
+        """Return the yes-or-no decisions of which the result is made."""
         if self.earlier is not None and self.earlier.evidence is self.evidence:
-            return self.earlier.decisions
+            return self.earlier.decisions()
         return decisions(self.scored, self.prediction.label_free)
 
-    @cached_property
+    @once
     def crowding(self) -> Array:
-        """For each record of one table, the size of the largest cluster that crowds its candidates, or 0."""
+        """Return, for each record of one table, the size of the largest cluster that crowds its candidates, or 0."""
         return crowding(self.evidence, large_clusters(self.evidence, self.prediction.probability, self.model.cutoff))
 
-    @property
+    def ids(self) -> Array:
+        """Return the lasting id of each row of one table."""
+        return self.entities().ids
+
     def clusters(self) -> Array:
-        """The cluster of each row of one table, numbered in order of first appearance."""
-        return self.entities.clusters
+        """Return the cluster of each row of one table, numbered in order of first appearance."""
+        return self.entities().clusters
 
     def written(self, ids: Array) -> Array:
         """Return some ids of entities as the user knows them, which may be as text."""
         previous = self.tables.left.previous
         return as_written(ids, previous and previous.texts)
 
-    @cached_property
+    @once
     def estimates(self) -> Estimates:
-        """The number of links, and the precision and recall of the result: in one table, of its clusters."""
-        found = estimates(self.scored, self.links if self.lists_links else None)
-        found = of_clusters(found, self.scored, self.clusters) if self.scored.gives_clusters else found
+        """Return the number of links, and the precision and recall of the result: in one table, of its clusters."""
+        found = estimates(self.scored, self.links() if self.lists_links else None)
+        found = of_clusters(found, self.scored, self.clusters()) if self.scored.gives_clusters else found
         return found._replace(recall=float(self.calibrated(np.array(found.recall))))
 
     @property

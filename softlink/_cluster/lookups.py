@@ -31,7 +31,7 @@ class BestPartners(NamedTuple):
 def partners(linkage: Linkage, alternatives: int) -> BestPartners:
     """Give each left row its best link or, failing that, a candidate that is worth a look."""
     rows, limits = linkage.tables.left.rows, linkage.limits
-    links, candidates = _ranked(linkage, linkage.links), _open_candidates(linkage, alternatives + 1)
+    links, candidates = _ranked(linkage, linkage.links()), _open_candidates(linkage, alternatives + 1)
     links, guesses = links.take(run_heads(links.i)), candidates.take(run_heads(candidates.i))
 
     is_cut_by_user = limits.min_probability is not None or limits.min_score is not None
@@ -131,6 +131,6 @@ def with_fitted_probability(evidence: Evidence, probability: Array, known: Array
     source = locate(pair_keys(old.i, old.j), keys)
     probability[at] = fitted.prediction.probability[source]
     if fitted.limits.exclusive[1]:
-        linked = pair_keys(*old.tables.record_pairs(fitted.links[:2]))
+        linked = pair_keys(*old.tables.record_pairs(fitted.links()[:2]))
         probability[at[fitted.scored.accepted()[source] & ~np.isin(keys, linked)]] = _OUTBID
     return probability

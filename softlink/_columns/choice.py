@@ -92,14 +92,14 @@ def _read(source: Sampler, sample: pd.DataFrame, side: str, ruled: Collection[Ha
             content = Content.of(series, reader)
         if label in ruled or label in repeated:
             reasons[label] = "a rule uses it" if label in ruled else "another column has its name"
-        elif content is None or not content.distinct:
+        elif content is None or not content.distinct():
             reasons[label] = "it cannot be read as text" if content is None else "it is empty"
         elif faults.numbers_the_rows(content, source.rows):
             reasons[label] = "it numbers the rows"
         else:
             usable += content.axes()
     # A table of a few rows, or of copies of one, may have nothing else.
-    constant = [one for one in usable if one.distinct == 1 and one.filled.sum() >= FEWEST]
+    constant = [one for one in usable if one.distinct() == 1 and one.filled().sum() >= FEWEST]
     if len(constant) < len(usable):
         reasons |= {one.labels[0]: "it is constant" for one in constant}
         usable = [one for one in usable if one not in constant]

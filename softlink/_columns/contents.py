@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from .._core.cells import SEPARATOR, Column, Reader, read_cells
 from .._core.checks import pick
 from .._core.spelling import Spelling, repaired, survey
 from .._core.tokens import Letters, interned_words, joined_tokens, text_hashes
+from .._core.work import once
 from ..fields import Field, Geo, Payee, Region, Text
 from ..fields._infer import infer
 from ..fields._profile import ColumnProfile, label_words, mentions, without_placeholders
@@ -130,71 +131,73 @@ class Content:
             for axis in (0, 1)
         ]
 
-    @cached_property
+    @once
     def text(self) -> Column:
-        """Each row's words, in lower case and in Latin letters."""
+        """Return each row's words, in lower case and in Latin letters."""
         values = [value[:_LONGEST].replace(SEPARATOR, " ") for value in self.cells.values]
         return self.cells.with_values(map(romanised, joined_tokens(values, tokenize)))
 
-    @cached_property
+    @once
     def filled(self) -> Array:
         """Mark the rows with a value."""
-        return np.asarray(np.array(list(map(bool, self.text.values)), bool)[self.text.codes])
+        return np.asarray(np.array(list(map(bool, self.text().values)), bool)[self.text().codes])
 
-    @cached_property
+    @once
     def distinct(self) -> int:
-        """The number of distinct values."""
-        return len(np.unique(self.text.codes[self.filled]))
+        """Return the number of distinct values."""
+        return len(np.unique(self.text().codes[self.filled()]))
 
-    @cached_property
+    @once
     def numbers(self) -> Array | None:
-        """Each row's number, if the column is one of numbers."""
+        """Return each row's number, if the column is one of numbers."""
         if not self.profile.clues["numeric"] and self.axis is None:
             return None
         values = pd.to_numeric(pd.Series(self.cells.values, dtype=object), errors="coerce").to_numpy(float)
         numbers = np.where(np.isfinite(values), values, np.nan)[self.cells.codes]
-        return numbers if np.isfinite(numbers).sum() >= _MOSTLY_NUMBERS * max(self.filled.sum(), 1) else None
+        return numbers if np.isfinite(numbers).sum() >= _MOSTLY_NUMBERS * max(self.filled().sum(), 1) else None
 
-    @cached_property
+    @once
     def vocabulary(self) -> tuple[Array, Array, list[str]]:
-        """Where each value's words start, their ids, and the distinct words."""
-        return interned_words(self.text.values)
+        """Return where each value's words start, their ids, and the distinct words."""
+        return interned_words(self.text().values)
 
-    @cached_property
+    @once
     def words(self) -> sparse.csr_array:
-        """A row for each row, which marks its words."""
-        starts, ids, words = self.vocabulary
-        return _marked(starts, text_hashes(words)[ids])[self.text.codes]
+        """Return a row for each row, which marks its words."""
+        starts, ids, words = self.vocabulary()
+        return _marked(starts, text_hashes(words)[ids])[self.text().codes]
 
-    @cached_property
+    @once
     def trigrams(self) -> sparse.csr_array:
-        """The same for its trigrams."""
-        lengths, hashes = Letters.of([f" {value} " if value else "" for value in self.text.values]).grams(3)
+        """Return the same for its trigrams."""
+        lengths, hashes = Letters.of([f" {value} " if value else "" for value in self.text().values]).grams(3)
         # The first and the last trigram of a text are only padding and one letter.
         ends = starts_of(lengths)
         inner = np.ones(len(hashes), bool)
         inner[ends[:-1][lengths > 0]] = inner[ends[1:][lengths > 0] - 1] = False
-        return _marked(starts_of(inner)[ends], pd.util.hash_array(hashes[inner]))[self.text.codes]
+        return _marked(starts_of(inner)[ends], pd.util.hash_array(hashes[inner]))[self.text().codes]
 
-    @cached_property
+    @once
     def has_namesakes(self) -> bool:
         """Whether the values that repeat are mostly made of such common words that chance explains it."""
-        starts, ids, _ = self.vocabulary
-        values, lengths = len(self.text.values), np.diff(starts)
+        starts, ids, _ = self.vocabulary()
+        values, lengths = len(self.text().values), np.diff(starts)
         shares = np.maximum(np.bincount(ids)[ids] - 1, 1e-9) / values  # Of the other values that hold each word.
         expected = values * np.exp(row_sums(np.log(shares), lengths)) * (lengths > 1)
-        return bool(2 * np.sum((expected >= _LIKELY_NAMESAKES) & (self.text.counts > 1)) > np.sum(self.text.counts > 1))
+        return bool(
+            2 * np.sum((expected >= _LIKELY_NAMESAKES) & (self.text().counts > 1)) > np.sum(self.text().counts > 1)
+        )
 
-    @cached_property
+    @once
     def surprisal(self) -> Array:
-        """How unlikely it is, in nats, that another row has each row's value by chance.
+        """Return how unlikely it is, in nats, that another row has each row's value by chance.
 
         The words of a value are not independent, so they count for at most twice the value's own rarity.
         """
-        rows = max(len(self.filled), 1)
-        holders = np.bincount(self.words.indices, minlength=_SLOTS)
-        by_words = self.words @ np.log(rows / np.maximum(holders, 1))
-        return np.asarray(np.minimum(by_words, 2 * np.log(rows / self.text.counts[self.text.codes])))
+        rows = max(len(self.filled()), 1)
+        holders = np.bincount(self.words().indices, minlength=_SLOTS)
+        by_words = self.words() @ np.log(rows / np.maximum(holders, 1))
+        return np.asarray(np.minimum(by_words, 2 * np.log(rows / self.text().counts[self.text().codes])))
 
 
 def _marked(starts: Array, hashes: Array) -> sparse.csr_array:
@@ -206,7 +209,7 @@ def _marked(starts: Array, hashes: Array) -> sparse.csr_array:
 
 def cosines(mine: Content, theirs: Content, i: Array, j: Array) -> Array:
     """Return how alike the texts of some pairs of rows are, by their trigrams."""
-    a, b = mine.trigrams[i], theirs.trigrams[j]
+    a, b = mine.trigrams()[i], theirs.trigrams()[j]
     sizes = np.diff(a.indptr) * np.diff(b.indptr)
     return np.asarray(a.multiply(b).sum(axis=1) / np.sqrt(np.maximum(sizes, 1))).ravel()
 
@@ -215,7 +218,7 @@ def content_similarities(left: list[Content], right: list[Content]) -> Array:
     """Return how alike each two whole columns are, from 0 to 1: the Bhattacharyya coefficient of their trigrams."""
 
     def shares(content: Content) -> sparse.csr_array:
-        slots, counts = np.unique(content.trigrams.indices, return_counts=True)
+        slots, counts = np.unique(content.trigrams().indices, return_counts=True)
         return sparse.csr_array((np.sqrt(counts / max(counts.sum(), 1)), slots, [0, len(slots)]), (1, _SLOTS))
 
     a, b = (sparse.vstack(list(map(shares, side))) for side in (left, right))
@@ -233,13 +236,13 @@ _WORDS_IN_A_NAME = 4
 
 def naming_power(column: Content) -> float:
     """Rate a column as the name of a thing: well filled, with many values and many words, and not long."""
-    starts, _, words = column.vocabulary
-    rows, spelled = np.log1p(len(column.filled)), sum(map(str.isalpha, words))
-    power, variety = _POWERS.get(column.kind.holds, _LEAST_POWER), np.log1p(column.distinct) / rows
+    starts, _, words = column.vocabulary()
+    rows, spelled = np.log1p(len(column.filled())), sum(map(str.isalpha, words))
+    power, variety = _POWERS.get(column.kind.holds, _LEAST_POWER), np.log1p(column.distinct()) / rows
     wording = min(np.log1p(spelled + 1) / rows, 1) if power >= _WORDED_POWER else 1
-    brevity = min(_WORDS_IN_A_NAME * len(column.text.values) / max(starts[-1], 1), 1)
+    brevity = min(_WORDS_IN_A_NAME * len(column.text().values) / max(starts[-1], 1), 1)
     hint = _CALLED_A_NAME if mentions(column.profile.label, "names") else 1
-    return float(power * column.filled.mean() * np.sqrt(variety * wording) * np.cbrt(brevity) * hint)
+    return float(power * column.filled().mean() * np.sqrt(variety * wording) * np.cbrt(brevity) * hint)
 
 
 def heading_similarity(mine: Content, theirs: Content) -> float:

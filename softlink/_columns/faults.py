@@ -34,7 +34,7 @@ _FEWEST_BY_CHANCE, _ENTERED_TWICE = 3, 0.01
 def numbers_the_rows(column: Content, rows: int) -> bool:
     """Whether the column numbers the `rows` of its table, as in 1, 2, 3 or A-001, A-002."""
     values = column.cells.values
-    if len(values) < max(len(column.filled), 2) or not all(found := list(map(_SERIAL.fullmatch, values))):
+    if len(values) < max(len(column.filled()), 2) or not all(found := list(map(_SERIAL.fullmatch, values))):
         return False
     numbers = [int(match[2]) for match in found if match]
     is_serial = len({match[1] for match in found if match}) == 1 and max(numbers) - min(numbers) < _WIDEST_GAPS * rows
@@ -54,9 +54,11 @@ def fault_between_tables(pair: ColumnPair, partners: Partners) -> str | None:
         return DESCRIPTION
     if agreement.errors >= _ERRORS and agreement.gain >= _LEAST_GAIN:
         return None
-    if all(map(_is_of_the_row, pair)) and set(pair.mine.text.values).isdisjoint(pair.theirs.text.values):
+    if all(map(_is_of_the_row, pair)) and set(pair.mine.text().values).isdisjoint(pair.theirs.text().values):
         return _OF_THE_ROW
-    if not (agreement.are_sure or partners.have_no_rivals) or not agreement.pairs:  # This may be what parts the rivals.
+    if (
+        not (agreement.are_sure or partners.have_no_rivals()) or not agreement.pairs
+    ):  # This may be what parts the rivals.
         return None if content_similarities([pair.mine], [pair.theirs])[0, 0] >= _ALIKE_COLUMNS else DISAGREES
     least = _SOME if heading_similarity(*pair) else _MOST
     return None if agreement.pairs < FEWEST and agreement.alike >= least else DISAGREES
@@ -74,16 +76,16 @@ def faults_in_one_table(agreements: dict[Content, Agreement], partners: Partners
 
 
 def _fault(column: Content, agreement: Agreement, partners: Partners) -> str | None:
-    agrees = _agrees(agreement) and not (column.numbers is not None and _is_never_equal(agreement))
-    is_wordy = column.words.nnz > _WORDY * column.filled.sum()
+    agrees = _agrees(agreement) and not (column.numbers() is not None and _is_never_equal(agreement))
+    is_wordy = column.words().nnz > _WORDY * column.filled().sum()
     if (_is_long(column) or (is_wordy and agrees)) and _is_reworded(agreement):
         return DESCRIPTION
     if agrees:
         return None
-    if _is_of_the_row(column) and column.distinct >= FEWEST:
+    if _is_of_the_row(column) and column.distinct() >= FEWEST:
         return _OF_THE_ROW
     says_who_or_where = column.kind.holds in (*NAMES, "email", "phone", "place") and _is_varied(column)
-    may_part_namesakes = not agreement.are_sure and partners.name.mine.has_namesakes
+    may_part_namesakes = not agreement.are_sure and partners.name.mine.has_namesakes()
     return None if says_who_or_where or may_part_namesakes or agreement.pairs < _FEWEST_TO_RULE_OUT else DISAGREES
 
 
@@ -91,7 +93,7 @@ def _figures_of_events(agreements: dict[Content, Agreement], partners: Partners)
     """A few partners cannot rule out one column. But if all differ in both date and amount, rows are events."""
     found = {one: agreement for one, agreement in agreements.items() if one.kind.holds in _FIGURES}
     all_differ = all(1 < agreement.pairs < _FEWEST_TO_RULE_OUT and agreement.equal <= 0 for agreement in found.values())
-    may_be_namesakes = partners.name.mine.kind.holds == "person" or partners.name.mine.has_namesakes
+    may_be_namesakes = partners.name.mine.kind.holds == "person" or partners.name.mine.has_namesakes()
     has_both = {one.kind.holds for one in found} == _FIGURES
     return list(found) if has_both and all_differ and not may_be_namesakes else []
 
@@ -117,7 +119,7 @@ def _are_entered_twice(figures: list[Content], name: Content) -> bool:
     """Whether some rows agree on the name, a date and an amount, far beyond chance. Each row is then a payment."""
     if len({column.kind.holds for column in figures}) < 2:
         return False
-    is_filled = np.all([column.filled for column in figures], axis=0)
+    is_filled = np.all([column.filled() for column in figures], axis=0)
     rows, (whole, by_name, by_figures) = (
         is_filled.sum(),
         (_chance_of_equality(_combinations(some)[is_filled]) for some in ([name, *figures], [name], figures)),
@@ -126,7 +128,7 @@ def _are_entered_twice(figures: list[Content], name: Content) -> bool:
 
 
 def _combinations(columns: list[Content]) -> Array:
-    return np.asarray(pd.MultiIndex.from_arrays([column.text.codes for column in columns]).factorize()[0])
+    return np.asarray(pd.MultiIndex.from_arrays([column.text().codes for column in columns]).factorize()[0])
 
 
 def _chance_of_equality(codes: Array) -> float:
@@ -145,16 +147,16 @@ def _is_reworded(agreement: Agreement) -> bool:
 
 
 def _is_long(column: Content) -> bool:
-    return bool(column.cells.counts @ list(map(len, column.cells.values)) > _LONG_TEXT * column.filled.sum())
+    return bool(column.cells.counts @ list(map(len, column.cells.values)) > _LONG_TEXT * column.filled().sum())
 
 
 def _is_varied(column: Content) -> bool:
-    return bool(column.distinct**2 > column.filled.sum())
+    return bool(column.distinct() ** 2 > column.filled().sum())
 
 
 def _is_of_the_row(column: Content) -> bool:
     """Whether the column holds an id that no two rows share, or the very second at which each was entered."""
-    is_own_id = column.kind.holds == "code" and column.distinct == len(column.filled)
+    is_own_id = column.kind.holds == "code" and column.distinct() == len(column.filled())
     return is_own_id or 2 * sum(map(bool, map(_WITH_SECONDS.fullmatch, column.cells.values))) > len(column.cells.values)
 
 
@@ -167,7 +169,7 @@ _WORDS_IN_A_FULL_NAME, _SHORTEST_NAME = 1.5, 5
 def warn_of_reading(kept: list[Content], left_out: list[Content], agreements: dict[Content, Agreement]) -> None:
     """One thing may be less than a row says, as a shirt is whatever its size, or more, as a payment is than a payee."""
     repeated = [one for one in kept if one.kind.holds in ("name", "person") and _repeats_among_unlike_rows(one, kept)]
-    may_be_the_thing = any(_names_a_thing(one, kept[0]) and not one.has_namesakes for one in repeated)
+    may_be_the_thing = any(_names_a_thing(one, kept[0]) and not one.has_namesakes() for one in repeated)
     parting = [one for one in kept[1:] if agreements[one].errors <= -_ERRORS]
     if not (left_out or parting or may_be_the_thing):
         return
@@ -205,13 +207,15 @@ def warn_of_names_in_the_index(sample: pd.DataFrame, name: Content, side: str, r
 
 def _repeats_among_unlike_rows(name: Content, columns: list[Content]) -> bool:
     """Whether many rows repeat a full name, and mostly differ in another column."""
-    order = np.flatnonzero(name.filled)[np.argsort(name.text.codes[name.filled], kind="stable")]
-    is_repeat = np.diff(name.text.codes[order]) == 0
+    order = np.flatnonzero(name.filled())[np.argsort(name.text().codes[name.filled()], kind="stable")]
+    is_repeat = np.diff(name.text().codes[order]) == 0
     i, j = order[:-1][is_repeat], order[1:][is_repeat]
-    is_full_name = name.words.nnz >= _WORDS_IN_A_FULL_NAME * len(order)
+    is_full_name = name.words().nnz >= _WORDS_IN_A_FULL_NAME * len(order)
     if len(i) < max(FEWEST, _REPEATED * len(order)) or not is_full_name:
         return False
-    return any(np.mean((cosines(one, one, i, j) < _UNLIKE) & one.filled[i] & one.filled[j]) > _MOST for one in columns)
+    return any(
+        np.mean((cosines(one, one, i, j) < _UNLIKE) & one.filled()[i] & one.filled()[j]) > _MOST for one in columns
+    )
 
 
 def _labels(columns: list[Content]) -> list[Hashable]:

@@ -57,13 +57,13 @@ def with_parts(pair: ColumnPair, side: int, spare: list[Content], rows: Pairs) -
     whole, parts = pair[1 - side], [pair[side]]
     if whole.kind.holds not in NAMES or len(whole.labels) > 1 or len(pair[side].labels) > 1:
         return pair
-    own, other = (rows[at][pair.mine.filled[rows[0]] & pair.theirs.filled[rows[1]]] for at in (side, 1 - side))
+    own, other = (rows[at][pair.mine.filled()[rows[0]] & pair.theirs.filled()[rows[1]]] for at in (side, 1 - side))
     if not len(own):
         return pair
-    wanted = whole.trigrams[other]
+    wanted = whole.trigrams()[other]
 
     def similarity(columns: list[Content]) -> float:
-        held = reduce(add, (column.trigrams[own] for column in columns)).sign()
+        held = reduce(add, (column.trigrams()[own] for column in columns)).sign()
         sizes = np.diff(held.indptr) * np.diff(wanted.indptr)
         return float(np.mean(held.multiply(wanted).sum(axis=1).ravel() / np.sqrt(np.maximum(sizes, 1))))
 
@@ -71,8 +71,8 @@ def with_parts(pair: ColumnPair, side: int, spare: list[Content], rows: Pairs) -
         """A few rows may show no gain, as when given names are nicknames. It is enough that words turn up."""
         if similarity([*parts, column]) >= similarity(parts) + _LEAST_JOINING_GAIN:
             return True
-        lacking = whole.words[other] > reduce(add, (part.words[own] for part in parts))
-        return len(own) < FEWEST and np.mean(lacking.multiply(column.words[own]).sum(axis=1) > 0) >= _LEAST_FOUND
+        lacking = whole.words()[other] > reduce(add, (part.words()[own] for part in parts))
+        return len(own) < FEWEST and np.mean(lacking.multiply(column.words()[own]).sum(axis=1) > 0) >= _LEAST_FOUND
 
     spare = [column for column in spare if column.axis is None and cosines(column, whole, own, other).mean() > 0]
     while spare and len(parts) < _MOST_PARTS:
@@ -94,7 +94,7 @@ def _in_reading_order(parts: list[Content], whole: Content, own: Array, other: A
     texts = list(map(read, whole.cells.take(other).texts()))
 
     def place(part: Content) -> float:
-        found = [text.find(value) for text, value in zip(texts, part.text.take(own).texts(), strict=True) if value]
+        found = [text.find(value) for text, value in zip(texts, part.text().take(own).texts(), strict=True) if value]
         return float(np.mean([at for at in found if at >= 0] or [max(map(len, texts))]))
 
     return sorted(parts, key=place)
@@ -106,7 +106,7 @@ def places_among(pairs: list[ColumnPair]) -> list[tuple[ColumnPair, ColumnPair]]
     # A column of places, or a heading, knows which of the two is the latitude.
     for first, second in sorted(permutations(pairs, 2), key=lambda both: not any(map(_says_latitude, both[0]))):
         is_free = not any(first in place or second in place for place in found)
-        if is_free and any(map(_are_axes, first, second)) and all(one.numbers is not None for one in first + second):
+        if is_free and any(map(_are_axes, first, second)) and all(one.numbers() is not None for one in first + second):
             found.append((first, second))
     return found
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import sparse
 
 from .._core.arrays import Array, best_in_groups, owners, ranks_within
 from .._core.pairs import Pairs, concatenated, distinct_pairs, pair_keys
+from .._core.work import once
 from ..fields._number import compare_amounts
 from .contents import Content, cosines
 
@@ -55,12 +55,12 @@ class Partners:
     def of(cls, columns: list[ColumnPair]) -> "Partners":
         """Search by the first pair of columns and, where that leaves doubt, by whole rows."""
         name = columns[0]
-        one_table, sizes = name.mine is name.theirs, (len(name.mine.filled), len(name.theirs.filled))
+        one_table, sizes = name.mine is name.theirs, (len(name.mine.filled()), len(name.theirs.filled()))
         bar = _BEYOND_CHANCE * float(np.log(max(sizes[0] * sizes[1] / (1 + one_table), 1)))
         asking = np.arange(0, sizes[0], -(-sizes[0] // _QUERIES))
-        by_name = _nearest(name.mine.trigrams, name.theirs.trigrams, asking, one_table)
+        by_name = _nearest(name.mine.trigrams(), name.theirs.trigrams(), asking, one_table)
         asking = np.setdiff1d(asking, by_name[0][_evidence(name, *by_name) >= bar])
-        mine, theirs = (sparse.hstack([pair[side].words for pair in columns], format="csr") for side in (0, 1))
+        mine, theirs = (sparse.hstack([pair[side].words() for pair in columns], format="csr") for side in (0, 1))
         i, j = distinct_pairs(*concatenated(by_name, _nearest(mine, theirs, asking, one_table)), False)
         i, j = (rows[cosines(*name, i, j) >= _ALIKE] for rows in (i, j))
         return cls(
@@ -72,10 +72,10 @@ class Partners:
         """The columns by which they were found."""
         return next(iter(self.evidence))
 
-    @cached_property
+    @once
     def have_no_rivals(self) -> bool:
         """Whether, in most pairs, only one row of either table has that name."""
-        (i, j), (mine, theirs) = self.likeliest()[0], (column.text for column in self.name)
+        (i, j), (mine, theirs) = self.likeliest()[0], (column.text() for column in self.name)
         holders = np.minimum(mine.counts[mine.codes[i]], theirs.counts[theirs.codes[j]])
         return bool(2 * np.sum(holders == 1) > len(i))
 
@@ -103,18 +103,18 @@ class Partners:
         """Measure the agreement on two columns: by their texts or, if that is higher, by the nearness of numbers."""
         (i, j), are_sure = self.likeliest(without=columns)
         mine, theirs = columns
-        i, j = (rows[mine.filled[i] & theirs.filled[j]] for rows in (i, j))
+        i, j = (rows[mine.filled()[i] & theirs.filled()[j]] for rows in (i, j))
         # The first row is of the partners, and the others pair each with another's partner.
         shifted = np.array([np.roll(j, shift * len(j) // (_SHIFTS + 1)) for shift in range(_SHIFTS + 1)])
         alike = cosines(mine, theirs, np.tile(i, _SHIFTS + 1), shifted.ravel()).reshape(shifted.shape).round(5)
         concordance, errors = _concordance(alike, 1)
         gain = float(np.sum(alike[0] - alike[1:].mean(axis=0)) / max(len(i), 1))
         own, *by_chance = np.sum(alike >= _NEARLY_EQUAL, axis=1) / max(len(i), 1)
-        if mine.numbers is not None and theirs.numbers is not None:
-            by_size = _concordance(-np.abs(mine.numbers[i] - theirs.numbers[shifted]), 0)
+        if (a := mine.numbers()) is not None and (b := theirs.numbers()) is not None:
+            by_size = _concordance(-np.abs(a[i] - b[shifted]), 0)
             if by_size[0] > concordance:
                 (concordance, errors), gain = by_size, max(gain, by_size[0] / 2)
-            alike[0] = np.fmax(alike[0], compare_amounts(mine.numbers[i], theirs.numbers[j]) >= _NEAR_AMOUNTS)
+            alike[0] = np.fmax(alike[0], compare_amounts(a[i], b[j]) >= _NEAR_AMOUNTS)
         share_alike = float(np.sum(alike[0] >= _ALIKE) / max(len(i), 1))
         return Agreement(len(i), are_sure, concordance, errors, gain, float(own - np.mean(by_chance)), share_alike)
 
@@ -128,7 +128,7 @@ def _concordance(alike: Array, perfect: float) -> tuple[float, float]:
 
 def _evidence(columns: ColumnPair, i: Array, j: Array) -> Array:
     """Roughly weigh, in nats, what two columns say for some pairs of rows."""
-    surprisal = np.minimum(columns.mine.surprisal[i], columns.theirs.surprisal[j])
+    surprisal = np.minimum(columns.mine.surprisal()[i], columns.theirs.surprisal()[j])
     return np.asarray(surprisal * cosines(*columns, i, j) ** 2)
 
 

@@ -1,7 +1,6 @@
 """The candidates of one run: a table of pairs of records, and each record's shortlist among them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from .._core.arrays import Array, run_heads
 from .._core.cells import Column
 from .._core.kernel import kernel, prefetch, u
 from .._core.pairs import Pairs, concatenated, from_keys, pair_keys
-from .._core.work import Work, even_spans
+from .._core.work import Work, even_spans, once
 from .._records import Mode, Records, Table, Tables, closest_forms, permitted
 from .._records.records import Rows, Tokens
 from ..fields._field import SCORE
@@ -90,15 +89,15 @@ class Evidence:
         """Whether the left records are new, and must not sway each other's results."""
         return self.tables.mode is Mode.LOOKUP
 
-    @cached_property
+    @property
     def has_two_sources(self) -> bool:
         """Whether this is two tables stacked: `one_per` has two values, and every row has one of them."""
         sources = self.tables.left.sources
         return self.one_table and sources is not None and bool(sources.all()) and len(np.unique(sources)) == 2
 
-    @cached_property
+    @once
     def same(self) -> Array:
-        """The places of the pairs that `same_if` makes one entity, and no rule parts."""
+        """Return the places of the pairs that `same_if` makes one entity, and no rule parts."""
         at = np.flatnonzero(self.tables.are_same(self.i, self.j))
         return at[permitted(self.tables.left.rules, self.tables.right.rules, self.i[at], self.j[at])]
 

@@ -82,7 +82,7 @@ class WordTally(NamedTuple):
         rows = len(side.records) * fields
         counts, sums, peaks = (np.zeros((len(Outcome), len(by), rows), np.float32) for by in (WordKind, _SUMS, _PEAKS))
         tally = cls(counts, sums, peaks, np.zeros((len(_PLACES), rows), np.float32), np.zeros((2, rows), np.uint64))
-        words = _Vocabulary(text.outlines, text.roles, text.qualifies, rarity.words, rarity.holders, rarity.elsewhere)
+        words = _Vocabulary(text.outlines(), text.roles, text.qualifies, rarity.words, rarity.holders, rarity.elsewhere)
         _tally(fields, _Aligned(side.records, side.firsts, alignments, text.starts, text.ids), words, tally=tally)
         return tally
 

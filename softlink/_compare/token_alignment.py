@@ -134,7 +134,7 @@ def align_tokens(left: AlignmentSide, right: AlignmentSide, aliases: AliasIndex,
     laid = [_Laid.empty(side.firsts[-1]) for side in (left, right)]
     left_parts, right_parts, alike, same_initial = _screened(left, right, laid, by_field)
     a, b = (
-        _Words(own.ids, own.ends, text.outlines, text.letters, text.roles)
+        _Words(own.ids, own.ends, text.outlines(), text.letters, text.roles)
         for own, text in zip(laid, (left.text, right.text), strict=True)
     )
     mine, theirs = laid[0].alignments, laid[1].alignments
@@ -159,7 +159,7 @@ def _screened(left: AlignmentSide, right: AlignmentSide, laid: list[_Laid], by_f
     most = int(np.diff(left.firsts) @ np.diff(right.firsts))
     lists = _Suspects(*(np.empty((size + 1, 2), np.uint32) for size in (left.firsts[-1], right.firsts[-1], most, most)))
     a, b = (
-        _Run(records, firsts, text.starts, text.ids, text.outlines, text.bigrams)
+        _Run(records, firsts, text.starts, text.ids, text.outlines(), text.bigrams())
         for text, records, firsts in (left, right)
     )
     seen = np.zeros(int(_SLOT) + 1, np.int64)

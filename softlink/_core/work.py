@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partial, wraps
 from itertools import islice, pairwise
 from typing import TypeVar
 
@@ -17,6 +17,7 @@ from .checks import check_flag, check_integer
 from .loops import IS_ANNOUNCED
 
 Job = TypeVar("Job")
+Owner = TypeVar("Owner")
 Result = TypeVar("Result")
 
 # Elementary steps in one chunk: hundredths of a second, so that Ctrl-C never waits long.
@@ -38,6 +39,18 @@ def even_spans(count: int, cost: int) -> list[slice]:
     """Cut `count` items that each cost the same."""
     step = max(1, CHUNK_COST // max(cost, 1))
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def once(method: Callable[[Owner], Result]) -> Callable[[Owner], Result]:
+    """Keep what a method of an unchanging object returns. What takes work is a method, and never a property."""
+    key = f"_result_of_{method.__name__}"
+
+    @wraps(method)
+    def kept(self: Owner) -> Result:
+        results: dict[str, Result] = vars(self)
+        return results[key] if key in results else results.setdefault(key, method(self))
+
+    return kept
 
 
 def _is_watched() -> bool:

@@ -41,7 +41,7 @@ _CLUSTERS = {**dict.fromkeys(["row", "first", "id", "free"], np.int64), "place":
 
 def clusters_of_group(order: Order, fit: Fit, group: Group) -> pd.DataFrame:
     """Return the `_CLUSTERS` of a group's rows. If the table is shuffled, the group must hold all its columns."""
-    entities, previous, rows = fit.linkage.entities, fit.tables.left.previous, group.pieces[0].rows
+    entities, previous, rows = fit.linkage.entities(), fit.tables.left.previous, group.pieces[0].rows
     free = 0 if previous is None else previous.first_free
     firsts = rows[np.unique(entities.clusters, return_index=True)[1]][entities.clusters]
     ids = np.where(entities.ids < free, entities.ids, NEW)
@@ -69,7 +69,7 @@ def golden_of_group(
     own_columns = fit.left.loc[:, [name != PREVIOUS for name in fit.left.columns]]
     golden = consolidate(replace(fit, left=own_columns), agg, prefer, indicator, clues)
     golden.attrs = {}  # Dask would not keep them.
-    first_rows = np.unique(fit.linkage.entities.ids, return_index=True)[1]
+    first_rows = np.unique(fit.linkage.ids(), return_index=True)[1]
     return golden, clusters_of_group(order, fit, group).take(first_rows)
 
 

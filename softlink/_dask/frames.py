@@ -47,7 +47,7 @@ Build: TypeAlias = Callable[[Piece, Piece, pd.DataFrame], Piece]
 
 def links_of_group(fit: Fit, group: Group) -> pd.DataFrame:
     """Return the links of a group's own rows, by their positions in the whole tables. A label has infinite merit."""
-    links, scored, said = fit.linkage.links, fit.scored, fit.said
+    links, scored, said = fit.linkage.links(), fit.scored, fit.said
     links = links.take(group.own[0][links.i] & group.own[-1][links.j])
     known = pd.MultiIndex.from_arrays(said.take(said.match & ~said.are_of(EXAMPLE)).rows)
     merit = links.probability if scored.limits.min_score is None else links.score

@@ -137,7 +137,7 @@ def _taught(options: Options, inputs: Inputs, untaught: Linkage, saved: NetworkM
                 replace(correction, neighbours=inputs.neighbours), evidence, labels, prediction
             )
     if evidence.one_table and options.source == "search" and model.correction.coefficients:
-        evidence, taught = _searched_again(evidence, model, taught, said.answers, untaught.crowding)
+        evidence, taught = _searched_again(evidence, model, taught, said.answers, untaught.crowding())
     return resolved(evidence, model, taught).corrected(said)
 
 
@@ -261,7 +261,7 @@ def _evidence(options: Options, inputs: Inputs, tables: Tables, work: Work) -> E
     is_kept, labels = _compare.shortlisted(evidence, options.limits.top_k or 0), Labels.among(evidence, inputs.labelled)
     if _search.misses_many(is_kept[labels.at[labels.match]]):
         return evidence
-    is_kept[labels.at] = is_kept[evidence.same] = True
+    is_kept[labels.at] = is_kept[evidence.same()] = True
     return evidence.take(is_kept)
 
 

@@ -1,7 +1,7 @@
 """Pandas tables, with what was learned from them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from .._cluster import Linkage, ScoredPairs
 from .._core.arrays import Array
 from .._core.checks import collected_warnings
 from .._core.pairs import LabelledPairs
+from .._core.work import once
 from .._labels.answers import distinct_labels, known_pairs
 from .._labels.known import KnownLabels, Label
 from .._labels.learner import Learner, read_importance
@@ -59,26 +60,26 @@ class Fit:
 
     def with_labels(self, labelled: LabelledPairs) -> "Fit":
         """Fit to the same tables again, with other labels on their rows."""
-        labelled = distinct_labels("labels", labelled, self.sides)
+        labelled = distinct_labels("labels", labelled, self.sides())
         inputs = Inputs(self.left, self.right, labelled, self.scored.given)
         linkage = driver.refit(self.asked, inputs, self.linkage)
         new = KnownLabels.bind(labelled, self.spec, self.left, self.right)
-        labels = replace(new, labels=[*self.absent_labels, *new.labels])
-        return replace(self, labels=labels, linkage=linkage, earlier_sides=self.sides)
+        labels = replace(new, labels=[*self.absent_labels(), *new.labels])
+        return replace(self, labels=labels, linkage=linkage, earlier_sides=self.sides())
 
-    @cached_property
+    @once
     def absent_labels(self) -> list[Label]:
-        """The labels whose rows are not in these tables."""
+        """Return the labels whose rows are not in these tables."""
         return self.labels.absent(self.spec, self.left, self.right)
 
-    @cached_property
+    @once
     def sides(self) -> Sides:
-        """The tables, as answers know their rows."""
+        """Return the tables, as answers know their rows."""
         return self.earlier_sides or Sides.of(self.spec, self.left, self.right)
 
-    @cached_property
+    @once
     def learner(self) -> Learner:
-        """What chooses the questions."""
+        """Return what chooses the questions."""
         return Learner.of(self.linkage, self.importance)
 
     @property

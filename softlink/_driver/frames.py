@@ -46,7 +46,7 @@ def pairs_frame(fit: Fit, rows: Links) -> pd.DataFrame:
 
 def match_frame(fit: Fit) -> pd.DataFrame:
     """Return the links."""
-    links, scored = pairs_frame(fit, fit.linkage.links), fit.scored
+    links, scored = pairs_frame(fit, fit.linkage.links()), fit.scored
     links.attrs.update(relationship=observed_relationship(scored), cutoff=scored.cutoff)
     return links
 

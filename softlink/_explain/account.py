@@ -171,7 +171,7 @@ def account_of_rows(fit: Fit, i: int, j: int, work: Work) -> Account:
         lost_at=None if len(link.i) else lost_at(linkage, *ends, bool(present.any()), work),
         parts=parts,
     )
-    same_cluster = bool(linkage.clusters[i] == linkage.clusters[j]) if scored.gives_clusters else None
+    same_cluster = bool(linkage.clusters()[i] == linkage.clusters()[j]) if scored.gives_clusters else None
     rivals = _best_rivals(scored, a, b)
     return Account(
         pair=(left.index[[i]].tolist()[0], right.index[[j]].tolist()[0]),
@@ -229,7 +229,7 @@ def _odds(linkage: Linkage, a: int, b: int, work: Work) -> tuple[float, Contribu
         linkage, at = judged_among(linkage, a, b, np.ones(len(linkage.scored.pairs.i), bool), work)
     scored, pair = linkage.scored, linkage.scored.pairs.take(np.array([at]))
     [of_records], [of_rows] = pair.probability, row_probability(scored, pair)
-    is_stated = at in scored.labels.at or at in linkage.evidence.same
+    is_stated = at in scored.labels.at or at in linkage.evidence.same()
     if is_stated or (tables.one_table and tables.left.fingerprints[a] == tables.left.fingerprints[b]):
         return float(of_rows), no_parts
     parts = linkage.model.contributions(linkage.evidence, scored.labels, linkage.prediction, at)

@@ -142,7 +142,7 @@ def verdict(case: Case, same_cluster: bool | None) -> str:
 
 
 def _were_together(case: Case) -> bool:
-    clusters = case.linkage.uncorrected.clusters
+    clusters = case.linkage.uncorrected.clusters()
     return bool(clusters[case.i] == clusters[case.j])
 
 
@@ -254,7 +254,7 @@ def _winners(case: Case) -> tuple[Links, bool]:
     scored, limits = linkage.scored, linkage.limits
     near = rivals_of(scored, *case.records)
     if scored.caps_partners:
-        links, rows = linkage.links, (case.i, case.j)
+        links, rows = linkage.links(), (case.i, case.j)
         ends = [np.isin(links[side], rows if scored.tables.one_table else rows[side]) for side in (0, 1)]
         # A link of the row that may have only so many partners comes before any other.
         limited = (ends[0] & (limits.exclusive[0] or limits.top_k is not None)) | (ends[1] & limits.exclusive[1])
@@ -286,7 +286,7 @@ def _why_together(fit: Fit, i: int, j: int) -> str:
 
 def _why_apart(fit: Fit, i: int, j: int) -> str:
     """Finish "in different clusters, because ..."."""
-    scored, clusters = fit.scored, fit.linkage.clusters
+    scored, clusters = fit.scored, fit.linkage.clusters()
     table, labelled, both = scored.tables.left, scored.labelled, clusters[[i, j]]
     a, b = (rows[~labelled.match] for rows in labelled.rows)
     if (parting := np.isin(clusters[a], both) & np.isin(clusters[b], both)).any():
@@ -309,7 +309,7 @@ def _rows_between(fit: Fit, i: int, j: int) -> list[int]:
     """Return the rows on the likeliest chain of other pairs from one row to the other, within their cluster."""
     from scipy.sparse import coo_array, csgraph
 
-    scored, clusters = fit.scored, fit.linkage.clusters
+    scored, clusters = fit.scored, fit.linkage.clusters()
     # The nodes are records, unless the user's pairs set copies apart.
     node_of_row, pairs = scored.tables.left.record_of_row, scored.pairs
     if scored.given is not None:

@@ -7,7 +7,6 @@ With `importance`, questions simply go by how much of it is expected to be in th
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from statistics import NormalDist
 from typing import NamedTuple
@@ -21,6 +20,7 @@ from .._core.cells import read_cells
 from .._core.checks import pick
 from .._core.pairs import EXAMPLE, Pairs, components, pair_keys
 from .._core.spelling import Spelling, survey
+from .._core.work import once
 from .._model import WRONG_ANSWERS, Correction, Examples, Features, Labels, Posterior, logistic, logit, predictive
 from ..fields._number import amounts, plain_amount
 from ..fields._profile import blanked, possible_placeholders
@@ -68,7 +68,7 @@ class Learner:
     @classmethod
     def of(cls, linkage: Linkage, importance: Array | None = None) -> "Learner":
         """Start from a run and its labels, and the importance of each left row."""
-        found, scored = linkage.decisions, linkage.scored
+        found, scored = linkage.decisions(), linkage.scored
         stakes = None if importance is None else found.stakes(scored, importance)
         sizes = found.pairs if stakes is None else stakes / (stakes.max(initial=0) or 1) + _LEAST_STAKE
         chosen, stands_for = _sample(linkage, found, sizes)
@@ -92,24 +92,24 @@ class Learner:
         examples = Examples(*map(np.concatenate, zip(self.examples, new, strict=True)))
         return replace(self, labels=labels, examples=examples)
 
-    @cached_property
+    @once
     def posterior(self) -> Posterior:
-        """What the answers say of the correction."""
+        """Return what the answers say of the correction."""
         return Posterior.of(self.examples)
 
     def correction(self) -> Correction:
         """Return what the answers have taught. It is empty if they cannot be trusted to teach."""
-        if not self.posterior.mean.any():
+        if not self.posterior().mean.any():
             return Correction()
         gain = sum(question.gain for question in islice(self._questions(), _BATCH)) / self._true_pairs()
         return Correction(
-            self.features.coefficients(self.posterior.mean), self.examples.limits(), round(float(gain), 4)
+            self.features.coefficients(self.posterior().mean), self.examples.limits(), round(float(gain), 4)
         )
 
     def accepted(self) -> float:
         """Estimate how many of the decisions are a yes, given the answers so far."""
         pool, deciding = self.pool, self.decisions.deciding
-        is_yes = logistic(pool.log_odds + pool.features @ self.posterior.mean) >= self.linkage.scored.cutoff
+        is_yes = logistic(pool.log_odds + pool.features @ self.posterior().mean) >= self.linkage.scored.cutoff
         is_asked = np.isin(deciding[pool.at], deciding[self.labels.at])
         return float(pool.stands_for @ (is_yes & ~is_asked) + self.labels.match.sum())
 
@@ -129,7 +129,7 @@ class Learner:
         """Estimate how much of the importance hangs on open decisions that may well go the other way."""
         pool, scored, stakes = self.pool, self.linkage.scored, self.stakes_of(self.pool.at)
         assert stakes is not None
-        chances = logistic(pool.log_odds + pool.features @ self.posterior.mean)
+        chances = logistic(pool.log_odds + pool.features @ self.posterior().mean)
         is_doubtful = self._is_open() & (np.minimum(chances, 1 - chances) >= _DOUBTFUL)
         in_doubt = pd.Series(stakes * pool.stands_for * is_doubtful)
         # A left row's amount counts once, however many candidates it has.
@@ -137,7 +137,7 @@ class Learner:
 
     def _true_pairs(self) -> float:
         pool = self.pool
-        chances = logistic(pool.log_odds + pool.features @ self.posterior.mean)
+        chances = logistic(pool.log_odds + pool.features @ self.posterior().mean)
         return max(float((pool.stakes * pool.stands_for) @ chances), 1)
 
     def best(self, count: int) -> Array:
@@ -154,7 +154,7 @@ class Learner:
 
     def _questions(self) -> Iterator[Question]:
         """Yield the open decisions, the best first. Each is chosen as if those before it had been answered."""
-        pool, posterior, cutoff = self.pool, self.posterior, float(np.clip(self.linkage.scored.cutoff, 0.01, 0.99))
+        pool, posterior, cutoff = self.pool, self.posterior(), float(np.clip(self.linkage.scored.cutoff, 0.01, 0.99))
         expected = pool.log_odds + pool.features @ posterior.mean
         spread = pool.features @ posterior.covariance[0] / np.sqrt(posterior.covariance[0, 0])
         ends, is_open = both_ends(self.linkage.scored, pool.at), self._is_open()

@@ -4,7 +4,6 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from .._core.arrays import Array
 from .._core.cells import Column, read_cells
 from .._core.checks import pick
 from .._core.pairs import GIVEN, SIDES, Pairs
+from .._core.work import once
 from .._records import ColumnSpec
 from .keys import Key, contents, find_rows, has_content, row_tags, tags_of_labels
 
@@ -41,11 +41,11 @@ class Side:
     spec: ColumnSpec
     twin: "Side | None" = None  # The other side, if it is the same table.
 
-    @cached_property
+    @once
     def content(self) -> Array:
-        """A hash of each row's compared values."""
+        """Return a hash of each row's compared values."""
         if self.twin is not None:
-            return self.twin.content
+            return self.twin.content()
         *_, content = contents(read_cells(series, self.spec.reader) for series in self.compared)
         return content
 
@@ -166,8 +166,8 @@ def labelled_columns(pairs: pd.DataFrame) -> list[tuple[str, list[Any]]]:
 
 def write_keys(origins: list[str], rows: Pairs, sides: Sides) -> list[str]:
     """Return the key of each pair of rows."""
-    left = row_tags(sides.left.content, sides.left.table.index, rows[0])
-    right = row_tags(sides.right.content, sides.right.table.index, rows[1])
+    left = row_tags(sides.left.content(), sides.left.table.index, rows[0])
+    right = row_tags(sides.right.content(), sides.right.table.index, rows[1])
     return list(map(str, map(Key, origins, left.tolist(), right.tolist())))
 
 
@@ -219,12 +219,12 @@ def rows_of_keys(keys: list[Key], sheet: pd.DataFrame, sides: Sides) -> Pairs:
 
 def rows_like(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
     """Mark the rows that have the values of one that some tag stands for."""
-    ways = [side.content, *_earlier_contents(sheet, side)]
+    ways = [side.content(), *_earlier_contents(sheet, side)]
     return np.asarray(np.any([has_content(content, tags) for content in ways], axis=0))
 
 
 def _rows_of_tags(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
-    rows = find_rows(side.content, side.table.index, tags)
+    rows = find_rows(side.content(), side.table.index, tags)
     earlier = _earlier_contents(sheet, side)
     while (rows < 0).any() and (content := next(earlier, None)) is not None:
         rows[rows < 0] = find_rows(content, side.table.index, tags[rows < 0])

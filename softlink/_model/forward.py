@@ -52,7 +52,7 @@ def with_rival_likeness(graph: Graph, evidence: Evidence, at: Array) -> Graph:
 def with_labels(graph: Graph, evidence: Evidence, labels: Labels) -> Graph:
     """Make known matches hard to rival, and known non-matches nobody's rivals."""
     is_rival, least = graph.is_rival.copy(), graph.least_log_odds.copy()
-    least[evidence.same] = least[labels.at[labels.match]] = _KNOWN_MATCH
+    least[evidence.same()] = least[labels.at[labels.match]] = _KNOWN_MATCH
     is_rival[labels.at] = labels.match
     return graph._replace(is_rival=is_rival, least_log_odds=least)
 
@@ -134,7 +134,7 @@ def _sides(evidence: Evidence) -> Array:
 def _leads_to_another_entity(evidence: Evidence) -> Array:
     """Of the pairs between two entities of `same_if`, mark only the nearest. Mark none within an entity."""
     marks = nearest_between_entities(evidence) == np.arange(len(evidence.i))
-    marks[evidence.same] &= not evidence.one_table
+    marks[evidence.same()] &= not evidence.one_table
     return np.asarray(marks)
 
 

@@ -11,7 +11,7 @@ from .._core.arrays import Array, distinct, group_by, joined, locate_hashes, own
 from .._core.cells import Column
 from .._core.kernel import kernel
 from .._core.tokens import Bags, Frequencies, Letters, Sets, text_hashes
-from .._core.work import Work
+from .._core.work import Work, once
 from ..fields import Role
 from ..fields._field import SCORE
 from ..fields._fitted import FittedField
@@ -111,18 +111,18 @@ class RecordText:
         """The number of words of each record."""
         return np.diff(self.starts).astype(np.int32)
 
-    @cached_property
+    @once
     def outlines(self) -> Array:
-        """The `OUTLINE` of each word."""
+        """Return the `OUTLINE` of each word."""
         outlines = np.zeros(len(self.hashes), OUTLINE)
         _outline(self.hashes, self.fields, self.letter_starts, self.letters, outlines=outlines)
         return outlines
 
-    @cached_property
+    @once
     def bigrams(self) -> Array:
-        """Each record's pairs of letters as it reads without spaces, as a set like that of an `OUTLINE`."""
+        """Return each record's pairs of letters as it reads without spaces, as a set like that of an `OUTLINE`."""
         bigrams = np.zeros(len(self.lengths), np.uint64)
-        _join_bigrams(self.starts, self.ids, self.outlines, self.letters, bigrams=bigrams)
+        _join_bigrams(self.starts, self.ids, self.outlines(), self.letters, bigrams=bigrams)
         return bigrams
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -22,7 +21,7 @@ from .._core.arrays import (
 )
 from .._core.kernel import kernel, prefetch
 from .._core.tokens import Bags, Letters, Sets, count_repeats, text_hashes
-from .._core.work import Work, spans
+from .._core.work import Work, once, spans
 from ..fields._words import NO_KEYS, Keys
 from ..measures._kernels import set_overlaps
 from .rules import Near, Rule
@@ -311,9 +310,9 @@ class Searchable:
             rules=[rule.take(records) for rule in self.rules],
         )
 
-    @cached_property
+    @once
     def index(self) -> tuple[Array, Array, Array]:
-        """Where each blocking key's records start, those records, and each record's scale.
+        """Return where each blocking key's records start, those records, and each record's scale.
 
         The records of a key are in the order of their fingerprints, so the first few are a fair sample.
         """

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +46,8 @@ class Grouping:
     row_blocks: Array
     identifiers: list[Near]  # For each column of `same_if`, by record.
     identity: Array  # A hash of each record's cells in those columns.
+    is_identified: Array  # Marks the records with a value in any of them.
+    entities: Array | None  # A number for each record, which those share that `same_if` joins; None if it says nothing.
 
     @property
     def rows(self) -> int:
@@ -68,21 +69,6 @@ class Grouping:
         """Each record's value in the `one_per` column as a hash, or 0 where it is missing."""
         return next((rule.codes for rule in self.rules if isinstance(rule, Unique)), None)
 
-    @cached_property
-    def is_identified(self) -> Array:
-        """Mark the records with a value of `same_if`."""
-        present = [~np.isnan(one.low[:, 0]) for one in self.identifiers]
-        return np.asarray(np.any([np.zeros(self.size, bool), *present], axis=0))
-
-    @cached_property
-    def entities(self) -> Array | None:
-        """A number for each record, which those share that `same_if` joins. None if it says nothing."""
-        if not self.is_identified.any():
-            return None
-        listed = (column.codes() for column in self.identifiers)
-        i, j = np.hstack([records[np.array(pairs_with_first(codes, codes != 0))] for records, codes in listed])
-        return components(self.size, (i, j))
-
     @property
     def entity_of_row(self) -> Array:
         """A number for each row, which those share that `same_if` joins."""
@@ -91,7 +77,7 @@ class Grouping:
             return own
         return np.where(self.is_identified[self.record_of_row], self.entities[self.record_of_row], own)
 
-    @cached_property
+    @property
     def choices(self) -> Array:
         """How many different partners the copies of each record are."""
         return self.copies if self.entities is None else np.where(self.is_identified, 1, self.copies)
@@ -306,6 +292,8 @@ def _grouping(reading: Reading, rows: Rows, apart: Array, side: int | None, plan
     keys[apart] = pd.util.hash_array(keys[apart]) ^ pd.util.hash_array(apart.astype(np.int64) + 1)
     record_of_row = pd.factorize(keys)[0].astype(np.int32)
     first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(record_of_row), prepend=-1))
+    by_record = [Near.sharing(spec.same_rule, column).take(first_rows) for column in identifiers]
+    is_identified = np.any([np.zeros(len(first_rows), bool), *(~np.isnan(one.low[:, 0]) for one in by_record)], axis=0)
     return Grouping(
         record_of_row=record_of_row,
         first_rows=first_rows,
@@ -314,9 +302,18 @@ def _grouping(reading: Reading, rows: Rows, apart: Array, side: int | None, plan
         blocks=row_blocks[first_rows] if len(row_blocks) else row_blocks,
         rules=[rule.take(first_rows) for rule in _rules(reading, ruled_values[:parting], rows, side, plan, spec)],
         row_blocks=row_blocks,
-        identifiers=[Near.sharing(spec.same_rule, column).take(first_rows) for column in identifiers],
+        identifiers=by_record,
         identity=identity[first_rows],
+        is_identified=is_identified,
+        entities=_entities(by_record, len(first_rows)) if is_identified.any() else None,
     )
+
+
+def _entities(identifiers: list[Near], records: int) -> Array:
+    """Number the groups of records that are joined by a shared value in any column of `same_if`."""
+    listed = (column.codes() for column in identifiers)
+    i, j = np.hstack([holders[np.array(pairs_with_first(codes, codes != 0))] for holders, codes in listed])
+    return components(records, (i, j))
 
 
 def _kept(column: Column, is_kept: Array | bool) -> Column:

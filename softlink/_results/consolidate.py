@@ -60,7 +60,7 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool, clues: Pref
     """
     check_clusterable(fit)
     check_consolidating(fit.left, agg, prefer, indicator)
-    ids, entity = np.unique(fit.linkage.entities.ids, return_inverse=True)
+    ids, entity = np.unique(fit.linkage.ids(), return_inverse=True)
     golden = ColumnVotes.of(fit, agg or {}).golden_table(
         _voters(fit, entity, _trust(fit.left, prefer, clues or {})), indicator
     )
@@ -70,7 +70,7 @@ def consolidate(fit: Fit, agg: Agg, prefer: Prefer, indicator: bool, clues: Pref
 def _voters(fit: Fit, entity: Array, trust: Array) -> Voters:
     linkage, records = fit.linkage, fit.tables.left
     contents = records.contents
-    return Voters(entity, np.ones(len(entity)), trust, centrality(linkage.scored, linkage.clusters), contents)
+    return Voters(entity, np.ones(len(entity)), trust, centrality(linkage.scored, linkage.clusters()), contents)
 
 
 def _with_levels(table: pd.DataFrame, named: list[Hashable]) -> pd.DataFrame:
@@ -97,11 +97,11 @@ class ColumnVotes(NamedTuple):
         votes = {
             at: of_fields.get(name) or column_votes(table.iloc[:, at], fit.spec.reader) for at, name in voted.items()
         }
-        return cls(table, agg, votes, _belonging_together(table, votes, fit.linkage.clusters))
+        return cls(table, agg, votes, _belonging_together(table, votes, fit.linkage.clusters()))
 
     def golden_rows(self, fit: Fit, clusters: list[int]) -> pd.DataFrame:
         """Return the golden rows of just a few of a fit's clusters, in their order."""
-        entity = pd.Index(clusters).get_indexer(fit.linkage.clusters)
+        entity = pd.Index(clusters).get_indexer(fit.linkage.clusters())
         rows = np.flatnonzero(entity >= 0)
         taken = {id(votes): Votes(*(values[rows] for values in votes)) for votes in self.votes.values()}
         some = self._replace(table=self.table.take(rows), votes={at: taken[id(own)] for at, own in self.votes.items()})

@@ -25,7 +25,7 @@ def check_clusterable(fit: Fit) -> None:
 def dedupe(fit: Fit) -> pd.Series:
     """Return the cluster of each row."""
     check_clusterable(fit)
-    ids = pd.Series(fit.linkage.written(fit.linkage.entities.ids), fit.left.index.copy(), name="cluster", copy=True)
+    ids = pd.Series(fit.linkage.written(fit.linkage.ids()), fit.left.index.copy(), name="cluster", copy=True)
     ids.attrs[MEMORY] = memory_of(AnyTable.of(fit.left), AnyTable.of(ids.to_frame()), fit.spec)
     return with_choice(with_changes(ids, fit), fit.options)
 
@@ -33,7 +33,7 @@ def dedupe(fit: Fit) -> pd.Series:
 def clusters(fit: Fit) -> pd.DataFrame:
     """Return the cluster of each row, how surely it belongs there, and its likeliest other cluster."""
     ids = dedupe(fit)
-    found = membership(fit.linkage, fit.linkage.entities.ids)
+    found = membership(fit.linkage, fit.linkage.ids())
     rival = fit.linkage.written(found.rival)
     if rival.dtype != object:
         rival = pd.arrays.IntegerArray(rival, rival == NO_RIVAL)
@@ -50,7 +50,7 @@ def with_changes(result: Result, fit: Fit) -> Result:
 def changes(fit: Fit) -> pd.DataFrame:
     """Return what became of the entities in `previous`."""
     check_clusterable(fit)
-    table = pd.DataFrame(fit.linkage.entities.changes, columns=Change._fields)
+    table = pd.DataFrame(fit.linkage.entities().changes, columns=Change._fields)
     table = table.astype(dict.fromkeys(Change._fields[1:], np.int64))
     return table.assign(**{name: fit.linkage.written(table[name].to_numpy()) for name in ("previous", "cluster")})
 
@@ -75,10 +75,10 @@ def _survivors(fit: Fit, keep: str | Literal[False]) -> Array:
     """Return the row that stands for each cluster, in the table's order. Ties go to the first."""
     linkage = fit.linkage
     if keep is False:
-        return np.flatnonzero(np.bincount(linkage.clusters)[linkage.clusters] == 1)
+        return np.flatnonzero(np.bincount(linkage.clusters())[linkage.clusters()] == 1)
     merit = np.arange(len(fit.left)) * (keep == "last")
     if keep == "central":
-        merit = centrality(linkage.scored, linkage.clusters)
+        merit = centrality(linkage.scored, linkage.clusters())
     elif keep == "complete":
         merit = fit.filled_cells()
-    return np.sort(best_in_groups(linkage.clusters, merit, -np.arange(len(merit))))
+    return np.sort(best_in_groups(linkage.clusters(), merit, -np.arange(len(merit))))

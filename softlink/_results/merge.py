@@ -54,8 +54,8 @@ class Join:
 def merge(fit: Fit, join: Join) -> pd.DataFrame:
     """Return the joined table."""
     linkage, left, right = fit.linkage, fit.left, fit.reference
-    _validate(linkage.links, join)
-    rows = merge_rows(linkage.links, len(left), len(right), join.how)
+    _validate(linkage.links(), join)
+    rows = merge_rows(linkage.links(), len(left), len(right), join.how)
     if join.sort or join.how == "outer":
         from_right = (rows.i < 0) | (join.how == "right")
         keyed_rows = np.where(from_right, rows.j + len(left), rows.i)

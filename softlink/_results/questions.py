@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -28,11 +27,11 @@ _MOST_QUESTIONS = 1_000_000  # About as many as a sheet holds.
 
 def review(fit: Fit, n: int, columns: ExtraColumns) -> pd.DataFrame:
     """Return the pairs most worth labelling, with the decision on each and its best rival."""
-    at = fit.learner.best(question_count(n, len(fit.scored.pairs.i)))
+    at = fit.learner().best(question_count(n, len(fit.scored.pairs.i)))
     pairs = example_rows(fit.scored, at)
     table = side_by_side(fit, pairs, columns).assign(linked=_joined(fit, pairs), **_rivals(fit, at))
     if fit.importance is not None:
-        table["at_stake"] = fit.learner.stakes_of(at)
+        table["at_stake"] = fit.learner().stakes_of(at)
     return with_questions(fit, table, (pairs.i, pairs.j), GIVEN)
 
 
@@ -60,15 +59,15 @@ def side_by_side(fit: Fit, pairs: Links, columns: ExtraColumns) -> pd.DataFrame:
 
 def with_questions(fit: Fit, table: pd.DataFrame, rows: Pairs, origin: str) -> pd.DataFrame:
     """Add each pair's key, and an empty column for the answers."""
-    keys = write_keys([origin] * len(table), rows, fit.sides)
+    keys = write_keys([origin] * len(table), rows, fit.sides())
     return table.assign(**{KEY: keys, ANSWER: pd.array([None] * len(table), "boolean")})
 
 
 def _joined(fit: Fit, pairs: Links) -> Array:
     linkage = fit.linkage
     if linkage.scored.gives_clusters:
-        return np.asarray(linkage.clusters[pairs.i] == linkage.clusters[pairs.j])
-    return np.isin(pair_keys(pairs.i, pairs.j), pair_keys(linkage.links.i, linkage.links.j))
+        return np.asarray(linkage.clusters()[pairs.i] == linkage.clusters()[pairs.j])
+    return np.isin(pair_keys(pairs.i, pairs.j), pair_keys(linkage.links().i, linkage.links().j))
 
 
 def _rivals(fit: Fit, at: Array) -> dict[str, Array]:
@@ -99,6 +98,7 @@ class Lesson:
         self.labelled = fit.said
         self.is_asking = False  # A judge may itself consult the Linker, which must not end the lesson.
         self.needs_fit = False  # Whether the labels have changed in a way that the learner has not followed.
+        self._learner: Learner | None = None
         self._answers: list[tuple[Pair, Learner]] = []  # Each with the learner before it.
 
     @property
@@ -106,13 +106,14 @@ class Lesson:
         """Whether the labels differ from those of the fit."""
         return self.needs_fit or len(self.labelled.match) > len(self.fit.said.match)
 
-    @cached_property
     def learner(self) -> Learner:
-        """What chooses the questions."""
-        learner = self.fit.learner
-        for at in self._candidates(self.skipped):
-            learner = learner.answered(at, None)
-        return learner
+        """Return what chooses the questions."""
+        if self._learner is None:
+            learner = self.fit.learner()
+            for at in self._candidates(self.skipped):
+                learner = learner.answered(at, None)
+            self._learner = learner
+        return self._learner
 
     def _candidates(self, pairs: list[Pair]) -> list[int]:
         scored, (left, right) = self.fit.scored, np.array(pairs, np.int32).reshape(-1, 2).T
@@ -121,18 +122,18 @@ class Lesson:
 
     def question(self) -> Pair | None:
         """Return the two rows to ask about next, if any pair is open."""
-        i, j, *_ = example_rows(self.fit.scored, self.learner.best(1))
+        i, j, *_ = example_rows(self.fit.scored, self.learner().best(1))
         return (int(i[0]), int(j[0])) if len(i) else None
 
     def answer(self, pair: Pair, match: bool | None) -> None:
         """Take the answer to a question."""
-        self._answers.append((pair, self.learner))
+        self._answers.append((pair, self.learner()))
         if match is None:
             self.skipped.append(pair)
         else:
             self.labelled = self.labelled.followed_by(labels_of([pair], match, ASKED))
         for at in self._candidates([pair]):
-            self.learner = self.learner.answered(at, match)
+            self._learner = self.learner().answered(at, match)
 
     def take_back(self, pair: Pair) -> None:
         """Forget the answer to a question."""
@@ -140,7 +141,7 @@ class Lesson:
         self.labelled = self.labelled.take(~(self.labelled.asked & (i == pair[0]) & (j == pair[1])))
         self.skipped[:] = [one for one in self.skipped if one != pair]
         if self._answers and self._answers[-1][0] == pair:
-            self.learner = self._answers.pop()[1]
+            self._learner = self._answers.pop()[1]
         else:
             self.needs_fit = True
 
@@ -155,7 +156,7 @@ class Lesson:
 
     def forget_absent(self, tags: set[tuple[int, int]]) -> None:
         """Drop the labels that have these tags, and whose rows are not in the tables."""
-        dropped = {label for label in self.fit.absent_labels if label.key.tags in tags}
+        dropped = {label for label in self.fit.absent_labels() if label.key.tags in tags}
         if dropped:
             kept = [label for label in self.fit.labels.labels if label not in dropped]
             self.fit, self.needs_fit = replace(self.fit, labels=replace(self.fit.labels, labels=kept)), True
@@ -192,12 +193,12 @@ def _whole_row(table: pd.DataFrame, at: int) -> pd.Series:
 
 def labels_frame(fit: Fit, labelled: LabelledPairs) -> pd.DataFrame:
     """Return the labels as an answered sheet. Those whose rows are not in the tables come last, with no values."""
-    labelled = distinct_labels("labels", labelled, fit.sides)
+    labelled = distinct_labels("labels", labelled, fit.sides())
     unscored = np.zeros(len(labelled.match))
     table = side_by_side(fit, Links(*labelled.rows, unscored, unscored), None).drop(columns=["score", "probability"])
-    keys = write_keys(labelled.origin.tolist(), labelled.rows, fit.sides)
+    keys = write_keys(labelled.origin.tolist(), labelled.rows, fit.sides())
     table = table.assign(**{KEY: keys, ANSWER: labelled.match})
-    if not (absent := fit.absent_labels):
+    if not (absent := fit.absent_labels()):
         return table
     pairs = ([row.label for row in rows] for rows in zip(*(label[:2] for label in absent), strict=True))
     index = pd.MultiIndex.from_arrays(list(pairs), names=table.index.names)

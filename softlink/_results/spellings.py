@@ -129,7 +129,7 @@ def _among_themselves(own: _Distinct, known: KnownValues, fit: Callable[[pd.Seri
 
     fitted, is_known = fit(values), anchors != NEW
     linkage, each = fitted.linkage, np.arange(len(values))
-    clusters = anchored_clusters(linkage.scored, anchors) if is_known.any() else linkage.clusters
+    clusters = anchored_clusters(linkage.scored, anchors) if is_known.any() else linkage.clusters()
     speaker = _usual(fitted, clusters, np.append(own.counts, np.zeros(len(absent))))
     a_known_one = np.full(len(values), -1)
     a_known_one[clusters[is_known]] = each[is_known]
@@ -178,7 +178,7 @@ def _usual(fit: Fit, clusters: Array, counts: Array) -> Array:
 
 def _in_reference(own: _Distinct, reference: _Distinct, fit: Fit) -> tuple[Standards, Array]:
     """Give each value the one entry of the reference that fits it best, or none. Also return that score, or -1."""
-    links, entries = fit.linkage.links, reference.texts
+    links, entries = fit.linkage.links(), reference.texts
     links = links.take(~_tied(fit.linkage, entries))
     chosen, probability, scores = (np.full(len(own.counts), nothing) for nothing in (-1, np.nan, -1.0))
     chosen[links.i], probability[links.i], scores[links.i] = links.j, links.probability, links.score
@@ -216,10 +216,10 @@ def standards_of_fit(fit: Fit) -> Standards:
     own, linkage = _Distinct.of(_first_column(fit, 0)), fit.linkage
     if fit.right is None:
         check_clusterable(fit)
-        spellings, chosen = _first_column(fit, 0), _usual(fit, linkage.clusters, np.ones(len(fit.left)))
-        probability = membership(linkage, linkage.entities.ids).probability
+        spellings, chosen = _first_column(fit, 0), _usual(fit, linkage.clusters(), np.ones(len(fit.left)))
+        probability = membership(linkage, linkage.ids()).probability
     else:
-        links, spellings = fit.on(top_k=1).linkage.links, _first_column(fit, 1)
+        links, spellings = fit.on(top_k=1).linkage.links(), _first_column(fit, 1)
         links, chosen, probability = links.take(run_heads(links.i)), np.full(len(fit.left), -1), np.zeros(len(fit.left))
         chosen[links.i], probability[links.i] = links.j, links.probability
 
@@ -257,7 +257,7 @@ def _representatives(entries: list[str]) -> Array:
 
 def _tied(linkage: Linkage, entries: list[str]) -> Array:
     """Mark the links that might as well have gone to another entry."""
-    scored, links = linkage.scored, linkage.links
+    scored, links = linkage.scored, linkage.links()
     pairs, left, right = scored.pairs, scored.tables.left, scored.tables.right
     merit, tie = (pairs.probability, _TIE) if scored.limits.min_score is None else (pairs.score.round(9), 1)
     best = np.zeros(left.size)

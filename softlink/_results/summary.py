@@ -28,7 +28,7 @@ def field_weights(fit: Fit) -> pd.Series:
 
 def summary(fit: Fit) -> pd.Series:
     """Return the main facts of a fit."""
-    scored, estimates, weights = fit.scored, fit.linkage.estimates, field_weights(fit)
+    scored, estimates, weights = fit.scored, fit.linkage.estimates(), field_weights(fit)
     rows = {"rows": len(fit.left)} if fit.right is None else {"left rows": len(fit.left), "right rows": len(fit.right)}
     fields = scored.tables.plan.fields
     remarks = {
@@ -61,7 +61,7 @@ def summary(fit: Fit) -> pd.Series:
 def _importance_in_doubt(fit: Fit) -> dict[str, float]:
     if fit.importance is None:
         return {}
-    share = fit.learner.importance_in_doubt() / (fit.importance.sum() or 1)
+    share = fit.learner().importance_in_doubt() / (fit.importance.sum() or 1)
     return {f"share of {fit.spec.importance} in doubt": min(float(share), 1)}
 
 
@@ -80,7 +80,7 @@ def _placeholders(found: tuple[tuple[str, int], ...]) -> str:
 
 
 def _entities(fit: Fit) -> dict[str, int]:
-    sizes = pd.Series(fit.linkage.clusters).value_counts().to_numpy()
+    sizes = pd.Series(fit.linkage.clusters()).value_counts().to_numpy()
     return {
         "entities": len(sizes),
         "unmatched rows": int((sizes == 1).sum()),
@@ -91,7 +91,7 @@ def _entities(fit: Fit) -> dict[str, int]:
 def _unmatched(fit: Fit) -> dict[str, int]:
     scored = fit.scored
     if fit.linkage.lists_links or scored.given is not None:
-        i, j = fit.linkage.links[:2]
+        i, j = fit.linkage.links()[:2]
     else:  # Without building the links, which may be too many.
         accepted, tables = scored.pairs.take(scored.accepted()), scored.tables
         i = np.flatnonzero(np.isin(tables.left.record_of_row, accepted.i))

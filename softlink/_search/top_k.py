@@ -109,7 +109,7 @@ def nearest(query: Searchable, target: Searchable, k: int, same: bool, budget: i
     """Return each query record's `k` nearest target records."""
     size, choices = len(query.norms), len(target.norms)
     k = min(k, max(choices, 1))
-    _, records, scales = target.index
+    _, records, scales = target.index()
     keys, worth = _key_table(query, target, same), gains(query.choices)
     bounds = _bounds(query), _bounds(target)
     translation = locate_sorted(target.trigrams.keys, query.trigrams.keys)
@@ -149,7 +149,7 @@ def _key_table(query: Searchable, target: Searchable, same: bool) -> Array:
         else locate_sorted(target.blocking_keys.keys, query.blocking_keys.keys)
     )
     keys = np.zeros(len(at), _KEY)
-    _describe_keys(at, target.index[0], query.counts, is_half(query.blocking_keys.keys), same, keys=keys)
+    _describe_keys(at, target.index()[0], query.counts, is_half(query.blocking_keys.keys), same, keys=keys)
     return keys
 
 

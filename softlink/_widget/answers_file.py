@@ -84,7 +84,7 @@ class AnswerFile:
 
     def read(self, lesson: Lesson) -> News:
         """Read the file afresh, and compare it with what the Linker knew of it."""
-        sides, known = lesson.fit.sides, self._known_files.get(self.path)
+        sides, known = lesson.fit.sides(), self._known_files.get(self.path)
         self._content = self._on_disk()
         if is_workbook(self._content) or (not self._content and self.path.suffix.lower() == ".xlsx"):
             raise ValueError(
@@ -178,7 +178,7 @@ class AnswerFile:
         if self._sheet.headings and not wanted:
             return self._sheet.headings, []
 
-        headings, rows = _laid_out(table.assign(**{ANSWER: said}), self._sheet, fit.sides)
+        headings, rows = _laid_out(table.assign(**{ANSWER: said}), self._sheet, fit.sides())
         places: list[Pair | None] = [*pairs, *[None] * (len(table) - len(pairs))]
         return headings, [_Line(rows[row], keys[row], places[row], said[row], is_added=True) for row in wanted]
 

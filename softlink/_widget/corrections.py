@@ -17,7 +17,7 @@ _FAINT, _MOST_NEIGHBOURS, _MOST_OUTSIDERS = 0.001, 10, 200
 
 def members(fit: Fit, row: int) -> list[int]:
     """Return the rows of a row's entity."""
-    clusters = fit.linkage.clusters
+    clusters = fit.linkage.clusters()
     rows = np.flatnonzero(clusters == clusters[row])
     if len(rows) > _MOST_ROWS:
         raise ValueError(f"That entity has {len(rows):,} rows; the limit is {_MOST_ROWS:,}. Use a rule instead.")
@@ -78,16 +78,16 @@ def _outsiders(fit: Fit, rows: list[int]) -> list[int]:
     for ends in pairs[:2]:
         np.maximum.at(chances, ends, pairs.probability)
     of_cluster = np.zeros(len(records))
-    np.maximum.at(of_cluster, linkage.clusters, chances[records])
-    of_cluster[linkage.clusters[rows[0]]] = 0
+    np.maximum.at(of_cluster, linkage.clusters(), chances[records])
+    of_cluster[linkage.clusters()[rows[0]]] = 0
     nearest = np.argsort(-of_cluster, kind="stable")[: min(_MOST_NEIGHBOURS, np.count_nonzero(of_cluster))]
-    outside = np.flatnonzero(np.isin(linkage.clusters, nearest))
+    outside = np.flatnonzero(np.isin(linkage.clusters(), nearest))
     return list(outside[np.argsort(-chances[records[outside]], kind="stable")][:_MOST_OUTSIDERS].tolist())
 
 
 def replaced_by(fit: Fit, pair: Pair) -> list[Pair]:
     """Return the links that a new one would take the place of, where rows have only one partner."""
-    links, limits = fit.linkage.links, fit.linkage.limits
+    links, limits = fit.linkage.links(), fit.linkage.limits
     is_same = np.array([links.i == pair[0], links.j == pair[1]])
     has_one = np.array(limits.stated or fit.model.relationship)
     at = is_same[has_one].any(axis=0) & ~is_same.all(axis=0)
@@ -112,7 +112,7 @@ def ordered(fit: Fit, i: int, j: int) -> Pair:
 
 def examples(fit: Fit) -> LabelledPairs:
     """Draw from the corrections the pairs from which the model can learn."""
-    drawn, origin = fit.learner.drawn_from_corrections(), new_origin(EXAMPLE, 0)
+    drawn, origin = fit.learner().drawn_from_corrections(), new_origin(EXAMPLE, 0)
     rows = example_rows(fit.scored, drawn.at)
     return LabelledPairs(rows[:2], drawn.match, np.full(len(drawn.at), origin))
 

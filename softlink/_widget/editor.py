@@ -202,7 +202,7 @@ class Editor:
         if (proposal := self.proposal) is None or self.contradiction():
             return
         lesson = self.lesson
-        labelled = distinct_labels("path", proposal.labelled, lesson.fit.sides)
+        labelled = distinct_labels("path", proposal.labelled, lesson.fit.sides())
         if proposal.is_from_file:  # To undo this would empty the file.
             self.has_the_file = True
         else:
@@ -211,7 +211,7 @@ class Editor:
         self.proposal = self.question = None
         for rows in proposal.unsplit:  # The rows that left may be all that held the others together.
             whole = self.lesson.labelled.followed_by(corrections.together(self.fit, rows))
-            if len(set(self.fit.linkage.clusters[rows])) > 1 and not self._contradicting(whole):
+            if len(set(self.fit.linkage.clusters()[rows])) > 1 and not self._contradicting(whole):
                 self.lesson.relabel(whole)
 
     def settle(self, choice: str | int) -> None:
@@ -229,7 +229,7 @@ class Editor:
 
     def whereabouts(self, rows: list[int]) -> str:
         """Say in which entity some rows are now."""
-        ids = self.fit.linkage.entities.ids
+        ids = self.fit.linkage.ids()
         who = row_name(self.fit, 0, rows[0]) if len(rows) == 1 else f"{len(rows):,} rows"
         others = int(np.sum(ids == ids[rows[0]])) - len(rows)
         [entity] = self.fit.linkage.written(ids[rows[:1]])
@@ -244,8 +244,8 @@ def _differences(before: Fit, after: Fit) -> tuple[int, int]:
     """Count the unconfirmed entities, or the links, that are not as they were, and all that there were."""
     old, new = before.linkage, after.linkage
     if not old.scored.gives_clusters:
-        return len(np.setxor1d(pair_keys(*old.links[:2]), pair_keys(*new.links[:2]))), len(old.links.i)
-    _, part, sizes = np.unique(pair_keys(old.clusters, new.clusters), return_inverse=True, return_counts=True)
-    is_same = np.all([sizes[part] == np.bincount(one.clusters)[one.clusters] for one in (old, new)], axis=0)
-    confirmed = old.clusters[corrections.confirmed_rows(before)]
-    return len(np.setdiff1d(old.clusters[~is_same], confirmed)), len(np.setdiff1d(old.clusters, confirmed))
+        return len(np.setxor1d(pair_keys(*old.links()[:2]), pair_keys(*new.links()[:2]))), len(old.links().i)
+    _, part, sizes = np.unique(pair_keys(old.clusters(), new.clusters()), return_inverse=True, return_counts=True)
+    is_same = np.all([sizes[part] == np.bincount(one.clusters())[one.clusters()] for one in (old, new)], axis=0)
+    confirmed = old.clusters()[corrections.confirmed_rows(before)]
+    return len(np.setdiff1d(old.clusters()[~is_same], confirmed)), len(np.setdiff1d(old.clusters(), confirmed))

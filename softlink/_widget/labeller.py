@@ -142,10 +142,10 @@ class Labeller:
         """Return the entities or links now. Since the last fit, that is an estimate."""
         lesson = self._open_lesson(self._editor.lesson.needs_fit)
         linkage = lesson.fit.linkage
-        gained = round(lesson.learner.accepted() - lesson.fit.learner.accepted()) if lesson.has_news else 0
+        gained = round(lesson.learner().accepted() - lesson.fit.learner().accepted()) if lesson.has_news else 0
         if linkage.scored.gives_clusters:
-            return max(int(linkage.clusters.max(initial=-1)) + 1 - gained, int(len(linkage.clusters) > 0))
-        return max(linkage.estimates.links + gained, 0)
+            return max(int(linkage.clusters().max(initial=-1)) + 1 - gained, int(len(linkage.clusters()) > 0))
+        return max(linkage.estimates().links + gained, 0)
 
     def state(self) -> Json:
         """Return all that is in view."""
@@ -212,7 +212,7 @@ class Labeller:
     def _progress(self, lesson: Lesson, unit: str) -> Json:
         gain = lesson.fit.model.gain
         if lesson.has_news:
-            gain = lesson.learner.most_gain() if lesson.learner.labels.can_teach else None
+            gain = lesson.learner().most_gain() if lesson.learner().labels.can_teach else None
         total, is_done = self._total(), self._editor.proposal is None
         return {
             "answers": len(lesson.labelled.answers.match),

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from functools import cached_property
 from re import findall
 
 import numpy as np
@@ -14,6 +13,7 @@ from .._core.arrays import Array
 from .._core.cells import read_any_cells
 from .._core.pairs import ACCEPT, CONFIRM, EXAMPLE, JOIN, KEEP_APART, REJECT, TAKE_OUT, LabelledPairs, pair_keys
 from .._core.tokens import normalize
+from .._core.work import once
 from .._driver.fit import Fit
 from .._explain.wording import highlight, percent, plain, row_described, row_name
 from .._model import Json
@@ -55,9 +55,9 @@ class Lasting:
         """Whether a fit is to the same tables."""
         return fit.left is self._fit.left
 
-    @cached_property
+    @once
     def votes(self) -> ColumnVotes:
-        """What golden rows are chosen by."""
+        """Return what golden rows are chosen by."""
         return ColumnVotes.of(self._fit, {})
 
 
@@ -71,17 +71,17 @@ class Pages:
     def _found(self, side: int, search: str) -> Array:
         return self.lasting.searches[side].find(search)
 
-    @cached_property
+    @once
     def _membership(self) -> Membership:
-        return membership(self.fit.linkage, self.fit.linkage.entities.ids)
+        return membership(self.fit.linkage, self.fit.linkage.ids())
 
-    @cached_property
+    @once
     def _is_confirmed(self) -> Array:
         return np.isin(np.arange(len(self.fit.left)), corrections.confirmed_rows(self.fit))
 
     def entities(self, query: Query) -> Json:
         """Return a page of clusters, the most doubtful first and the confirmed ones last."""
-        clusters, sureness, found = self.fit.linkage.clusters, self._membership, self._found(0, query.search)
+        clusters, sureness, found = self.fit.linkage.clusters(), self._membership(), self._found(0, query.search)
         doubt, best_found = np.zeros((2, clusters.max(initial=-1) + 1))
         is_shared = np.bincount(clusters)[clusters] > 1
         if self.fit.importance is None:
@@ -89,10 +89,10 @@ class Pages:
         else:
             doubt = self._importance_in_doubt(self.fit.importance, is_shared)
         np.maximum.at(best_found, clusters, found)
-        doubt[clusters[self._is_confirmed]] = -1
+        doubt[clusters[self._is_confirmed()]] = -1
         order = np.lexsort((-np.bincount(clusters), -doubt, -best_found))
         shown, paging = _paged(order[: np.count_nonzero(best_found)], query.page, PAGE)
-        golden = self.lasting.votes.golden_rows(self.fit, shown) if shown else pd.DataFrame()
+        golden = self.lasting.votes().golden_rows(self.fit, shown) if shown else pd.DataFrame()
         hits = found * bool(query.search.strip())
         return {
             "columns": shown_columns(self.fit, 0),
@@ -103,24 +103,24 @@ class Pages:
 
     def _importance_in_doubt(self, importance: Array, is_shared: Array) -> Array:
         """Return what each cluster is expected to hold wrongly, and to lack of its likeliest rival."""
-        (clusters, ids, _), sureness = self.fit.linkage.entities, self._membership
+        (clusters, ids, _), sureness = self.fit.linkage.entities(), self._membership()
         totals, lacking = pd.Series(importance).groupby(ids).sum(), np.zeros(clusters.max(initial=-1) + 1)
         lesser = np.minimum(totals.reindex(ids).to_numpy(), totals.reindex(sureness.rival).to_numpy())
         np.fmax.at(lacking, clusters, lesser * sureness.rival_probability)
         return np.asarray(lacking + np.bincount(clusters, importance * is_shared * (1 - sureness.probability)))
 
-    @cached_property
+    @once
     def _stakes(self) -> Array:
-        """The importance of each left row and its copies together, or else 1."""
+        """Return the importance of each left row and its copies together, or else 1."""
         records, importance = self.fit.tables.left.record_of_row, self.fit.importance
         return np.ones(len(records)) if importance is None else np.bincount(records, importance)[records]
 
-    @cached_property
+    @once
     def _partners(self) -> BestPartners:
         return partners(self.fit.on(top_k=_CANDIDATES_SHOWN).linkage, _CANDIDATES_SHOWN - 1)
 
     def _cluster(self, cluster: int, query: Query, hits: Array, golden: pd.DataFrame) -> Json:
-        sureness, rows = self._membership.probability, np.flatnonzero(self.fit.linkage.clusters == cluster)
+        sureness, rows = self._membership().probability, np.flatnonzero(self.fit.linkage.clusters() == cluster)
         rows = rows[np.argsort(sureness[rows], kind="stable")]
         page = query.rows_page if query.opened in rows else int(hits[rows].argmax()) // _ROWS_SHOWN
         shown, paging = _paged(rows, page, _ROWS_SHOWN)
@@ -135,25 +135,25 @@ class Pages:
             "row": int(rows.min()),
             "rows": members,
             "golden": list(cells_of(self.fit, 0, golden).values()),
-            "isConfirmed": bool(self._is_confirmed[rows].all()),
+            "isConfirmed": bool(self._is_confirmed()[rows].all()),
             "nearest": self._nearest(rows),
             **paging,
         }
 
     def _nearest(self, rows: Array) -> Json:
         """Return the likeliest row of the likeliest other cluster, if there is one."""
-        found = self._membership
+        found = self._membership()
         if not len(rivalled := rows[found.rival[rows] != NO_RIVAL]):
             return None
         own = rivalled[np.argmax(found.rival_probability[rivalled])]
-        others = np.flatnonzero(self.fit.linkage.entities.ids == found.rival[own])
+        others = np.flatnonzero(self.fit.linkage.ids() == found.rival[own])
         facts = {"id": self._entity(others[0]), "size": len(others), "beside": int(own)}
         return shown_row(
             self.fit, 0, self._likeliest(own, others), sureness=percent(found.rival_probability[own]), **facts
         )
 
     def _entity(self, row: int) -> Json:
-        return self.fit.linkage.written(self.fit.linkage.entities.ids[[row]]).item()
+        return self.fit.linkage.written(self.fit.linkage.ids()[[row]]).item()
 
     def _likeliest(self, row: int, others: Array) -> int:
         """Return the one of some rows that is likeliest to match a row of the same table."""
@@ -165,10 +165,10 @@ class Pages:
 
     def links(self, query: Query) -> Json:
         """Return a page of links, the weakest first."""
-        links, said = self.fit.linkage.links, self.fit.said
+        links, said = self.fit.linkage.links(), self.fit.said
         is_known = np.isin(pair_keys(links.i, links.j), pair_keys(*said.rows))
         found = np.maximum(self._found(0, query.search)[links.i], self._found(1, query.search)[links.j])
-        order = np.lexsort((links.score, (links.probability - 1) * self._stakes[links.i], is_known, -found))
+        order = np.lexsort((links.score, (links.probability - 1) * self._stakes()[links.i], is_known, -found))
         shown, paging = _paged(order[: np.count_nonzero(found)], query.page, PAGE)
         items = []
         for at in shown:
@@ -180,9 +180,9 @@ class Pages:
 
     def doubtful(self, query: Query) -> Json:
         """Return a page of the left rows that a lookup calls doubtful, each with its partner and the next best."""
-        best, status, others = self._partners
+        best, status, others = self._partners()
         found = self._found(0, query.search) * (status == DOUBTFUL)
-        shown, paging = _paged(np.lexsort((-self._stakes, -found))[: np.count_nonzero(found)], query.page, PAGE)
+        shown, paging = _paged(np.lexsort((-self._stakes(), -found))[: np.count_nonzero(found)], query.page, PAGE)
         items = []
         for row in shown:
             rows = zip(best.take(np.array([row])), others.take(others.i == row), strict=True)
@@ -199,11 +199,11 @@ class Pages:
         is_open = np.ones(len(scored.pairs.i), bool)
         is_open[scored.labels.at] = False
         best = np.full(len(records), -1.0)
-        expected = scored.pairs.probability * self._stakes[scored.tables.left.first_rows[scored.pairs.i]]
+        expected = scored.pairs.probability * self._stakes()[scored.tables.left.first_rows[scored.pairs.i]]
         for own in ends:
             np.maximum.at(best, own[is_open], expected[is_open])
         found = self._found(side, query.search)
-        found[np.array(linkage.links[:2] if scored.tables.one_table else linkage.links[side])] = 0
+        found[np.array(linkage.links()[:2] if scored.tables.one_table else linkage.links()[side])] = 0
         shown, paging = _paged(np.lexsort((-best[records], -found))[: np.count_nonzero(found)], query.page, PAGE)
         items = []
         for row in shown:
@@ -377,9 +377,9 @@ class RowSearch:
     def __init__(self, table: pd.DataFrame) -> None:
         self._table = table
 
-    @cached_property
+    @once
     def _columns(self) -> list[tuple[Array, list[str]]]:
-        """The row labels and then each column, as the place of each row's value among the distinct ones."""
+        """Return the row labels and then each column, as the place of each row's value among the distinct ones."""
         labels = pd.Series(list(map(str, self._table.index)), dtype=object)
         read = map(read_any_cells, [labels, *(column for _, column in self._table.items())])
         return [(column.codes, list(map(_folded, column.values))) for column in read]
@@ -390,10 +390,10 @@ class RowSearch:
         found = np.full(len(self._table), BY_WORDS)
         for word in words:
             found *= np.any(
-                [np.array([word in one for one in values], bool)[codes] for codes, values in self._columns], axis=0
+                [np.array([word in one for one in values], bool)[codes] for codes, values in self._columns()], axis=0
             )
         if words:
-            (codes, labels), wanted = self._columns[0], " ".join(words)
+            (codes, labels), wanted = self._columns()[0], " ".join(words)
             spellings = wanted, wanted.rpartition("row ")[2].strip("'")
             found[np.array([label in spellings for label in labels], bool)[codes]] = BY_LABEL
         return found

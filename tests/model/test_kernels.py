@@ -98,7 +98,7 @@ def plain_tally(text, rarity, words, alignments):
         likenesses.append(likeness)
         outcomes.append("-" if outcome == Outcome.LOST else "x")
         parts += alignment == PART
-        mistyped |= int(text.outlines["alphabet"][at]) * (outcome == Outcome.MISTYPED)
+        mistyped |= int(text.outlines()["alphabet"][at]) * (outcome == Outcome.MISTYPED)
         initials |= (outcome != Outcome.KEPT) << ord(word[0]) % 64
     places = [*(likenesses[:1] or [0]), *(likenesses[-1:] or [0]), parts, "".join(outcomes).count("-x")]
     return counts.tolist(), sums.tolist(), peaks.tolist(), places, [mistyped, initials]
