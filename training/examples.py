@@ -118,7 +118,7 @@ def evidence_of(task, lot):
 
 def true_shares(task, evidence):
     """Return, for each pair of records, the share of its pairs of rows that are true."""
-    left, right, i, j = evidence.tables.left, evidence.tables.right, evidence.i.copy(), evidence.j.copy()
+    left, right, i, j = evidence.left, evidence.right, evidence.i.copy(), evidence.j.copy()
     if task.right is None:
         members = coo_array((np.ones(left.rows), (left.record_of_row, task.truth))).tocsr()
         hits = members[i].multiply(members[j]).sum(axis=1)
@@ -146,7 +146,7 @@ def _true_relationship(task):
 
 def _weights(task, evidence, truth):
     """Let a candidate count for more if it stands for many pairs of rows, as in an entity too large for the search."""
-    left, right = evidence.tables.left, evidence.tables.right
+    left, right = evidence.left, evidence.right
     if task.right is not None:
         return np.sqrt(left.copies[evidence.i] * right.copies[evidence.j], dtype=np.float32)
     entity, sizes = task.truth[left.first_rows], np.bincount(task.truth).astype(float)
@@ -162,7 +162,7 @@ def _pieces(evidence, graph, most_pairs, count, rng):
         yield np.ones(records, bool)
         return
     if evidence.is_lookup:
-        groups = [[record] for record in range(evidence.tables.left.size)]
+        groups = [[record] for record in range(evidence.left.size)]
     else:
         joined = DisjointSet(range(records))
         for a, b in graph.ends[:, np.argsort(-evidence.likeness)].T.tolist():

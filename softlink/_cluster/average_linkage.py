@@ -302,7 +302,7 @@ _CROWDED = 12  # A record is searched again if one large cluster has so many of 
 
 def large_clusters(evidence: Evidence, probability: Array, cutoff: float) -> Array:
     """Return a number for each record of one table, which those share that are in one large cluster."""
-    table, is_link = evidence.tables.left, probability >= cutoff
+    table, is_link = evidence.left, probability >= cutoff
     links = np.array([evidence.i[is_link], evidence.j[is_link]])
     own = np.arange(table.size, dtype=np.int32)
     is_busy = np.bincount(links.ravel(), minlength=table.size) >= _CROWDED

@@ -59,7 +59,7 @@ def _usual_id(records: Array, earlier: Array) -> Array:
 
 def graph_of(scored: ScoredPairs, nodes: Nodes) -> tuple[ClusterGraph, float]:
     """Return the graph of the nodes, and the cut-off for its probabilities."""
-    table, labelled = scored.tables.left, scored.labelled
+    table, labelled = scored.left, scored.labelled
     probability, cutoff = scored.pairs.probability, max(scored.cutoff, 1e-9)
     if scored.limits.min_score is not None:
         probability, cutoff = scored.accepted().astype(float), 0.5
@@ -71,7 +71,7 @@ def graph_of(scored: ScoredPairs, nodes: Nodes) -> tuple[ClusterGraph, float]:
     fingerprints = pd.util.hash_array(table.fingerprints[nodes.record] + ranks_within(nodes.record).astype(np.uint64))
     i, j = (nodes.of_row[rows[~labelled.match]] for rows in labelled.rows)
     # The first rule is block_on. No pair leaves its block, and a known match that does brings both clusters along.
-    rules = [rule.take(nodes.record) for rule in table.rules[bool(scored.tables.spec.blocks) :]]
+    rules = [rule.take(nodes.record) for rule in table.rules[bool(scored.spec.blocks) :]]
     return ClusterGraph(fingerprints, pairs, probability, rules, (i, j)), cutoff
 
 
@@ -156,14 +156,14 @@ class Entities(NamedTuple):
 
 def entities(scored: ScoredPairs) -> Entities:
     """Cluster the rows. Known matches always share a cluster, and known non-matches never do."""
-    table, labelled = scored.tables.left, scored.labelled
+    table, labelled = scored.left, scored.labelled
     nodes = nodes_of(table, by_row=scored.given is not None)
     graph, cutoff = graph_of(scored, nodes)
     matches = nodes.of_row[labelled.rows[0][labelled.match]], nodes.of_row[labelled.rows[1][labelled.match]]
     known = components(len(nodes.record), matches)
     if (known[graph.apart[0]] == known[graph.apart[1]]).any():
         raise ValueError("labels contradict each other: known matches join two rows that are a known non-match.")
-    if scored.tables.spec.blocks and (table.previous is not None or table.entities is not None):
+    if scored.spec.blocks and (table.previous is not None or table.entities is not None):
         graph = replace(graph, rules=[*graph.rules, _same_block(table.rules[0].take(nodes.record), matches)])
 
     start = np.arange(len(known))
@@ -192,7 +192,7 @@ def anchored_clusters(scored: ScoredPairs, anchors: Array) -> Array:
 
     The rows of one anchor count as one, which is as near to another row as the nearest of them.
     """
-    nodes = nodes_of(replace(scored.tables.left, previous=Previous(anchors, len(anchors))), by_row=False)
+    nodes = nodes_of(replace(scored.left, previous=Previous(anchors, len(anchors))), by_row=False)
     graph, cutoff = graph_of(scored, nodes)
     start = components(len(nodes.record), pairs_with_first(nodes.earlier, nodes.earlier != NEW))
     return np.asarray(pd.factorize(grow(graph.as_units(start), start, nodes.earlier, cutoff)[nodes.of_row])[0])
@@ -200,7 +200,7 @@ def anchored_clusters(scored: ScoredPairs, anchors: Array) -> Array:
 
 def corrected_entities(found: Entities, said: LabelledPairs, scored: ScoredPairs) -> Entities:
     """Lay the corrections over what the model has `found`."""
-    clusters, table = corrected_clusters(found.clusters, said, scored), scored.tables.left
+    clusters, table = corrected_clusters(found.clusters, said, scored), scored.left
     if table.previous is None:
         return Entities(clusters, clusters, [])
     contents = pd.util.hash_array(table.contents)
@@ -212,7 +212,7 @@ def corrected_entities(found: Entities, said: LabelledPairs, scored: ScoredPairs
 
 def _with_same_if(scored: ScoredPairs, nodes: Nodes, graph: ClusterGraph, known: Array, cutoff: float) -> Array:
     """Join the `known` groups of nodes as `same_if` says, unless a rule or a label forbids it."""
-    table = scored.tables.left
+    table = scored.left
     assert table.entities is not None
     old, first = pairs_with_first(table.entities[nodes.record], table.is_identified[nodes.record])
     groups = components(len(known), (known[old], known[first]))[known]
@@ -248,7 +248,7 @@ def _alike(pairs: Pairs, group_of_row: Array, ids: Array) -> list[Change]:
 
 def centrality(scored: ScoredPairs, cluster_of_row: Array) -> Array:
     """Return each row's summed score with the rest of its cluster."""
-    table, pairs = scored.tables.left, scored.pairs
+    table, pairs = scored.left, scored.pairs
     # A share is the copies of one record in one cluster. Nearly always that is all of them.
     share_of_row, shares = pd.factorize(pair_keys(table.record_of_row, cluster_of_row), sort=True)
     copies, counts = np.bincount(share_of_row), np.bincount(shares >> 32, minlength=table.size)

@@ -30,12 +30,12 @@ def warn_of_overruled(scored: ScoredPairs, left: pd.Index, right: pd.Index) -> N
 def warn_of_parted(linkage: Linkage, left: pd.Index, right: pd.Index) -> None:
     """Name the pairs that `same_if` would join, but a label or a rule keeps apart."""
     scored = linkage.scored
-    if not scored.tables.spec.same_if:
+    if not scored.spec.same_if:
         return
     for cause, (i, j) in _parted(linkage):
         if len(i):
             warn(
-                f"{scored.tables.spec.same_rule} makes one entity of {_listed(left[i], right[j])}, but {cause} keeps "
+                f"{scored.spec.same_rule} makes one entity of {_listed(left[i], right[j])}, but {cause} keeps "
                 f"them apart, and wins. If that is not meant, correct the rows, or leave out one of the two."
             )
 
@@ -85,9 +85,9 @@ def _one_for_each_part(rows: Array, firsts: Array, clusters: Array) -> Pairs:
 
 def warn_of_own_duplicates(linkage: Linkage) -> None:
     """Warn if `one_per` keeps apart many rows of one source that are plainly the same."""
-    column = linkage.tables.spec.one_per
+    column = linkage.spec.one_per
     if column is not None and len(records := _own_duplicates(linkage)):
-        names = linkage.tables.left.fields[0].column
+        names = linkage.left.fields[0].column
         example = names.values[names.codes[records[0]]]
         warn(
             f"one_per={column!r} keeps rows of one source apart, but a source has duplicates of its "
@@ -121,7 +121,7 @@ def _own_duplicates(linkage: Linkage) -> Array:
     Rows of one source are never candidates. But copies are known, and near copies claim the same partner.
     """
     scored = linkage.scored
-    table, sources = scored.tables.left, scored.tables.left.sources
+    table, sources = scored.left, scored.left.sources
     assert sources is not None
     source = pd.factorize(sources)[0]
     rivals = _closest_rivals(scored, source)
@@ -138,7 +138,7 @@ def _closest_rivals(scored: ScoredPairs, source: Array) -> Pairs:
     pairs = scored.pairs.take((scored.pairs.score >= _PLAIN_SCORE / 2) & (scored.pairs.i != scored.pairs.j))
     claimed, claimant = np.concatenate([pairs.i, pairs.j]), np.concatenate([pairs.j, pairs.i])
     contest, scores = pair_keys(claimed, source[claimant]), np.tile(pairs.score, 2)
-    order = np.lexsort((scored.tables.left.fingerprints[claimant], -scores, contest))
+    order = np.lexsort((scored.left.fingerprints[claimant], -scores, contest))
     first = run_heads(contest[order])
     best = np.flatnonzero(first[:-1] & ~first[1:])
     return distinct_pairs(claimant[order[best]], claimant[order[best + 1]], one_table=True)

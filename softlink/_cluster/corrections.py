@@ -129,7 +129,7 @@ def corrected_clusters(clusters: Array, said: LabelledPairs, scored: ScoredPairs
     stated = statements(said.take(is_touched[said.rows[0]] | is_touched[said.rows[1]]), len(clusters))
     if contradiction(stated):
         raise ValueError("labels holds corrections that contradict others. Give the file to Linker.label, and pick.")
-    constraints, table = Constraints(stated), scored.tables.left
+    constraints, table = Constraints(stated), scored.left
     named = np.array([row for row in constraints.groups if is_touched[row]], int)
     others = np.setdiff1d(np.flatnonzero(is_touched), named)
     standings = {row: (clusters[row], constraints.standing(row)) for row in named.tolist()}
@@ -156,7 +156,7 @@ def corrected_clusters(clusters: Array, said: LabelledPairs, scored: ScoredPairs
 
 def _nearest(rows: Array, named: Array, clusters: Array, scored: ScoredPairs) -> Array:
     """Return, for each of some rows, the likeliest match among the `named` rows of its cluster, or -1."""
-    table, pairs = scored.tables.left, scored.pairs
+    table, pairs = scored.left, scored.pairs
     row_of = np.full(table.size, -1)
     row_of[table.record_of_row[named]] = named
     own, other = np.concatenate([pairs[:2], pairs[1::-1]], axis=1)
@@ -170,8 +170,8 @@ def _nearest(rows: Array, named: Array, clusters: Array, scored: ScoredPairs) ->
 
 def _keeps_the_rules(row: int, other: int, constraints: Constraints, clusters: Array, scored: ScoredPairs) -> bool:
     """Whether the groups of two rows may join. A correction overrules a hard rule only for the rows that it joins."""
-    table, groups = scored.tables.left, constraints.groups
-    if not (rules := table.rules[bool(scored.tables.spec.blocks) :]) or groups.connected(row, other):
+    table, groups = scored.left, constraints.groups
+    if not (rules := table.rules[bool(scored.spec.blocks) :]) or groups.connected(row, other):
         return True
     mine, theirs = (ends.ravel() for ends in np.meshgrid(list(groups.subset(row)), list(groups.subset(other))))
     is_new = clusters[mine] != clusters[theirs]  # The model has passed the others.

@@ -32,7 +32,7 @@ class Decisions(NamedTuple):
 
         That is all of a left record's copies or, in a merge, the lesser of the two clusters.
         """
-        table = scored.tables.left
+        table = scored.left
         of_record = np.bincount(table.record_of_row, importance, table.size)
         if self.merges is None:
             return np.asarray(of_record[scored.pairs.i[self.typical]])
@@ -49,7 +49,7 @@ def decisions(scored: ScoredPairs, probability: Array) -> Decisions:
 
 
 def _merges(scored: ScoredPairs, probability: Array) -> Decisions:
-    (i, j), table = scored.pairs.take(slice(len(probability)))[:2], scored.tables.left
+    (i, j), table = scored.pairs.take(slice(len(probability)))[:2], scored.left
     fingerprints = pd.util.hash_array(table.fingerprints)
     graph = ClusterGraph(fingerprints, (i, j), probability, table.rules, NO_PAIRS)
     apart = np.arange(len(i))

@@ -10,7 +10,7 @@ from .._core.arrays import Array, best_in_groups
 from .._core.pairs import EXAMPLE, EXCLUSIVE, NO_LABELS, LabelledPairs, Pairs, distinct_pairs, from_keys, pair_keys
 from .._core.work import Work, once
 from .._model import Labels, Model, Prediction, calibration
-from .._records import Table, Tables, as_written
+from .._records import OnTables, Table, as_written
 from .._search import copied_records
 from ..measures._measure import ratio
 from .average_linkage import crowding, large_clusters
@@ -50,7 +50,7 @@ def estimates(scored: ScoredPairs, links: Links | None) -> Estimates:
 
 def _best_for_entities(scored: ScoredPairs) -> Array:
     """Return the places of each left record's best candidates, one for each entity of the right table."""
-    pairs, entities = scored.pairs, scored.tables.right.entities
+    pairs, entities = scored.pairs, scored.right.entities
     return best_in_groups(pair_keys(pairs.i, pairs.j if entities is None else entities[pairs.j]), pairs.probability)
 
 
@@ -60,7 +60,7 @@ def of_clusters(of_links: Estimates, scored: ScoredPairs, cluster_of_row: Array)
     Few of those were candidates, so the links within a cluster speak for all its pairs. And a candidate
     that two clusters keep apart stands for as many pairs as a candidate within them does.
     """
-    table, pairs, counts = scored.tables.left, scored.pairs, row_counts(scored)
+    table, pairs, counts = scored.left, scored.pairs, row_counts(scored)
     sizes = np.bincount(cluster_of_row).astype(float)
     held = sizes * (sizes - 1) / 2
     a, b = (cluster_of_row[table.first_rows[records]] for records in pairs[:2])
@@ -93,7 +93,7 @@ def _partners(own: Array, other: Array, table: Table) -> Array:
 
 
 @dataclass(frozen=True)
-class Linkage:
+class Linkage(OnTables):
     """The scored pairs of one run and where they came from. It remembers the results that are dear to make."""
 
     model: Model
@@ -102,11 +102,6 @@ class Linkage:
     scored: ScoredPairs
     said: LabelledPairs  # The labels that `scored` holds, and those of the user's actions.
     earlier: "Linkage | None" = None  # The same run with less said. What has not changed since is not made again.
-
-    @property
-    def tables(self) -> Tables:
-        """The records that were linked."""
-        return self.scored.tables
 
     @property
     def limits(self) -> LinkLimits:
@@ -145,7 +140,7 @@ class Linkage:
 
     @once
     def _constraints(self) -> Constraints:
-        return Constraints(statements(self.said.corrections, self.tables.left.rows))
+        return Constraints(statements(self.said.corrections, self.left.rows))
 
     @once
     def links(self) -> Links:
@@ -155,7 +150,7 @@ class Linkage:
         return self._corrected_links(self.uncorrected.links()) if self.has_corrections else self.uncorrected.links()
 
     def _corrected_links(self, found: Links) -> Links:
-        corrections, tables = self.said.corrections, self.scored.tables
+        corrections, tables = self.said.corrections, self.tables
         accepted = self._sure(distinct_pairs(*corrections.take(corrections.match).rows, tables.one_table))
         return corrected_links(found, self.verdicts(found[:2]), accepted)
 
@@ -202,7 +197,7 @@ class Linkage:
 
     def written(self, ids: Array) -> Array:
         """Return some ids of entities as the user knows them, which may be as text."""
-        previous = self.tables.left.previous
+        previous = self.left.previous
         return as_written(ids, previous and previous.texts)
 
     @once
@@ -243,8 +238,8 @@ def resolve(
         pairs = _with_copies(pairs, evidence, model, labels)
     is_cut_by_user = limits.min_probability is not None or limits.min_score is not None
     cutoff = (limits.min_probability or 0.0) if is_cut_by_user else model.cutoff
-    scored = ScoredPairs(pairs, labels, cutoff, evidence.tables, limits, labelled, given)
-    return Linkage(model, evidence, prediction, scored, labelled)
+    scored = ScoredPairs(evidence.tables, pairs, labels, cutoff, limits, labelled, given)
+    return Linkage(evidence.tables, model, evidence, prediction, scored, labelled)
 
 
 def rejudge(linkage: Linkage, pairs: Pairs, work: Work) -> Linkage:
@@ -258,7 +253,7 @@ def rejudge(linkage: Linkage, pairs: Pairs, work: Work) -> Linkage:
 def _with_copies(pairs: Links, evidence: Evidence, model: Model, labels: Labels) -> Links:
     """Make the equal rows of one table sure links, and add a pair for each record that has copies."""
     # Copies are two records only because one is labelled. They match, unless a label says otherwise.
-    mine, theirs = evidence.tables.left.fingerprints[pairs.i], evidence.tables.left.fingerprints[pairs.j]
+    mine, theirs = evidence.left.fingerprints[pairs.i], evidence.left.fingerprints[pairs.j]
     probability = np.where((mine == theirs) & (mine != 0), 1, pairs.probability)
     probability[labels.at] = labels.match
     own = copied_records(evidence.tables)

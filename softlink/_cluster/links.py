@@ -127,7 +127,7 @@ def links(scored: ScoredPairs) -> Links:
     limits, contenders = scored.limits, _contenders(scored)
     if scored.links_entities:
         free = _between_entities(scored, to_rows(scored, contenders, needed_copies(scored))[0])
-    elif all(limits.exclusive) and scored.given is None and not scored.tables.one_table:
+    elif all(limits.exclusive) and scored.given is None and not scored.one_table:
         free = _one_to_one(scored, scored.pairs.take(contenders))
     else:
         free = _within_limits(scored, to_rows(scored, contenders, needed_copies(scored))[0])
@@ -170,7 +170,7 @@ def _merit(scored: ScoredPairs, rows: Links) -> Array:
 
 def _one_to_one(scored: ScoredPairs, pairs: Links) -> Links:
     """Assign records, and only then deal out their copies, which may be thousands."""
-    left, right = scored.tables.left, scored.tables.right
+    left, right = scored.left, scored.right
     used = scored.pairs.take(scored.labels.at[scored.labels.match])
     pairs = pairs.take(~np.isin(pairs.i, used.i) & ~np.isin(pairs.j, used.j))
     pairs = pairs._replace(probability=row_probability(scored, pairs))
@@ -234,7 +234,7 @@ def _exclusive(scored: ScoredPairs, pairs: Links, known: Pairs, contents: tuple[
 
 def _one_per_source(scored: ScoredPairs, rows: Links, sources: Array) -> Links:
     """Keep the links within clusters. A new row is in none, and keeps its best link into each source."""
-    if scored.tables.one_table:
+    if scored.one_table:
         clusters = entities(scored).clusters
         return rows.take(clusters[rows.i] == clusters[rows.j])
     contest = pair_keys(rows.i, pd.factorize(sources)[0])

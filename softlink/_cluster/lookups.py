@@ -30,7 +30,7 @@ class BestPartners(NamedTuple):
 
 def partners(linkage: Linkage, alternatives: int) -> BestPartners:
     """Give each left row its best link or, failing that, a candidate that is worth a look."""
-    rows, limits = linkage.tables.left.rows, linkage.limits
+    rows, limits = linkage.left.rows, linkage.limits
     links, candidates = _ranked(linkage, linkage.links()), _open_candidates(linkage, alternatives + 1)
     links, guesses = links.take(run_heads(links.i)), candidates.take(run_heads(candidates.i))
 
@@ -44,7 +44,7 @@ def partners(linkage: Linkage, alternatives: int) -> BestPartners:
     for some in (links, guesses):
         best.j[some.i], best.score[some.i], best.probability[some.i] = some.j, some.score, some.probability
 
-    entity = np.append(linkage.tables.right.entity_of_row, NO_ROW)
+    entity = np.append(linkage.right.entity_of_row, NO_ROW)
     others = candidates.take(entity[candidates.j] != entity[best.j[candidates.i]])
     runners_up, lead = others.take(run_heads(others.i)), best.probability.copy()
     lead[runners_up.i] -= runners_up.probability
@@ -56,8 +56,8 @@ def partners(linkage: Linkage, alternatives: int) -> BestPartners:
 
 def _open_candidates(linkage: Linkage, copies: int) -> Links:
     """Rank each left row's candidates, without those that the user has turned down. One row stands for an entity."""
-    scored, right = linkage.scored, linkage.tables.right
-    pairs, _ = to_rows(scored, np.arange(len(scored.pairs.i)), (None, copies))
+    scored, right = linkage.scored, linkage.right
+    pairs, _ = to_rows(scored, np.arange(scored.size), (None, copies))
     pairs = pairs.take((linkage.verdicts(pairs[:2]) != 0) & ~_are_answered(linkage, pairs, False))
     pairs = _ranked(linkage, pairs)
     if scored.links_entities:
@@ -74,7 +74,7 @@ def _ranked(linkage: Linkage, pairs: Links) -> Links:
     is_first = run_heads(keys[order])
     is_tied = ~is_first | ~np.roll(is_first, -1)
     at = order[is_tied]
-    ties = pairs.j[at], linkage.tables.right.contents[pairs.j[at]], -pairs.score[at], -merit[at], pairs.i[at]
+    ties = pairs.j[at], linkage.right.contents[pairs.j[at]], -pairs.score[at], -merit[at], pairs.i[at]
     order[is_tied] = at[np.lexsort(ties)]
     return pairs.take(order)
 

@@ -25,7 +25,7 @@ class Membership(NamedTuple):
 def membership(linkage: Linkage, ids: Array) -> Membership:
     """Judge each row, given its cluster's id, by its mean probability with the compared rows of each cluster."""
     scored, labelled = linkage.scored, linkage.said.take(~linkage.said.are_of(EXAMPLE))
-    table = scored.tables.left
+    table = scored.left
     are_parted = np.bincount(table.record_of_row, ids != ids[table.first_rows][table.record_of_row], table.size) > 0
     nodes = nodes_of(table, by_row=are_parted | (scored.given is not None))
     graph, _ = graph_of(scored, nodes)

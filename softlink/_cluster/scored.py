@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.arrays import Array
 from .._core.pairs import EXCLUSIVE, Exclusive, LabelledPairs, Pairs, concatenated, distinct_pairs, pair_keys
 from .._model import Labels
-from .._records import Tables
+from .._records import OnTables
 from .._search import expand
 
 # The limits on links.
@@ -55,7 +55,7 @@ class Links(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ScoredPairs:
+class ScoredPairs(OnTables):
     """The candidates of one run, as pairs of records.
 
     First come those that the model judged, in the order of its evidence. Then, in one table, each
@@ -65,20 +65,24 @@ class ScoredPairs:
     pairs: Links
     labels: Labels
     cutoff: float  # The lowest probability of a link, given the limits.
-    tables: Tables
     limits: LinkLimits
     labelled: LabelledPairs  # The `labels`, as pairs of rows.
     given: Pairs | None  # The user's own candidates. They name rows, and not all copies of those.
 
     @property
+    def size(self) -> int:
+        """The number of candidates."""
+        return len(self.pairs.i)
+
+    @property
     def gives_clusters(self) -> bool:
         """Whether the result is clusters: there is one table, and no limit on its links."""
-        return self.tables.one_table and self.limits.top_k is None and not any(self.limits.exclusive)
+        return self.one_table and self.limits.top_k is None and not any(self.limits.exclusive)
 
     @property
     def links_entities(self) -> bool:
         """Whether a link is to a whole entity of `same_if`, for which one row stands."""
-        return bool(self.tables.spec.same_if) and not self.tables.one_table
+        return bool(self.spec.same_if) and not self.one_table
 
     @property
     def caps_partners(self) -> bool:
@@ -120,7 +124,7 @@ def needed_copies(scored: ScoredPairs) -> tuple[int | None, int | None]:
         return None, None
     if not right_has_one:
         return None, 1 if left_has_one else scored.limits.top_k
-    return (None, None) if scored.tables.one_table or left_has_one else (1, None)
+    return (None, None) if scored.one_table or left_has_one else (1, None)
 
 
 def row_probability(scored: ScoredPairs, pairs: Links) -> Array:
@@ -134,7 +138,7 @@ def row_probability(scored: ScoredPairs, pairs: Links) -> Array:
 
 def candidate_rows(scored: ScoredPairs) -> tuple[Links, Array]:
     """Turn all candidates into pairs of rows, each with the candidate that it comes from."""
-    return to_rows(scored, np.arange(len(scored.pairs.i)))
+    return to_rows(scored, np.arange(scored.size))
 
 
 def row_counts(scored: ScoredPairs) -> Array:

@@ -11,7 +11,7 @@ from .._core.cells import Column
 from .._core.kernel import kernel, prefetch, u
 from .._core.pairs import Pairs, concatenated, from_keys, pair_keys
 from .._core.work import Work, even_spans, once
-from .._records import Mode, Records, Table, Tables, closest_forms, permitted
+from .._records import Mode, OnTables, Records, Table, Tables, closest_forms, permitted
 from .._records.records import Rows, Tokens
 from ..fields._field import SCORE
 
@@ -69,20 +69,14 @@ _TIE_BREAK = 2.0**-84  # Times a 64-bit hash. Ties go by content, and so not by 
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Evidence(OnTables):
     """Candidate pairs of distinct records, sorted by `i` and then `j`."""
 
     i: Array
     j: Array
     trigrams: Array  # Two rows: the cosine and the containment of the records' character trigrams.
     likeness: Array  # A cheap score, by which a record's candidates are ranked.
-    tables: Tables
     work: Work
-
-    @property
-    def one_table(self) -> bool:
-        """Whether a table is compared with itself."""
-        return self.tables.one_table
 
     @property
     def is_lookup(self) -> bool:
@@ -92,24 +86,24 @@ class Evidence:
     @property
     def has_two_sources(self) -> bool:
         """Whether this is two tables stacked: `one_per` has two values, and every row has one of them."""
-        sources = self.tables.left.sources
+        sources = self.left.sources
         return self.one_table and sources is not None and bool(sources.all()) and len(np.unique(sources)) == 2
 
     @once
     def same(self) -> Array:
         """Return the places of the pairs that `same_if` makes one entity, and no rule parts."""
         at = np.flatnonzero(self.tables.are_same(self.i, self.j))
-        return at[permitted(self.tables.left.rules, self.tables.right.rules, self.i[at], self.j[at])]
+        return at[permitted(self.left.rules, self.right.rules, self.i[at], self.j[at])]
 
     @property
     def ends(self) -> Array:
         """Two rows: the records of each pair, numbered through both tables."""
-        return np.array([self.i, self.j + (0 if self.one_table else self.tables.left.size)], np.int32)
+        return np.array([self.i, self.j + (0 if self.one_table else self.left.size)], np.int32)
 
     @property
     def records(self) -> int:
         """The number of records in both tables."""
-        return self.tables.left.size + (0 if self.one_table else self.tables.right.size)
+        return self.left.size + (0 if self.one_table else self.right.size)
 
     def similarities(self) -> Array:
         """Return a row for each field; NaN where a value is missing."""
@@ -129,7 +123,7 @@ class Evidence:
         at = np.argsort(keys, kind="stable")
         at = at[run_heads(keys[at])]
         trigrams, likeness = np.hstack([self.trigrams, other.trigrams]), np.append(self.likeness, other.likeness)
-        return Evidence(*from_keys(keys[at]), trigrams[:, at], likeness[at], self.tables, self.work), at
+        return Evidence(self.tables, *from_keys(keys[at]), trigrams[:, at], likeness[at], self.work), at
 
 
 def compare_pairs(tables: Tables, pairs: Pairs, work: Work) -> Evidence:
@@ -142,7 +136,7 @@ def compare_pairs(tables: Tables, pairs: Pairs, work: Work) -> Evidence:
         of_names = left.fields[at].similarity(right.fields[at], tables.plan.fields[at], SCORE, (i, j), work)
         likeness = np.fmax(likeness, (1 - _NAME_SHARE) * likeness + _NAME_SHARE * of_names.astype(np.float32))
     contents = tables.left.fingerprints[pairs[0]] + tables.right.fingerprints[pairs[1]]
-    return Evidence(*pairs, trigrams, likeness + _TIE_BREAK * contents, tables, work)
+    return Evidence(tables, *pairs, trigrams, likeness + _TIE_BREAK * contents, work)
 
 
 def _trigram_overlaps(left: Records, right: Records, pairs: Pairs, work: Work) -> Array:
@@ -190,7 +184,7 @@ def shortlisted(evidence: Evidence, at_least: int = 0) -> Array:
 
 def sampled(evidence: Evidence, among: Array | bool = True, most: float = np.inf) -> Array:
     """Mark at `most` so many records of each table, `among` some. They go by their hashes, which no shuffle changes."""
-    tables = [evidence.tables.left] if evidence.one_table else [evidence.tables.left, evidence.tables.right]
+    tables = [evidence.left] if evidence.one_table else [evidence.left, evidence.right]
     marks = []
     for hashes in np.split(np.concatenate([table.fingerprints for table in tables]) * among, [tables[0].size]):
         lowest = np.sort(hashes[hashes != 0])[: int(np.clip(most, 1, _SAMPLED_RECORDS))]

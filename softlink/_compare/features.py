@@ -264,7 +264,7 @@ class FeatureReader:
     def _of_words(self, at: Array | slice) -> dict[str, Array]:
         left, right, i, j = self.pairs
         sides = AlignmentSide.of(left.text, i[at]), AlignmentSide.of(right.text, j[at])
-        by_field = sum(self.evidence.tables.plan.in_text) > MOST_MIXED_FIELDS
+        by_field = sum(self.evidence.plan.in_text) > MOST_MIXED_FIELDS
         alignments = align_tokens(*sides, self.aliases, by_field)
         mine, theirs = map(WordTally.of, sides, alignments, (left.rarity, right.rarity))
         named = mine.features(theirs), theirs.features(mine)
@@ -320,7 +320,7 @@ class FeatureReader:
 
     def _of_columns(self) -> dict[str, Array]:
         """Return the features that all pairs share, with an entry for each field."""
-        tables, fields = self.evidence.tables, self.evidence.tables.plan.fields
+        tables, fields = self.evidence.tables, self.evidence.plan.fields
         return {
             "share filled": self.chance[:, 0],
             "chance of a likeness": np.log(self.chance[:, 3]) / 4,

@@ -226,7 +226,7 @@ def _odds(linkage: Linkage, a: int, b: int, work: Work) -> tuple[float, Contribu
     if tables.one_table and a == b:  # Copies of one record are never judged.
         return float(tables.left.fingerprints[a] != 0 or tables.left.is_identified[a]), no_parts
     if (at := find(linkage.scored, a, b)) is None:
-        linkage, at = judged_among(linkage, a, b, np.ones(len(linkage.scored.pairs.i), bool), work)
+        linkage, at = judged_among(linkage, a, b, np.ones(linkage.scored.size, bool), work)
     scored, pair = linkage.scored, linkage.scored.pairs.take(np.array([at]))
     [of_records], [of_rows] = pair.probability, row_probability(scored, pair)
     is_stated = at in scored.labels.at or at in linkage.evidence.same()

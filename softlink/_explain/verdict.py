@@ -38,7 +38,7 @@ def is_corrected(linkage: Linkage, i: int, j: int) -> bool:
 def rivals_of(scored: ScoredPairs, a: int, b: int) -> Array:
     """Mark the other candidates of either record."""
     i, j = scored.pairs.i, scored.pairs.j
-    touching = (np.isin(i, (a, b)) | np.isin(j, (a, b))) & (i != j) if scored.tables.one_table else (i == a) | (j == b)
+    touching = (np.isin(i, (a, b)) | np.isin(j, (a, b))) & (i != j) if scored.one_table else (i == a) | (j == b)
     return np.asarray(touching & ~((i == a) & (j == b)))
 
 
@@ -54,7 +54,7 @@ def shared_end(scored: ScoredPairs, pair: tuple[int, int], rival: tuple[int, int
 
 def judged_among(linkage: Linkage, a: int, b: int, others: Array, work: Work) -> tuple[Linkage, int]:
     """Judge a pair of records in the company of some of the candidates, whether or not it is one."""
-    pairs, one_table = linkage.scored.pairs, linkage.tables.one_table
+    pairs, one_table = linkage.scored.pairs, linkage.one_table
     company = distinct_pairs(np.append(pairs.i[others], a), np.append(pairs.j[others], b), one_table)
     again = rejudge(linkage, company, work)
     return again, find(again.scored, a, b) or 0
@@ -203,7 +203,7 @@ def _mainly(case: Case, sign: int) -> str:
     """Name what pushes the log odds most, up or down."""
     if isinstance(case.linkage.model, ClassifierModel):
         return ", according to your classifier"
-    fields = len(case.linkage.tables.spec.names)
+    fields = len(case.linkage.spec.names)
     pushes = []
     for at, (name, similarity, log_odds) in enumerate(case.parts[["similarity", "log_odds"]].itertuples()):
         wording = _field_wording(plain(name), similarity, sign) if at < fields else _group_wording(name, sign)
@@ -255,7 +255,7 @@ def _winners(case: Case) -> tuple[Links, bool]:
     near = rivals_of(scored, *case.records)
     if scored.caps_partners:
         links, rows = linkage.links(), (case.i, case.j)
-        ends = [np.isin(links[side], rows if scored.tables.one_table else rows[side]) for side in (0, 1)]
+        ends = [np.isin(links[side], rows if scored.one_table else rows[side]) for side in (0, 1)]
         # A link of the row that may have only so many partners comes before any other.
         limited = (ends[0] & (limits.exclusive[0] or limits.top_k is not None)) | (ends[1] & limits.exclusive[1])
         winners = links.take(limited if limited.any() else ends[0] | ends[1])
@@ -287,7 +287,7 @@ def _why_together(fit: Fit, i: int, j: int) -> str:
 def _why_apart(fit: Fit, i: int, j: int) -> str:
     """Finish "in different clusters, because ..."."""
     scored, clusters = fit.scored, fit.linkage.clusters()
-    table, labelled, both = scored.tables.left, scored.labelled, clusters[[i, j]]
+    table, labelled, both = scored.left, scored.labelled, clusters[[i, j]]
     a, b = (rows[~labelled.match] for rows in labelled.rows)
     if (parting := np.isin(clusters[a], both) & np.isin(clusters[b], both)).any():
         return f"you labelled {row_name(fit, 0, a[parting][0])} and {row_name(fit, 0, b[parting][0])} as no match"
@@ -311,7 +311,7 @@ def _rows_between(fit: Fit, i: int, j: int) -> list[int]:
 
     scored, clusters = fit.scored, fit.linkage.clusters()
     # The nodes are records, unless the user's pairs set copies apart.
-    node_of_row, pairs = scored.tables.left.record_of_row, scored.pairs
+    node_of_row, pairs = scored.left.record_of_row, scored.pairs
     if scored.given is not None:
         node_of_row, (pairs, _) = np.arange(len(clusters)), candidate_rows(scored)
     members = np.flatnonzero(clusters == clusters[i])

@@ -67,7 +67,7 @@ def may_be_answered(argument: str, given: object, side: Side) -> Array:
     tags = np.array([key[1 + side.number] for key in keys if key is not None], np.uint64)
     is_meant = rows_like(tags, sheet, side) if len(tags) else np.zeros(len(side.table), bool)
     if sheet.index.nlevels == 2 and None in keys:
-        is_meant |= side.table.index.to_flat_index().isin(sheet.index.get_level_values(side.number))
+        is_meant |= side.index.to_flat_index().isin(sheet.index.get_level_values(side.number))
     return is_meant
 
 
@@ -105,7 +105,7 @@ def _rows_of_labels(argument: str, pairs: pd.Index, sides: Sides) -> Array:
             f"with no {KEY}, the first in row {pairs[0]}. Give those their keys, or read a file of them with "
             "index_col=[0, 1] and pass that table as labels=."
         )
-    indexes = sides.left.table.index, sides.right.table.index
+    indexes = sides.left.index, sides.right.index
     present = np.ones(len(pairs), bool)
     for level, index in enumerate(indexes):
         present &= index.to_flat_index().unique().get_indexer(pairs.get_level_values(level)) >= 0
@@ -127,7 +127,7 @@ def distinct_labels(argument: str, labelled: LabelledPairs, sides: Sides) -> Lab
     keys = pair_keys(i, j)
     both = np.isin(keys, keys[~match]) & match
     if both.any():
-        pair = sides.left.table.index[i[both]].tolist()[0], sides.right.table.index[j[both]].tolist()[0]
+        pair = sides.left.index[i[both]].tolist()[0], sides.right.index[j[both]].tolist()[0]
         raise ValueError(f"{argument} has the pair {pair} as both True and False. Keep one.")
     _, first = np.unique(keys, return_index=True)
     return LabelledPairs((i, j), match, origin).take(first).followed_by(LabelledPairs.of(actions))

@@ -121,7 +121,7 @@ class Learner:
         """Return how much of the importance is at stake in some candidates."""
         if self.stakes is None:
             return None
-        stakes = np.zeros(len(self.linkage.scored.pairs.i))
+        stakes = np.zeros(self.linkage.scored.size)
         stakes[: len(self.decisions.deciding)] = np.append(self.stakes, 0)[self.decisions.deciding]
         return stakes[at]
 
@@ -241,7 +241,7 @@ def _sample(linkage: Linkage, found: Decisions, stakes: Array) -> tuple[Array, A
     """Draw the large and doubtful decisions first, and say how many each stands for: priority sampling, by content."""
     evidence, at = linkage.evidence, found.typical
     weight = stakes / np.cosh(logit(found.probability[at]) / 2)
-    mine, theirs = evidence.tables.left.fingerprints[evidence.i[at]], evidence.tables.right.fingerprints[evidence.j[at]]
+    mine, theirs = evidence.left.fingerprints[evidence.i[at]], evidence.right.fingerprints[evidence.j[at]]
     contents = pd.util.hash_array(mine + theirs if evidence.one_table else mine + pd.util.hash_array(theirs))
     priority = weight / ((contents + 1.0) / 2**64)
     order = np.argsort(-priority, kind="stable")[: np.count_nonzero(priority)]

@@ -50,6 +50,11 @@ class Side:
         return content
 
     @property
+    def index(self) -> pd.Index:
+        """The row labels."""
+        return self.table.index
+
+    @property
     def compared(self) -> list[pd.Series]:
         """The columns that keys are made of, in their order."""
         return list(chain(*self.spec.compared(self.table, self.number, as_named=True)))
@@ -166,8 +171,8 @@ def labelled_columns(pairs: pd.DataFrame) -> list[tuple[str, list[Any]]]:
 
 def write_keys(origins: list[str], rows: Pairs, sides: Sides) -> list[str]:
     """Return the key of each pair of rows."""
-    left = row_tags(sides.left.content(), sides.left.table.index, rows[0])
-    right = row_tags(sides.right.content(), sides.right.table.index, rows[1])
+    left = row_tags(sides.left.content(), sides.left.index, rows[0])
+    right = row_tags(sides.right.content(), sides.right.index, rows[1])
     return list(map(str, map(Key, origins, left.tolist(), right.tolist())))
 
 
@@ -224,10 +229,10 @@ def rows_like(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
 
 
 def _rows_of_tags(tags: Array, sheet: pd.DataFrame, side: Side) -> Array:
-    rows = find_rows(side.content(), side.table.index, tags)
+    rows = find_rows(side.content(), side.index, tags)
     earlier = _earlier_contents(sheet, side)
     while (rows < 0).any() and (content := next(earlier, None)) is not None:
-        rows[rows < 0] = find_rows(content, side.table.index, tags[rows < 0])
+        rows[rows < 0] = find_rows(content, side.index, tags[rows < 0])
     return rows
 
 
@@ -254,7 +259,7 @@ def _earlier_contents(sheet: pd.DataFrame, side: Side) -> Iterator[Array]:
 def _shown_orders(headings: Iterable[Hashable], side: Side) -> list[list[Hashable]]:
     """Return the table's columns as some headings show them, and again without the one that may be the row label."""
     names: dict[Hashable, Hashable] = {}
-    for name in [*(name for name in side.table.index.names if name is not None), *side.table.columns]:
+    for name in [*(name for name in side.index.names if name is not None), *side.table.columns]:
         heading = side.heading(name)
         # pandas numbers a repeated heading, and shows the escapes of a workbook that no spreadsheet has saved.
         for spelling in (_as_retyped(heading), f"{heading}.1", escaped(heading)):
@@ -262,9 +267,9 @@ def _shown_orders(headings: Iterable[Hashable], side: Side) -> list[list[Hashabl
         names[heading] = name
     spellings = (heading if heading in names else _as_retyped(heading) for heading in headings)
     shown = [names[heading] for heading in spellings if heading in names]
-    if side.table.index.name not in shown:
+    if side.index.name not in shown:
         return [shown]
-    label = shown.index(side.table.index.name)
+    label = shown.index(side.index.name)
     return [shown[:label] + shown[label + 1 :], shown]
 
 

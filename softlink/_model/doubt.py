@@ -39,7 +39,7 @@ class Signs(NamedTuple):
     @classmethod
     def of(cls, evidence: Evidence, prediction: Prediction) -> "Signs":
         """Add up the probabilities. Too few mistakes or look-alikes count as none."""
-        probability, table, is_link = prediction.probability, evidence.tables.left, prediction.probability >= CUTOFF
+        probability, table, is_link = prediction.probability, evidence.left, prediction.probability >= CUTOFF
         right, missed = probability[is_link].sum(), probability[~is_link & (probability > _FAINT)].sum()
         links, apart = int(is_link.sum()), 0
         wrong = links - right
@@ -107,9 +107,9 @@ def _look_alikes_apart(signs: Signs) -> str | None:
 
 def _ignored_fields(evidence: Evidence, field_weights: Array) -> str | None:
     """The links hardly ever agree on a field. It is noise, or they are namesakes: the rows cannot say which."""
-    fields = zip(evidence.tables.plan.fields, field_weights, strict=True)
+    fields = zip(evidence.plan.fields, field_weights, strict=True)
     is_ignored = [not (weight or one.is_idle or one.has_rule) and one.weight is None for one, weight in fields]
-    if not (names := " or ".join(map(repr, compress(evidence.tables.spec.names, is_ignored)))):
+    if not (names := " or ".join(map(repr, compress(evidence.spec.names, is_ignored)))):
         return None
     return (
         f"softlink left out {names} from the score: it linked rows that hardly ever agree on {names}. If rows that "

@@ -125,7 +125,7 @@ def common_neighbours(ends: Array, has_triangles: bool, weights: Array) -> Array
 
 
 def _sides(evidence: Evidence) -> Array:
-    left = evidence.tables.left
+    left = evidence.left
     if left.sources is not None and evidence.has_two_sources:
         return np.asarray(left.sources != left.sources.min(), np.int8)
     return (np.arange(evidence.records) >= left.size).astype(np.int8)
@@ -140,7 +140,7 @@ def _leads_to_another_entity(evidence: Evidence) -> Array:
 
 def nearest_between_entities(evidence: Evidence) -> Array:
     """Return, for each pair, the place of the nearest one between the same two entities of `same_if`."""
-    left, right = evidence.tables.left, evidence.tables.right
+    left, right = evidence.left, evidence.right
     if left.entities is None and right.entities is None:
         return np.arange(len(evidence.i))
     mine = evidence.i if left.entities is None or evidence.is_lookup else left.entities[evidence.i]

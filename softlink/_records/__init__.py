@@ -9,6 +9,7 @@ from .search_keys import LONGEST_GRAM, DocumentFrequencies, Searchable
 from .spec import ColumnSpec
 from .tables import (
     Mode,
+    OnTables,
     Part,
     Table,
     Tables,
@@ -34,6 +35,7 @@ __all__ = [
     "DocumentFrequencies",
     "Mode",
     "Near",
+    "OnTables",
     "Part",
     "Plan",
     "Previous",

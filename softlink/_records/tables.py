@@ -134,6 +134,38 @@ class Tables:
         return (np.maximum(i, j), np.minimum(i, j)) if self.one_table else (i, j)
 
 
+@dataclass(frozen=True)
+class OnTables:
+    """The base of what later stages make of some `Tables`. It offers their parts."""
+
+    tables: Tables
+
+    @property
+    def left(self) -> Table:
+        """The left or only table."""
+        return self.tables.left
+
+    @property
+    def right(self) -> Table:
+        """The table with which it is compared."""
+        return self.tables.right
+
+    @property
+    def one_table(self) -> bool:
+        """Whether those are the same."""
+        return self.tables.one_table
+
+    @property
+    def spec(self) -> ColumnSpec:
+        """What was read."""
+        return self.tables.spec
+
+    @property
+    def plan(self) -> Plan:
+        """How it was read."""
+        return self.tables.plan
+
+
 class Part(NamedTuple):
     """A table's records, or those of some of its rows, before they are weighted."""
 

@@ -59,7 +59,7 @@ def merge(fit: Fit, join: Join) -> pd.DataFrame:
     if join.sort or join.how == "outer":
         from_right = (rows.i < 0) | (join.how == "right")
         keyed_rows = np.where(from_right, rows.j + len(left), rows.i)
-        ranks = [rank[keyed_rows] for rank in _key_ranks(left, right, linkage.tables.spec)]
+        ranks = [rank[keyed_rows] for rank in _key_ranks(left, right, linkage.spec)]
         rows = rows.take(np.lexsort(ranks[::-1]))
     return merged_frame(rows, left, right, join)
 

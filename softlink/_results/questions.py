@@ -27,7 +27,7 @@ _MOST_QUESTIONS = 1_000_000  # About as many as a sheet holds.
 
 def review(fit: Fit, n: int, columns: ExtraColumns) -> pd.DataFrame:
     """Return the pairs most worth labelling, with the decision on each and its best rival."""
-    at = fit.learner().best(question_count(n, len(fit.scored.pairs.i)))
+    at = fit.learner().best(question_count(n, fit.scored.size))
     pairs = example_rows(fit.scored, at)
     table = side_by_side(fit, pairs, columns).assign(linked=_joined(fit, pairs), **_rivals(fit, at))
     if fit.importance is not None:
@@ -164,7 +164,7 @@ class Lesson:
     def ask(self, judge: Judge, n: int) -> None:
         """Ask up to `n` questions."""
         check_type("judge", judge, Callable, "a function of two rows that returns True, False or None")
-        count = min(check_integer("n", n), len(self.fit.scored.pairs.i))
+        count = min(check_integer("n", n), self.fit.scored.size)
         self.is_asking = True
         try:
             for _ in self.fit.options.work().watched(iter(range(count)), count, "teaching", "answer"):

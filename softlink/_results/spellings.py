@@ -154,7 +154,7 @@ def _joined(values: pd.Series, more: pd.Series) -> pd.Series:
 
 def _nearest_scores(linkage: Linkage, clusters: Array, is_known: Array) -> Array:
     """Return each row's best score with a known row of its cluster, or -1."""
-    table, pairs = linkage.tables.left, linkage.scored.pairs
+    table, pairs = linkage.left, linkage.scored.pairs
     has_known, home = np.bincount(table.record_of_row, is_known, table.size) > 0, clusters[table.first_rows]
     scores = np.full(table.size, -1.0)
     for own, other in (pairs[:2], pairs[1::-1]):
@@ -166,7 +166,7 @@ def _nearest_scores(linkage: Linkage, clusters: Array, is_known: Array) -> Array
 def _usual(fit: Fit, clusters: Array, counts: Array) -> Array:
     """Return for each row the one that speaks for its cluster, given how many rows each stands for."""
     scored = fit.scored
-    contents, votes = scored.tables.left.contents, field_votes(scored.tables, fit.left, 0)
+    contents, votes = scored.left.contents, field_votes(scored.tables, fit.left, 0)
     # A placeholder links to nothing, but "unknown" and "Unknown" are still one.
     groups, _ = intern(map(folded, read_cells(_first_column(fit, 0)).texts()))
     blank, first = pairs_with_first(groups, contents == 0)
@@ -258,7 +258,7 @@ def _representatives(entries: list[str]) -> Array:
 def _tied(linkage: Linkage, entries: list[str]) -> Array:
     """Mark the links that might as well have gone to another entry."""
     scored, links = linkage.scored, linkage.links()
-    pairs, left, right = scored.pairs, scored.tables.left, scored.tables.right
+    pairs, left, right = scored.pairs, scored.left, scored.right
     merit, tie = (pairs.probability, _TIE) if scored.limits.min_score is None else (pairs.score.round(9), 1)
     best = np.zeros(left.size)
     np.maximum.at(best, pairs.i, merit)

@@ -30,7 +30,7 @@ def summary(fit: Fit) -> pd.Series:
     """Return the main facts of a fit."""
     scored, estimates, weights = fit.scored, fit.linkage.estimates(), field_weights(fit)
     rows = {"rows": len(fit.left)} if fit.right is None else {"left rows": len(fit.left), "right rows": len(fit.right)}
-    fields = scored.tables.plan.fields
+    fields = scored.plan.fields
     remarks = {
         "corrections": len(fit.said.corrections.actions()),
         **{f"placeholders in {one.field.name}": _placeholders(one.placeholders) for one in fields},

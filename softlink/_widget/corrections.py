@@ -74,7 +74,7 @@ def _outsiders(fit: Fit, rows: list[int]) -> list[int]:
     linkage, records = fit.linkage, fit.tables.left.record_of_row
     pairs = linkage.scored.pairs
     pairs = pairs.take(np.isin(pairs[:2], records[rows]).any(axis=0) & (pairs.probability >= _FAINT))
-    chances = np.zeros(linkage.tables.left.size)
+    chances = np.zeros(linkage.left.size)
     for ends in pairs[:2]:
         np.maximum.at(chances, ends, pairs.probability)
     of_cluster = np.zeros(len(records))

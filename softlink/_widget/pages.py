@@ -158,7 +158,7 @@ class Pages:
     def _likeliest(self, row: int, others: Array) -> int:
         """Return the one of some rows that is likeliest to match a row of the same table."""
         scored = self.fit.scored
-        pairs, records = scored.pairs, scored.tables.left.record_of_row
+        pairs, records = scored.pairs, scored.left.record_of_row
         pairs = pairs.take((pairs.i == records[row]) | (pairs.j == records[row]))
         chances = pd.Series(pairs.probability, pairs.i + pairs.j - records[row]).reindex(records[others], fill_value=0)
         return int(others[chances.argmax()])
@@ -194,16 +194,16 @@ class Pages:
     def unlinked(self, side: int, query: Query) -> Json:
         """Return a page of one table's rows that have no link, those with the best candidates first."""
         linkage, scored = self.fit.linkage, self.fit.scored
-        records = (scored.tables.left, scored.tables.right)[side].record_of_row
-        ends = [scored.pairs.i, scored.pairs.j] if scored.tables.one_table else [scored.pairs[side]]
-        is_open = np.ones(len(scored.pairs.i), bool)
+        records = (scored.left, scored.right)[side].record_of_row
+        ends = [scored.pairs.i, scored.pairs.j] if scored.one_table else [scored.pairs[side]]
+        is_open = np.ones(scored.size, bool)
         is_open[scored.labels.at] = False
         best = np.full(len(records), -1.0)
-        expected = scored.pairs.probability * self._stakes()[scored.tables.left.first_rows[scored.pairs.i]]
+        expected = scored.pairs.probability * self._stakes()[scored.left.first_rows[scored.pairs.i]]
         for own in ends:
             np.maximum.at(best, own[is_open], expected[is_open])
         found = self._found(side, query.search)
-        found[np.array(linkage.links()[:2] if scored.tables.one_table else linkage.links()[side])] = 0
+        found[np.array(linkage.links()[:2] if scored.one_table else linkage.links()[side])] = 0
         shown, paging = _paged(np.lexsort((-best[records], -found))[: np.count_nonzero(found)], query.page, PAGE)
         items = []
         for row in shown:

@@ -62,12 +62,12 @@ def aligned_words(seed):
         table["name"] += rng.choice(endings, len(table))
         table["town"] = frame(*table["town"].where(rng.random(len(table)) < 0.7))["name"]
     evidence = evidence_for_fitting(parse(["name", "town"], {"candidates": "all"}), Inputs(left, right))
-    mine, theirs = evidence.tables.left, evidence.tables.right
+    mine, theirs = evidence.left, evidence.right
     sides = (
         AlignmentSide.of(mine.text.with_qualifiers(mine.text.keys[::9]), evidence.i),
         AlignmentSide.of(theirs.text, evidence.j),
     )
-    return sides[0], align_tokens(*sides, AliasIndex.of(mine, theirs, evidence.tables.plan), False)[0], mine.rarity
+    return sides[0], align_tokens(*sides, AliasIndex.of(mine, theirs, evidence.plan), False)[0], mine.rarity
 
 
 def plain_kind(word, role, qualifies):
