@@ -21,8 +21,6 @@ from ..measures import Measure
 from . import compare
 from .linker import Linker
 
-# The `.softcard` accessor of a DataFrame. It holds no state but its table.
-
 
 class TableAccessor:
     """Fuzzy matching for a DataFrame. `softlink.Linker` describes the keywords."""
@@ -327,9 +325,6 @@ class TableAccessor:
         ['ltd']
         """
         return self._fit(right, on, options).explain(pair)
-
-
-# The `.softcard` accessor of a Series.
 
 
 class SeriesAccessor:

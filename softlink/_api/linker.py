@@ -232,9 +232,8 @@ class Linker:
         >>> linker.match({"name": "Quay, Zinc"})["name_right"].tolist()
         ['Zinc Quay']
         """
-        return with_choice(
-            frames.match_frame(self._result(left, right, top_k=top_k, min_probability=min_probability)), self._options
-        )
+        result = self._result(left, right, top_k=top_k, min_probability=min_probability)
+        return with_choice(frames.match_frame(result), self._options)
 
     def lookup(
         self,

@@ -117,9 +117,8 @@ def _chain(stated: list[Statement], start: int, end: int) -> list[Statement]:
         before = dict(paths)
         for one in stated:
             if reached := one.together & before.keys():
-                paths |= dict.fromkeys(
-                    one.together - paths.keys(), (*min(map(before.__getitem__, reached), key=len), one)
-                )
+                shortest = min((before[row] for row in reached), key=len)
+                paths |= dict.fromkeys(one.together - paths.keys(), (*shortest, one))
     return list(paths[end])
 
 

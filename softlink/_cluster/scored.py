@@ -12,8 +12,6 @@ from .._model import Labels
 from .._records import OnTables
 from .._search import expand
 
-# The limits on links.
-
 
 @dataclass(frozen=True)
 class LinkLimits:

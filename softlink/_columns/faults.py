@@ -157,7 +157,8 @@ def _is_varied(column: Content) -> bool:
 def _is_of_the_row(column: Content) -> bool:
     """Whether the column holds an id that no two rows share, or the very second at which each was entered."""
     is_own_id = column.kind.holds == "code" and column.distinct() == len(column.filled())
-    return is_own_id or 2 * sum(map(bool, map(_WITH_SECONDS.fullmatch, column.cells.values))) > len(column.cells.values)
+    values = column.cells.values
+    return is_own_id or 2 * sum(1 for value in values if _WITH_SECONDS.fullmatch(value)) > len(values)
 
 
 # Where the rows do not say what one thing is, say which reading was taken, and how to get the other.

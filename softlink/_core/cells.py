@@ -52,7 +52,7 @@ class Column:
     def take(self, rows: Array) -> "Column":
         """Keep these rows, and only the values that they hold."""
         codes, used = pd.factorize(self.codes[rows])
-        return Column(codes.astype(np.int32), list(map(self.values.__getitem__, used.tolist())))
+        return Column(codes.astype(np.int32), [self.values[code] for code in used.tolist()])
 
     @property
     def counts(self) -> Array:
@@ -61,7 +61,7 @@ class Column:
 
     def texts(self) -> list[str]:
         """Return the value of each row."""
-        return list(map(self.values.__getitem__, self.codes.tolist()))
+        return [self.values[code] for code in self.codes.tolist()]
 
     @cached_property
     def has_several(self) -> bool:

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, count
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
@@ -57,9 +56,8 @@ def _form(text: str) -> re.Match[str] | None:
 
 
 def _possible_forms(texts: list[str]) -> list[int]:
-    """Return the positions of the texts that may have a form. Most names are ruled out without a loop in Python."""
-    with_digits = list(compress(count(), map(_DIGIT.search, texts)))
-    return list(compress(with_digits, map(_may_open_a_form, map(texts.__getitem__, with_digits))))
+    """Return the positions of the texts that may have a form."""
+    return [at for at, text in enumerate(texts) if _DIGIT.search(text) and _may_open_a_form(text)]
 
 
 def is_date(text: str) -> bool:
@@ -79,7 +77,8 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
         shown[_clues_of(column.values[at])] += counts[at]
     for found, rows in shown.items():
         clues.update(dict.fromkeys(found, rows))
-    clues["text"] = sum(compress(counts, map(_LETTER.search, column.values))) - clues["numeric"]
+    with_letters = sum(rows for text, rows in zip(column.values, counts, strict=True) if _LETTER.search(text))
+    clues["text"] = with_letters - clues["numeric"]
     return clues
 
 
@@ -301,7 +300,7 @@ def _repaired(column: Column) -> Column:
     if whole.isascii() and not has_entities:
         return column
     values = list(column.values)
-    with_entities = compress(count(), map(_ENTITY.search, values)) if has_entities else ()
+    with_entities = [at for at, value in enumerate(values) if _ENTITY.search(value)] if has_entities else []
     for at in {*with_entities, *not_ascii(values)}:
         values[at] = mended(values[at])
     return column.with_values(values)

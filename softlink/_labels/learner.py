@@ -195,10 +195,8 @@ class Learner:
     def drawn_from_corrections(self) -> Labels:
         """Return a typical candidate for each decision that the corrections settle, the most telling first."""
         found = self.decisions
-        verdicts, log_odds = (
-            self.linkage.verdicts(_first_rows(self.linkage, found.typical)),
-            logit(found.probability[found.typical]),
-        )
+        verdicts = self.linkage.verdicts(_first_rows(self.linkage, found.typical))
+        log_odds = logit(found.probability[found.typical])
         lead = (log_odds - logit(np.array(self.linkage.model.cutoff))) * (2 * verdicts - 1)
         settled_ones = np.flatnonzero(verdicts != UNSAID)
         best = settled_ones[np.argsort(lead[settled_ones], kind="stable")[:_MOST_CHOSEN]]

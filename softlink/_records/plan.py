@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, compress, count
+from itertools import combinations
 
 import numpy as np
 
@@ -86,13 +86,14 @@ def context_of(suspected: list[str], at: int, fields: list[FittedField], values:
 
     def counted(some: Array) -> Counter[str]:
         ids, counts = np.unique(bags.ids[bags.entries(some)], return_counts=True)
-        held = dict(zip(map(bags.tokens.__getitem__, ids.tolist()), counts.tolist(), strict=True))
+        held = {bags.tokens[word]: times for word, times in zip(ids.tolist(), counts.tolist(), strict=True)}
         return Counter(held | {"": int(np.count_nonzero(bags.lengths[some]))})
 
     starts, order = group_by(column.codes, len(column.values))
-    wanted, beside = set(suspected), {value: Counter[str]() for value in suspected}
-    for code in compress(count(), map(wanted.__contains__, column.values)):
-        beside[column.values[code]] = counted(order[starts[code] : starts[code + 1]])
+    beside = {value: Counter[str]() for value in suspected}
+    for code, value in enumerate(column.values):
+        if value in beside:
+            beside[value] = counted(order[starts[code] : starts[code + 1]])
     return Context(counted(np.arange(rows)), beside)
 
 
@@ -142,10 +143,8 @@ class Identifier:
     def of(cls, name: Hashable, tables: list[Column]) -> "Identifier":
         """Settle that by the column's cells in each table."""
         profiles = [ColumnProfile.of(name, column, "auto") for column in tables]
-        kind, values = (
-            infer(profiles)._over(Field(name), Field(name)),
-            [value for profile in profiles for value in profile.values],
-        )
+        kind = infer(profiles)._over(Field(name), Field(name))
+        values = [value for profile in profiles for value in profile.values]
         joined = sum(bool(_JOINER.search(value)) for value in values)
         is_composite = kind.holds == "code" and joined > _COMPOSITE_SHARE * len(values)
         # The id in a web address is its last part.

@@ -334,20 +334,14 @@ class Tokens:
 
     def counts(self, plan: Plan, fingerprints: Array) -> Counts:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
-        fields = [field.counts(self.copies) for field in self.fields]
-        values = list(map(value_frequencies, self.fields))
-        trigrams, keys = (
-            DocumentFrequencies.of_sets(self.trigrams),
-            DocumentFrequencies.of_sets(self.blocking_keys).without_singletons(),
-        )
         return Counts(
-            fields,
-            values,
-            [self.text.frequencies()],
-            [trigrams],
-            [keys],
-            [int(np.count_nonzero(fingerprints))],
-            qualifiers(self.text, plan.fields, self.copies),
+            fields=[field.counts(self.copies) for field in self.fields],
+            values=[value_frequencies(field) for field in self.fields],
+            words=[self.text.frequencies()],
+            trigrams=[DocumentFrequencies.of_sets(self.trigrams)],
+            blocking_keys=[DocumentFrequencies.of_sets(self.blocking_keys).without_singletons()],
+            records=[int(np.count_nonzero(fingerprints))],
+            qualifiers=qualifiers(self.text, plan.fields, self.copies),
         )
 
 

@@ -59,10 +59,8 @@ class Near:
             return cls(name, *boxes(column), limit)
         cells, single = Column(np.arange(len(column.values)), column.values).exploded()
         choices = Choices(column.codes, starts_of(np.bincount(cells)), *boxes(single))
-        low, high = (
-            np.fmin.reduceat(choices.low, choices.starts[:-1]),
-            np.fmax.reduceat(choices.high, choices.starts[:-1]),
-        )
+        low = np.fmin.reduceat(choices.low, choices.starts[:-1])
+        high = np.fmax.reduceat(choices.high, choices.starts[:-1])
         return cls(name, low[column.codes], high[column.codes], limit, choices)
 
     @classmethod

@@ -200,14 +200,10 @@ def _overlaid(found: Standards, drawn: Standards, is_drawn: Array) -> Standards:
     entries, standards = (read_cells(one.spellings).texts() for one in (found, drawn))
     places, spellings = _places_in(entries, standards)[drawn.chosen], found.spellings
     if len(alone := np.flatnonzero(is_drawn & (places < 0))):
-        places[alone], spellings = (
-            len(entries) + np.arange(len(alone)),
-            _joined(spellings, found.own.values.take(alone)),
-        )
-    chosen, probability = (
-        np.where(is_drawn, places, found.chosen),
-        np.where(is_drawn, drawn.probability, found.probability),
-    )
+        places[alone] = len(entries) + np.arange(len(alone))
+        spellings = _joined(spellings, found.own.values.take(alone))
+    chosen = np.where(is_drawn, places, found.chosen)
+    probability = np.where(is_drawn, drawn.probability, found.probability)
     return Standards(found.own, spellings, chosen, probability)
 
 
@@ -252,7 +248,7 @@ def _representatives(entries: list[str]) -> Array:
     tidiest = {
         groups[at]: at for at in sorted(range(len(entries)), key=lambda at: (quality_of(entries[at]), entries[at]))
     }
-    return np.array([*map(tidiest.__getitem__, groups), -1])
+    return np.array([*(tidiest[group] for group in groups), -1])
 
 
 def _tied(linkage: Linkage, entries: list[str]) -> Array:

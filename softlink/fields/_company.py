@@ -170,7 +170,7 @@ def are_bank_lines(columns: Sequence[ColumnProfile]) -> bool:
         details.setdefault(payee.read(line), []).append(int("0" + "".join(re.findall("[0-9]", line))))
     if len(lines) < _SOME * len(column.values) or len(details) < _FEWEST or _run_in_series(details):
         return False
-    if 2 * sum(map(bool, map(_has_card_or_reference, lines))) > len(lines):
+    if 2 * sum(1 for line in lines if _has_card_or_reference(line)) > len(lines):
         return True
     # Products and meetings have numbers and dates too. But banks write in capitals, and a payee also goes without.
     bare = {payee.read(cell) for one in columns for cell in one.values if not has_digit(cell)}

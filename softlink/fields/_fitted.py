@@ -206,7 +206,7 @@ class FittedField:
         """Return the words of each value, joined by spaces."""
         if type(self.kind).words is Canonical.words and SEPARATOR not in "".join(values):
             return values
-        flat = list(map(words.vocabulary.__getitem__, words.ids.tolist()))
+        flat = [words.vocabulary[word] for word in words.ids.tolist()]
         return [" ".join(flat[start:end]) for start, end in pairwise(words.starts.tolist())]
 
     @property

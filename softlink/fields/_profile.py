@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, replace
-from itertools import compress, count, islice
+from itertools import islice
 
 import numpy as np
 
@@ -54,7 +54,8 @@ _LONG_ID = 4  # Characters. Beside shorter ids, 0 is just the first of the runni
 
 def possible_placeholders(column: Column) -> Counter[str]:
     """Count the rows that hold each text which is a placeholder in any column, as "N/A" is, or in some, as "NA" is."""
-    found, tally = list(compress(count(), map(_is_possible, column.values))), Counter[str]()
+    found = [at for at, value in enumerate(column.values) if _is_possible(value)]
+    tally = Counter[str]()
     for at, rows in zip(found, column.counts[found].tolist() if found else [], strict=True):
         tally[column.values[at].strip()] += rows
     return tally

@@ -227,10 +227,8 @@ class Measure:
         """The fitted tokens, sorted, each with the number of rows that hold it (`df`) and its `weight`."""
         frequencies = self._fitted()
         tokens = sorted(frequencies.counts)
-        counts, weights = (
-            frequencies.lookup(tokens).astype(int),
-            token_weights(self.weights, tokens, frequencies),
-        )
+        counts = frequencies.lookup(tokens).astype(int)
+        weights = token_weights(self.weights, tokens, frequencies)
         return pd.DataFrame({"df": counts, "weight": weights}, pd.Index(tokens, name="token"))
 
     def _fitted(self) -> Frequencies:
