@@ -31,10 +31,10 @@ from .._labels.learner import read_importance
 from .._model import Json, Model
 from .._results.entities import dedupe
 from . import settings
-from .migrate import from_version_1, from_version_2
+from .migrate import VERSION, migrated
 from .tables import read_array, read_cell, read_table, write_array, write_cell, write_table
 
-_FORMAT, VERSION = "softlink.Linker", 3
+_FORMAT = "softlink.Linker"
 _KEYS = ("options", "code", "left", "right", "filled", "candidates", "labelled", "labels", "model", "totals")
 
 
@@ -182,8 +182,7 @@ def _current(document: Json, path: FilePath) -> Json:
         if (version := document["version"]) < 1:
             raise KeyError("version")
         if version <= VERSION:
-            for migrate in (from_version_1, from_version_2)[version - 1 :]:
-                document = migrate(document)
+            document = migrated(document, version)
             return {key: document[key] for key in (*_KEYS, "left out")} | {"checksum": document.get("checksum")}
     raise ValueError(
         f"path={str(path)!r} has format version {version}, newer than the version {VERSION} "

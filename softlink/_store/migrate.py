@@ -6,8 +6,17 @@ from .._core.pairs import ASKED, GIVEN
 from .._model import Json
 from .tables import read_array, read_cell, write_array
 
+VERSION = 3
 
-def from_version_1(document: Json) -> Json:
+
+def migrated(document: Json, version: int) -> Json:
+    """Bring a document of any version so far up to the current one."""
+    for step in (_from_version_1, _from_version_2)[version - 1 :]:
+        document = step(document)
+    return document
+
+
+def _from_version_1(document: Json) -> Json:
     """Keep the rows, options, candidates and labels. The model is retired."""
     hints = document["hints"]["fields"]
     return {
@@ -57,7 +66,7 @@ def _zoned_by_name(cells: list[pd.Timestamp], dtype: str, name: object) -> pd.Se
     return zoned if list(map(str, zoned)) == list(map(str, cells)) else as_written
 
 
-def from_version_2(document: Json) -> Json:
+def _from_version_2(document: Json) -> Json:
     """The model is retired. The first files of this version do not say what was left out, or what `teach` asked."""
     labelled, labels = document["labelled"], document["labels"]
     origins = [_origin(asked) for asked in labelled.get("asked", [False] * len(labelled["match"]))]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from softlink import Linker, SoftCardinality
-from softlink._store.document import VERSION
+from softlink._store.migrate import VERSION
 from softlink.fields import Text
 
 NAMES = ["Oak Mill Bakery", "Zinc Quay Marine", "Elm Yard Books", "IBM"]

@@ -8,7 +8,7 @@ import pytest
 from samples import firms, messy, pairs, reloaded
 
 from softlink import Linker, SoftCardinality
-from softlink._store.document import VERSION
+from softlink._store.migrate import VERSION
 from softlink.measures import Aliases
 
 DATA = Path(__file__).parents[1] / "data"
