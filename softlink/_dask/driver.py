@@ -27,9 +27,8 @@ from .._driver import driver
 from .._driver.fit import Fit
 from .._driver.options import Linking, Options
 from .._labels.known import KnownLabels
-from .._labels.learner import read_importance
 from .._model import Model
-from .._records import Clues, ColumnSpec, Counts, DocumentFrequencies, Plan, TextIds, Unweighted
+from .._records import Clues, ColumnSpec, Counts, DocumentFrequencies, Plan, TextIds, Unweighted, read_importance
 from . import ids
 from .groups import Group, Groups, groups_of
 from .ids import PREVIOUS

@@ -9,14 +9,14 @@ import pandas as pd
 from .._cluster import Linkage, ScoredPairs
 from .._core.arrays import Array
 from .._core.checks import collected_warnings
-from .._core.pairs import LabelledPairs
+from .._core.pairs import NO_LABELS, LabelledPairs
 from .._core.work import once
 from .._labels.answers import distinct_labels, known_pairs
 from .._labels.known import KnownLabels, Label
-from .._labels.learner import Learner, read_importance
+from .._labels.learner import Learner
 from .._labels.sheets import Sides
 from .._model import Model
-from .._records import ColumnSpec, Mode, Tables, read_previous
+from .._records import ColumnSpec, Mode, Tables, read_importance, read_previous
 from . import driver
 from .advice import code_to_label
 from .driver import Inputs
@@ -47,7 +47,9 @@ class Fit:
             previous = read_previous(left, spec.previous) if right is None else None
         if previous is not None:
             check_previous(AnyTable.of(left), previous.ids, spec)
-        if isinstance(labels, KnownLabels):
+        if labels is None:
+            labelled, labels = NO_LABELS, KnownLabels([], one_table=right is None)
+        elif isinstance(labels, KnownLabels):
             labelled = labels.find(spec, left, right, expected=True)
         else:
             labelled = known_pairs("labels", labels, Sides.of(spec, left, right)).labelled

@@ -5,7 +5,7 @@ so that fewer of the other decisions fall on the wrong side of the cut-off. Both
 With `importance`, questions simply go by how much of it is expected to be in the wrong place.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import NormalDist
@@ -16,14 +16,9 @@ import pandas as pd
 
 from .._cluster import UNSAID, Decisions, Linkage, ScoredPairs
 from .._core.arrays import Array
-from .._core.cells import read_cells
-from .._core.checks import pick
 from .._core.pairs import EXAMPLE, Pairs, components, pair_keys
-from .._core.spelling import Spelling, survey
 from .._core.work import once
 from .._model import WRONG_ANSWERS, Correction, Examples, Features, Labels, Posterior, logistic, logit, predictive
-from ..fields._number import amounts, plain_amount
-from ..fields._profile import blanked, possible_placeholders
 
 _POOL = 5000  # Questions are chosen among so many decisions, which stand for the rest.
 _MOST_CHOSEN = 300  # In a larger batch, the rest are simply the candidates nearest to the cut-off.
@@ -327,29 +322,3 @@ def _clearance(scored: ScoredPairs) -> Array:
         return above_cutoff
     above_score = pairs.score - limits.min_score
     return above_score if limits.min_probability is None else np.minimum(above_score, above_cutoff)
-
-
-# Read the column of `importance`: how much is at stake in each row.
-
-
-def read_importance(table: pd.DataFrame, column: Hashable) -> Array | None:
-    """Return the size of each row's amount, or 0 where it has none."""
-    if column is None:
-        return None
-    series = pick(table, column, "importance", "left")
-    sizes = np.abs(series.to_numpy(float, na_value=0) if series.dtype.kind in "biuf" else _from_text(series))
-    if not (is_finite := np.isfinite(sizes)).all():
-        [(label, cell)] = series.iloc[[is_finite.argmin()]].items()
-        raise ValueError(
-            f"importance={column!r} holds {str(cell)!r} in row {label!r}, which is no amount. "
-            "Convert the column with pandas.to_numeric(..., errors='coerce')."
-        )
-    return np.asarray(sizes)
-
-
-def _from_text(series: pd.Series) -> Array:
-    cells = read_cells(series, "auto")
-    cells = blanked(cells, possible_placeholders(cells))
-    spelling = Spelling.infer(survey(cells, "auto"), series.name)
-    plain = [plain_amount(cell, spelling) if any(map(str.isalnum, cell)) else "0" for cell in cells.values]
-    return np.asarray(amounts(plain)[cells.codes])

@@ -2,7 +2,7 @@
 
 from .plan import Plan, make_plan
 from .previous import NEW, Previous, TextIds, as_written, read_previous
-from .reading import Clues, Reading, distinct_rows, mixed_hashes, read_table, read_tables
+from .reading import Clues, Reading, distinct_rows, mixed_hashes, read_importance, read_table, read_tables
 from .records import Counts, Rarity, Records, RecordText, Tokens
 from .rules import Near, Rule, Unique, block_rule, limit_rule, permitted
 from .search_keys import LONGEST_GRAM, DocumentFrequencies, Searchable
@@ -62,6 +62,7 @@ __all__ = [
     "permitted",
     "preprocess",
     "preprocess_lookup",
+    "read_importance",
     "read_previous",
     "read_table",
     "read_tables",

@@ -12,9 +12,11 @@ import pandas as pd
 
 from .._core.arrays import Array
 from .._core.cells import Column, Reader, combinations, combined, read_cells
+from .._core.checks import pick
 from .._core.spelling import Spelling, repaired, survey
 from .._core.tokens import normalize, text_hashes
-from ..fields._profile import blanked, rounded_numbers, warn_of_rounded, without_placeholders
+from ..fields._number import amounts, plain_amount
+from ..fields._profile import blanked, possible_placeholders, rounded_numbers, warn_of_rounded, without_placeholders
 from .previous import Previous, read_previous
 from .spec import ColumnSpec
 
@@ -166,3 +168,26 @@ def mixed_hashes(columns: list[Array]) -> Array:
 
 def _blocks(columns: list[Array]) -> Array:
     return np.where(np.all(columns, axis=0), mixed_hashes(columns), np.uint64(0)) if columns else np.empty(0, np.uint64)
+
+
+def read_importance(table: pd.DataFrame, column: Hashable) -> Array | None:
+    """Return the size of each row's amount, or 0 where it has none."""
+    if column is None:
+        return None
+    series = pick(table, column, "importance", "left")
+    sizes = np.abs(series.to_numpy(float, na_value=0) if series.dtype.kind in "biuf" else _amounts_in(series))
+    if not (is_finite := np.isfinite(sizes)).all():
+        [(label, cell)] = series.iloc[[is_finite.argmin()]].items()
+        raise ValueError(
+            f"importance={column!r} holds {str(cell)!r} in row {label!r}, which is no amount. "
+            "Convert the column with pandas.to_numeric(..., errors='coerce')."
+        )
+    return np.asarray(sizes)
+
+
+def _amounts_in(series: pd.Series) -> Array:
+    cells = read_cells(series, "auto")
+    cells = blanked(cells, possible_placeholders(cells))
+    spelling = Spelling.infer(survey(cells, "auto"), series.name)
+    texts = [plain_amount(cell, spelling) if any(map(str.isalnum, cell)) else "0" for cell in cells.values]
+    return np.asarray(amounts(texts)[cells.codes])

@@ -27,8 +27,8 @@ from .._driver.fit import Fit
 from .._driver.options import Options, parse
 from .._labels.keys import pair_index
 from .._labels.known import KnownLabels, Label, Row
-from .._labels.learner import read_importance
 from .._model import Json, Model
+from .._records import read_importance
 from .._results.entities import dedupe
 from . import settings
 from .migrate import VERSION, migrated
