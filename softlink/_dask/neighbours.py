@@ -5,12 +5,12 @@ A node is a hash of a record's content, so copies are one node wherever they sta
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-from dask.delayed import Delayed
 
 from .. import _records
 from .._core.arrays import Array, locate
@@ -22,11 +22,10 @@ from .._records import LONGEST_GRAM, NEW, Clues, ColumnSpec, Near, Part, Plan, T
 from .._records.reading import row_hashes
 from .._search.postings import Postings, Sketcher
 from .components import EDGES, NODE_BITS, TIE, edges_of, pruned
-from .partitions import Chunked, Piece, by_key, joined_pieces, later, numbers_frame, persisted
+from .partitions import Chunked, Piece, by_key, joined_pieces, later, numbers_frame, persisted, reduced
 from .stated import Stated
 
 _SAMPLED_ROWS = 10_000  # Of each table.
-_MERGED_AT_ONCE = 8
 _TINY = 1e-6
 _ROWS = {"side": np.int8, "row": np.int64, "node": np.int64}
 
@@ -63,7 +62,7 @@ class RecordGraph:
         cls, options: Options, stated: Stated, tables: list[Chunked], searches: bool, ties_pairs: bool
     ) -> "RecordGraph":
         """Read the tables once. Unless it `ties_pairs`, blocks and stated pairs make no ties."""
-        samples = [_sample(options.spec, side, table) for side, table in enumerate(tables)]
+        samples = [reduced(partial(_lowest, options.spec, side), table.chunks) for side, table in enumerate(tables)]
         [fitted] = persisted([later(_fitted_to_sample, options.spec)(samples)])
         width = later(lambda both: both[1].width)(fitted).compute()
         pairs = later(lambda: stated if ties_pairs else Stated())()
@@ -92,16 +91,8 @@ def _first_pruned(edges: pd.DataFrame) -> pd.DataFrame:
     return pruned(pd.concat([edges, edges_of(nodes, nodes, 0, size=1)], ignore_index=True))
 
 
-def _sample(spec: ColumnSpec, side: int, table: Chunked) -> Delayed:
-    """Return the distinct rows with the lowest hashes, which no order of the rows changes."""
-    samples = [later(_lowest, spec, side)([chunk]) for chunk in table.chunks]
-    while len(samples) > 1:
-        batches = range(0, len(samples), _MERGED_AT_ONCE)
-        samples = [later(_lowest, spec, side)(samples[at : at + _MERGED_AT_ONCE]) for at in batches]
-    return samples[0]
-
-
 def _lowest(spec: ColumnSpec, side: int, pieces: list[Piece]) -> Piece:
+    """Return the distinct rows with the lowest hashes, which no order of the rows changes."""
     piece = joined_pieces(pieces)
     hashes = row_hashes([read_cells(series, spec.reader) for series in spec.linked_by(piece.table, side)])
     return piece.take(np.sort(np.unique(hashes, return_index=True)[1][:_SAMPLED_ROWS]))

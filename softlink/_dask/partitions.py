@@ -20,6 +20,7 @@ from .._core.checks import check_table
 from .._driver.renumbering import AnyTable
 
 TO = "to"  # The column that says to which part a row is sent.
+_REDUCED_AT_ONCE = 8
 
 
 class Piece(NamedTuple):
@@ -62,6 +63,15 @@ def _listed(*parts: object) -> list[object]:
 def persisted(parts: Sequence[Delayed]) -> list[Delayed]:
     """Start to compute some parts, and keep them on the workers."""
     return list(dask.persist(*parts))
+
+
+def reduced(function: Callable[[list[Any]], Any], parts: Sequence[Delayed]) -> Delayed:
+    """Apply a function to each part, and then to a few of its results at a time, until one is left."""
+    results = [later(function)([part]) for part in parts]
+    while len(results) > 1:
+        starts = range(0, len(results), _REDUCED_AT_ONCE)
+        results = [later(function)(results[start : start + _REDUCED_AT_ONCE]) for start in starts]
+    return results[0]
 
 
 @dataclass(frozen=True)
@@ -266,8 +276,6 @@ def as_dtypes_of(table: pd.DataFrame, model: pd.DataFrame) -> pd.DataFrame:
 
 # Samples of Dask tables, from which the columns are chosen. They are those that pandas tables would give.
 
-_JOINED_AT_ONCE = 8
-
 
 def source_of(table: dd.DataFrame | pd.DataFrame) -> Sampler:
     """Offer samples of a table."""
@@ -278,11 +286,4 @@ def source_of(table: dd.DataFrame | pd.DataFrame) -> Sampler:
 
 
 def _sample(table: dd.DataFrame, size: int, key: Sequence[Hashable]) -> pd.DataFrame:
-    def of_all(*parts: pd.DataFrame) -> pd.DataFrame:
-        return sample_rows(pd.concat([part for part in parts if len(part)] or parts[:1]), size, key)
-
-    samples = [later(of_all)(part) for part in table.to_delayed()]
-    while len(samples) > 1:
-        starts = range(0, len(samples), _JOINED_AT_ONCE)
-        samples = [later(of_all)(*samples[start : start + _JOINED_AT_ONCE]) for start in starts]
-    return samples[0].compute()
+    return reduced(lambda parts: sample_rows(concatenated(parts), size, key), table.to_delayed()).compute()
