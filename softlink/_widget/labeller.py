@@ -80,7 +80,7 @@ class Labeller:
                     _INTERRUPTED if isinstance(error, KeyboardInterrupt) else f"{type(error).__name__}: {error}"
                 )
                 state = self._shown | {"isStale": True}
-        doubt = self._editor.fit.linkage.doubt
+        doubt = self._editor.lesson.fit.linkage.doubt
         notes = [*state["notes"], *notes, *(text for text, _ in cautions if text != doubt)]
         return state | {"turn": self._turn, "notes": notes}
 
