@@ -255,9 +255,7 @@ class Linker:
         Returns
         -------
         DataFrame
-            Indexed like the left table. `right` is the partner's label. `status` is "sure"; "doubtful", where the
-            partner is only the best guess; or "none", where it is missing. Then come the `probability`, the `score`,
-            the compared values side by side, and `alternatives`: the labels of the next best rows.
+            As from `DataFrame.softcard.lookup`.
 
         Examples
         --------
@@ -287,16 +285,8 @@ class Linker:
         ----------
         left, right : DataFrame, optional
             As for `match`.
-        how : {"inner", "left", "right", "outer"}, default "inner"
-            Which unlinked rows to keep.
-        suffixes : pair of str, default ("_x", "_y")
-            For columns that both tables have, the compared ones included.
-        sort : bool, default False
-            Order the rows by the compared columns, as an outer merge always does.
-        indicator : bool or str, default False
-            Add a column, `_merge` unless it is named, that says "left_only", "right_only" or "both".
-        validate : {"1:1", "m:1", "1:m", "m:m"} or pandas' long names, optional
-            Raise `pandas.errors.MergeError` if the links give a row more partners than this allows.
+        how, suffixes, sort, indicator, validate
+            As for `DataFrame.softcard.merge`.
 
         Returns
         -------
@@ -353,11 +343,8 @@ class Linker:
 
         Parameters
         ----------
-        keep : {"central", "first", "last", "complete", False}, default "central"
-            The row most like the rest of its cluster, the first, the last, or the one with fewest gaps.
-            False keeps only the rows that have no duplicate.
-        ignore_index : bool, default False
-            Number the rows afresh.
+        keep, ignore_index
+            As for `DataFrame.softcard.drop_duplicates`.
 
         Returns
         -------
@@ -376,15 +363,8 @@ class Linker:
 
         Parameters
         ----------
-        agg : dict, optional
-            From a column to what `groupby.agg` takes for it, such as "sum", in place of the vote.
-        prefer : label, list of labels or dict, optional
-            Trust some rows more: those with the highest value in a column, such as the time of the last
-            update. A dict gives each column "max", "min" or a list of its values, the best first. Each
-            cell then comes from the most trusted rows that have a value.
-        indicator : bool, default False
-            Add two columns: `rows`, the entity's number of rows, and `conflicts`, the names of the
-            columns in which they differ.
+        agg, prefer, indicator
+            As for `DataFrame.softcard.consolidate`.
 
         Returns
         -------
