@@ -56,7 +56,7 @@ def _widened(value: Any) -> Any:
 def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap a loop that reads its positional arguments and writes to its keyword arguments.
 
-    Each is an array, a named tuple of arrays or, if positional, a number.
+    Each is an array or a named tuple of arrays. A positional one may also be, or hold, a number.
 
     It may call only the `step`s of its own file, because numba's cache misses edits to other files. It must give the
     same results uncompiled, so it adds no two booleans, and does not round to 32 bits between two operations.

@@ -43,6 +43,15 @@ class Nearest(NamedTuple):
     blind: Array  # Whether it had to skip keys, and those that it looked up led to no record that is much alike.
 
 
+class _Query(NamedTuple):
+    """What is asked for a run of records."""
+
+    first: int  # The record at which the run starts.
+    same: bool  # Whether the records search their own table.
+    k: int
+    budget: int
+
+
 class _Index(NamedTuple):
     """The keys of each query record, and the target records that hold each."""
 
@@ -122,9 +131,8 @@ def nearest(query: Searchable, target: Searchable, k: int, same: bool, budget: i
     def search(span: slice) -> None:
         shortlists = np.full((span.stop - span.start, _SHORTLIST * k), -1, np.int32)
         scratch = _Scratch.of(choices, min(budget, len(keys)), min(budget, choices), _SHORTLIST * k)
-        _shortlist(
-            span.start, same, k, budget, index, *bounds, scratch=scratch, shortlists=shortlists, blind=found.blind[span]
-        )
+        asked = _Query(span.start, same, k, budget)
+        _shortlist(asked, index, *bounds, scratch=scratch, shortlists=shortlists, blind=found.blind[span])
         dense, values = np.zeros(len(target.trigrams.keys) + 1, np.int32), np.empty(_SHORTLIST * k)
         _rank(
             span.start,
@@ -174,15 +182,15 @@ def _bounds(table: Searchable) -> _Bounds:
 
 @kernel
 def _shortlist(
-    offset: int, same: bool, k: int, budget: int,
-    index: _Index, a: _Bounds, b: _Bounds, scratch: _Scratch, shortlists: Array, blind: Array,
-) -> None:  # fmt: skip
-    """For the query records from `offset` on, list the permitted records that share most of their rare keys."""
+    asked: _Query, index: _Index, a: _Bounds, b: _Bounds, scratch: _Scratch, shortlists: Array, blind: Array
+) -> None:
+    """For a run of query records, list the permitted records that share most of their rare keys."""
+    first, same, k, budget = asked
     a_starts, a_keys, keys, gains, records, scales = index
     spent, chosen, sums, touched, values, bands, tally, partial = scratch
     has_rules = len(a.limits) > 0 or len(a.sources) > 0
     for out in range(len(shortlists)):
-        row = offset + out
+        row = first + out
         for at in range(a_starts[row + 1], a_starts[min(row + 2, len(a_starts) - 1)]):
             prefetch(keys, a_keys[at])
         own_keys = a_keys[a_starts[row] : a_starts[row + 1]]

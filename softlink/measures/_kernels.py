@@ -17,20 +17,34 @@ _CACHED_ROWS, _AHEAD = 5000, 4
 _LANE, _SECOND, _THIRD, _FOURTH = map(np.uint64, (0xFFFF, 16, 32, 48))  # The mask of a lane, and where each starts.
 
 
+class _Matrix(NamedTuple):
+    """A sparse matrix: row `r` has its column ids and its values from `starts[r]` to `starts[r + 1]`."""
+
+    starts: Array
+    ids: Array
+    values: Array
+
+
+class _SetRows(NamedTuple):
+    """Rows of distinct ids, and the row that each pair takes."""
+
+    starts: Array
+    ids: Array
+    rows: Array
+
+
 def dot_products(left: tuple[Array, ...], right: tuple[Array, ...], width: int, i: Array, j: Array) -> Array:
     """Multiply rows `i` and `j` of two (starts, ids, values) matrices. A left id of -1 meets nothing."""
     out = np.empty(len(i))
     i, j = i.astype(np.int32, copy=False), j.astype(np.int32, copy=False)
-    _dot_products(*left, *right, i, j, dense=np.zeros(width + 1), out=out)
+    _dot_products(_Matrix(*left), _Matrix(*right), i, j, dense=np.zeros(width + 1), out=out)
     return out
 
 
 @kernel
-def _dot_products(
-    a_starts: Array, a_ids: Array, a_values: Array,
-    b_starts: Array, b_ids: Array, b_values: Array,
-    i: Array, j: Array, dense: Array, out: Array,
-) -> None:  # fmt: skip
+def _dot_products(a: _Matrix, b: _Matrix, i: Array, j: Array, dense: Array, out: Array) -> None:
+    a_starts, a_ids, a_values = a
+    b_starts, b_ids, b_values = b
     for pair in range(len(i)):
         if len(b_starts) > _CACHED_ROWS and pair + 4 * _AHEAD < len(i):
             prefetch(b_starts, j[pair + 4 * _AHEAD])
@@ -54,15 +68,15 @@ def set_overlaps(left: Sets, translation: Array, weights: Array, right: Sets, i:
     out = np.empty(len(i))
     i, j = i.astype(np.int32, copy=False), j.astype(np.int32, copy=False)
     dense = np.zeros(len(right.keys) + 1)
-    _set_overlaps(left.starts, left.ids, translation, weights, right.starts, right.ids, i, j, dense=dense, out=out)
+    a, b = _SetRows(left.starts, left.ids, i), _SetRows(right.starts, right.ids, j)
+    _set_overlaps(a, b, translation, weights, dense=dense, out=out)
     return out
 
 
 @kernel
-def _set_overlaps(
-    a_starts: Array, a_ids: Array, translation: Array, weights: Array, b_starts: Array, b_ids: Array,
-    i: Array, j: Array, dense: Array, out: Array,
-) -> None:  # fmt: skip
+def _set_overlaps(a: _SetRows, b: _SetRows, translation: Array, weights: Array, dense: Array, out: Array) -> None:
+    a_starts, a_ids, i = a
+    b_starts, b_ids, j = b
     for pair in range(len(i)):
         if pair + 4 * _AHEAD < len(i):
             prefetch(b_starts, j[pair + 4 * _AHEAD])
