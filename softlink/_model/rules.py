@@ -25,7 +25,7 @@ _EQUAL_PROBABILITY = 0.9  # Between two tables. Within one, equal rows are copie
 _ROOM_FOR_ERROR = 0.02  # The least probability of a pair that is wholly alike. It falls with the cube of the likeness.
 _HALF_RISE = 0.0025  # A pair that is only so likely by itself keeps half of what the others add.
 _STRONG_LINK, _RARE_SECONDS = 0.7, 0.015  # A side has one partner if no more than this share of it has two such links.
-_FEW_LINKS, _STRONG_AMONG_FEW = 10, 0.9
+_FEW_LINKS, _STRONG_AMONG_FEW = 10, 0.95  # Among so few links, a single wrong one would decide.
 _WHOLLY_ALIKE, _DECIMALS = 1 - 1e-9, 6
 
 
@@ -36,11 +36,11 @@ def with_rules(
     least = 1 if evidence.one_table and not evidence.has_two_sources else _EQUAL_PROBABILITY
     probability = np.where(pairs.is_equal, np.maximum(probability, least), probability)
     probability[np.isnan(pairs.score)] = 0
-    probability[evidence.same] = not evidence.one_table  # In one table they claim no other entity's place.
+    probability[evidence.same()] = not evidence.one_table  # In one table they claim no other entity's place.
     probability[labels.at] = labels.match
     shares = [_shared_out(claims, probability) for claims in _claims(evidence, exclusive)]
     probability = np.min([probability, *(half for share in shares for half in share)], axis=0).round(_DECIMALS)
-    probability[evidence.same] = 1
+    probability[evidence.same()] = 1
     probability[labels.at] = labels.match
     return np.asarray(probability)
 
@@ -72,12 +72,12 @@ def are_equal(reader: FeatureReader) -> Array:
 
 def _claims(evidence: Evidence, exclusive: Exclusive) -> list[Array]:
     """Return, for each limit on partners, a number that the pairs share of which only one can hold; a row an end."""
-    if evidence.tables.spec.same_if:  # Several rows may then be one partner.
+    if evidence.spec.same_if:  # Several rows may then be one partner.
         return []
     if not evidence.one_table:
         is_limited = exclusive[0], exclusive[1] and not evidence.is_lookup
         return [own[None] for own in compress((evidence.i, evidence.j), is_limited)]
-    if (sources := evidence.tables.left.sources) is None:
+    if (sources := evidence.left.sources) is None:
         return []
     # A record has at most one partner in each source. One whose source is missing rivals nobody.
     own, other = evidence.ends.ravel(), evidence.ends[::-1].ravel()
