@@ -130,9 +130,10 @@ def column_votes(series: pd.Series, reader: Reader) -> Votes:
 
 def quality_of(text: str) -> float:
     """Rate a spelling by its letters, so that a complete one wins. Tidiness outweighs the letter that a typo adds."""
-    letters = "".join(filter(str.isalnum, _DAMAGE.sub("", text)))
+    undamaged, damages = _DAMAGE.subn("", text)
+    letters = "".join(filter(str.isalnum, undamaged))
     is_mixed = not (text.isupper() or text.islower())
-    has_marks = bool(_STRAY.search(text) or _DAMAGE.search(text))
+    has_marks = bool(damages or _STRAY.search(text))
     return len(letters) + _MIXED_CASE * is_mixed + _ACCENTS * (not letters.isascii()) - _STRAY_MARKS * has_marks
 
 
