@@ -27,7 +27,7 @@ def by_hand(left, right, limits):
 @pytest.mark.parametrize("relationship", ["auto", "1:1"])
 def test_the_stages_in_order_link_two_tables(relationship):
     left, right, truth = messy()
-    links = by_hand(left, right, LinkLimits(relationship)).links
+    links = by_hand(left, right, LinkLimits(relationship)).links()
     expected = left.softcard.match(right, on=FIELDS, relationship=relationship)
     assert len(links.i) > len(truth) / 2
     assert list(zip(left.index[links.i], right.index[links.j], strict=True)) == expected.index.tolist()
@@ -36,6 +36,6 @@ def test_the_stages_in_order_link_two_tables(relationship):
 
 def test_the_stages_in_order_cluster_one_table():
     table = pd.concat(messy()[:2], ignore_index=True)
-    clusters = by_hand(table, None, LinkLimits()).clusters
+    clusters = by_hand(table, None, LinkLimits()).clusters()
     assert len(set(clusters)) < len(table)
     assert clusters.tolist() == table.softcard.dedupe(on=FIELDS).tolist()

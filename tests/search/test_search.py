@@ -75,7 +75,7 @@ def test_search(left, right, k, budget):
 @given(tables)
 def test_inverted_index(table):
     [side] = searchable([table])
-    starts, records, _ = side.index
+    starts, records, _ = side.index()
     rows = rows_of(side.blocking_keys)
     expected = [[at for at, row in enumerate(rows) if key in row] for key in side.blocking_keys.keys.tolist()]
     assert [sorted(records[a:b]) for a, b in pairwise(starts[:-1])] == expected
