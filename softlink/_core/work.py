@@ -80,13 +80,18 @@ class Work:
 
     def map(self, task: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> list[Result]:
         """Apply `task` to each job, keeping their order."""
+        return list(self.each(task, jobs, label))
+
+    def each(self, task: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> Iterator[Result]:
+        """Do the same, but pass on each result as it comes, so that memory need not hold them all."""
         task = partial(self._run, task)
         if self.threads == 1 or len(jobs) < 2:
-            return list(self.watched(map(task, jobs), len(jobs), label))
+            yield from self.watched(map(task, jobs), len(jobs), label)
+            return
         # A pool lives for one call only, so a forked child inherits no dead threads.
         pool = ThreadPoolExecutor(self.threads)
         try:
-            return list(self.watched(pool.map(task, jobs), len(jobs), label))
+            yield from self.watched(pool.map(task, jobs), len(jobs), label)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 

@@ -1,5 +1,6 @@
 """The hashes by which the search finds a record, how common each is, and their inverted index."""
 
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -189,11 +190,17 @@ def _collect(keys: Callable[[slice], Sequence[tuple[Array, Array]]], texts: Lett
         return np.diff(starts_of(is_first)[starts]), ids[is_first], hashes
 
     sizes = np.diff(texts.starts) + np.bincount(extra.owners, minlength=len(texts.starts) - 1)
-    chunks = work.map(listed, spans(_KEY_COST * sizes), "indexing")
-    known = distinct(joined((hashes for _, _, hashes in chunks), np.uint64), overwrite=True)
-    finder = Finder(known)
-    ids = work.map(lambda chunk: finder.positions(chunk[2]).take(chunk[1]), chunks, "indexing")
-    return Sets(starts_of(joined((lengths for lengths, _, _ in chunks), np.int64)), joined(ids, np.int32), known)
+    # These grow in place. Lists of parts would be copied, and the threads that made those would keep their memory.
+    lengths, numbers, of_runs = [], array("i"), array("Q")
+    for own_lengths, own_numbers, own_hashes in work.each(listed, spans(_KEY_COST * sizes), "indexing"):
+        lengths.append(own_lengths)
+        numbers.frombytes((own_numbers + len(of_runs)).tobytes())
+        of_runs.frombytes(own_hashes.tobytes())
+    entries, hashes = np.frombuffer(numbers, np.int32), np.frombuffer(of_runs, np.uint64)
+    finder = Finder(known := distinct(hashes))
+    places = work.in_blocks(lambda span: finder.positions(hashes[span]), len(hashes), np.int32)
+    ids = work.in_blocks(lambda span: places.take(entries[span]), len(entries), np.int32)
+    return Sets(starts_of(joined(lengths, np.int64)), ids, known)
 
 
 def _combined_keys(cells: Array, records: Array, words: Array, rules: list[Rule]) -> Iterator[_KeyArrays]:
