@@ -15,6 +15,8 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Array, intern, owners, ranges, starts_of
+from .tokens import text_hashes
+from .work import once
 
 MAX_CELL_CHARACTERS, MAX_CELL_VALUES = 100_000, 100
 # Stands between the values of a cell that holds several. Unicode keeps this code point for a program's own use.
@@ -62,6 +64,11 @@ class Column:
     def texts(self) -> list[str]:
         """Return the value of each row."""
         return [self.values[code] for code in self.codes.tolist()]
+
+    @once
+    def hashes(self) -> Array:
+        """Return a hash of each distinct value."""
+        return text_hashes(self.values)
 
     @cached_property
     def has_several(self) -> bool:

@@ -14,7 +14,8 @@ from dateutil import parser
 
 from .cells import Column, Reader, read_cells
 from .checks import warn
-from .tokens import ascii_digits, not_ascii, pattern
+from .tokens import ascii_digits, pattern
+from .work import once
 
 Kind: TypeAlias = Literal["text", "digits", "amount"]
 
@@ -55,9 +56,10 @@ def _form(text: str) -> re.Match[str] | None:
     return _FORM.fullmatch(text if text.isascii() else ascii_digits(unicodedata.normalize("NFKC", text)))
 
 
-def _possible_forms(texts: list[str]) -> list[int]:
-    """Return the positions of the texts that may have a form."""
-    return [at for at, text in enumerate(texts) if _DIGIT.search(text) and _may_open_a_form(text)]
+@once
+def _possible_forms(column: Column) -> list[int]:
+    """Return the positions of the values that may have a form."""
+    return [at for at, text in enumerate(column.values) if _DIGIT.search(text) and _may_open_a_form(text)]
 
 
 def is_date(text: str) -> bool:
@@ -73,12 +75,12 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
         return clues
     _, column = column.exploded()
     counts, shown = column.counts.tolist(), Counter[tuple[str, ...]]()
-    for at in _possible_forms(column.values):
+    for at in _possible_forms(column):
         shown[_clues_of(column.values[at])] += counts[at]
     for found, rows in shown.items():
         clues.update(dict.fromkeys(found, rows))
-    with_letters = sum(rows for text, rows in zip(column.values, counts, strict=True) if _LETTER.search(text))
-    clues["text"] = with_letters - clues["numeric"]
+    blanks = [at for at, text in enumerate(column.values) if not (text[:1].isalnum() or _LETTER.search(text))]
+    clues["text"] = len(column.codes) - sum(counts[at] for at in blanks) - clues["numeric"]
     return clues
 
 
@@ -179,7 +181,7 @@ class Spelling:
 
     def _apply(self, column: Column) -> Column:
         values = list(column.values)
-        for at in _possible_forms(column.values):
+        for at in _possible_forms(column):
             values[at] = self._rewrite(values[at])
         return column if values == column.values else column.with_values(values)
 
@@ -295,15 +297,8 @@ def repaired(column: Column) -> Column:
 
 def _repaired(column: Column) -> Column:
     column = with_extended_moments(column)
-    whole = "\n".join(column.values)
-    has_entities = _ENTITY.search(whole)
-    if whole.isascii() and not has_entities:
-        return column
-    values = list(column.values)
-    with_entities = [at for at, value in enumerate(values) if _ENTITY.search(value)] if has_entities else []
-    for at in {*with_entities, *not_ascii(values)}:
-        values[at] = mended(values[at])
-    return column.with_values(values)
+    values = [value if value.isascii() and "&" not in value else mended(value) for value in column.values]
+    return column if values == column.values else column.with_values(values)
 
 
 def with_extended_moments(column: Column) -> Column:
@@ -320,7 +315,7 @@ def extended_moment(text: str) -> str:
 
 def mended(text: str) -> str:
     """Return a text as its writer meant it."""
-    if text.isascii() and "&" not in text:
+    if text.isascii() and not _ENTITY.search(text):
         return text
     import ftfy
 

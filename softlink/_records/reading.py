@@ -14,7 +14,7 @@ from .._core.arrays import Array
 from .._core.cells import Column, Reader, combinations, combined, read_cells
 from .._core.checks import pick
 from .._core.spelling import Spelling, repaired, survey
-from .._core.tokens import normalize, text_hashes
+from .._core.tokens import normalize
 from ..fields._number import amounts, plain_amount
 from ..fields._profile import blanked, possible_placeholders, rounded_numbers, warn_of_rounded, without_placeholders
 from .previous import Previous, read_previous
@@ -106,7 +106,7 @@ def row_hashes(columns: list[Column]) -> Array:
     """Return a hash of each row's values."""
     hashes = np.zeros(len(columns[0].codes), np.uint64)
     for column in columns:
-        hashes = pd.util.hash_array(hashes) ^ text_hashes(column.values)[column.codes]
+        hashes = pd.util.hash_array(hashes) ^ column.hashes()[column.codes]
     return hashes
 
 
@@ -125,7 +125,7 @@ def blank(column: Column) -> Array:
 def value_hashes(column: Column) -> Array:
     """Return a hash of each row's value, or 0 if it has none."""
     present = np.array(list(map(bool, column.values)), bool)
-    return np.where(present, text_hashes(column.values), np.uint64(0))[column.codes]
+    return np.where(present, column.hashes(), np.uint64(0))[column.codes]
 
 
 def _exact_values(ruled: Cells, spec: ColumnSpec) -> list[Column]:

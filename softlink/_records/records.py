@@ -180,7 +180,7 @@ def value_frequencies(field: Tokenized) -> DocumentFrequencies:
     counts = np.bincount(field.codes, minlength=len(field.values)) * (field.words.lengths > 0)
     if (cells := Column(np.arange(len(counts)), field.values)).has_several:
         holders, single = cells.exploded()
-        return DocumentFrequencies.of(int(counts.sum()), text_hashes(single.values)[single.codes], counts[holders])
+        return DocumentFrequencies.of(int(counts.sum()), single.hashes()[single.codes], counts[holders])
     return DocumentFrequencies.of(int(counts.sum()), field.hashes, counts)
 
 

@@ -12,7 +12,7 @@ from .._core.arrays import Array, best_in_groups, crossed, intern, numbered, run
 from .._core.cells import SEPARATOR, Column, Reader, read_cells
 from .._core.pairs import Pairs, from_keys, pair_keys
 from .._core.spelling import Spelling, repaired, survey
-from .._core.tokens import Bags, Frequencies, text_hashes
+from .._core.tokens import Bags, Frequencies
 from .._core.work import Work, even_spans, spans
 from ..fields import Field
 from ..fields._fitted import Aliased, FittedField
@@ -56,7 +56,7 @@ class Tokenized:
             name: distinct if isinstance(measure, CanonicalWords) else measure._bags(single)
             for name, measure in fitted.all_measures.items()
         }
-        return cls(column.codes, column.values, text_hashes(column.values), words, distinct, bags)
+        return cls(column.codes, column.values, column.hashes(), words, distinct, bags)
 
     def counts(self, copies: Array) -> dict[str, Frequencies]:
         """Count each measure's tokens by rows, where record `r` stands for `copies[r]` of them."""
@@ -146,7 +146,7 @@ class Comparison:
     def _closest(self, i: Array | None, j: Array | None) -> Pairs:
         mine, theirs = self._starts
         i, j = (np.arange(len(starts) - 1) if at is None else at for at, starts in ((i, mine), (j, theirs)))
-        hashes = [text_hashes(column.values) for column in self._columns]
+        hashes = [column.hashes() for column in self._columns]
         closest = np.zeros((2, len(i)), np.int32)
         for span in spans(np.diff(mine)[i] * np.diff(theirs)[j]):
             pair, x, y = crossed(mine, theirs, i[span], j[span])

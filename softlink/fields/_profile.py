@@ -10,7 +10,7 @@ import numpy as np
 
 from .._core.cells import Column, Reader
 from .._core.checks import warn
-from .._core.tokens import text_hashes
+from .._core.work import once
 from ._geo import MOST_LATITUDE, MOST_LONGITUDE, degrees
 from ._lists import lists_in, word_set
 from ._words import tokenize
@@ -52,6 +52,7 @@ _ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,6})?[eE]\+(?:0[89]|1[0-9]|2[0-2])|[1
 _LONG_ID = 4  # Characters. Beside shorter ids, 0 is just the first of the running numbers.
 
 
+@once
 def possible_placeholders(column: Column) -> Counter[str]:
     """Count the rows that hold each text which is a placeholder in any column, as "N/A" is, or in some, as "NA" is."""
     found = [at for at, value in enumerate(column.values) if _is_possible(value)]
@@ -146,7 +147,7 @@ class ColumnProfile:
         _, column = column.exploded()
         placeholders = possible_placeholders(column) if reader == "auto" else Counter[str]()
         column = blanked(column, placeholders)
-        hashes = text_hashes(column.values)
+        hashes = column.hashes()
         filled = (at for at in np.argsort(hashes) if any(map(str.isalnum, column.values[at])))
         sample = {int(hashes[at]): column.values[at][:_LONGEST_SAMPLED] for at in islice(filled, _SAMPLE_SIZE)}
         profile = cls(label, spelling_clues or Counter(), +placeholders, sample, rounded_numbers(column))
