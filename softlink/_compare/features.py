@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz import distance, process
 
-from .._core.arrays import Array
+from .._core.arrays import Array, swap_where
 from .._core.kernel import kernel, u
 from .._core.pairs import distinct_pairs
 from .._core.work import Work, spans
@@ -271,7 +271,8 @@ class FeatureReader:
         a, b = (np.array(list(side.values()), np.float32) for side in named)
         # The side that the other covers better comes first, so it does not matter which table is the left one.
         is_second = np.where(a[0] == b[0], a.sum(axis=0) > b.sum(axis=0), a[0] < b[0])
-        ordered = {"shorter": np.where(is_second, b, a), "longer": np.where(is_second, a, b)}
+        swap_where(is_second, a, b)
+        ordered = {"shorter": a, "longer": b}
         return {f"{side}, {name}": rows[row] for side, rows in ordered.items() for row, name in enumerate(named[0])}
 
     def _of_values(self, at: Array | slice) -> dict[str, Array]:

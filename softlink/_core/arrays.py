@@ -131,6 +131,15 @@ def _place(codes: Array, cursor: Array, order: Array) -> None:
         cursor[codes[at]] += 1
 
 
+def swap_where(marks: Array, a: Array, b: Array) -> None:
+    """Exchange the marked columns of two arrays of 32-bit numbers. `np.where` would branch at each entry."""
+    mine, theirs = a.view(np.int32), b.view(np.int32)
+    differing_bits = mine ^ theirs
+    differing_bits *= marks.astype(np.int32)
+    mine ^= differing_bits
+    theirs ^= differing_bits
+
+
 def best_in_groups(groups: Array, *merits: Array) -> Array:
     """Return the position of each group's best entry: by the first merit, then by the next, and so on."""
     order = np.lexsort((*reversed(merits), groups))[::-1]

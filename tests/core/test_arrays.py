@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from softlink._core.arrays import Finder, distinct, group_by, locate_sorted, numbered
+from softlink._core.arrays import Finder, distinct, group_by, locate_sorted, numbered, swap_where
 from softlink._core.work import Work
 
 
@@ -51,3 +51,11 @@ def test_a_formula_gives_the_same_in_blocks(size):
     whole, in_blocks = formula(a, b, 2), Work(2).in_blocks(lambda span: formula(a[span], b[span], 2), size, np.float32)
     assert np.array_equal(whole, in_blocks)
     assert whole.dtype == in_blocks.dtype
+
+
+@given(st.lists(st.tuples(st.booleans(), st.floats(width=32), st.floats(width=32))))
+def test_swap_where(rows):
+    marks, a, b = np.array(rows, np.float32).reshape(-1, 3).T.copy()
+    expected = np.where(marks, b, a), np.where(marks, a, b)
+    swap_where(marks == 1, a, b)
+    np.testing.assert_array_equal((a, b), expected)
