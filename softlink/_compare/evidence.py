@@ -1,6 +1,7 @@
 """The candidates of one run: a table of pairs of records, and each record's shortlist among them."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -95,6 +96,11 @@ class Evidence(OnTables):
         at = np.flatnonzero(self.tables.are_same(self.i, self.j))
         return at[permitted(self.left.rules, self.right.rules, self.i[at], self.j[at])]
 
+    @once
+    def listed(self) -> Array:
+        """Mark the pairs that are `shortlisted`."""
+        return shortlisted(self)
+
     @property
     def ends(self) -> Array:
         """Two rows: the records of each pair, numbered through both tables."""
@@ -111,7 +117,8 @@ class Evidence(OnTables):
 
     def take(self, at: Array) -> "Evidence":
         """Keep some of the pairs."""
-        return replace(self, i=self.i[at], j=self.j[at], trigrams=self.trigrams[:, at], likeness=self.likeness[at])
+        trigrams = np.array([row[at] for row in self.trigrams])
+        return replace(self, i=self.i[at], j=self.j[at], trigrams=trigrams, likeness=self.likeness[at])
 
     def on(self, pairs: Pairs) -> "Evidence":
         """Return the evidence on other sorted pairs of the same tables."""
@@ -135,8 +142,12 @@ def compare_pairs(tables: Tables, pairs: Pairs, work: Work) -> Evidence:
     for at in np.flatnonzero(is_first_text(tables)) if sum(not one.is_idle for one in tables.plan.fields) > 1 else ():
         of_names = left.fields[at].similarity(right.fields[at], tables.plan.fields[at], SCORE, (i, j), work)
         likeness = np.fmax(likeness, (1 - _NAME_SHARE) * likeness + _NAME_SHARE * of_names.astype(np.float32))
-    contents = tables.left.fingerprints[pairs[0]] + tables.right.fingerprints[pairs[1]]
-    return Evidence(tables, *pairs, trigrams, likeness + _TIE_BREAK * contents, work)
+
+    def untied(at: slice) -> Array:
+        contents = tables.left.fingerprints[pairs[0][at]] + tables.right.fingerprints[pairs[1][at]]
+        return np.asarray(likeness[at] + _TIE_BREAK * contents)
+
+    return Evidence(tables, *pairs, trigrams, work.in_blocks(untied, len(likeness), float), work)
 
 
 def _trigram_overlaps(left: Records, right: Records, pairs: Pairs, work: Work) -> Array:
@@ -178,8 +189,8 @@ def shortlisted(evidence: Evidence, at_least: int = 0) -> Array:
     scores, ends = evidence.likeness, evidence.ends[: 1 if evidence.is_lookup else 2]
     limits = [(max(FEWEST_KEPT, min(at_least, len(scores))), -1.0), *_PLACES_AND_LIKENESSES]
     best = highest(ends, scores, int(ends.max(initial=0)) + 1, max(limits)[0])
-    bars = np.min([np.maximum(best[:, place - 1], least) for place, least in limits], axis=0)
-    return np.asarray((scores >= bars[ends]).any(axis=0))
+    bars = reduce(np.minimum, (np.maximum(best[:, place - 1], least) for place, least in limits))
+    return evidence.work.in_blocks(lambda at: scores[at] >= bars.take(ends[:, at]).min(axis=0), len(scores), bool)
 
 
 def sampled(evidence: Evidence, among: Array | bool = True, most: float = np.inf) -> Array:
@@ -197,13 +208,13 @@ def rival_likeness(evidence: Evidence, at: Array) -> Array:
 
     Rivals that are much alike may be one thing, listed twice. A pair that is not shortlisted gets 0.
     """
-    tables, is_listed = evidence.tables, shortlisted(evidence)
-    nearest, ends = _two_nearest(evidence), evidence.ends[:, at]
+    tables, nearest, is_listed = evidence.tables, _two_nearest(evidence), evidence.listed()[at]
+    ends = evidence.ends.take(at, axis=1)
     found = np.zeros(ends.shape, np.float32)
     for end in range(1 if evidence.is_lookup else 2):
         own, other = ends[end], ends[1 - end]
-        rivals = np.where(nearest[own, 0] == other, nearest[own, 1], nearest[own, 0])
-        has_one, records = is_listed[at] & (rivals >= 0), (tables.right, tables.left)[end]
+        rivals = np.where(nearest[0].take(own) == other, nearest[1].take(own), nearest[0].take(own))
+        has_one, records = np.flatnonzero(is_listed & (rivals >= 0)), (tables.right, tables.left)[end]
         offset = 0 if end else evidence.records - tables.right.size
         pairs = rivals[has_one] - offset, other[has_one] - offset
         found[end, has_one] = _trigram_overlaps(records, records, pairs, evidence.work.quiet())[0]
@@ -211,13 +222,13 @@ def rival_likeness(evidence: Evidence, at: Array) -> Array:
 
 
 def _two_nearest(evidence: Evidence) -> Array:
-    """Return a row for each record, with its two nearest candidates, or -1."""
+    """Return two rows: each record's nearest candidate and its next, or -1."""
     scores, ends = evidence.likeness, evidence.ends
-    best, nearest = highest(ends, scores, evidence.records, 2), np.full((evidence.records, 2), -1, np.int32)
+    best, nearest = highest(ends, scores, evidence.records, 2), np.full((2, evidence.records), -1, np.int32)
     for own, other in (ends, ends[::-1]):
-        for place in range(2):
-            is_there = scores == best[:, place].take(own)
-            nearest[own[is_there], place] = other[is_there]
+        for at in even_spans(len(scores), _OVERLAP_COST):
+            pairs, places = np.nonzero(scores[at, None] == best.take(own[at], axis=0))
+            nearest[places, own[at][pairs]] = other[at][pairs]
     return nearest
 
 
