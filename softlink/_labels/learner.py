@@ -68,7 +68,7 @@ class Learner:
         sizes = found.pairs if stakes is None else stakes / (stakes.max(initial=0) or 1) + _LEAST_STAKE
         chosen, stands_for = _sample(linkage, found, sizes)
         at = found.typical[chosen]
-        probability, terms = found.probability[at], linkage.prediction.terms[at]
+        probability, terms = found.probability[at], linkage.prediction.terms.matrix()[at]
         features = Features.of(terms, stands_for * probability * (1 - probability), scored.gives_clusters)
         pool = Pool(at, sizes[chosen], stands_for, logit(probability), features.matrix(terms))
         examples = _examples(linkage, found, features, scored.labels, scored.labelled.asked)
@@ -243,7 +243,7 @@ def _sample(linkage: Linkage, found: Decisions, stakes: Array) -> tuple[Array, A
 
 
 def _examples(linkage: Linkage, found: Decisions, features: Features, labels: Labels, asked: Array) -> Examples:
-    matrix = features.matrix(linkage.prediction.terms[labels.at])
+    matrix = features.matrix(linkage.prediction.terms.matrix()[labels.at])
     chances = np.array([found.probability[labels.at], linkage.prediction.label_free[labels.at]])
     was_right = ((chances >= linkage.model.cutoff) == labels.match).all(axis=0)
     return Examples(matrix, logit(chances[0]), labels.match, was_right, asked, _weights(linkage, labels, asked))

@@ -19,6 +19,7 @@ _DIFFERENCE_LEEWAYS = 2.0, 2.0, 3.0  # For each of the `_differences`.
 _FIELD_LEEWAY, _FEW_FIELDS = 1.5, 3  # For a field's similarity or absence. More fields than these share it.
 _SURE_LOG_ODDS = 8.0  # Beyond these, log odds are about the same.
 _FURTHEST_RISE = 7.0  # In one table, this is about where the merge tree stops. No question is asked beyond it.
+_SIDES = "shorter", "longer"
 _MARKERS = "lost: qualifier", "lost: alternative", "lost: number", "lost: code", "mistyped: digits"
 
 
@@ -28,7 +29,7 @@ def term_count(fields: int) -> int:
 
 
 def terms_of(states: Array, features: dict[str, Array], similarities: Array) -> Array:
-    """Put together the terms of some pairs. A Linker keeps those of every candidate, in 16 bits."""
+    """Put together the terms of some pairs. They are kept in 16 bits."""
     by_field = np.nan_to_num(2 * similarities - 1).clip(-1, 1), np.isnan(similarities)
     others = np.vstack([*_differences(features, len(similarities)), *by_field], dtype=np.float32)
     return np.hstack([state_terms(states), others.T])
@@ -39,25 +40,24 @@ def state_terms(states: Array) -> Array:
     return np.hstack([np.clip(states[:, :1], -_SURE_LOG_ODDS, _SURE_LOG_ODDS), states[:, 1:]])
 
 
+def shares_lost(features: dict[str, Array], fields: int) -> list[Array]:
+    """Return, for each side of some pairs, the share of its words that the other lacks."""
+    has_words = _by_field(features["shorter, rarity"], fields) > 0
+    worded = np.maximum(has_words.sum(axis=0), 1)
+    return [(_by_field(features[f"{side}, share lost"], fields) * has_words).sum(axis=0) / worded for side in _SIDES]
+
+
 def _differences(features: dict[str, Array], fields: int) -> list[Array]:
     """Return the kinds of difference on which users disagree most.
 
     Those are how much each side lacks of the other, and whether each has a marker of its own, such as a size.
     """
-
-    def by_field(values: Array) -> Array:
-        return np.ascontiguousarray(values.reshape(-1, fields).T)
-
-    sides, has_words = ("shorter", "longer"), by_field(features["shorter, rarity"]) > 0
-    worded = np.maximum(has_words.sum(axis=0), 1)
-    lost = [(by_field(features[f"{side}, share lost"]) * has_words).sum(axis=0) / worded for side in sides]
-    has_marker = [np.any([features[f"{side}, {name}"] for name in _MARKERS], axis=0) for side in sides]
-    return [*lost, np.asarray(by_field(has_marker[0] & has_marker[1]).any(axis=0))]
+    has_marker = [np.any([features[f"{side}, {name}"] for name in _MARKERS], axis=0) for side in _SIDES]
+    return [*shares_lost(features, fields), np.asarray(_by_field(has_marker[0] & has_marker[1], fields).any(axis=0))]
 
 
-def lesser_loss(terms: Array) -> Array:
-    """Return, from the terms of some pairs, the share that the side with less of its own has lost."""
-    return np.asarray(terms[:, STATE_WIDTH : STATE_WIDTH + 2].min(axis=1))
+def _by_field(values: Array, fields: int) -> Array:
+    return np.ascontiguousarray(values.reshape(-1, fields).T)
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,7 @@ class Correction:
     neighbours: int = 0  # The search must find at least so many for each record.
 
     def added(self, terms: Array, one_table: bool, work: Work) -> Array:
-        """Return what to add to the log odds of each pair."""
-        if not self.coefficients:
-            return np.zeros(len(terms))
+        """Return what to add to the log odds of each pair, if there are coefficients."""
         constant, *prices = self.coefficients
         total = work.in_blocks(lambda span: (terms[span] * np.array(prices)).sum(axis=1), len(terms), float) + constant
         if one_table:  # Whether another size makes another thing is the user's to say, however unlikely it seems.

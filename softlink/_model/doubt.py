@@ -11,7 +11,6 @@ import numpy as np
 from .._compare import Evidence
 from .._core.arrays import Array
 from .._core.pairs import Exclusive
-from .correction import lesser_loss
 from .interface import CUTOFF, Prediction
 
 LITTLE_GAIN = 0.005  # More answers are unlikely to help if twenty are expected to add less to F1.
@@ -47,7 +46,7 @@ class Signs(NamedTuple):
             right += np.sum(table.copies[table.fingerprints != 0] - 1)
         if evidence.one_table and not evidence.has_two_sources:
             alike = np.flatnonzero(~is_link & (evidence.trigrams[0] > _ALIKE))
-            apart = int(np.sum(lesser_loss(prediction.terms[alike]) > _OWN_WORDS))
+            apart = int(np.sum(prediction.lesser_loss[alike] > _OWN_WORDS))
         promised = 2 * right / (2 * right + wrong + missed) if wrong + missed >= _FEW_MISTAKES else 1
         return cls(links, wrong, missed, promised, apart, apart / table.size if apart >= _FEW_MISTAKES else 0)
 

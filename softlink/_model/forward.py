@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._compare import Evidence, FeatureReader, rival_likeness, sampled, shortlisted
-from .._core.arrays import Array, best_in_groups, group_by, run_heads
+from .._compare import Evidence, FeatureReader, rival_likeness, sampled
+from .._core.arrays import Array, best_in_groups, group_by, run_heads, swap_where
 from .._core.pairs import Exclusive, from_keys, pair_keys, unordered_keys
 from ..measures._kernels import dot_products
 from . import network
-from .correction import term_count, terms_of
+from .correction import shares_lost, term_count, terms_of
 from .interface import Labels
 from .network import FieldRows, Graph, NumpyBackend
 
@@ -29,7 +29,7 @@ def graph_of(evidence: Evidence, stated: Exclusive | None) -> Graph:
     Only pairs that go through the rounds need their `rival_likeness`, so that is left to `with_rival_likeness`.
     """
     tables, ends = evidence.tables, evidence.ends
-    is_rival = shortlisted(evidence)
+    is_rival = evidence.listed()
     can_link = np.concatenate([table.fingerprints != 0 for table in (tables.left, tables.right)])[: evidence.records]
     return Graph(
         ends=ends,
@@ -51,6 +51,8 @@ def with_rival_likeness(graph: Graph, evidence: Evidence, at: Array) -> Graph:
 
 def with_labels(graph: Graph, evidence: Evidence, labels: Labels) -> Graph:
     """Make known matches hard to rival, and known non-matches nobody's rivals."""
+    if not len(labels.at) and not len(evidence.same()):
+        return graph
     is_rival, least = graph.is_rival.copy(), graph.least_log_odds.copy()
     least[evidence.same()] = least[labels.at[labels.match]] = _KNOWN_MATCH
     is_rival[labels.at] = labels.match
@@ -60,13 +62,14 @@ def with_labels(graph: Graph, evidence: Evidence, labels: Labels) -> Graph:
 def among(graph: Graph, at: Array) -> Graph:
     """Keep some of the pairs, and only the records that they hold or that are counted."""
     is_used = graph.is_counted > 0
-    is_used[graph.ends[:, at]] = True
-    ends = (np.cumsum(is_used, dtype=np.int32) - 1)[graph.ends[:, at]]
+    is_used[ends := graph.ends.take(at, axis=1)] = True
+    if not is_used.all():
+        ends = (np.cumsum(is_used, dtype=np.int32) - 1).take(ends)
     return graph._replace(
         ends=ends,
         is_rival=graph.is_rival[at],
-        sees_rivals=graph.sees_rivals[:, at],
-        rival_likeness=graph.rival_likeness[:, at],
+        sees_rivals=graph.sees_rivals.take(at, axis=1),
+        rival_likeness=graph.rival_likeness.take(at, axis=1),
         least_log_odds=graph.least_log_odds[at],
         sides=graph.sides[is_used],
         is_counted=graph.is_counted[is_used],
@@ -114,13 +117,16 @@ def common_neighbours(ends: Array, has_triangles: bool, weights: Array) -> Array
     if not has_triangles:
         return np.zeros_like(weights)
     used, records = np.flatnonzero(weights > FAINT), int(ends.max(initial=0)) + 1
-    starts, order = group_by(ends[:, used].ravel(), records)
-    rows = starts, ends[::-1, used].ravel()[order], np.tile(weights[used], 2).astype(float)[order]
+    steps = ends.take(used, axis=1)
+    starts, order = group_by(steps.ravel(), records)
+    rows = starts, steps[::-1].ravel()[order], np.tile(weights[used], 2).astype(float)[order]
     # A pair takes time for each neighbour of its second record, so the one with more must come first.
-    degrees = np.diff(starts)[ends]
-    busier, other = np.where(degrees[0] >= degrees[1], ends, ends[::-1])
-    order, shared = group_by(busier, records)[1], np.empty(len(weights), np.float32)
-    shared[order] = dot_products(rows, rows, records, busier[order], other[order])
+    degrees = np.diff(starts).take(ends)
+    at = np.flatnonzero(degrees.all(axis=0))
+    busier, other = ends.take(at, axis=1)
+    swap_where(degrees[0, at] < degrees[1, at], busier, other)
+    order, shared = group_by(busier, records)[1], np.zeros(len(weights), np.float32)
+    shared[at[order]] = dot_products(rows, rows, records, busier[order], other[order])
     return shared
 
 
@@ -133,16 +139,17 @@ def _sides(evidence: Evidence) -> Array:
 
 def _leads_to_another_entity(evidence: Evidence) -> Array:
     """Of the pairs between two entities of `same_if`, mark only the nearest. Mark none within an entity."""
-    marks = nearest_between_entities(evidence) == np.arange(len(evidence.i))
+    marks = np.zeros(len(evidence.i), bool)
+    marks[nearest_between_entities(evidence)] = True
     marks[evidence.same()] &= not evidence.one_table
-    return np.asarray(marks)
+    return marks
 
 
-def nearest_between_entities(evidence: Evidence) -> Array:
+def nearest_between_entities(evidence: Evidence) -> Array | slice:
     """Return, for each pair, the place of the nearest one between the same two entities of `same_if`."""
     left, right = evidence.left, evidence.right
     if left.entities is None and right.entities is None:
-        return np.arange(len(evidence.i))
+        return slice(None)
     mine = evidence.i if left.entities is None or evidence.is_lookup else left.entities[evidence.i]
     theirs = evidence.j if right.entities is None else right.entities[evidence.j]
     keys = unordered_keys(mine, theirs) if evidence.one_table else pair_keys(mine, theirs)
@@ -159,7 +166,8 @@ class EncodedPairs(NamedTuple):
     """What is made of each pair by itself. Whole states are kept only for the pairs that may go through the rounds."""
 
     log_odds: Array
-    terms: Array
+    lesser_loss: Array
+    terms: Array | None
     hopeful: Array  # The places of those pairs.
     states: Array
 
@@ -193,19 +201,27 @@ def column_summaries(net: NumpyBackend, reader: FeatureReader, graph: Graph) -> 
     return np.asarray(network.summarise_columns(net, rows, sample, np.zeros(len(emphasis), np.int32))[0])
 
 
-def encoded(net: NumpyBackend, reader: FeatureReader, columns: Array, least_log_odds: Array) -> EncodedPairs:
+def encoded(
+    net: NumpyBackend, reader: FeatureReader, columns: Array, least_log_odds: Array, with_terms: bool = False
+) -> EncodedPairs:
     """Read the features of every pair, and keep only what is made of them."""
     size, emphasis = len(reader.evidence.i), emphasis_of(reader.evidence)
-    log_odds, terms = np.empty(size, np.float32), np.empty((size, term_count(len(emphasis))), np.float16)
+    log_odds, lesser_loss = np.empty(size, np.float32), np.empty(size, np.float16)
+    terms = np.empty((size, term_count(len(emphasis))), np.float16) if with_terms else None
 
     def encode(span: slice) -> Array:
         features = reader.read(span)
         states = network.encode_pairs(net, field_rows(features, emphasis), columns)
-        log_odds[span], terms[span] = states[:, 0], terms_of(states, features, reader.similarities[:, span])
-        return np.asarray(states[_are_hopeful(states[:, 0], least_log_odds[span])])
+        log_odds[span], lesser_loss[span] = states[:, 0], np.minimum(*shares_lost(features, len(emphasis)))
+        if terms is not None:
+            terms[span] = terms_of(states, features, reader.similarities[:, span])
+        return np.asarray(states.compress(_are_hopeful(states[:, 0], least_log_odds[span]), axis=0))
 
-    states = [np.empty((0, network.STATE_WIDTH), np.float32), *net.work.map(encode, reader.chunks(), "comparing")]
-    return EncodedPairs(log_odds, terms, np.flatnonzero(_are_hopeful(log_odds, least_log_odds)), np.concatenate(states))
+    kept = bytearray()  # It grows in place, where a list of parts would have to be copied.
+    for part in net.work.each(encode, reader.chunks(), "comparing"):
+        kept += part.data
+    states = np.frombuffer(kept, np.float32).reshape(-1, network.STATE_WIDTH)
+    return EncodedPairs(log_odds, lesser_loss, terms, np.flatnonzero(_are_hopeful(log_odds, least_log_odds)), states)
 
 
 def _are_hopeful(log_odds: Array, least: Array) -> Array:
@@ -217,7 +233,8 @@ def in_context(net: NumpyBackend, states: Array, graph: Graph, sides: Array | No
     at, hopeful, summaries = np.arange(len(states)), states, []
     for turn in range(network.ROUNDS):
         if not (goes_on := _are_hopeful(hopeful[:, 0], graph.least_log_odds)).all():
-            at, hopeful, graph = at[goes_on], hopeful[goes_on], among(graph, np.flatnonzero(goes_on))
+            kept = np.flatnonzero(goes_on)
+            at, hopeful, graph = at[kept], hopeful.take(kept, axis=0), among(graph, kept)
         hopeful, summary = network.add_context(net, hopeful, graph, turn, None if sides is None else sides[turn])
         summaries.append(summary)
         if hopeful is not states:

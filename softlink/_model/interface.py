@@ -1,6 +1,8 @@
 """All that the later stages know of a model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -46,6 +48,36 @@ class Labels:
         return len(self.at) > _LOCAL_LABELS
 
 
+class Terms:
+    """A row for each pair, with the numbers on which answers can put a price.
+
+    They outweigh all else that is kept of a pair, and only answers need them. So a function may stand in until then.
+    """
+
+    def __init__(self, source: Array | Callable[[], Array]) -> None:
+        self._source = source
+
+    def matrix(self) -> Array:
+        """Return the rows. They are made only once."""
+        source = self._source
+        self._source = source = source() if callable(source) else source
+        return source
+
+    def take(self, at: Array) -> "Terms":
+        """Keep some of the pairs."""
+        return Terms(partial(self._rows, at))
+
+    def followed_by(self, more: "Terms") -> "Terms":
+        """Return these pairs and some more."""
+        return Terms(partial(self._stacked, more))
+
+    def _rows(self, at: Array) -> Array:
+        return np.asarray(self.matrix()[at])
+
+    def _stacked(self, more: "Terms") -> Array:
+        return np.concatenate([self.matrix(), more.matrix()])
+
+
 class Prediction(NamedTuple):
     """What a model makes of each candidate. The probability of a labelled pair is 0 or 1."""
 
@@ -54,15 +86,17 @@ class Prediction(NamedTuple):
     probability: Array
     label_free: Array  # The probability before any label.
     unruled: Array  # The network's own, before the rules and any correction.
-    terms: Array  # A row for each pair, with the numbers on which answers can put a price.
+    lesser_loss: Array  # The share of its words that the other lacks, for the record with less of its own.
+    terms: Terms
 
     def take(self, at: Array) -> "Prediction":
         """Keep some of the pairs."""
-        return Prediction(*(values[at] for values in self))
+        return Prediction._make([*(values[at] for values in self[:-1]), self.terms.take(at)])
 
     def followed_by(self, more: "Prediction") -> "Prediction":
         """Return these pairs and some more."""
-        return Prediction(*map(np.concatenate, zip(self, more, strict=True)))
+        arrays = map(np.concatenate, zip(self[:-1], more[:-1], strict=True))
+        return Prediction._make([*arrays, self.terms.followed_by(more.terms)])
 
 
 class Contributions(NamedTuple):

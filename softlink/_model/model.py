@@ -1,6 +1,7 @@
 """The built-in model: the network, and what it has made of the fitted tables."""
 
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -24,7 +25,20 @@ from .forward import (
     with_labels,
     with_rival_likeness,
 )
-from .interface import ANSWERS, CUTOFF, RIVALS, START, TABLE, Contributions, Json, Labels, Prediction, logistic, logit
+from .interface import (
+    ANSWERS,
+    CUTOFF,
+    RIVALS,
+    START,
+    TABLE,
+    Contributions,
+    Json,
+    Labels,
+    Prediction,
+    Terms,
+    logistic,
+    logit,
+)
 from .network import Graph, NumpyBackend, Weights, checksum, shipped_weights
 from .rules import are_equal, relationship_of, with_rules, within_bounds
 
@@ -63,6 +77,7 @@ def weighted_mean(similarities: Array, weights: Array) -> Array:
 
 
 _HOPEFUL = 0.05  # A second search keeps no less likely pair with a lone record.
+_FEW_PAIRS = 100_000  # The terms of more are made only once answers need them.
 _ARRAYS = ("chance", "columns", "sides", "field_weights")
 
 
@@ -107,9 +122,17 @@ class NetworkModel:
         return weighted_mean(evidence.similarities(), self.field_weights)
 
     def predict(self, evidence: Evidence, labels: Labels) -> Prediction:
-        reader, graph = FeatureReader.of(evidence, self.chance), graph_of(evidence, self.stated)
-        judged = _judged(NumpyBackend(self.weights, evidence.work), reader, graph, labels, self.columns, self.sides)
+        reader, judged = self._run(evidence, labels, needs_terms=bool(self.correction.coefficients))
         return self.corrected(evidence, labels, judged.under_rules(reader, labels, self))
+
+    def _run(self, evidence: Evidence, labels: Labels, needs_terms: bool) -> tuple[FeatureReader, "_Judged"]:
+        net, reader = NumpyBackend(self.weights, evidence.work), FeatureReader.of(evidence, self.chance)
+        graph = graph_of(evidence, self.stated)
+        return reader, _judged(net, reader, graph, labels, self.columns, self.sides, needs_terms)
+
+    def terms_of(self, evidence: Evidence) -> Array:
+        """Run the network again, for the terms that were not kept."""
+        return np.asarray(self._run(evidence, Labels.none(), needs_terms=True)[1].terms)
 
     def taught(
         self, correction: Correction, evidence: Evidence, labels: Labels, fitted: Prediction
@@ -127,7 +150,8 @@ class NetworkModel:
     ) -> tuple[Evidence, Prediction]:
         typical, graph, of_pair = between_clusters(found, clusters)
         reader, net = FeatureReader.of(typical, self.chance), NumpyBackend(self.weights, found.work)
-        judged = _judged(net, reader, graph, Labels.none(), column_summaries(net, reader, graph), None)
+        columns = column_summaries(net, reader, graph)
+        judged = _judged(net, reader, graph, Labels.none(), columns, None, needs_terms=True)
         new = self.corrected(typical, Labels.none(), judged.under_rules(reader, Labels.none(), self))
         # A cluster is known by the good pairs that lead out of its parts. Those to lone strangers would dilute them.
         is_of_two_clusters = (np.bincount(clusters)[graph.ends] > 1).all(axis=0)
@@ -150,8 +174,11 @@ class NetworkModel:
             float(in_context(net, states.copy(), graph, sides)[0][np.searchsorted(near, at), 0])
             for sides in (self.sides, np.zeros_like(self.sides))
         )
-        [taught] = self.correction.added(prediction.terms[pair], evidence.one_table, net.work).tolist()
-        bounded = within_bounds(evidence.take(pair), *logistic(np.array([[with_table], [start + fields.sum()]])))
+        taught = 0.0
+        if self.correction.coefficients:
+            [taught] = self.correction.added(prediction.terms.matrix()[pair], evidence.one_table, net.work).tolist()
+        in_the_end, by_itself = logistic(np.array([[with_table], [start + fields.sum()]]))
+        bounded = within_bounds(in_the_end, by_itself, evidence.likeness[pair], evidence.one_table)
         room = float(logit(bounded)[0]) - with_table
         # What the other rules have changed goes to the fields if the rows are equal, and else to the rivals.
         ruled = float(logit(prediction.probability[at])) - taught - room - with_table
@@ -173,10 +200,10 @@ class NetworkModel:
         """Apply the labels and what they have taught to a prediction that was made without them."""
         if not self.correction.coefficients and not len(labels.at):
             return prediction
-        added = self.correction.added(prediction.terms, evidence.one_table, evidence.work)
-        probability = (
-            logistic(logit(prediction.unruled) + added) if self.correction.coefficients else prediction.unruled
-        )
+        probability = prediction.unruled
+        if self.correction.coefficients:
+            added = self.correction.added(prediction.terms.matrix(), evidence.one_table, evidence.work)
+            probability = logistic(logit(probability) + added)
         return prediction._replace(probability=with_rules(evidence, prediction, probability, labels, self.relationship))
 
     def _concluded(self, evidence: Evidence, prediction: Prediction) -> "NetworkModel":
@@ -191,12 +218,15 @@ class _Judged:
 
     label_free: Array
     probability: Array
-    terms: Array
+    lesser_loss: Array
+    terms: Array | None
     sides: Array
 
     def under_rules(self, reader: FeatureReader, labels: Labels, model: NetworkModel) -> Prediction:
         evidence, score = reader.evidence, weighted_mean(reader.similarities, model.field_weights)
-        pairs = Prediction(score, are_equal(reader), self.probability, self.label_free, self.probability, self.terms)
+        terms = Terms(partial(model.terms_of, evidence) if self.terms is None else self.terms)
+        probabilities = self.probability, self.label_free, self.probability
+        pairs = Prediction(score, are_equal(reader), *probabilities, self.lesser_loss, terms)
         probability = label_free = with_rules(evidence, pairs, self.probability, labels, model.relationship)
         if len(labels.at):
             label_free = with_rules(evidence, pairs, self.label_free, Labels.none(), model.relationship)
@@ -204,27 +234,40 @@ class _Judged:
 
 
 def _judged(
-    net: NumpyBackend, reader: FeatureReader, graph: Graph, labels: Labels, columns: Array, sides: Array | None
+    net: NumpyBackend,
+    reader: FeatureReader,
+    graph: Graph,
+    labels: Labels,
+    columns: Array,
+    sides: Array | None,
+    needs_terms: bool,
 ) -> _Judged:
     """Labels play no part in the summaries or the terms. Each would then predict itself, and have less to teach."""
     evidence = reader.evidence
     unlabelled, labelled = (with_labels(graph, evidence, known) for known in (Labels.none(), labels))
-    own = encoded(net, reader, columns, labelled.least_log_odds)
-    unlabelled, by_itself = with_rival_likeness(unlabelled, evidence, own.hopeful), logistic(own.log_odds.astype(float))
+    own = encoded(net, reader, columns, labelled.least_log_odds, needs_terms or len(evidence.i) <= _FEW_PAIRS)
+    unlabelled = with_rival_likeness(unlabelled, evidence, own.hopeful)
     nearest = nearest_between_entities(evidence)  # It speaks for all the rows of its two entities.
 
     def bounded(states: Array) -> Array:
-        probability = by_itself.copy()
-        probability[own.hopeful] = logistic(states[:, 0].astype(float))
-        return within_bounds(evidence, probability[nearest], by_itself[nearest])
+        in_the_end = own.log_odds.copy()
+        in_the_end[own.hopeful] = states[:, 0]
+        last, first = in_the_end[nearest], own.log_odds[nearest]
+
+        def of_block(at: slice) -> Array:
+            probability, by_itself = logistic(last[at].astype(float)), logistic(first[at].astype(float))
+            return within_bounds(probability, by_itself, evidence.likeness[at], evidence.one_table)
+
+        return net.work.in_blocks(of_block, len(last), float)
 
     states, sides = in_context(net, own.states.copy() if len(labels.at) else own.states, unlabelled, sides)
-    own.terms[own.hopeful, : network.STATE_WIDTH] = state_terms(states)
+    if own.terms is not None:
+        own.terms[own.hopeful, : network.STATE_WIDTH] = state_terms(states)
     probability = label_free = bounded(states)
     if len(labels.at):
         labelled = among(labelled, own.hopeful)._replace(rival_likeness=unlabelled.rival_likeness)
         probability = bounded(in_context(net, own.states, labelled, sides)[0])
-    return _Judged(label_free, probability, own.terms, sides)
+    return _Judged(label_free, probability, own.lesser_loss, own.terms, sides)
 
 
 def fit(
@@ -234,7 +277,7 @@ def fit(
     net, chance = NumpyBackend(weights, evidence.work), chance_agreement(evidence.tables, evidence.work)
     reader, graph = FeatureReader.of(evidence, chance), graph_of(evidence, stated)
     columns = column_summaries(net, reader, graph)
-    judged = _judged(net, reader, graph, labels, columns, None)
+    judged = _judged(net, reader, graph, labels, columns, None, needs_terms=labels.can_teach)
     shares = field_weights(reader, judged.label_free >= CUTOFF)
     relationship = relationship_of(evidence, judged.label_free, stated)
     model = NetworkModel(

@@ -112,7 +112,7 @@ def encode_pairs(net: Backend, rows: FieldRows, columns: Tensor) -> Tensor:
     """Return the state of each pair by itself, given the summary of each column."""
     xp = net.xp
     weighed = net.layer("weigh", 1 + POOLED_WIDTH, _read(net, rows))
-    weighed = weighed + net.layer("weigh by column", 1 + POOLED_WIDTH, columns)[rows.columns]
+    weighed = weighed + net.layer("weigh by column", 1 + POOLED_WIDTH, columns).take(rows.columns, axis=0)
     gates = sigmoid(xp, weighed[:, :1]) * rows.emphasis[:, None]
     gated = xp.concatenate([gates, gates * xp.maximum(weighed[:, 1:], 0)], axis=1)
     sums = net.sum_by(gated, rows.pairs, rows.size)
@@ -148,7 +148,7 @@ def add_context(net: Backend, states: Tensor, graph: Graph, turn: int, sides: Te
             lead = xp.tanh(log_odds / 4 - rivals[:, :1])
             seen = (sees * values for values in (rivals, lead, graph.rival_likeness[end, at, None], xp.ones_like(lead)))
             by_ends = by_ends + xp.maximum(
-                net.layer(f"{name} end", END_WIDTH, *seen) + of_side[graph.sides[records]], 0
+                net.layer(f"{name} end", END_WIDTH, *seen) + of_side.take(graph.sides[records], axis=0), 0
             )
             neighbours = neighbours + xp.maximum(total[:, 1:2] - chance[at], 0)
         in_common = xp.log1p(shared[at]), 2 * shared[at] / (neighbours + 0.3)

@@ -10,6 +10,7 @@
 What the user says of a pair, by a label or by `same_if`, overrules them all.
 """
 
+from functools import reduce
 from itertools import compress
 
 import numpy as np
@@ -38,8 +39,8 @@ def with_rules(
     probability[np.isnan(pairs.score)] = 0
     probability[evidence.same()] = not evidence.one_table  # In one table they claim no other entity's place.
     probability[labels.at] = labels.match
-    shares = [_shared_out(claims, probability) for claims in _claims(evidence, exclusive)]
-    probability = np.min([probability, *(half for share in shares for half in share)], axis=0).round(_DECIMALS)
+    shares = (half for claims in _claims(evidence, exclusive) for half in _shared_out(claims, probability))
+    probability = reduce(np.minimum, shares, probability).round(_DECIMALS)
     probability[evidence.same()] = 1
     probability[labels.at] = labels.match
     return np.asarray(probability)
@@ -56,11 +57,11 @@ def relationship_of(evidence: Evidence, probability: Array, stated: Exclusive | 
     return stated or (left, right)
 
 
-def within_bounds(evidence: Evidence, probability: Array, by_itself: Array) -> Array:
+def within_bounds(probability: Array, by_itself: Array, likeness: Array, one_table: bool) -> Array:
     """Apply rules 4 and 5. They come before any correction, so that answers can move every pair."""
-    if not evidence.one_table:  # In one, common neighbours may rightly join two far spellings.
+    if not one_table:  # In one, common neighbours may rightly join two far spellings.
         probability = probability - np.maximum(probability - by_itself, 0) * _HALF_RISE / (by_itself + _HALF_RISE)
-    return np.asarray(np.maximum(probability, _ROOM_FOR_ERROR * evidence.likeness.clip(0, 1).round(3) ** 3))
+    return np.asarray(np.maximum(probability, _ROOM_FOR_ERROR * likeness.clip(0, 1).round(3) ** 3))
 
 
 def are_equal(reader: FeatureReader) -> Array:

@@ -73,7 +73,8 @@ def test_numpy_gives_the_trainers_numbers(learning, one_table):
     own, before_rounds = stages[:, 0], stages[:, :-1]
     rounds = np.cumprod(before_rounds > HOPELESS, axis=1).sum(axis=1)
     linkage, trainers = task.linkage(), stages[np.arange(len(stages)), rounds]
-    bounded = within_bounds(linkage.evidence, logistic(trainers.astype(float)), logistic(np.array(own, float)))
+    in_the_end, by_itself = logistic(trainers.astype(float)), logistic(np.array(own, float))
+    bounded = within_bounds(in_the_end, by_itself, linkage.evidence.likeness, linkage.one_table)
     users = logit(linkage.prediction.unruled)
     assert np.ptp(users) > 5
     # Users' inputs are rounded to 1/256 at each layer, so a pair that is all but hopeless may fall either way.
