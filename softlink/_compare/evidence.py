@@ -12,8 +12,7 @@ from .._core.cells import Column
 from .._core.kernel import kernel, prefetch, u
 from .._core.pairs import Pairs, concatenated, from_keys, pair_keys
 from .._core.work import Work, even_spans, once
-from .._records import Mode, OnTables, Records, Table, Tables, closest_forms, permitted
-from .._records.records import Rows, Tokens
+from .._records import Mode, OnTables, Records, Table, Tables, Tokens, closest_forms, permitted
 from ..fields._field import SCORE
 
 # Narrow a record to the form in which it best meets another: one of a cell's values, in a script that both share.
@@ -55,7 +54,7 @@ def _records(tables: Tables, table: Table, records: Array, forms: list[Column], 
         places = pd.factorize(pair_keys(places, column.codes))[0].astype(np.int32)
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(places), prepend=-1))
     plan = tables.plan
-    tokens = Tokens.of(Rows(forms, forms), firsts, np.ones(len(firsts)), [], plan, None, work.quiet())
+    tokens = Tokens.of([column.take(firsts) for column in forms], plan, work.quiet())
     fingerprints = table.fingerprints[records[firsts]]
     found = Records.of(tokens, tables.counts, fingerprints, table.other, plan, work.quiet())
     qualifiers = table.text.keys[table.text.qualifies]

@@ -28,7 +28,7 @@ from .._driver.fit import Fit
 from .._driver.options import Linking, Options
 from .._labels.known import KnownLabels
 from .._model import Model
-from .._records import Clues, ColumnSpec, Counts, DocumentFrequencies, Plan, TextIds, Unweighted, read_importance
+from .._records import Clues, ColumnSpec, Counts, DocumentFrequencies, Part, Plan, Tables, TextIds, read_importance
 from . import ids
 from .groups import Group, Groups, groups_of
 from .ids import PREVIOUS
@@ -40,6 +40,7 @@ CHUNK_ROWS = 50_000
 # Makes of a linked group the little that a result needs.
 Finish: TypeAlias = Callable[[Fit, Group], Any]
 Cautions: TypeAlias = list[tuple[str, type[Warning]]]
+_Tokenised: TypeAlias = tuple[ColumnSpec, Plan, list[Part]]
 
 
 class Linked(NamedTuple):
@@ -124,10 +125,10 @@ def _link_groups(job: Delayed, groups: Groups) -> tuple[list[Delayed], list[Dela
     if groups.shared is not None:  # Its rows are to count once.
         counted, weights = [*counted, groups.shared], [*weights, 1 - len(counted)]
     tokens = persisted([_step(_Job.tokenise)(job, group, reading.value) for group in counted])
-    counts = persisted(summed_counts([one.value.counts for one in tokens], weights))
-    first = _step(_Job.link)(job, groups.each[0], tokens[0].value, counts[0], None)
+    counts = persisted(summed_counts([one.value[1] for one in tokens], weights))
+    first = _step(_Job.link)(job, groups.each[0], tokens[0].value[0], counts[0], None)
     others = zip(groups.each[1:], tokens[1:], counts[1:], strict=False)
-    rest = [_step(_Job.link)(job, group, one.value, total, first.value[1]) for group, one, total in others]
+    rest = [_step(_Job.link)(job, group, one.value[0], total, first.value[1]) for group, one, total in others]
     return persisted([first, *rest]), [reading, *tokens[: len(groups.each)]]
 
 
@@ -169,28 +170,27 @@ class _Job:
         if len(spec.names) > 1:
             tables = driver.evidence_for_fitting(self.options, inputs).tables
             return tables.spec, tables.plan
-        found = _records.tokenise(driver.read(self.options, inputs), spec, self.options.work())
-        return found.spec, found.plan
+        plan, _ = _records.tokenise(driver.read(self.options, inputs), spec, self.options.work())
+        return plan.settled(spec), plan
 
     def survey(self, group: Group, spec: ColumnSpec) -> list[tuple[Clues, Clues]]:
         """Return what the cells of each table show of their spelling."""
         return [_records.read_table(piece.table, side, spec).clues for side, piece in enumerate(group.pieces)]
 
-    def tokenise(self, group: Group, reading: _Reading) -> Unweighted:
-        """Run the first stage, but for the weighting."""
-        inputs = self.stated.inputs(group.pieces)
-        readings = _records.read_tables(inputs.left, inputs.right, reading.spec, reading.clues)
-        return _records.tokenise(
-            readings, reading.spec, self.options.work(), inputs.labelled.answers.rows, reading.plan
-        )
+    def tokenise(self, group: Group, reading: _Reading) -> tuple[_Tokenised, Counts]:
+        """Run the first stage, but for the weighting. Also return the group's own counts."""
+        inputs, spec, work = self.stated.inputs(group.pieces), reading.spec, self.options.work()
+        readings = _records.read_tables(inputs.left, inputs.right, spec, reading.clues)
+        plan, parts = _records.tokenise(readings, spec, work, inputs.labelled.answers.rows, reading.plan)
+        return (spec, plan, parts), Counts.total([part.counts(plan, work) for part in parts])
 
     def link(
-        self, group: Group, tokens: Unweighted | None, counts: Counts | None, model: Model | None
+        self, group: Group, tokens: _Tokenised | None, counts: Counts | None, model: Model | None
     ) -> tuple[Any, Model | None, ColumnSpec]:
         """Return the group's result, and its fields. Unless it is given a model, it fits one, and returns that too."""
         options, inputs = self.options, self.stated.inputs(group.pieces)
         if tokens is not None and counts is not None:
-            inputs = inputs._replace(tables=replace(tokens, counts=counts).weighted(options.work()))
+            inputs = inputs._replace(tables=Tables.of(*tokens, counts, options.work()))
         if model is None:
             linkage = driver.fit(options, inputs)
         else:
@@ -213,7 +213,7 @@ def _warn_once_of_each(cautions: list[Cautions], groups: int) -> None:
             warn(message + note, category)
 
 
-@sizeof.register(Unweighted)  # type: ignore[untyped-decorator]
+@sizeof.register(Part)  # type: ignore[untyped-decorator]
 @sizeof.register(Counts)  # type: ignore[untyped-decorator]
 def _size_of(held: object) -> int:
     """Tell Dask how much memory tokens and counts take, so that it can spill them to disk."""

@@ -4,7 +4,7 @@ A node is a hash of a record's content, so copies are one node wherever they sta
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import dask
@@ -42,11 +42,11 @@ class _Reader:
         """Return the records of some rows, and the tokens by which they are searched: those of a huge table."""
         with collected_warnings():  # The groups will warn of the same.
             reading = _records.read_table(table, side, self.spec, self.clues[side])
-            _, part = _records.tokenise_rows(reading, side, self.plan, self.spec, LONGEST_GRAM, Work())
+            _, part = _records.tokenise_rows(reading, side, self.plan, self.spec, Work())
         if not self.plan.romanises:
             return part, part.tokens
         columns = [Column(field.codes, field.values) for field in part.tokens.fields]
-        return part, _records.romanised_tokens(columns, part.grouping, self.plan, LONGEST_GRAM, Work())
+        return part, _records.romanised_tokens(columns, part.grouping, self.plan, Work())
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,8 @@ def _lowest(spec: ColumnSpec, side: int, pieces: list[Piece]) -> Piece:
 def _fitted_to_sample(spec: ColumnSpec, samples: list[Piece]) -> tuple[_Reader, Sketcher]:
     with collected_warnings():
         readings = [_records.read_table(sample.table, side, spec) for side, sample in enumerate(samples)]
-        found = _records.tokenise(readings, spec, Work())
-    reader = _Reader(found.spec, found.plan, [part.clues for part in found.parts])
+        plan, parts = _records.tokenise(readings, spec, Work())
+    reader = _Reader(plan.settled(spec), replace(plan, gram_length=LONGEST_GRAM), [part.clues for part in parts])
     return reader, Sketcher.of([reader.records(sample.table, side)[1] for side, sample in enumerate(samples)])
 
 

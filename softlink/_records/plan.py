@@ -23,6 +23,7 @@ from ..fields._steady import Steady
 from ..fields._words import Words, has_digit
 from ..measures import Measure
 from .reading import Cells, Reading, value_hashes
+from .search_keys import LONGEST_GRAM
 from .spec import ColumnSpec
 from .values import Item, by_field
 
@@ -248,6 +249,7 @@ class Plan:
 
     fields: list[FittedField]
     identifiers: Sequence[Identifier] = ()  # For each column of `same_if`, unless the user reads the cells.
+    gram_length: int = LONGEST_GRAM  # By which records are searched. It depends on their number.
 
     @property
     def measures(self) -> list[Measure]:
@@ -286,6 +288,13 @@ class Plan:
                 if (scripts := fitted.scripts.union(*found)) != fitted.scripts:
                     fields[at] = replace(fitted, scripts=scripts)
         return replace(self, fields=fields)
+
+    def without_missing(self, values: list[Column]) -> list[Column]:
+        """Make the sentinel values of each field missing, and all values of one that is idle."""
+        return [
+            Column(np.zeros_like(column.codes), [""]) if fitted.is_idle else fitted.without_sentinel_values(column)
+            for fitted, column in zip(self.fields, values, strict=True)
+        ]
 
     def settled(self, spec: ColumnSpec) -> ColumnSpec:
         """Return the spec with these fields in the place of those that the user named."""

@@ -1,5 +1,6 @@
 """One table, from the values of its fields to distinct records that can be searched and compared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress
@@ -18,7 +19,6 @@ from ..fields._fitted import FittedField
 from ..fields._words import Keys, Words
 from ..measures._measure import Encoded
 from .plan import Plan
-from .reading import blank, row_hashes, value_hashes
 from .rules import Rule
 from .search_keys import PSEUDO_RECORDS, DocumentFrequencies, Searchable, blocking_key_sets, holders, trigram_sets
 from .values import Tokenized, Values
@@ -239,31 +239,6 @@ _NO_KEYS = Sets(np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.uin
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Each field's values, and what of them must be equal for rows to be copies."""
-
-    columns: list[Column]
-    words: list[Column]
-
-    @classmethod
-    def of(cls, values: list[Column], plan: Plan) -> "Rows":
-        """Make the sentinel values missing, and all values of a field that is idle."""
-        columns, words = [], []
-        for fitted, column in zip(plan.fields, values, strict=True):
-            if fitted.is_idle:
-                columns.append(Column(np.zeros_like(column.codes), [""]))
-            else:
-                columns.append(fitted.without_sentinel_values(column))
-                words.append(fitted.identities(columns[-1]))
-        return cls(columns, words)
-
-    def fingerprints(self) -> Array:
-        """Hash each row's words, so that equal rows are handled once; 0 for a row with none."""
-        empty = np.all([blank(column) for column in self.words], axis=0)
-        return np.where(empty, np.uint64(0), row_hashes(self.words))
-
-
-@dataclass(frozen=True)
 class Counts:
     """How common each token and search key is."""
 
@@ -311,37 +286,31 @@ class Tokens:
     text: RecordText
     trigrams: Sets
     blocking_keys: Sets
-    copies: Array
     rules: list[Rule]
 
     @classmethod
     def of(
-        cls, rows: Rows, first_rows: Array, copies: Array, rules: list[Rule], plan: Plan, q: int | None, work: Work
+        cls, columns: list[Column], plan: Plan, work: Work, hashes: Array | None = None, rules: Sequence[Rule] = ()
     ) -> "Tokens":
-        """Tokenise the rows at `first_rows`, each of which stands for so many `copies`.
-
-        `q` is the length of the grams by which they are searched, or None if they are only compared.
-        """
-        columns = [column.take(first_rows) for column in rows.columns]
+        """Tokenise each record's value in each field. Records that will be searched need the `hashes` of those."""
         fields = [Tokenized.of(*field) for field in zip(columns, plan.fields, strict=True)]
         texts, sought = _search_texts(fields, _words(fields, plan.in_text).bags(), plan)
         extra = _field_keys(fields, plan)
         letters, keys = Letters.of(texts), _NO_KEYS
-        if q is not None:
-            cells = np.column_stack([value_hashes(column)[first_rows] for column in rows.words])
-            keys = blocking_key_sets(letters, sought, cells, rules, q, work, extra)
-        return cls(fields, RecordText.of(fields, plan.fields), trigram_sets(letters, work, extra), keys, copies, rules)
+        if hashes is not None:
+            keys = blocking_key_sets(letters, sought, hashes, list(rules), plan.gram_length, work, extra)
+        return cls(fields, RecordText.of(fields, plan.fields), trigram_sets(letters, work, extra), keys, list(rules))
 
-    def counts(self, plan: Plan, fingerprints: Array) -> Counts:
+    def counts(self, plan: Plan, copies: Array, fingerprints: Array) -> Counts:
         """Count tokens by rows, as a measure on its own does, and search keys by distinct records."""
         return Counts(
-            fields=[field.counts(self.copies) for field in self.fields],
+            fields=[field.counts(copies) for field in self.fields],
             values=[value_frequencies(field) for field in self.fields],
             words=[self.text.frequencies()],
             trigrams=[DocumentFrequencies.of_sets(self.trigrams)],
             blocking_keys=[DocumentFrequencies.of_sets(self.blocking_keys).without_singletons()],
             records=[int(np.count_nonzero(fingerprints))],
-            qualifiers=qualifiers(self.text, plan.fields, self.copies),
+            qualifiers=qualifiers(self.text, plan.fields, copies),
         )
 
 

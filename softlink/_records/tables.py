@@ -17,8 +17,8 @@ from ..fields._scripts import LATIN, romanised, script_of
 from ..fields._steady import Steady
 from .plan import Plan, idle_fields, make_plan, with_identifiers_read, with_sentinel_values
 from .previous import Previous
-from .reading import Clues, Reading, blank, mixed_hashes, value_hashes
-from .records import Counts, Records, Rows, Tokens
+from .reading import Clues, Reading, blank, mixed_hashes, row_hashes, value_hashes
+from .records import Counts, Records, Tokens
 from .rules import Alike, Near, Rule, Unique, block_rule, limit_rule, permitted
 from .search_keys import Searchable, gram_length
 from .spec import ColumnSpec
@@ -38,9 +38,10 @@ class Grouping:
     """Which rows are copies of each other. Each set of copies is a record, numbered in order of first appearance."""
 
     record_of_row: Array
-    first_rows: Array  # This and the next three are by record.
+    first_rows: Array  # This and the next four are by record.
     copies: Array
     fingerprints: Array  # A hash of the content; 0 for a record that can link to nothing.
+    value_hashes: Array  # A column for each field that is not idle; 0 where it is missing.
     blocks: Array  # Empty without blocks.
     rules: list[Rule]  # By record.
     row_blocks: Array
@@ -101,7 +102,15 @@ class Tables:
     right: Table
     plan: Plan
     counts: Counts
-    gram_length: int
+
+    @classmethod
+    def of(
+        cls, spec: ColumnSpec, plan: Plan, parts: list["Part"], counts: Counts, work: Work, mode: Mode = Mode.FITTED
+    ) -> "Tables":
+        """Weigh one table or two by some counts: their own, or those of the larger tables that they are parts of."""
+        others = [None] if len(parts) == 1 else [1, 0]
+        tables = [part.weighted(counts, other, plan, work) for part, other in zip(parts, others, strict=True)]
+        return cls(plan.settled(spec), mode, tables[0], tables[-1], plan, counts)
 
     @property
     def one_table(self) -> bool:
@@ -175,20 +184,21 @@ class Part(NamedTuple):
     previous: Previous | None
 
     @classmethod
-    def of(cls, reading: Reading, rows: Rows, grouping: Grouping, plan: Plan, q: int, work: Work) -> "Part":
+    def of(cls, reading: Reading, values: list[Column], grouping: Grouping, plan: Plan, work: Work) -> "Part":
         """Tokenise the first row of each record."""
-        tokens = Tokens.of(rows, grouping.first_rows, grouping.copies, grouping.rules, plan, q, work)
+        columns = [column.take(grouping.first_rows) for column in values]
+        tokens = Tokens.of(columns, plan, work, grouping.value_hashes, grouping.rules)
         return cls(grouping, tokens, reading.clues, reading.previous)
 
     def counts(self, plan: Plan, work: Work) -> Counts:
         """Count the tokens. A word in another script also makes its romanised form commoner."""
-        grouping, counts = self.grouping, self.tokens.counts(plan, self.grouping.fingerprints)
+        copies, fingerprints = self.grouping.copies, self.grouping.fingerprints
+        counts = self.tokens.counts(plan, copies, fingerprints)
         if not plan.romanises:
             return counts
         fields = zip(self.tokens.fields, plan.fields, strict=True)
         forms = [_romanised_only(Column(field.codes, field.values), fitted.romanises) for field, fitted in fields]
-        tokens = Tokens.of(Rows(forms, forms), np.arange(grouping.size), grouping.copies, [], plan, None, work)
-        return counts.with_forms(tokens.counts(plan, grouping.fingerprints))
+        return counts.with_forms(Tokens.of(forms, plan, work).counts(plan, copies, fingerprints))
 
     def weighted(self, counts: Counts, other: int | None, plan: Plan, work: Work) -> Table:
         """Weigh the tokens. `other` is the counted table with which they will be compared, if not their own."""
@@ -197,24 +207,6 @@ class Part(NamedTuple):
         alike = [Alike(fitted, values, own[SCORE], each) for fitted, values, own in fields if fitted.field.min_score]
         grouping = replace(self.grouping, rules=[*self.grouping.rules, *alike])
         return Table(**vars(grouping), **vars(records), clues=self.clues, previous=self.previous)
-
-
-@dataclass(frozen=True)
-class Unweighted:
-    """One table or two, tokenised and counted. If they are parts of larger ones, those have the counts that matter."""
-
-    spec: ColumnSpec  # With the fields that the plan has settled.
-    plan: Plan
-    parts: list[Part]
-    counts: Counts
-    gram_length: int
-
-    def weighted(self, work: Work, mode: Mode = Mode.FITTED) -> Tables:
-        """Weigh the tokens by the counts."""
-        others = [None] if len(self.parts) == 1 else [1, 0]
-        sides = zip(self.parts, others, strict=True)
-        tables = [part.weighted(self.counts, other, self.plan, work) for part, other in sides]
-        return Tables(self.spec, mode, tables[0], tables[-1], self.plan, self.counts, self.gram_length)
 
 
 def preprocess(
@@ -227,7 +219,8 @@ def preprocess(
     mode: Mode = Mode.FITTED,
 ) -> Tables:
     """Turn the cells of one table or two into distinct records, with their tokens, blocking keys and frequencies."""
-    return tokenise(readings, spec, work, labelled, plan, steady).weighted(work, mode)
+    plan, parts = tokenise(readings, spec, work, labelled, plan, steady)
+    return Tables.of(spec, plan, parts, Counts.total([part.counts(plan, work) for part in parts]), work, mode)
 
 
 def tokenise(
@@ -237,8 +230,8 @@ def tokenise(
     labelled: Pairs = NO_PAIRS,
     plan: Plan | None = None,
     steady: Mapping[int, Steady] | None = None,
-) -> Unweighted:
-    """Do all of `preprocess` but the weighting.
+) -> tuple[Plan, list[Part]]:
+    """Return the plan by which one table or two are read, and their records.
 
     Without a `plan` a new one is made, which allows for the `steady` differences in some fields. The rows of
     `labelled` pairs are not merged with their copies.
@@ -252,33 +245,27 @@ def tokenise(
         plan = with_sentinel_values(plan, values)
     plan, readings = plan.with_scripts(values), with_identifiers_read(plan, readings, values)
 
-    # Each list is popped as it is used, which frees its memory.
-    rows = [Rows.of(values.pop(0), plan) for _ in readings]
+    values = list(map(plan.without_missing, values))
     apart = [np.concatenate(labelled)] if len(readings) == 1 else labelled
     sides = [None] if len(readings) == 1 else [0, 1]
-    groupings = [_grouping(*table, plan, spec) for table in zip(readings, rows, apart, sides, strict=True)]
-    q = gram_length(sum(grouping.size for grouping in groupings))
-    parts = [
-        Part.of(reading, rows.pop(0), grouping, plan, q, work)
-        for reading, grouping in zip(readings, groupings, strict=True)
-    ]
-    counts = Counts.total([part.counts(plan, work) for part in parts])
-    return Unweighted(plan.settled(spec), plan, parts, counts, q)
+    groupings = [_grouping(*table, plan, spec) for table in zip(readings, values, apart, sides, strict=True)]
+    plan = replace(plan, gram_length=gram_length(sum(grouping.size for grouping in groupings)))
+    return plan, [Part.of(*table, plan, work) for table in zip(readings, values, groupings, strict=True)]
 
 
 def tokenise_rows(
-    reading: Reading, side: int, plan: Plan, spec: ColumnSpec, q: int, work: Work, apart: Array = NO_PAIRS[0]
+    reading: Reading, side: int, plan: Plan, spec: ColumnSpec, work: Work, apart: Array = NO_PAIRS[0]
 ) -> tuple[Plan, Part]:
     """Tokenise some rows by themselves, as a plan for others says. Also return that, with any new scripts."""
     values = read_values(reading, plan, side)
     plan, [reading] = plan.with_scripts([values]), with_identifiers_read(plan, [reading], None)
-    rows = Rows.of(values, plan)
-    return plan, Part.of(reading, rows, _grouping(reading, rows, apart, side, plan, spec), plan, q, work)
+    values = plan.without_missing(values)
+    return plan, Part.of(reading, values, _grouping(reading, values, apart, side, plan, spec), plan, work)
 
 
 def preprocess_lookup(reading: Reading, fitted: Tables, work: Work, labelled: Pairs = NO_PAIRS) -> Tables:
     """Return the fitted tables with new rows on the left, which are weighted by the fitted counts."""
-    plan, part = tokenise_rows(reading, 0, fitted.plan, fitted.spec, fitted.gram_length, work, labelled[0])
+    plan, part = tokenise_rows(reading, 0, fitted.plan, fitted.spec, work, labelled[0])
     table = part.weighted(fitted.counts, -1, plan, work)
     return replace(fitted, mode=Mode.LOOKUP, left=table, right=_as_reference(fitted), plan=plan)
 
@@ -312,12 +299,17 @@ def read_values(reading: Reading, plan: Plan, side: int) -> list[Column]:
     return [fitted.read(own, spelled) for fitted, own, spelled in columns]
 
 
-def _grouping(reading: Reading, rows: Rows, apart: Array, side: int | None, plan: Plan, spec: ColumnSpec) -> Grouping:
-    fingerprints, row_blocks, parting = rows.fingerprints(), reading.row_blocks, _parting(spec)
+def _grouping(
+    reading: Reading, values: list[Column], apart: Array, side: int | None, plan: Plan, spec: ColumnSpec
+) -> Grouping:
+    words = [fitted.identities(own) for fitted, own in zip(plan.fields, values, strict=True) if not fitted.is_idle]
+    is_empty = np.all([blank(column) for column in words], axis=0)
+    fingerprints = np.where(is_empty, np.uint64(0), row_hashes(words))
+    row_blocks, parting = reading.row_blocks, _parting(spec)
     content = mixed_hashes([fingerprints, *([row_blocks] if spec.blocks else []), *reading.row_values[:parting]])
     is_in_block = row_blocks != 0 if spec.blocks else True
     fingerprints = np.where((fingerprints != 0) & is_in_block, content, np.uint64(0))
-    ruled_values = _ruled_values(reading, rows, plan, spec)
+    ruled_values = _ruled_values(reading, values, plan, spec)
     identifiers = [_kept(column, is_in_block) for column in ruled_values[parting:]]
     identity = mixed_hashes([np.zeros_like(content), *map(value_hashes, identifiers)])
     keys = mixed_hashes([content, identity])
@@ -331,8 +323,9 @@ def _grouping(reading: Reading, rows: Rows, apart: Array, side: int | None, plan
         first_rows=first_rows,
         copies=np.bincount(record_of_row),
         fingerprints=fingerprints[first_rows],
+        value_hashes=np.column_stack([value_hashes(column)[first_rows] for column in words]),
         blocks=row_blocks[first_rows] if len(row_blocks) else row_blocks,
-        rules=[rule.take(first_rows) for rule in _rules(reading, ruled_values[:parting], rows, side, plan, spec)],
+        rules=[rule.take(first_rows) for rule in _rules(reading, ruled_values[:parting], values, side, plan, spec)],
         row_blocks=row_blocks,
         identifiers=by_record,
         identity=identity[first_rows],
@@ -358,7 +351,7 @@ def _parting(spec: ColumnSpec) -> int:
     return len(spec.ruled) - len(spec.blocks) - len(spec.same_if)
 
 
-def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) -> list[Column]:
+def _ruled_values(reading: Reading, values: list[Column], plan: Plan, spec: ColumnSpec) -> list[Column]:
     """Return a reading's `ruled` columns. One that an exact field compares is read as that field reads it.
 
     Other fields drop what may tell values apart, as in "A+" and "A-".
@@ -371,34 +364,34 @@ def _ruled_values(reading: Reading, rows: Rows, plan: Plan, spec: ColumnSpec) ->
     }
     # A field would even out the case.
     cased = [identifier.kind.columns[0] for identifier in plan.identifiers if identifier.keeps_case]
-    values = []
+    ruled = []
     for (keyword, name), column in zip(spec.ruled[len(spec.blocks) :], reading.ruled, strict=True):
         if keyword == "must_agree" and (name,) in exact:
-            column = _exact_values(rows, exact[name,], plan)
+            column = _exact_values(values, exact[name,], plan)
         elif keyword == "same_if" and (name,) in exact and name not in cased and not plan.fields[exact[name,]].is_idle:
-            column = _kept(_exact_values(rows, exact[name,], plan), ~blank(column))
-        values.append(column)
-    return values
+            column = _kept(_exact_values(values, exact[name,], plan), ~blank(column))
+        ruled.append(column)
+    return ruled
 
 
 def _rules(
-    reading: Reading, values: list[Column], rows: Rows, side: int | None, plan: Plan, spec: ColumnSpec
+    reading: Reading, ruled: list[Column], values: list[Column], side: int | None, plan: Plan, spec: ColumnSpec
 ) -> list[Rule]:
     """Return the rules for a table's rows, `block_on` first. Its `side` is None if it is compared with itself."""
     rules: list[Rule] = [block_rule(reading, spec.block_rule)] if spec.blocks else []
-    for (keyword, name), column in zip(spec.ruled[len(spec.blocks) :], values, strict=False):
+    for (keyword, name), column in zip(spec.ruled[len(spec.blocks) :], ruled, strict=False):
         rule = f"{keyword}={name!r}"
         rules.append(Unique(rule, value_hashes(column)) if keyword == "one_per" else Near.sharing(rule, column))
     is_alone = spec.infers and sum(not fitted.is_idle for fitted in plan.fields) == 1
     for at, fitted in enumerate(plan.fields):
         if limit := fitted.limit or (fitted.kind._limit_if_alone if is_alone else None):
-            rules.append(limit_rule(rows.columns[at], limit, side or 0))
+            rules.append(limit_rule(values[at], limit, side or 0))
     return rules
 
 
-def _exact_values(rows: Rows, at: int, plan: Plan) -> Column:
+def _exact_values(fields: list[Column], at: int, plan: Plan) -> Column:
     """Return each row's value as a field reads it."""
-    values, kind = rows.columns[at], plan.fields[at].kind
+    values, kind = fields[at], plan.fields[at].kind
     if kind.holds == "phone":  # A number is the same with its country code and without.
         return values.each_value(lambda single: single.rewritten(lambda value: " ".join(kind.words(value))))
     return values
@@ -417,11 +410,8 @@ class Romanised(NamedTuple):
 def romanised_tables(tables: Tables, work: Work) -> tuple[Romanised, Romanised]:
     """Return the left and the right table, ready to search each other."""
     plan, sides = tables.plan, [tables.left] if tables.one_table else [tables.left, tables.right]
-    tokens = [
-        romanised_tokens([field.column for field in table.fields], table, plan, tables.gram_length, work)
-        for table in sides
-    ]
-    counts = [own.counts(plan, table.fingerprints) for own, table in zip(tokens, sides, strict=True)]
+    tokens = [romanised_tokens([field.column for field in table.fields], table, plan, work) for table in sides]
+    counts = [own.counts(plan, table.copies, table.fingerprints) for own, table in zip(tokens, sides, strict=True)]
     # New rows must not sway each other's results.
     trigrams = [table.trigrams[0] for table in (counts[1:] if tables.mode is Mode.LOOKUP else counts)]
     found = [
@@ -436,15 +426,15 @@ def romanised_tables(tables: Tables, work: Work) -> tuple[Romanised, Romanised]:
     return found[0], found[-1]
 
 
-def romanised_tokens(columns: list[Column], table: Grouping, plan: Plan, q: int, work: Work) -> Tokens:
+def romanised_tokens(columns: list[Column], table: Grouping, plan: Plan, work: Work) -> Tokens:
     """Tokenise a table's records in Latin letters, given their values in each field."""
 
     def in_latin(column: Column) -> Column:
         return column.each_value(lambda single: single.rewritten(romanised))
 
-    plan = Plan([replace(fitted, by_sound=fitted.kind.holds in NAMES) for fitted in plan.fields])
+    plan = replace(plan, fields=[replace(fitted, by_sound=fitted.kind.holds in NAMES) for fitted in plan.fields])
     columns = [in_latin(one) if fitted.romanises else one for one, fitted in zip(columns, plan.fields, strict=True)]
-    return Tokens.of(Rows(columns, columns), np.arange(table.size), table.copies, table.rules, plan, q, work)
+    return Tokens.of(columns, plan, work, np.column_stack(list(map(value_hashes, columns))), table.rules)
 
 
 def _scripts(table: Table, plan: Plan) -> Array:

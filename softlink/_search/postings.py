@@ -63,7 +63,7 @@ class Sketcher:
     def of(cls, samples: list[Tokens]) -> "Sketcher":
         """Count in a sample of one table or two."""
         trigrams = joined((_short(tokens.trigrams) for tokens in samples), np.int64)
-        records = sum(len(tokens.copies) for tokens in samples)
+        records = sum(len(tokens.text.lengths) for tokens in samples)
         holders = np.bincount(trigrams, minlength=2**_TRIGRAM_BITS - 1)
         order = np.argsort(holders, kind="stable")
         weights = np.append(0.0, np.log1p(records / (holders[order] + 1)) ** 2)
@@ -76,7 +76,7 @@ class Sketcher:
         records, keys = self._rarest_keys(tokens.blocking_keys)
         if blocks is not None:
             holders, codes = blocks.codes()
-            each = np.arange(len(tokens.copies))
+            each = np.arange(len(tokens.text.lengths))
             starts = (starts_of(np.bincount(own, minlength=len(each))) for own in (records, holders))
             records, key, block = crossed(next(starts), next(starts), each, each)
             keys = keys[key] ^ codes[block].astype(np.int64)

@@ -19,7 +19,7 @@ from softlink._core.work import Work  # noqa: E402
 from softlink._dask import components, driver, groups  # noqa: E402
 from softlink._dask.partitions import Piece  # noqa: E402
 from softlink._driver.options import parse  # noqa: E402
-from softlink._records import read_tables, tokenise  # noqa: E402
+from softlink._records import Counts, read_tables, tokenise  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore:softlink is unsure")
 
@@ -82,16 +82,21 @@ def test_no_task_holds_most_rows():
 
 def test_each_group_gets_the_counts_of_the_whole_tables():
     spec = parse(ALL, {}).spec
-    whole = tokenise(read_tables(LEFT, RIGHT, spec), spec, Work())
-    halves = [tokenise(read_tables(LEFT[at::2], RIGHT[at::2], spec), spec, Work(), plan=whole.plan) for at in (0, 1)]
-    summed, _ = dask.compute(*driver.summed_counts([dask.delayed(lambda h=h: h.counts)() for h in halves], [1, 1]))
-    assert summed.records == whole.counts.records
-    for part, total in zip([*summed.words, *summed.values], [*whole.counts.words, *whole.counts.values], strict=True):
+
+    def counted(rows, plan=None):
+        plan, parts = tokenise(read_tables(LEFT[rows], RIGHT[rows], spec), spec, Work(), plan=plan)
+        return plan, parts, Counts.total([part.counts(plan, Work()) for part in parts])
+
+    plan, parts, whole = counted(slice(None))
+    halves = [dask.delayed(lambda at=at: counted(slice(at, None, 2), plan)[2])() for at in (0, 1)]
+    summed, _ = dask.compute(*driver.summed_counts(halves, [1, 1]))
+    assert summed.records == whole.records
+    for part, total in zip([*summed.words, *summed.values], [*whole.words, *whole.values], strict=True):
         assert part.records == total.records
         assert part.counts.tolist() == total.lookup(part.hashes).tolist()
     for name, part in summed.fields[0].items():
-        assert part.counts.items() <= whole.counts.fields[0][name].counts.items()
-    assert sizeof(whole) > 100 * len(BOTH)
+        assert part.counts.items() <= whole.fields[0][name].counts.items()
+    assert sizeof(parts) > 100 * len(BOTH)
 
 
 def test_what_the_user_states_holds_across_groups():
