@@ -84,7 +84,10 @@ def warn_of_conflicts(linkage: Linkage, inputs: Inputs) -> None:
 def _fitted(options: Options, weights: Weights | None, inputs: Inputs) -> Linkage:
     evidence = evidence_for_fitting(options, inputs)
     labels = Labels.among(evidence, inputs.labelled)
-    model, prediction = _model.fit(evidence, labels, options.limits.stated, options.classifier, weights)
+    built_in, guess = _model.fit(evidence, labels, options.limits.stated, weights)
+    if options.classifier is None or not len(evidence.i):
+        return _resolve(options, inputs, evidence, built_in, guess)
+    model, prediction = _model.fit_classifier(evidence, labels, options.classifier, built_in, guess)
     return _resolve(options, inputs, evidence, model, prediction)
 
 
@@ -214,7 +217,7 @@ def evidence_for_fitting(options: Options, inputs: Inputs) -> Evidence:
         options.check_two_tables()
     work = options.work()
     evidence = _evidence(options, inputs, inputs.tables or fitted_tables(options, inputs, work), work)
-    if inputs.tables is not None or not (steady := _compare.steady_differences(evidence)):
+    if evidence.one_table or inputs.tables is not None or not (steady := _compare.steady_differences(evidence)):
         return evidence
     del evidence  # Memory need not hold two runs.
     return _evidence(options, inputs, fitted_tables(options, inputs, work, steady), work)

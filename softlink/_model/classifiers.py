@@ -172,7 +172,7 @@ def _features(evidence: Evidence, built_in: NetworkModel, guess: Prediction) -> 
     return np.asarray(np.vstack([fields, evidence.trigrams, covers, logistic(_LEAD_SLOPE * leads)]).T.clip(0, 1))
 
 
-def fit(
+def fit_classifier(
     evidence: Evidence, labels: Labels, classifier: object, built_in: NetworkModel, guess: Prediction
 ) -> tuple[ClassifierModel, Prediction]:
     """Train a copy of the user's classifier."""

@@ -271,9 +271,13 @@ def _judged(
 
 
 def fit(
-    evidence: Evidence, labels: Labels, stated: Exclusive | None, weights: Weights
+    evidence: Evidence, labels: Labels, stated: Exclusive | None = None, weights: Weights | None = None
 ) -> tuple[NetworkModel, Prediction]:
-    """Summarise the tables, and judge their candidates."""
+    """Summarise the tables, and judge their candidates.
+
+    `stated` is the relationship that the user asked for. Only training passes `weights` of its own.
+    """
+    weights = weights or shipped_weights()
     net, chance = NumpyBackend(weights, evidence.work), chance_agreement(evidence.tables, evidence.work)
     reader, graph = FeatureReader.of(evidence, chance), graph_of(evidence, stated)
     columns = column_summaries(net, reader, graph)
