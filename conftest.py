@@ -8,7 +8,7 @@ from hypothesis import settings
 from softlink._core.kernel import Policy
 
 # Tests are of the compiled kernels, however small their tables. NUMBA_DISABLE_JIT=1 makes them of the uncompiled ones.
-Policy.has_cache = True
+Policy.compiles_all = True
 if Policy.is_disabled:
     os.environ.setdefault("PYTEST_TIMEOUT", "0")  # Uncompiled, the tests of large tables outlast the usual limit.
 os.environ["MPLBACKEND"] = "Agg"

@@ -70,11 +70,6 @@ class Compiled:
         except RuntimeError:  # Nowhere to write a cache.
             self._dispatcher = self._compile(cache=False)
 
-    @property
-    def was_cached(self) -> bool:
-        """Whether it has come from the cache."""
-        return bool(self._dispatcher.stats.cache_hits)
-
     def __call__(self, inputs: tuple[Any, ...], outputs: dict[str, Any]) -> Any:
         arguments = list(map(_frozen, inputs))
         try:

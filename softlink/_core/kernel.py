@@ -66,7 +66,7 @@ def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     seconds = 0.0
 
     def is_worth_compiling(inputs: tuple[Any, ...]) -> bool:
-        if Policy.has_cache or seconds >= Policy.most_seconds or (elements := _size(inputs)) > Policy.most_elements:
+        if Policy.compiles_all or seconds >= Policy.most_seconds or (elements := _size(inputs)) > Policy.most_elements:
             return True
         return elements > Policy.most_elements_with_cache and _has_cache_files()
 
@@ -82,10 +82,9 @@ def kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
             return result
         from .compiling import Compiled
 
+        Policy.compiles_all = True
         # If threads race here they all end up with the first, which compiles once.
-        result = compiled.setdefault("loop", Compiled(loop))(inputs, outputs)
-        Policy.has_cache |= compiled["loop"].was_cached
-        return result
+        return compiled.setdefault("loop", Compiled(loop))(inputs, outputs)
 
     return call
 

@@ -19,7 +19,8 @@ class Policy:
     most_elements = 400_000  # In the inputs of an uncompiled call.
     most_elements_with_cache = 20_000  # Loading costs far less than compiling.
     most_seconds = 1.0  # For all uncompiled calls of one kernel: about what it costs to compile.
-    has_cache = False  # Once one kernel has come from the cache, the others are likely to, which costs little.
+    # Once one kernel is compiled or loaded, all are. The others would soon follow, or be left to the next process.
+    compiles_all = False
     is_disabled = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 

@@ -48,7 +48,7 @@ def test_a_full_disk_does_not_fail_the_call(cache, monkeypatch):
 
 
 def test_a_kernel_is_compiled_once_its_work_is_worth_it_and_that_is_said_once(cache, monkeypatch, capsys):
-    monkeypatch.setattr(Policy, "has_cache", False)
+    monkeypatch.setattr(Policy, "compiles_all", False)
     monkeypatch.setattr(compiling.PROGRESS, "_bar", None)
     loop, many = kernel(add_one), Policy.most_elements + 1
 
@@ -74,12 +74,23 @@ def test_a_call_with_a_bar_does_not_make_a_later_one_speak_of_compiling(cache, m
 
 
 def test_many_small_calls_are_compiled_too(cache, monkeypatch):
-    monkeypatch.setattr(Policy, "has_cache", False)
+    monkeypatch.setattr(Policy, "compiles_all", False)
     monkeypatch.setattr(Policy, "most_seconds", 1e-9)
     call = kernel(add_one)
     for _ in range(2):
         call(np.zeros(20_000), out=np.zeros(20_000))
     assert list(cache.rglob("*.nbi"))
+
+
+def test_once_one_kernel_is_compiled_none_is_left_to_the_next_process(cache, monkeypatch):
+    def subtract_one(values, out):
+        out[0] = values[0] - 1
+
+    monkeypatch.setattr(Policy, "compiles_all", False)
+    many = np.zeros(Policy.most_elements + 1)
+    kernel(add_one)(many, out=many.copy())
+    kernel(subtract_one)(np.zeros(1), out=np.zeros(1))
+    assert len(list(cache.rglob("*.nbi"))) == 2
 
 
 def test_other_errors_are_not_hidden():
