@@ -3,6 +3,7 @@
 python benchmarks/speed.py [scale] [compare] [match] [dedupe] [stages] [start] [entry_points] [reuse] [interrupt]
 """
 
+import compileall
 import logging
 import multiprocessing
 import os
@@ -193,6 +194,7 @@ def run_python(code, cache=None):
 
 
 def start(data):
+    compileall.compile_dir(Path(softlink.__file__).parent, quiet=1)  # As pip does, but not in an editable install.
     starting = partial(STARTING.format, path=str(data / "historical_50k" / "records.csv"))
     importing = partial(run_python, "import pandas, sklearn.linear_model")
     ours, theirs = seconds(partial(run_python, starting(rows=500)), importing)
