@@ -10,7 +10,7 @@ from rapidfuzz import distance, process
 from .._core.arrays import Array, swap_where
 from .._core.kernel import kernel, u
 from .._core.pairs import distinct_pairs
-from .._core.work import Work, spans
+from .._core.work import Work, once, spans
 from .._records import Rarity, Table, Tables
 from .._records.search_keys import PSEUDO_RECORDS
 from ..fields import Role
@@ -194,6 +194,7 @@ MOST_MIXED_FIELDS = 12
 _FIELD_COST = 110
 _LEVELS = np.array([0, 0.1, 0.2, 0.4, 0.6, 0.75, 0.87, 0.98, 0.999])  # Of similarity. The last is equality.
 _RANDOM_PAIRS = 3000
+_FEW_VALUES = 40_000  # The features of no more fields of pairs are kept, since a fit reads most of those twice.
 
 
 def chance_agreement(tables: Tables, work: Work) -> Array:
@@ -225,7 +226,7 @@ def _by_content(table: Table) -> Array:
 
 @dataclass(frozen=True)
 class FeatureReader:
-    """Reads the features of some candidates a chunk at a time, so that memory never holds those of all."""
+    """Reads the features of some candidates a chunk at a time, so that memory never holds those of many."""
 
     evidence: Evidence
     chance: Array
@@ -257,6 +258,15 @@ class FeatureReader:
 
     def read(self, at: Array | slice) -> dict[str, Array]:
         """Return each feature of some pairs, for the fields of the first pair, then for those of the next."""
+        if self.similarities.size > _FEW_VALUES:
+            return self._read(at)
+        return {name: one.reshape(-1, len(self.similarities))[at].ravel() for name, one in self._read_all().items()}
+
+    @once
+    def _read_all(self) -> dict[str, Array]:
+        return self._read(slice(None))
+
+    def _read(self, at: Array | slice) -> dict[str, Array]:
         by_field = self._of_values(at) | self._of_columns()
         shape = len(self.pairs.i[at]), len(self.similarities)
         return self._of_words(at) | {name: np.broadcast_to(one, shape).ravel() for name, one in by_field.items()}
