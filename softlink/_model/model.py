@@ -277,7 +277,7 @@ def fit(
 
     `stated` is the relationship that the user asked for. Only training passes `weights` of its own.
     """
-    weights = weights or shipped_weights()
+    weights = weights or network.shipped_weights()
     net, chance = NumpyBackend(weights, evidence.work), chance_agreement(evidence.tables, evidence.work)
     reader, graph = FeatureReader.of(evidence, chance), graph_of(evidence, stated)
     columns = column_summaries(net, reader, graph)
