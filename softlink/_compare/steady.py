@@ -13,11 +13,11 @@ _ALIKE, _AHEAD = 0.3, 0.1  # A pair is sure if it is this alike, and so far ahea
 
 
 def steady_differences(evidence: Evidence) -> dict[int, Steady]:
-    """Return each difference between two tables, by the place of its field."""
+    """Return each difference, by the place of its field."""
     tables = evidence.tables
     active = [at for at, fitted in enumerate(tables.plan.fields) if not fitted.is_idle and fitted.weight != 0]
     figures = [at for at in active if tables.plan.fields[at].kind.holds in ("date", "amount")]
-    if not figures or len(active) < 2:
+    if evidence.one_table or not figures or len(active) < 2:
         return {}
     sample, found = evidence.take(np.flatnonzero(sampled(evidence)[evidence.ends].any(axis=0))), {}
     similarities, holds = np.nan_to_num(sample.similarities()).round(6), [one.kind.holds for one in tables.plan.fields]

@@ -217,7 +217,7 @@ def evidence_for_fitting(options: Options, inputs: Inputs) -> Evidence:
         options.check_two_tables()
     work = options.work()
     evidence = _evidence(options, inputs, inputs.tables or fitted_tables(options, inputs, work), work)
-    if evidence.one_table or inputs.tables is not None or not (steady := _compare.steady_differences(evidence)):
+    if inputs.tables is not None or not (steady := _compare.steady_differences(evidence)):
         return evidence
     del evidence  # Memory need not hold two runs.
     return _evidence(options, inputs, fitted_tables(options, inputs, work, steady), work)

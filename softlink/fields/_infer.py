@@ -242,9 +242,7 @@ def infer(columns: Sequence[ColumnProfile]) -> Field:
 
 def _first_to_pass(tests: list[_Test], columns: list[ColumnProfile]) -> Field | None:
     for test in tests:
-        seen = columns
-        if test.field._may_be_several is not None:
-            seen = [column.rewritten(partial(_one_value, test.field(None))) for column in columns]
+        seen = [column.rewritten(partial(_one_value, test.field(None))) for column in columns]
         if any(map(test.shows, seen)) and all(map(test.admits, seen)):
             return test.field(None)
     return None
