@@ -79,8 +79,8 @@ def survey(column: Column, reader: Reader) -> Counter[str]:
         shown[_clues_of(column.values[at])] += counts[at]
     for found, rows in shown.items():
         clues.update(dict.fromkeys(found, rows))
-    blanks = [at for at, text in enumerate(column.values) if not (text[:1].isalnum() or _LETTER.search(text))]
-    clues["text"] = len(column.codes) - sum(counts[at] for at in blanks) - clues["numeric"]
+    with_letters = sum(rows for text, rows in zip(column.values, counts, strict=True) if _LETTER.search(text))
+    clues["text"] = with_letters - clues["numeric"]
     return clues
 
 
@@ -297,7 +297,7 @@ def repaired(column: Column) -> Column:
 
 def _repaired(column: Column) -> Column:
     column = with_extended_moments(column)
-    values = [value if value.isascii() and "&" not in value else mended(value) for value in column.values]
+    values = list(map(mended, column.values))
     return column if values == column.values else column.with_values(values)
 
 
@@ -315,7 +315,7 @@ def extended_moment(text: str) -> str:
 
 def mended(text: str) -> str:
     """Return a text as its writer meant it."""
-    if text.isascii() and not _ENTITY.search(text):
+    if text.isascii() and not ("&" in text and _ENTITY.search(text)):
         return text
     import ftfy
 
