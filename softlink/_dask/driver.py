@@ -40,7 +40,6 @@ CHUNK_ROWS = 50_000
 # Makes of a linked group the little that a result needs.
 Finish: TypeAlias = Callable[[Fit, Group], Any]
 Cautions: TypeAlias = list[tuple[str, type[Warning]]]
-_Tokenised: TypeAlias = tuple[ColumnSpec, Plan, list[Part]]
 
 
 class Linked(NamedTuple):
@@ -60,6 +59,15 @@ class _Reading(NamedTuple):
     spec: ColumnSpec
     plan: Plan
     clues: list[tuple[Clues, Clues]]
+
+
+class _Tokenised(NamedTuple):
+    """A group's records, which wait for the counts of all groups."""
+
+    spec: ColumnSpec
+    plan: Plan
+    parts: list[Part]
+    counts: Counts  # Its own.
 
 
 class _Outcome(NamedTuple):
@@ -125,10 +133,10 @@ def _link_groups(job: Delayed, groups: Groups) -> tuple[list[Delayed], list[Dela
     if groups.shared is not None:  # Its rows are to count once.
         counted, weights = [*counted, groups.shared], [*weights, 1 - len(counted)]
     tokens = persisted([_step(_Job.tokenise)(job, group, reading.value) for group in counted])
-    counts = persisted(summed_counts([one.value[1] for one in tokens], weights))
-    first = _step(_Job.link)(job, groups.each[0], tokens[0].value[0], counts[0], None)
+    counts = persisted(summed_counts([one.value.counts for one in tokens], weights))
+    first = _step(_Job.link)(job, groups.each[0], tokens[0].value, counts[0], None)
     others = zip(groups.each[1:], tokens[1:], counts[1:], strict=False)
-    rest = [_step(_Job.link)(job, group, one.value[0], total, first.value[1]) for group, one, total in others]
+    rest = [_step(_Job.link)(job, group, one.value, total, first.value[1]) for group, one, total in others]
     return persisted([first, *rest]), [reading, *tokens[: len(groups.each)]]
 
 
@@ -177,12 +185,12 @@ class _Job:
         """Return what the cells of each table show of their spelling."""
         return [_records.read_table(piece.table, side, spec).clues for side, piece in enumerate(group.pieces)]
 
-    def tokenise(self, group: Group, reading: _Reading) -> tuple[_Tokenised, Counts]:
-        """Run the first stage, but for the weighting. Also return the group's own counts."""
+    def tokenise(self, group: Group, reading: _Reading) -> _Tokenised:
+        """Run the first stage, but for the weighting."""
         inputs, spec, work = self.stated.inputs(group.pieces), reading.spec, self.options.work()
         readings = _records.read_tables(inputs.left, inputs.right, spec, reading.clues)
         plan, parts = _records.tokenise(readings, spec, work, inputs.labelled.answers.rows, reading.plan)
-        return (spec, plan, parts), Counts.total([part.counts(plan, work) for part in parts])
+        return _Tokenised(spec, plan, parts, _records.counts_of(parts, plan, work))
 
     def link(
         self, group: Group, tokens: _Tokenised | None, counts: Counts | None, model: Model | None
@@ -190,7 +198,7 @@ class _Job:
         """Return the group's result, and its fields. Unless it is given a model, it fits one, and returns that too."""
         options, inputs = self.options, self.stated.inputs(group.pieces)
         if tokens is not None and counts is not None:
-            inputs = inputs._replace(tables=Tables.of(*tokens, counts, options.work()))
+            inputs = inputs._replace(tables=Tables.of(tokens.spec, tokens.plan, tokens.parts, counts, options.work()))
         if model is None:
             linkage = driver.fit(options, inputs)
         else:

@@ -289,7 +289,7 @@ class Plan:
                     fields[at] = replace(fitted, scripts=scripts)
         return replace(self, fields=fields)
 
-    def without_missing(self, values: list[Column]) -> list[Column]:
+    def compared_values(self, values: list[Column]) -> list[Column]:
         """Make the sentinel values of each field missing, and all values of one that is idle."""
         return [
             Column(np.zeros_like(column.codes), [""]) if fitted.is_idle else fitted.without_sentinel_values(column)

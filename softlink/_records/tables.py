@@ -209,6 +209,11 @@ class Part(NamedTuple):
         return Table(**vars(grouping), **vars(records), clues=self.clues, previous=self.previous)
 
 
+def counts_of(parts: list[Part], plan: Plan, work: Work) -> Counts:
+    """Count the tokens of one table or two."""
+    return Counts.total([part.counts(plan, work) for part in parts])
+
+
 def preprocess(
     readings: list[Reading],
     spec: ColumnSpec,
@@ -220,7 +225,7 @@ def preprocess(
 ) -> Tables:
     """Turn the cells of one table or two into distinct records, with their tokens, blocking keys and frequencies."""
     plan, parts = tokenise(readings, spec, work, labelled, plan, steady)
-    return Tables.of(spec, plan, parts, Counts.total([part.counts(plan, work) for part in parts]), work, mode)
+    return Tables.of(spec, plan, parts, counts_of(parts, plan, work), work, mode)
 
 
 def tokenise(
@@ -245,7 +250,7 @@ def tokenise(
         plan = with_sentinel_values(plan, values)
     plan, readings = plan.with_scripts(values), with_identifiers_read(plan, readings, values)
 
-    values = list(map(plan.without_missing, values))
+    values = list(map(plan.compared_values, values))
     apart = [np.concatenate(labelled)] if len(readings) == 1 else labelled
     sides = [None] if len(readings) == 1 else [0, 1]
     groupings = [_grouping(*table, plan, spec) for table in zip(readings, values, apart, sides, strict=True)]
@@ -259,7 +264,7 @@ def tokenise_rows(
     """Tokenise some rows by themselves, as a plan for others says. Also return that, with any new scripts."""
     values = read_values(reading, plan, side)
     plan, [reading] = plan.with_scripts([values]), with_identifiers_read(plan, [reading], None)
-    values = plan.without_missing(values)
+    values = plan.compared_values(values)
     return plan, Part.of(reading, values, _grouping(reading, values, apart, side, plan, spec), plan, work)
 
 

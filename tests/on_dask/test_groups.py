@@ -19,7 +19,7 @@ from softlink._core.work import Work  # noqa: E402
 from softlink._dask import components, driver, groups  # noqa: E402
 from softlink._dask.partitions import Piece  # noqa: E402
 from softlink._driver.options import parse  # noqa: E402
-from softlink._records import Counts, read_tables, tokenise  # noqa: E402
+from softlink._records import counts_of, read_tables, tokenise  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore:softlink is unsure")
 
@@ -85,7 +85,7 @@ def test_each_group_gets_the_counts_of_the_whole_tables():
 
     def counted(rows, plan=None):
         plan, parts = tokenise(read_tables(LEFT[rows], RIGHT[rows], spec), spec, Work(), plan=plan)
-        return plan, parts, Counts.total([part.counts(plan, Work()) for part in parts])
+        return plan, parts, counts_of(parts, plan, Work())
 
     plan, parts, whole = counted(slice(None))
     halves = [dask.delayed(lambda at=at: counted(slice(at, None, 2), plan)[2])() for at in (0, 1)]
